@@ -1,0 +1,59 @@
+use super::context::Context;
+use crate::board::{Cell, Position, Rules};
+
+/// A player.
+///
+/// Each thread of a tournament builds its own instance and reuses it for game after game, on any
+/// of the boards. For the results to be repeatable, a move may depend only on the position, the
+/// options and the random numbers that are handed in.
+///
+/// ```
+/// use kinarow::{Agent, AgentError, Cell, Context, Position};
+///
+/// struct FirstCell;
+///
+/// impl Agent for FirstCell {
+///     fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
+///         Ok(position.empty_cells()[0])
+///     }
+/// }
+/// ```
+pub trait Agent {
+    /// Picks a move. Never called on a finished game. A panic or an illegal move loses the game.
+    ///
+    /// # Errors
+    /// See [`AgentError`] for what each kind of error does to the game and the run.
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError>;
+
+    /// Called before the agent's first move of each game, and once for each board before the
+    /// tournament begins. `seed` is for agents that keep a generator of their own.
+    ///
+    /// # Errors
+    /// [`AgentError::Fatal`] refuses the board.
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        let _ = (rules, seed);
+        Ok(())
+    }
+}
+
+/// Why an agent has no move. The first three lose the game, and the run goes on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AgentError {
+    /// The agent broke down.
+    #[error("{0}")]
+    Crash(String),
+    /// The agent's answer is no move on this board.
+    #[error("{0}")]
+    Illegal(String),
+    /// The agent ran out of time.
+    #[error("{0}")]
+    Timeout(String),
+    /// The run is being stopped. The game is not scored.
+    #[error("interrupted")]
+    Interrupted,
+    /// Something is wrong that would spoil every game, such as a missing file. The run stops,
+    /// and the game is not scored.
+    #[error("{0}")]
+    Fatal(String),
+}

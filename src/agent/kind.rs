@@ -1,0 +1,93 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::contract::Agent;
+use super::options::Options;
+
+type BuildError = Box<dyn std::error::Error + Send + Sync>;
+type Build = dyn Fn(&Options) -> Result<Box<dyn Agent>, BuildError> + Send + Sync;
+
+/// A kind of agent: its name in specs, its options, and how to build one.
+///
+/// ```
+/// # use kinarow::{Agent, AgentError, Cell, Context, Position};
+/// # struct Nth(usize);
+/// # impl Agent for Nth {
+/// #     fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
+/// #         Ok(position.empty_cells()[self.0 % position.empty_cells().len()])
+/// #     }
+/// # }
+/// let kind = kinarow::Kind::new("nth", "Plays the nth empty cell", |options| {
+///     Ok(Nth(options.count("n", 0..=99)?.unwrap_or(0) as usize))
+/// })
+/// .numeric_option("n", "Which cell, from 0");
+/// ```
+#[derive(Clone)]
+pub struct Kind {
+    pub(crate) name: String,
+    pub(crate) summary: String,
+    pub(crate) revision: u32,
+    pub(crate) options: Vec<Declared>,
+    /// Whether it plays exactly as the playout kernels do, so that they can stand in for it.
+    pub(crate) uniform: bool,
+    pub(super) build: Arc<Build>,
+}
+
+/// An option that a kind takes.
+#[derive(Clone, Debug)]
+pub(crate) struct Declared {
+    pub key: String,
+    pub help: String,
+    pub numeric: bool,
+}
+
+impl Kind {
+    /// A kind at revision 1 with no options. `build` is called once to check each spec, and then
+    /// by each thread that needs an instance; its error is shown to the user.
+    pub fn new<A: Agent + 'static>(
+        name: &str,
+        summary: &str,
+        build: impl Fn(&Options) -> Result<A, BuildError> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            summary: summary.to_owned(),
+            revision: 1,
+            options: Vec::new(),
+            uniform: false,
+            build: Arc::new(move |options| Ok(Box::new(build(options)?))),
+        }
+    }
+
+    /// Sets the revision, which runs record. Raise it whenever the agent's play changes.
+    #[must_use]
+    pub fn revision(self, revision: u32) -> Self {
+        Self { revision, ..self }
+    }
+
+    /// Declares an option that can be swept, as in `depth=1..4` or `sims=100/1k`.
+    #[must_use]
+    pub fn numeric_option(self, key: &str, help: &str) -> Self {
+        self.declare(key, help, true)
+    }
+
+    /// Declares an option whose value is taken as it is, such as a path.
+    #[must_use]
+    pub fn text_option(self, key: &str, help: &str) -> Self {
+        self.declare(key, help, false)
+    }
+
+    fn declare(mut self, key: &str, help: &str, numeric: bool) -> Self {
+        self.options.push(Declared { key: key.to_owned(), help: help.to_owned(), numeric });
+        self
+    }
+}
+
+impl fmt::Debug for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kind")
+            .field("name", &self.name)
+            .field("revision", &self.revision)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,90 @@
+//! The tree that `minimax` searches: which moves a position has, and what a leaf is worth. This
+//! is the agent's definition; the search only finds the tree's value quickly.
+
+use crate::board::Cell;
+use crate::pattern::{Patterns, Threat};
+
+/// A position's worth to the side to move.
+pub(super) type Value = i32;
+
+/// Above every value.
+pub(super) const INFINITY: Value = 1 << 30;
+
+/// How far there is left to look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Depth {
+    Plies(u8),
+    /// To the end of the game, over every empty cell.
+    Full,
+}
+
+impl Depth {
+    fn less_one(self) -> Self {
+        match self {
+            Self::Plies(plies) => Self::Plies(plies - 1),
+            Self::Full => Self::Full,
+        }
+    }
+}
+
+/// The value of winning `plies` from now. It counts from the empty board, so a position has one
+/// value however it was reached, and a quicker win has a higher one.
+#[inline]
+pub(super) fn win_in(patterns: &Patterns, plies: usize) -> Value {
+    INFINITY - (patterns.grid().stones() + plies) as Value
+}
+
+/// The value of a position that needs no search, or `None` if its moves must be tried.
+#[inline]
+pub(super) fn leaf_value(patterns: &Patterns, depth: Depth) -> Option<Value> {
+    let (grid, side) = (patterns.grid(), patterns.grid().to_move());
+    let (own, foe) = (patterns.totals(side), patterns.totals(!side));
+    if own.has(Threat::Five) {
+        Some(win_in(patterns, 1))
+    } else if foe.has(Threat::Five) {
+        None
+    } else if patterns.has_unstoppable_four() {
+        Some(win_in(patterns, 3))
+    } else if depth == Depth::Plies(0) {
+        // The side to move is a stone ahead in every race.
+        Some(3 * own.value() - 2 * foe.value())
+    } else {
+        // With no line left to make, only a foul could still decide the game.
+        let dead = own.value() == 0 && foe.value() == 0 && !grid.restricts(side) && !grid.restricts(!side);
+        (dead || grid.room() == 0).then_some(0)
+    }
+}
+
+/// Appends the moves to try, and returns the depth left after one of them.
+#[inline]
+pub(super) fn push_moves(patterns: &mut Patterns, depth: Depth, moves: &mut Vec<Cell>) -> Depth {
+    let (start, side) = (moves.len(), patterns.grid().to_move());
+    if patterns.totals(!side).has(Threat::Five) {
+        patterns.push_blocks(moves);
+        // A forced reply costs no depth.
+        return depth;
+    }
+    if depth != Depth::Full && patterns.totals(!side).has(Threat::OpenFour) {
+        // Against an open three, only a four or a stone in the way of one can help.
+        patterns.push_moves(moves, |cell| {
+            patterns.threat(side, cell).max(patterns.threat(!side, cell)) >= Threat::Four
+        });
+    }
+    if depth != Depth::Full && moves.len() == start {
+        patterns.push_moves(moves, |_| true);
+    }
+    if moves.len() == start {
+        let grid = patterns.grid();
+        moves.extend(
+            grid.rules().cells().filter(|&cell| grid.stone(cell).is_none() && !grid.forbids(side, cell)),
+        );
+    }
+    depth.less_one()
+}
+
+/// The value of a position with no move to try: renju forbids the block, or every cell.
+pub(super) fn stuck_value(patterns: &Patterns) -> Value {
+    let (grid, side) = (patterns.grid(), patterns.grid().to_move());
+    let can_wait = grid.rules().cells().any(|cell| grid.stone(cell).is_none() && !grid.forbids(side, cell));
+    -win_in(patterns, 1 + usize::from(can_wait))
+}

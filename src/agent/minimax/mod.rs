@@ -1,0 +1,97 @@
+//! `minimax`: alpha-beta to a fixed depth on the pattern evaluation.
+
+mod game_tree;
+mod search;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use super::{Agent, AgentError, Context, Kind};
+use crate::board::{Cell, Position, Rules, Stream};
+use crate::error::Error;
+use crate::pattern::{Follower, Weights};
+use game_tree::{Depth, INFINITY};
+use search::Searcher;
+
+const DEFAULT_DEPTH: u8 = 4;
+const MAX_DEPTH: u64 = 32;
+/// With no depth given, the search is exact from this many empty cells down.
+const ENDGAME_CELLS: usize = 9;
+/// The largest board on which `depth=full` finishes its first move within seconds.
+const FULL_CELLS: usize = 20;
+
+pub(super) fn kind() -> Kind {
+    Kind::new("minimax", "Alpha-beta search on the pattern evaluation", |options| {
+        let depth = match options.text("depth") {
+            Some(text) if text.eq_ignore_ascii_case("full") => Some(Depth::Full),
+            _ => {
+                let plies = options.count("depth", 1..=MAX_DEPTH);
+                plies
+                    .map_err(|error| Error::input(format!("{error}, or full")))?
+                    .map(|n| Depth::Plies(n as u8))
+            }
+        };
+        Ok(Minimax::new(depth))
+    })
+    .numeric_option(
+        "depth",
+        "Plies to look ahead (1 to 32), or full for exact play on up to 20 cells \
+         (default 4, and full once nine cells or fewer are empty)",
+    )
+}
+
+struct Minimax {
+    depth: Option<Depth>,
+    follower: Follower,
+    searcher: Searcher,
+}
+
+impl Minimax {
+    fn new(depth: Option<Depth>) -> Self {
+        let searcher = Searcher::new(depth.unwrap_or(Depth::Plies(DEFAULT_DEPTH)));
+        Self { depth, follower: Follower::new(Weights::baseline()), searcher }
+    }
+}
+
+impl Agent for Minimax {
+    fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
+        if self.depth == Some(Depth::Full) && rules.area() > FULL_CELLS {
+            let remedy = format!("use a board of at most {FULL_CELLS} cells, or a depth such as 6");
+            return Err(AgentError::Fatal(format!(
+                "a full search of {} cells would not finish: {remedy}",
+                rules.area()
+            )));
+        }
+        self.follower.prepare(rules);
+        Ok(())
+    }
+
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        let endgame = position.empty_cells().len() <= ENDGAME_CELLS;
+        let depth = self.depth.unwrap_or(if endgame { Depth::Full } else { Depth::Plies(DEFAULT_DEPTH) });
+        let best = self.searcher.best_moves(self.follower.follow(position), depth, context).cells;
+        let best = context.rng().pick(&best).copied();
+        Ok(best.unwrap_or_else(|| position.random_move(context.rng())))
+    }
+}
+
+/// Judges how even positions are, for balancing openings.
+pub(crate) struct Appraiser(Minimax);
+
+impl Appraiser {
+    pub fn new() -> Self {
+        Self(Minimax::new(None))
+    }
+
+    /// The lead of the side to move, as the mean of searches to `plies` and one ply less, whose
+    /// biases toward the last mover cancel. `None` if a search finds a win, or has no choice.
+    pub fn lead(&mut self, position: &Position, plies: u8) -> Option<i32> {
+        let mut value = |plies| {
+            let patterns = self.0.follower.follow(position);
+            let best =
+                self.0.searcher.best_moves(patterns, Depth::Plies(plies), &Context::new(&mut Stream::new(0)));
+            best.value.filter(|value| value.abs() < INFINITY / 2)
+        };
+        Some(value(plies - 1)?.midpoint(value(plies)?))
+    }
+}

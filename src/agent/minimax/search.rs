@@ -1,0 +1,203 @@
+//! Alpha-beta over the tree in [`game_tree`](super::game_tree).
+
+use super::game_tree::{Depth, INFINITY, Value, leaf_value, push_moves, stuck_value};
+use super::table::{Entry, Table};
+use crate::agent::Context;
+use crate::board::{Cell, MAX_CELLS};
+use crate::pattern::{Patterns, Threat};
+
+/// How many inner nodes pass between looks at the clock.
+const NODES_PER_POLL: u32 = 64;
+
+/// The memory that searches reuse.
+pub(super) struct Searcher {
+    table: Table,
+    /// The moves of the nodes on the current path, and beside each its place in the order.
+    moves: Vec<Cell>,
+    urgencies: Vec<i32>,
+    /// The move that last caused a cutoff, by the number of stones down.
+    killers: Vec<Cell>,
+    nodes: u32,
+}
+
+/// Every move of the highest value, row by row.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Best {
+    pub cells: Vec<Cell>,
+    /// `None` if there was no choice to search.
+    pub value: Option<Value>,
+}
+
+/// The search was told to stop.
+struct Stopped;
+
+impl Searcher {
+    pub fn new(depth: Depth) -> Self {
+        let killers = vec![Cell::ORIGIN; MAX_CELLS];
+        Self { table: Table::new(depth), moves: Vec::new(), urgencies: Vec::new(), killers, nodes: 0 }
+    }
+
+    /// The best moves at `depth`, or at the greatest depth finished before the clock ran out.
+    pub fn best_moves(&mut self, patterns: &mut Patterns, depth: Depth, context: &Context<'_>) -> Best {
+        let mut best = Best { cells: Vec::new(), value: None };
+        if patterns.totals(patterns.grid().to_move()).has(Threat::Five) {
+            patterns.push_wins(&mut best.cells);
+            return best;
+        }
+        // Shallower searches order the moves of the next, and leave an answer if time runs out.
+        let shallower = match depth {
+            Depth::Plies(plies) => (2 - plies % 2..plies).step_by(2),
+            Depth::Full => (1..2).step_by(2),
+        };
+        for depth in shallower.map(Depth::Plies).chain([depth]) {
+            match self.search_root(patterns, depth, &best.cells, context) {
+                Ok(found) => best = found,
+                Err(Stopped) => break,
+            }
+        }
+        best
+    }
+
+    fn search_root(
+        &mut self,
+        patterns: &mut Patterns,
+        depth: Depth,
+        favourites: &[Cell],
+        context: &Context<'_>,
+    ) -> Result<Best, Stopped> {
+        let mut moves = Vec::new();
+        let depth = push_moves(patterns, depth, &mut moves);
+        if moves.len() <= 1 {
+            return Ok(Best { cells: moves, value: None });
+        }
+        moves.sort_by_cached_key(|&cell| (!favourites.contains(&cell), -urgency(patterns, cell)));
+        let (mut cells, mut highest) = (Vec::new(), -INFINITY);
+        for &cell in &moves {
+            // A window that opens one below the best so far tells a tie from a worse move.
+            let value = match self.try_move(patterns, cell, depth, (highest - 1, INFINITY), context) {
+                Ok(value) => value,
+                // Any of these moves is better than none.
+                Err(Stopped) if favourites.is_empty() => {
+                    return Ok(Best { cells: vec![moves[0]], value: None });
+                }
+                Err(Stopped) => return Err(Stopped),
+            };
+            if value > highest {
+                highest = value;
+                cells.clear();
+            }
+            if value == highest {
+                cells.push(cell);
+            }
+        }
+        cells.sort_unstable();
+        Ok(Best { cells, value: Some(highest) })
+    }
+
+    /// The value of playing `cell`, exact if it lies inside the window and a bound otherwise.
+    #[inline]
+    fn try_move(
+        &mut self,
+        patterns: &mut Patterns,
+        cell: Cell,
+        depth: Depth,
+        (alpha, beta): (Value, Value),
+        context: &Context<'_>,
+    ) -> Result<Value, Stopped> {
+        patterns.make(cell);
+        let value = match leaf_value(patterns, depth) {
+            Some(value) => Ok(value),
+            None => self.search(patterns, depth, (-beta, -alpha), context),
+        };
+        patterns.unmake();
+        Ok(-value?)
+    }
+
+    /// The value of a position that is no leaf.
+    fn search(
+        &mut self,
+        patterns: &mut Patterns,
+        depth: Depth,
+        (alpha, beta): (Value, Value),
+        context: &Context<'_>,
+    ) -> Result<Value, Stopped> {
+        self.nodes = self.nodes.wrapping_add(1);
+        if self.nodes.is_multiple_of(NODES_PER_POLL) && context.should_stop() {
+            return Err(Stopped);
+        }
+        let hash = patterns.grid().hash();
+        let known = self.table.get(hash);
+        match known.filter(|entry| entry.depth == depth) {
+            Some(entry) if entry.at_least >= beta || entry.at_least == entry.at_most => {
+                return Ok(entry.at_least);
+            }
+            Some(entry) if entry.at_most <= alpha => return Ok(entry.at_most),
+            _ => {}
+        }
+
+        let start = self.moves.len();
+        let next_depth = push_moves(patterns, depth, &mut self.moves);
+        if self.moves.len() == start {
+            return Ok(stuck_value(patterns));
+        }
+        self.rate_moves(patterns, start, known.map(|entry| entry.best));
+        let found = self.try_moves(patterns, start, next_depth, (alpha, beta), context);
+        self.moves.truncate(start);
+        self.urgencies.truncate(start);
+
+        let (best, value) = found?;
+        let at_least = if value > alpha { value } else { -INFINITY };
+        let at_most = if value < beta { value } else { INFINITY };
+        self.table.put(Entry { hash, depth, at_least, at_most, best });
+        Ok(value)
+    }
+
+    /// Orders the table's move first, then the killer, then the rest by their patterns.
+    #[inline]
+    fn rate_moves(&mut self, patterns: &Patterns, start: usize, from_table: Option<Cell>) {
+        let killer = self.killers[patterns.grid().stones()];
+        self.urgencies.extend(self.moves[start..].iter().map(|&cell| {
+            urgency(patterns, cell)
+                + (i32::from(Some(cell) == from_table) << 21)
+                + (i32::from(cell == killer) << 20)
+        }));
+    }
+
+    /// Tries the moves from `start` on, most urgent first, until one reaches `beta`.
+    #[inline]
+    fn try_moves(
+        &mut self,
+        patterns: &mut Patterns,
+        start: usize,
+        depth: Depth,
+        (alpha, beta): (Value, Value),
+        context: &Context<'_>,
+    ) -> Result<(Cell, Value), Stopped> {
+        /// If these do not cut the node off, the rest seldom will, and their order hardly matters.
+        const ORDERED: usize = 6;
+        let (mut best, mut highest) = (self.moves[start], -INFINITY);
+        for i in start..self.moves.len() {
+            if i < start + ORDERED {
+                let next = (i..self.moves.len()).max_by_key(|&j| self.urgencies[j]).unwrap_or(i);
+                self.moves.swap(i, next);
+                self.urgencies.swap(i, next);
+            }
+            let cell = self.moves[i];
+            let value = self.try_move(patterns, cell, depth, (alpha.max(highest), beta), context)?;
+            if value > highest {
+                (best, highest) = (cell, value);
+            }
+            if value >= beta {
+                self.killers[patterns.grid().stones()] = cell;
+                break;
+            }
+        }
+        Ok((best, highest))
+    }
+}
+
+#[inline]
+fn urgency(patterns: &Patterns, cell: Cell) -> i32 {
+    let side = patterns.grid().to_move();
+    patterns.score(side, cell) + patterns.score(!side, cell)
+}

@@ -1,0 +1,25 @@
+//! Agents: the trait, the registry of kinds, specs, and the built-in players.
+
+mod builtin;
+mod context;
+mod contract;
+mod kind;
+mod minimax;
+mod options;
+mod pattern;
+mod random;
+mod registry;
+mod spec;
+#[cfg(test)]
+mod tests;
+
+pub use context::Context;
+pub use contract::{Agent, AgentError};
+pub use kind::Kind;
+pub use options::Options;
+pub use registry::Registry;
+
+pub(crate) use context::Deadlines;
+pub(crate) use minimax::Appraiser;
+pub(crate) use registry::Blueprint;
+pub(crate) use spec::{check_name, split_list};

@@ -1,0 +1,59 @@
+//! Judges a move on its own four lines.
+
+use super::cell::Cell;
+use super::grid::Grid;
+use super::line::{Direction, has_run, run_through};
+use super::outcome::{Outcome, Reason};
+use super::rules::Rule;
+use super::side::Side;
+
+impl Grid {
+    /// How the game ends if the side to move plays the empty `cell`, if it does end.
+    #[inline]
+    pub fn judge(&self, cell: Cell) -> Option<Outcome> {
+        let side = self.to_move();
+        if self.wins(side, cell) {
+            Some(Outcome::line(side))
+        } else if self.forbids(side, cell) {
+            Some(Outcome::forfeit(side, Reason::Forbidden))
+        } else {
+            (self.room() == 1).then_some(Outcome::FULL)
+        }
+    }
+
+    /// Whether a stone of `side` on `cell` is part of a winning line. It need not be there yet.
+    #[inline]
+    pub fn wins(&self, side: Side, cell: Cell) -> bool {
+        let words = Direction::ALL.map(|direction| self.line_with(side, direction, cell));
+        has_run(words, self.rules().k()) && self.winning_run(side, cell).is_some()
+    }
+
+    /// The direction and the bits of the line that a stone of `side` on `cell` wins with.
+    pub fn winning_run(&self, side: Side, cell: Cell) -> Option<(Direction, u32)> {
+        let (k, rule) = (self.rules().k() as u32, self.rules().rule());
+        Direction::ALL.into_iter().find_map(|direction| {
+            let run = run_through(self.line_with(side, direction, cell), direction.bit(cell));
+            let closed_ends = ((run << 1 | run >> 1) & self.line(!side, direction, cell)).count_ones();
+            let long_enough = run.count_ones() == k || (run.count_ones() > k && rule.overline_wins(side));
+            (long_enough && !(rule == Rule::Caro && closed_ends == 2)).then_some((direction, run))
+        })
+    }
+
+    /// `side`'s stones on the line through `cell`, with one on `cell`.
+    #[inline]
+    pub(super) fn line_with(&self, side: Side, direction: Direction, cell: Cell) -> u32 {
+        self.line(side, direction, cell) | 1 << direction.bit(cell)
+    }
+
+    /// Whether `side` would lose by playing the empty `cell`. Only black can, and only in renju.
+    #[inline]
+    pub fn forbids(&self, side: Side, cell: Cell) -> bool {
+        self.restricts(side) && self.may_be_foul(cell) && self.clone().is_foul(cell)
+    }
+
+    /// Whether any cell can be forbidden to `side`.
+    #[inline]
+    pub fn restricts(&self, side: Side) -> bool {
+        self.rules().rule() == Rule::Renju && side == Side::Black
+    }
+}

@@ -1,0 +1,30 @@
+//! The game itself: rules, cells, positions, judging and random playouts.
+
+mod cell;
+mod grid;
+mod judge;
+mod line;
+#[cfg(test)]
+pub(crate) mod naive;
+mod outcome;
+mod playout;
+mod position;
+mod renju;
+mod rules;
+mod side;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+pub use cell::{Cell, CellError};
+pub use outcome::{Outcome, Reason};
+pub use position::{MoveError, Position};
+pub use rules::{Rule, Rules, RulesError};
+pub use side::Side;
+pub use stream::Stream;
+
+pub(crate) use cell::{MAX_CELLS, MAX_SIDE, fingerprint};
+pub(crate) use grid::Grid;
+pub(crate) use line::{Direction, LINES, bits};
+pub(crate) use playout::Playout;
+pub(crate) use stream::{mix, mix_text};

@@ -1,0 +1,66 @@
+//! For tests: a judge that walks the grid cell by cell, and generators of boards and games.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{Cell, Position, Rule, Rules, Side, Stream};
+
+/// Settings under which a property test tries the same cases every time.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+/// Any rules with sides up to `most`, with short lines as likely as long ones.
+pub fn any_rules(most: usize) -> impl Strategy<Value = Rules> {
+    let k = prop_oneof![1..=6usize, 1..=most];
+    (1..=most, 1..=most, k, prop::sample::select(&Rule::ALL)).prop_map(|(rows, cols, k, rule)| {
+        let k = if rule == Rule::Renju { 5 } else { k };
+        let fallback = || Rules::new(rows, cols, rows.max(cols), Rule::Freestyle).unwrap();
+        Rules::new(rows, cols, k, rule).unwrap_or_else(|_| fallback())
+    })
+}
+
+pub fn freestyle(rows: usize, cols: usize, k: usize) -> Rules {
+    Rules::new(rows, cols, k, Rule::Freestyle).unwrap()
+}
+
+/// The position after space-separated moves.
+pub fn after(rules: Rules, moves: &str) -> Position {
+    let mut position = Position::new(rules);
+    for cell in moves.split_whitespace() {
+        position.play(cell.parse().unwrap()).unwrap();
+    }
+    position
+}
+
+/// A finished game of random moves.
+pub fn random_game(rules: Rules, seed: u64) -> Position {
+    let (mut position, mut stream) = (Position::new(rules), Stream::new(seed));
+    while position.outcome().is_none() {
+        position.play(position.random_move(&mut stream)).unwrap();
+    }
+    position
+}
+
+/// Whether a stone of `side` on `cell` wins, among the stones that `stone` tells of.
+pub fn wins(rules: Rules, stone: impl Fn(Cell) -> Option<Side>, side: Side, cell: Cell) -> bool {
+    [(0, 1), (1, 0), (1, 1), (1, -1)].into_iter().any(|(down, right): (isize, isize)| {
+        let at = |steps: isize| {
+            let row = cell.row().checked_add_signed(steps * down)?;
+            stone(Cell::new(row, cell.col().checked_add_signed(steps * right)?)?)
+        };
+        let end =
+            |sign: isize| (1..).map(|steps| steps * sign).find(|&steps| at(steps) != Some(side)).unwrap();
+        let length = (end(1) - end(-1) - 1) as usize;
+        match (rules.rule(), side) {
+            (Rule::Freestyle, _) | (Rule::Renju, Side::White) => length >= rules.k(),
+            (Rule::Caro, _) => length == rules.k() && [at(end(1)), at(end(-1))] != [Some(!side); 2],
+            _ => length == rules.k(),
+        }
+    })
+}

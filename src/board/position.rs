@@ -1,0 +1,193 @@
+use super::cell::{Cell, MAX_CELLS};
+use super::grid::Grid;
+use super::outcome::Outcome;
+use super::rules::Rules;
+use super::side::Side;
+use super::stream::Stream;
+
+/// A game so far: its rules, its moves and, once it is over, its outcome.
+///
+/// ```
+/// use kinarow::{Position, Rule, Rules, Side};
+///
+/// let mut position = Position::new(Rules::new(3, 3, 3, Rule::Freestyle)?);
+/// for cell in ["a1", "a2", "b1", "b2", "c1"] {
+///     position.play(cell.parse()?)?;
+/// }
+/// assert_eq!(position.outcome().and_then(|outcome| outcome.winner()), Some(Side::Black));
+/// position.undo();
+/// assert_eq!(position.outcome(), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Position {
+    grid: Grid,
+    moves: Vec<Cell>,
+    /// The empty cells. A played cell's slot is filled with the last one.
+    empty: Vec<Cell>,
+    /// Where each cell stands in `empty`, or stood when it was played.
+    slots: [u16; MAX_CELLS],
+    outcome: Option<Outcome>,
+}
+
+/// Why a move cannot be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MoveError {
+    /// The cell is outside the board.
+    #[error("{0} is off the board")]
+    OffBoard(Cell),
+    /// The cell holds a stone.
+    #[error("{0} is already taken")]
+    Occupied(Cell),
+    /// The game has ended.
+    #[error("{0} comes after the end of the game")]
+    GameOver(Cell),
+}
+
+impl Position {
+    /// The empty board.
+    pub fn new(rules: Rules) -> Self {
+        let empty: Vec<Cell> = rules.cells().collect();
+        let mut slots = [0; MAX_CELLS];
+        for (slot, cell) in empty.iter().enumerate() {
+            slots[cell.index()] = slot as u16;
+        }
+        Self { grid: Grid::new(rules), moves: Vec::with_capacity(empty.len()), empty, slots, outcome: None }
+    }
+
+    /// The rules of this game.
+    #[inline]
+    pub fn rules(&self) -> Rules {
+        self.grid.rules()
+    }
+
+    /// Whose turn it is.
+    #[inline]
+    pub fn to_move(&self) -> Side {
+        self.grid.to_move()
+    }
+
+    /// The moves so far, black's first.
+    #[inline]
+    pub fn moves(&self) -> &[Cell] {
+        &self.moves
+    }
+
+    /// The empty cells, in an order that depends on the moves alone.
+    #[inline]
+    pub fn empty_cells(&self) -> &[Cell] {
+        &self.empty
+    }
+
+    /// Whose stone is on `cell`, if any.
+    #[inline]
+    pub fn stone(&self, cell: Cell) -> Option<Side> {
+        self.grid.stone(cell)
+    }
+
+    /// How the game ended, or `None` while it goes on.
+    #[inline]
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    /// A hash of the stones and the rules, for transposition tables. It ignores the order of
+    /// play, and its values may change between releases.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        self.grid.hash()
+    }
+
+    /// Whether `side` would win by playing `cell`, whoever is to move.
+    pub fn would_win(&self, side: Side, cell: Cell) -> bool {
+        self.is_free(cell) && self.grid.wins(side, cell)
+    }
+
+    /// Whether the side to move would lose by playing `cell`. Only black can, and only in renju.
+    #[inline]
+    pub fn is_forbidden(&self, cell: Cell) -> bool {
+        self.grid.restricts(self.to_move()) && self.is_free(cell) && self.grid.forbids(Side::Black, cell)
+    }
+
+    /// Plays `cell` for the side to move. A forbidden cell can be played, and loses.
+    ///
+    /// # Errors
+    /// If the cell is off the board or taken, or the game is over. Nothing changes then.
+    #[inline]
+    pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
+        if self.outcome.is_some() {
+            return Err(MoveError::GameOver(cell));
+        } else if !self.rules().contains(cell) {
+            return Err(MoveError::OffBoard(cell));
+        } else if self.stone(cell).is_some() {
+            return Err(MoveError::Occupied(cell));
+        }
+        self.outcome = self.grid.judge(cell);
+        self.grid.make(cell);
+        self.moves.push(cell);
+        let slot = self.slots[cell.index()];
+        self.slots[self.empty[self.empty.len() - 1].index()] = slot;
+        self.empty.swap_remove(slot.into());
+        Ok(())
+    }
+
+    /// Takes back the last move and returns it, or `None` on the empty board.
+    #[inline]
+    pub fn undo(&mut self) -> Option<Cell> {
+        let cell = self.moves.pop()?;
+        self.grid.unmake(cell);
+        self.outcome = None;
+        let (slot, last) = (usize::from(self.slots[cell.index()]), self.empty.len());
+        self.empty.push(cell);
+        self.empty.swap(slot, last);
+        self.slots[self.empty[last].index()] = last as u16;
+        Some(cell)
+    }
+
+    #[inline]
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    #[inline]
+    fn is_free(&self, cell: Cell) -> bool {
+        self.rules().contains(cell) && self.stone(cell).is_none()
+    }
+
+    /// A uniform choice among the empty cells that are not forbidden, or among all of them if
+    /// every one is. The board must not be full.
+    #[inline]
+    pub(crate) fn random_move(&self, stream: &mut Stream) -> Cell {
+        let cell = self.empty[stream.below(self.empty.len())];
+        if !self.is_forbidden(cell) {
+            return cell;
+        }
+        // Sharing a forbidden cell's chance equally among the others keeps the choice uniform.
+        let allowed: Vec<Cell> =
+            self.empty.iter().copied().filter(|&cell| !self.is_forbidden(cell)).collect();
+        stream.pick(&allowed).copied().unwrap_or(cell)
+    }
+}
+
+impl Clone for Position {
+    fn clone(&self) -> Self {
+        let Self { grid, moves, empty, slots, outcome } = self;
+        Self {
+            grid: grid.clone(),
+            moves: moves.clone(),
+            empty: empty.clone(),
+            slots: *slots,
+            outcome: *outcome,
+        }
+    }
+
+    /// Reuses the allocations: a tournament does this for every game.
+    fn clone_from(&mut self, source: &Self) {
+        self.grid.clone_from(&source.grid);
+        self.moves.clone_from(&source.moves);
+        self.empty.clone_from(&source.empty);
+        self.slots = source.slots;
+        self.outcome = source.outcome;
+    }
+}

@@ -1,0 +1,177 @@
+use std::fmt;
+use std::str::FromStr;
+
+use super::cell::{Cell, MAX_SIDE};
+use super::side::Side;
+use super::stream::{mix, mix_text};
+
+/// Which runs of stones win.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// A run of k or more wins.
+    #[default]
+    Freestyle,
+    /// A run of exactly k wins; a longer one does nothing.
+    Standard,
+    /// Black wins with exactly five, and loses by an overline, a double four or a double three.
+    /// White wins with five or more.
+    Renju,
+    /// A run of exactly k wins, unless opposing stones close both its ends.
+    Caro,
+}
+
+impl Rule {
+    pub(crate) const ALL: [Self; 4] = [Self::Freestyle, Self::Standard, Self::Renju, Self::Caro];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Freestyle => "freestyle",
+            Self::Standard => "standard",
+            Self::Renju => "renju",
+            Self::Caro => "caro",
+        }
+    }
+
+    /// Whether a run longer than k wins for `side`.
+    #[inline]
+    pub(crate) fn overline_wins(self, side: Side) -> bool {
+        self == Self::Freestyle || (self == Self::Renju && side == Side::White)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Rule {
+    type Err = RulesError;
+
+    fn from_str(text: &str) -> Result<Self, RulesError> {
+        let found = Self::ALL.into_iter().find(|rule| rule.name().eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| RulesError(Problem::UnknownRule(text.to_owned())))
+    }
+}
+
+/// A board's size, the length of a winning line, and the rule.
+///
+/// ```
+/// use kinarow::{Rule, Rules};
+///
+/// let gomoku = Rules::new(15, 15, 5, Rule::Freestyle)?;
+/// assert_eq!(gomoku.cells().count(), 225);
+/// assert!(Rules::new(3, 3, 4, Rule::Freestyle).is_err());
+/// # Ok::<(), kinarow::RulesError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Rules {
+    rows: u8,
+    cols: u8,
+    k: u8,
+    rule: Rule,
+}
+
+/// Why a size, k and rule make no game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct RulesError(Problem);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Problem {
+    #[error("a {0}x{1} board is out of range: each side must be from 1 to {MAX_SIDE}")]
+    Size(usize, usize),
+    #[error("k = {k} does not fit a {rows}x{cols} board: use a k from 1 to {}", rows.max(cols))]
+    K { rows: usize, cols: usize, k: usize },
+    #[error("renju is played with k = 5, not {0}: use k = 5 on a board that it fits, or another rule")]
+    Renju(usize),
+    #[error("unknown rule {0:?}: use freestyle, standard, renju or caro")]
+    UnknownRule(String),
+}
+
+impl Rules {
+    /// Checks that the numbers make a game.
+    ///
+    /// # Errors
+    /// If a side is not from 1 to 32, `k` is not from 1 to the longer side, or renju's `k` is not 5.
+    pub fn new(rows: usize, cols: usize, k: usize, rule: Rule) -> Result<Self, RulesError> {
+        if ![rows, cols].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            Err(RulesError(Problem::Size(rows, cols)))
+        } else if !(1..=rows.max(cols)).contains(&k) {
+            Err(RulesError(Problem::K { rows, cols, k }))
+        } else if rule == Rule::Renju && k != 5 {
+            Err(RulesError(Problem::Renju(k)))
+        } else {
+            Ok(Self { rows: rows as u8, cols: cols as u8, k: k as u8, rule })
+        }
+    }
+
+    /// The k of a board that states none: 5, or the longer side if that is less.
+    pub(crate) fn default_k(rows: usize, cols: usize) -> usize {
+        rows.max(cols).min(5)
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn rows(self) -> usize {
+        self.rows.into()
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn cols(self) -> usize {
+        self.cols.into()
+    }
+
+    /// The length of a winning line.
+    #[inline]
+    pub fn k(self) -> usize {
+        self.k.into()
+    }
+
+    /// Which runs win.
+    #[inline]
+    pub fn rule(self) -> Rule {
+        self.rule
+    }
+
+    /// Whether `cell` is on the board.
+    #[inline]
+    pub fn contains(self, cell: Cell) -> bool {
+        cell.row() < self.rows() && cell.col() < self.cols()
+    }
+
+    /// Every cell, row by row.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..self.rows()).flat_map(move |row| (0..self.cols()).map(move |col| Cell::at(row, col)))
+    }
+
+    #[inline]
+    pub(crate) fn area(self) -> usize {
+        self.rows() * self.cols()
+    }
+
+    /// The middle square of `width` cells a side, cut to the board, and one cell wider where it
+    /// could not otherwise be centred.
+    pub(crate) fn centre(self, width: usize) -> impl Iterator<Item = Cell> {
+        let middle = |side: usize| {
+            let margin = side.saturating_sub(width) / 2;
+            margin..side - margin
+        };
+        let cols = middle(self.cols());
+        middle(self.rows()).flat_map(move |row| cols.clone().map(move |col| Cell::at(row, col)))
+    }
+
+    /// A number that stands for these rules in seeds and hashes.
+    pub(crate) fn key(self) -> u64 {
+        let numbers = [self.rows, self.cols, self.k].map(u64::from);
+        mix_text(numbers.into_iter().fold(0, mix), self.rule.name())
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{} k={} {}", self.rows, self.cols, self.k, self.rule)
+    }
+}

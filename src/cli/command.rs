@@ -1,0 +1,65 @@
+//! The list of commands.
+
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use super::{agents, console, tournament};
+use crate::agent::Registry;
+use crate::error::{Error, Result};
+
+/// Fast, repeatable tournaments between agents for k-in-a-row games, from tic-tac-toe to gomoku
+#[derive(Parser)]
+#[command(name = "kinarow", version, max_term_width = 110, after_help = "Start with: kinarow tournament")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play every pairing of agents on every board, and write a run folder
+    Tournament(Box<tournament::Args>),
+    /// List the kinds of agent and their options
+    Agents,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
+    let matches = match Cli::command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => return help_or_error(&error),
+    };
+    match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
+        Command::Tournament(args) => return tournament::run(*args, registry),
+        Command::Agents => agents::run(registry),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "kinarow", &mut script);
+            console::print(&String::from_utf8_lossy(&script))
+        }
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Prints the help if that is what clap has, and otherwise puts its complaint on one line.
+fn help_or_error(error: &clap::Error) -> Result<ExitCode> {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = error.print();
+        return Ok(ExitCode::from(error.exit_code() as u8));
+    }
+    let text = error.render().to_string();
+    let complaint = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
+    let similar = [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand, ContextKind::SuggestedValue];
+    Err(Error::input(match similar.into_iter().find_map(|kind| error.get(kind)) {
+        Some(suggestion) => format!("{complaint}: did you mean {suggestion}?"),
+        None if error.kind() == ErrorKind::ValueValidation => complaint,
+        None => format!("{complaint} (see --help)"),
+    }))
+}

@@ -1,0 +1,56 @@
+//! Results go to stdout; notes, warnings and errors to stderr.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use console::{StyledObject, Term, style};
+
+use crate::error::{Error, Result};
+
+/// The width to lay text out for when stdout is no terminal.
+const PLAIN_WIDTH: usize = 120;
+
+/// Writes results. A reader that has gone away, as `head` does, is no error.
+pub(super) fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::writing(Path::new("the output"), &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn width() -> usize {
+    Term::stdout().size_checked().map_or(PLAIN_WIDTH, |(_, columns)| columns.into())
+}
+
+pub(super) fn status(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub(super) fn note(text: impl Display) {
+    labelled(style("note:").cyan(), text);
+}
+
+pub(super) fn warning(text: impl Display) {
+    labelled(style("warning:").yellow(), text);
+}
+
+pub(super) fn error(text: impl Display) {
+    labelled(style("error:").red(), text);
+}
+
+/// The text may quote a file or an engine, so it is kept from steering the terminal.
+fn labelled(label: StyledObject<&str>, text: impl Display) {
+    let text = text.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
+    status(format_args!("{} {text}", label.bold().for_stderr()));
+}
+
+/// A path as a shell would need it typed.
+pub(super) fn shell_path(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
+    shell_words::quote(&text).into_owned()
+}

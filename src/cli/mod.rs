@@ -1,0 +1,32 @@
+//! The command line. Nothing outside this module prints.
+
+mod agents;
+mod command;
+mod console;
+mod interrupt;
+mod plan;
+mod progress;
+mod publish;
+mod run;
+mod tournament;
+
+use std::process::ExitCode;
+
+use crate::agent::Registry;
+
+/// Runs the `kinarow` command line on this process's arguments, with the agents of `registry`.
+///
+/// The exit code is 0 when done, 1 after a failure while running, 2 for bad usage or input, and
+/// 130 when interrupted.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     kinarow::cli::main(kinarow::Registry::default())
+/// }
+/// ```
+pub fn main(registry: Registry) -> ExitCode {
+    command::dispatch(&registry).unwrap_or_else(|error| {
+        console::error(&error);
+        ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+    })
+}

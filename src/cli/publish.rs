@@ -1,0 +1,80 @@
+//! Writes results to a folder, and prints them.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::console;
+use crate::error::Result;
+use crate::report::{self, Analysis, Table};
+use crate::store::files;
+use crate::tournament::{Config, Experiment, Results};
+
+pub(super) struct Publication<'a> {
+    analysis: Analysis<'a>,
+    tables: Vec<Table>,
+    warnings: Vec<String>,
+    /// For `anchor`, `png`, `quiet` and `json`.
+    config: &'a Config,
+    folder: &'a Path,
+    /// The experiment behind the results, if there is just one.
+    experiment: Option<&'a Experiment>,
+}
+
+impl<'a> Publication<'a> {
+    pub fn new(results: &'a Results, config: &'a Config, folder: &'a Path) -> Self {
+        let analysis = Analysis::new(results, config.anchor.as_ref().map(|anchor| anchor.0.as_str()));
+        let (tables, warnings) = (report::tables(&analysis), report::warnings(&analysis));
+        Self { analysis, tables, warnings, config, folder, experiment: None }
+    }
+
+    pub fn of_run(
+        results: &'a Results,
+        experiment: &'a Experiment,
+        config: &'a Config,
+        folder: &'a Path,
+    ) -> Self {
+        Self { experiment: Some(experiment), ..Self::new(results, config, folder) }
+    }
+
+    pub fn write(&self, with_report: bool) -> Result<()> {
+        self.tables
+            .iter()
+            .try_for_each(|table| files::write(&self.folder.join(table.file), &table.to_csv()))?;
+        let _ = with_report;
+        Ok(())
+    }
+
+    /// `earlier` are warnings that have been printed already.
+    pub fn print(&self, complete: bool, earlier: &[String]) -> Result<()> {
+        if self.config.json {
+            let mut object = json!({
+                "out": self.folder.to_string_lossy(),
+                "seed": self.experiment.map(|experiment| experiment.seed),
+                "complete": complete,
+                "warnings": ([earlier, &self.warnings].concat()),
+            });
+            self.tables.iter().for_each(|table| object[table.stem()] = table.to_json());
+            console::print(&format!("{object}\n"))?;
+        } else if !self.config.quiet {
+            console::print(&format!(
+                "{}\n{}",
+                report::render(&self.analysis, console::width()),
+                self.whereabouts()
+            ))?;
+        }
+        self.warnings.iter().for_each(console::warning);
+        Ok(())
+    }
+
+    fn whereabouts(&self) -> String {
+        let is_there = |name: &&str| self.folder.join(name).exists();
+        let tables = self.tables.iter().map(|table| table.file).chain([files::GAMES]).filter(is_there);
+        let mut text =
+            format!("Tables in {}: {}\n", self.folder.display(), tables.collect::<Vec<_>>().join(", "));
+        if is_there(&files::PAGE) {
+            text += &format!("Report with charts: {}\n", self.folder.join(files::PAGE).display());
+        }
+        text
+    }
+}

@@ -1,0 +1,41 @@
+//! Fast, repeatable tournaments between agents for k-in-a-row games, from tic-tac-toe to gomoku.
+//!
+//! Implement [`Agent`], add it to a [`Registry`] as a [`Kind`], and hand that to [`cli::main`] to
+//! get every `kinarow` command with your agent in it. Or run a [`Tournament`] from code:
+//!
+//! ```
+//! use kinarow::{Registry, Rule, Rules, Tournament};
+//!
+//! let scores = Tournament::new()
+//!     .board(Rules::new(3, 3, 3, Rule::Freestyle)?)
+//!     .agent("minimax")
+//!     .agent("random")
+//!     .games(100)
+//!     .seed(1)
+//!     .run(&Registry::default())?;
+//! let minimax = scores.iter().find(|score| score.agent() == "minimax").unwrap();
+//! assert_eq!((minimax.games(), minimax.losses()), (100, 0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agent;
+mod api;
+mod board;
+pub mod cli;
+mod error;
+mod pattern;
+mod record;
+mod report;
+mod stats;
+mod store;
+mod tournament;
+mod units;
+
+pub use agent::{Agent, AgentError, Context, Kind, Options, Registry};
+pub use api::{Score, Tournament};
+pub use board::{
+    Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
+};
+pub use error::Error;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");

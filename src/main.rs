@@ -1,0 +1,5 @@
+//! The `kinarow` command.
+
+fn main() -> std::process::ExitCode {
+    kinarow::cli::main(kinarow::Registry::default())
+}

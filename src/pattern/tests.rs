@@ -1,0 +1,49 @@
+use proptest::prelude::*;
+
+use super::shape::{Line, Shape};
+use super::*;
+use crate::board::naive::{any_rules, random_game, seeded};
+use crate::board::{Direction, Position, Side};
+
+/// Checks every star and total against a recount from the stones.
+fn assert_fresh(patterns: &Patterns, position: &Position) {
+    let (grid, rules) = (position.grid(), position.rules());
+    assert_eq!(patterns.grid(), grid);
+    for side in Side::BOTH {
+        let mut totals = weights::Totals::default();
+        for &cell in position.empty_cells() {
+            let mut shapes = Direction::ALL.map(|direction| {
+                let [own, foe] = [side, !side].map(|side| grid.line(side, direction, cell));
+                let line = Line { own, foe, span: direction.span(rules, cell) };
+                Shape::of(line, direction.bit(cell), rules.k(), rules.rule(), side)
+            });
+            shapes.sort_by(|a, b| b.cmp(a));
+            assert_eq!(patterns.star(side, cell).shapes(), shapes, "{rules} {side} {cell}");
+            assert_eq!(patterns.threat(side, cell) == Threat::Five, position.would_win(side, cell));
+            totals.replace(Default::default(), patterns.weights().totals(patterns.star(side, cell)));
+        }
+        assert_eq!(patterns.totals(side), totals);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(250))]
+
+    #[test]
+    fn updates_equal_a_recount(rules in any_rules(32), seed: u64, split in 0.0..1.0) {
+        let game = random_game(rules, seed);
+        let (followed, made) = game.moves().split_at((split * game.moves().len() as f64) as usize);
+        let mut patterns = Patterns::new(rules, Weights::baseline());
+        patterns.follow(&random_game(rules, !seed));
+
+        let mut position = Position::new(rules);
+        followed.iter().for_each(|&cell| position.play(cell).unwrap());
+        patterns.follow(&position);
+        assert_fresh(&patterns, &position);
+
+        made.iter().for_each(|&cell| patterns.make(cell));
+        assert_fresh(&patterns, &game);
+        made.iter().for_each(|_| patterns.unmake());
+        assert_fresh(&patterns, &position);
+    }
+}

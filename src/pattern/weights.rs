@@ -1,0 +1,122 @@
+use std::sync::LazyLock;
+
+use super::shape::Shape;
+use super::star::{STARS, Star, Threat};
+
+/// Sums over one side's stars on the empty cells, packed so that one addition updates them all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(16))]
+pub(crate) struct Totals {
+    /// A count of cells for each threat from a double three up.
+    counts: u64,
+    value: i64,
+}
+
+const COUNT_BITS: usize = 12;
+
+impl Totals {
+    fn of(threat: Threat, value: i32) -> Self {
+        let counts = if threat >= Threat::DoubleThree { 1 << Self::shift(threat) } else { 0 };
+        Self { counts, value: value.into() }
+    }
+
+    #[inline]
+    const fn shift(threat: Threat) -> usize {
+        COUNT_BITS * (threat as usize - Threat::DoubleThree as usize)
+    }
+
+    /// Whether there is a cell with exactly this threat, which is a double three or better.
+    #[inline]
+    pub fn has(self, threat: Threat) -> bool {
+        self.counts >> Self::shift(threat) & ((1 << COUNT_BITS) - 1) != 0
+    }
+
+    #[inline]
+    pub fn value(self) -> i32 {
+        self.value as i32
+    }
+
+    #[inline]
+    pub(super) fn replace(&mut self, old: Self, new: Self) {
+        self.counts = self.counts.wrapping_add(new.counts).wrapping_sub(old.counts);
+        self.value = self.value.wrapping_add(new.value).wrapping_sub(old.value);
+    }
+}
+
+/// What each star is worth.
+pub(crate) struct Weights {
+    threats: [Threat; STARS],
+    scores: [i32; STARS],
+    totals: [Totals; STARS],
+}
+
+impl Weights {
+    /// The weights of `pattern` and `minimax`. Changing them raises the revision of both.
+    pub fn baseline() -> &'static Self {
+        static BASELINE: LazyLock<Weights> = LazyLock::new(|| Weights::new(baseline_score, baseline_value));
+        &BASELINE
+    }
+
+    fn new(score: impl Fn(Star) -> i32, value: impl Fn(Star) -> i32) -> Self {
+        let mut weights =
+            Self { threats: [Threat::None; STARS], scores: [0; STARS], totals: [Totals::default(); STARS] };
+        for star in Star::all() {
+            weights.threats[star.index()] = star.threat();
+            weights.scores[star.index()] = score(star);
+            weights.totals[star.index()] = Totals::of(star.threat(), value(star));
+        }
+        weights
+    }
+
+    #[inline]
+    pub fn threat(&self, star: Star) -> Threat {
+        self.threats[star.index()]
+    }
+
+    /// The merit of a move that makes this star.
+    #[inline]
+    pub fn score(&self, star: Star) -> i32 {
+        self.scores[star.index()]
+    }
+
+    #[inline]
+    pub(super) fn totals(&self, star: Star) -> Totals {
+        self.totals[star.index()]
+    }
+}
+
+fn shape_points(star: Star) -> i32 {
+    let points = |shape| match shape {
+        Shape::Dead => 0,
+        Shape::One => 1,
+        Shape::OpenOne => 2,
+        Shape::Two => 4,
+        Shape::OpenTwo => 10,
+        Shape::WideTwo => 12,
+        Shape::WidestTwo => 14,
+        Shape::Three => 14,
+        Shape::OpenThree => 32,
+        Shape::WideThree => 40,
+        Shape::Four => 36,
+        Shape::OpenFour | Shape::Five => 80,
+    };
+    star.shapes().into_iter().map(points).sum()
+}
+
+fn baseline_score(star: Star) -> i32 {
+    let fork = match star.threat() {
+        Threat::None | Threat::OpenThree | Threat::Four => 0,
+        Threat::DoubleThree => 300,
+        Threat::FourThree => 1_000,
+        Threat::OpenFour => 4_000,
+        Threat::Five => 16_000,
+    };
+    shape_points(star) + fork
+}
+
+/// A position's value counts forks for less than a move's score does, since the opponent may
+/// yet take the cell.
+fn baseline_value(star: Star) -> i32 {
+    shape_points(star)
+        + if matches!(star.threat(), Threat::DoubleThree | Threat::FourThree) { 100 } else { 0 }
+}

@@ -1,0 +1,66 @@
+//! Lists of moves as text: `h8 i9 h10`, the same run together (*pos* notation), or Gomocup's
+//! offsets from the centre, `0,0, 1,1, 0,2`.
+
+use crate::board::{Cell, Position, Rules};
+use crate::error::{Error, Result};
+
+/// Moves with spaces between them: `h8 i9`.
+pub(crate) fn spaced(moves: &[Cell]) -> String {
+    moves.iter().map(Cell::to_string).collect::<Vec<_>>().join(" ")
+}
+
+/// Moves in pos notation: `h8i9`.
+pub(crate) fn joined(moves: &[Cell]) -> String {
+    moves.iter().map(Cell::to_string).collect()
+}
+
+/// What may stand between moves, spreadsheets' separators and quotes included.
+pub(super) fn is_separator(c: char) -> bool {
+    c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'' | '|' | '\u{feff}' | '\u{200b}')
+}
+
+/// Reads cells, with or without separators between them, into `moves`.
+pub(crate) fn parse_cells(text: &str, moves: &mut Vec<Cell>) -> Result<()> {
+    moves.clear();
+    for mut word in text.split(is_separator) {
+        while !word.is_empty() {
+            let digits = word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len());
+            let end = word[digits..]
+                .find(|c: char| !c.is_ascii_digit())
+                .map_or(word.len(), |length| digits + length);
+            moves.push(word[..end].parse().map_err(Error::input)?);
+            word = &word[end..];
+        }
+    }
+    Ok(())
+}
+
+/// Reads pairs of column and row offsets from the centre into `moves`. The centre of an even
+/// board is the lower right of its four middle cells.
+pub(super) fn parse_offsets(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> Result<()> {
+    moves.clear();
+    let mut numbers = text.split(is_separator).filter(|word| !word.is_empty()).map(|word| {
+        word.replace(['−', '–'], "-").parse::<isize>().map_err(|_| {
+            let word: String = word.chars().take(20).collect();
+            Error::input(format!("{word:?} is not an offset: write whole numbers in pairs, as in 0,0, 1,-1"))
+        })
+    });
+    while let Some(dx) = numbers.next().transpose()? {
+        let dy = numbers
+            .next()
+            .ok_or_else(|| Error::input("the last offset has no partner: write numbers in pairs"))??;
+        let at = (rules.rows() / 2).checked_add_signed(dy).zip((rules.cols() / 2).checked_add_signed(dx));
+        let cell = at.and_then(|(row, col)| Cell::new(row, col)).filter(|&cell| rules.contains(cell));
+        moves.push(cell.ok_or_else(|| Error::input(format!("{dx},{dy} is off the board")))?);
+    }
+    Ok(())
+}
+
+/// Takes `position` back to the empty board and plays `moves`.
+pub(crate) fn replay(moves: &[Cell], position: &mut Position) -> Result<()> {
+    while position.undo().is_some() {}
+    for (&cell, number) in moves.iter().zip(1..) {
+        position.play(cell).map_err(|error| Error::input(error).at(format_args!("move {number}")))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Tallies to tables, charts and the HTML page.
+
+mod analysis;
+mod matchup;
+mod screen;
+mod standing;
+mod summary;
+mod table;
+mod tables;
+mod verdict;
+mod warnings;
+
+pub(crate) use analysis::Analysis;
+pub(crate) use matchup::Matchup;
+pub(crate) use screen::{render, sheet};
+pub(crate) use summary::Sheet;
+pub(crate) use table::Table;
+pub(crate) use tables::tables;
+pub(crate) use warnings::warnings;

@@ -1,0 +1,51 @@
+//! The results as text for a terminal.
+
+use comfy_table::{CellAlignment, Table, presets};
+use console::{measure_text_width, style};
+
+use super::analysis::{Analysis, BoardAnalysis};
+use super::summary::{self, Sheet};
+use super::verdict;
+
+/// The results, for a screen `width` columns wide.
+pub(crate) fn render(analysis: &Analysis<'_>, width: usize) -> String {
+    let mut parts: Vec<String> =
+        analysis.boards.iter().map(|board| render_board(board, analysis.partial, width)).collect();
+    if let Some(test) = analysis.test {
+        let lines = verdict::lines(analysis, test);
+        parts.push(format!("{}\n  {}\n", style(&lines[0]).bold(), lines[1..].join("\n  ")));
+    }
+    parts.join("\n")
+}
+
+fn render_board(board: &BoardAnalysis<'_>, partial: bool, width: usize) -> String {
+    let mark = if partial { " (partial)" } else { "" };
+    let heading = format!("{}{mark}: {}\n", style(board.title()).bold(), summary::subtitle(board));
+    let fits = |grid: &String| grid.lines().all(|line| measure_text_width(line) <= width);
+    // Even a compact column takes seven characters, so there is no need to lay out a larger grid.
+    let forms = [false, true].into_iter().filter(|_| 7 * board.standings.len() <= width);
+    let grid = forms.map(|compact| sheet(&summary::head_to_head(board, compact))).find(fits);
+    let grid = grid.unwrap_or_else(|| {
+        "  The head-to-head grid is too wide for the screen: see winrates.csv.\n".to_owned()
+    });
+    let notes = summary::notes(board).map(|note| style(note).dim().to_string());
+    let footer: String =
+        summary::shares(board).into_iter().chain(notes).map(|line| format!("  {line}\n")).collect();
+    let parts = [heading, sheet(&summary::standings(board)), grid, footer];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// A sheet in aligned columns.
+pub(crate) fn sheet(sheet: &Sheet) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(&sheet.header).add_rows(&sheet.rows);
+    for (i, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((2, 0));
+        column.set_cell_alignment(if i < sheet.labels { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    let line = |(i, line): (usize, String)| match i {
+        0 => format!("{}\n", style(line.trim_end()).dim()),
+        _ => format!("{}\n", line.trim_end()),
+    };
+    table.lines().enumerate().map(line).collect()
+}

@@ -1,0 +1,117 @@
+//! What a person reads of the results, on the screen or on the page.
+
+use std::collections::BTreeSet;
+
+use super::analysis::BoardAnalysis;
+use super::matchup::Matchup;
+use super::standing::Standing;
+use crate::stats::Rating;
+use crate::units::{counted, duration, grouped};
+
+/// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
+pub(crate) struct Sheet {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub labels: usize,
+}
+
+/// A share as a percentage. Only none and all are written 0% and 100%.
+pub(crate) fn percent(share: f64) -> String {
+    let shown = if share > 0.0 && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
+    format!("{:.1}%", 100.0 * shown)
+}
+
+pub(super) fn signed(elo: f64) -> String {
+    if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }
+}
+
+pub(super) fn elo_interval(rating: &Rating) -> String {
+    match (rating.low.map(signed), rating.high.map(signed)) {
+        (Some(_), Some(_)) if rating.low == rating.high => "anchor".to_owned(),
+        (Some(low), Some(high)) => format!("{low} to {high}"),
+        (Some(low), None) => format!("at least {low}"),
+        (None, Some(high)) => format!("at most {high}"),
+        (None, None) => "unbounded".to_owned(),
+    }
+}
+
+/// The line under a board's title.
+pub(super) fn subtitle(board: &BoardAnalysis<'_>) -> String {
+    let openings: BTreeSet<&str> =
+        board.contests.iter().filter_map(|contest| contest.openings.as_deref()).collect();
+    let mut text = counted(board.games(), "game");
+    if let Some(distinct) = board.distinct_games() {
+        let exact = board.contests.iter().all(|contest| contest.tally.distinct.is_exact());
+        text += &format!(" ({}{} distinct)", if exact { "" } else { "about " }, grouped(distinct));
+    }
+    if !openings.is_empty() {
+        text += &format!(", openings: {}", Vec::from_iter(openings).join(" and "));
+    }
+    text
+}
+
+pub(super) fn standings(board: &BoardAnalysis<'_>) -> Sheet {
+    let timed = board.standings.iter().any(|standing| standing.seconds_per_move().is_some());
+    let header = ["#", "agent", "elo", "95% interval", "score", "wins", "draws", "losses"].into_iter();
+    let row = |(standing, rank): (&Standing<'_>, usize)| {
+        let (record, rating) = (standing.record(), &standing.rating);
+        let mut row =
+            vec![rank.to_string(), standing.name.to_owned(), signed(rating.elo), elo_interval(rating)];
+        row.push(percent(record.score()));
+        row.extend([record.wins, record.draws, record.losses].map(grouped));
+        row.extend(timed.then(|| standing.seconds_per_move().map(duration).unwrap_or_default()));
+        row
+    };
+    Sheet {
+        header: header.chain(timed.then_some("per move")).map(str::to_owned).collect(),
+        rows: board.standings.iter().zip(1..).map(row).collect(),
+        labels: 2,
+    }
+}
+
+/// Each row's score against each column. A `compact` one numbers its columns and drops the margins.
+pub(super) fn head_to_head(board: &BoardAnalysis<'_>, compact: bool) -> Sheet {
+    let cell = |matchup: &Matchup<'_>| {
+        let (score, interval) = (matchup.estimate.score, matchup.estimate.interval);
+        let margin = (interval.high - score).max(score - interval.low);
+        if compact {
+            percent(score)
+        } else {
+            format!("{} ±{:.1}", percent(score), (100.0 * margin).max(0.1))
+        }
+    };
+    let row = |(standing, rank): (&Standing<'_>, usize)| {
+        let mut matchups = standing.matchups.iter().peekable();
+        let against = |other: &Standing<'_>| {
+            matchups.next_if(|m| m.opponent() == other.name).map_or("-".to_owned(), cell)
+        };
+        [rank.to_string(), standing.name.to_owned()]
+            .into_iter()
+            .chain(board.standings.iter().map(against))
+            .collect()
+    };
+    let label = |(other, rank): (&Standing<'_>, usize)| {
+        if compact { format!("#{rank}") } else { other.name.to_owned() }
+    };
+    let labels = board.standings.iter().zip(1..).map(label);
+    Sheet {
+        header: [String::new(), "score against".to_owned()].into_iter().chain(labels).collect(),
+        rows: board.standings.iter().zip(1..).map(row).collect(),
+        labels: 2,
+    }
+}
+
+/// How the colours fared and how long games were, as far as is known.
+pub(super) fn shares(board: &BoardAnalysis<'_>) -> Option<String> {
+    let black = board.black()?;
+    let [wins, losses, draws] =
+        [black.wins, black.losses, black.draws].map(|n| percent(n as f64 / black.games() as f64));
+    let length = board.mean_plies().map(|plies| format!("; {plies:.1} plies a game")).unwrap_or_default();
+    Some(format!("black wins {wins}, white wins {losses}, draws {draws}{length}"))
+}
+
+/// The ratings' notes, each after its agent's name.
+pub(super) fn notes<'a>(board: &'a BoardAnalysis<'_>) -> impl Iterator<Item = String> + 'a {
+    let noted = board.standings.iter().filter(|standing| !["", "anchor"].contains(&standing.note.as_str()));
+    noted.map(|standing| format!("{}: {}", standing.name, standing.note))
+}

@@ -1,0 +1,79 @@
+//! The Bradley-Terry model's maximum likelihood, in Elo.
+
+use super::elo::{SLOPE, score_of};
+use super::matrix::Cholesky;
+
+/// Games between two players, from the side of the first.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    pub players: [usize; 2],
+    pub games: f64,
+    pub points: f64,
+    /// Elo that the first has over the second, beyond their ratings.
+    pub handicap: f64,
+}
+
+impl Edge {
+    fn lead(&self, ratings: &[f64]) -> f64 {
+        ratings[self.players[0]] - ratings[self.players[1]] + self.handicap
+    }
+
+    pub fn expected(&self, ratings: &[f64]) -> f64 {
+        score_of(self.lead(ratings))
+    }
+}
+
+/// The ratings, with mean 0, at which each player's expected points are its actual points.
+/// Every player must have taken points from every other, directly or through others.
+pub(super) fn fit(players: usize, edges: &[Edge]) -> Vec<f64> {
+    /// Far from the answer a Newton step overshoots, so it is cut to this many Elo.
+    const LONGEST_STEP: f64 = 300.0;
+    let mut ratings = vec![0.0; players];
+    for _ in 0..500 {
+        let mut gradient = vec![0.0; players];
+        for edge in edges {
+            let surplus = SLOPE * (edge.points - edge.games * edge.expected(&ratings));
+            gradient[edge.players[0]] += surplus;
+            gradient[edge.players[1]] -= surplus;
+        }
+        let step = information(edges, &ratings).solve(gradient);
+        let length = step.iter().fold(0.0_f64, |longest, elo| longest.max(elo.abs()));
+        let moved = |scale: f64| {
+            ratings.iter().zip(&step).map(|(rating, elo)| rating + scale * elo).collect::<Vec<_>>()
+        };
+        let (mut scale, before) = ((LONGEST_STEP / length).min(1.0), log_likelihood(edges, &ratings));
+        while scale * length > 1.0 && log_likelihood(edges, &moved(scale)) < before {
+            scale /= 2.0;
+        }
+        ratings = moved(scale);
+        if length < 1e-7 {
+            break;
+        }
+    }
+    let mean = ratings.iter().sum::<f64>() / players as f64;
+    ratings.iter().map(|rating| rating - mean).collect()
+}
+
+fn log_likelihood(edges: &[Edge], ratings: &[f64]) -> f64 {
+    let ln_score = |lead: f64| -libm::log1p(libm::exp(-SLOPE * lead));
+    let term = |edge: &Edge| {
+        edge.points * ln_score(edge.lead(ratings))
+            + (edge.games - edge.points) * ln_score(-edge.lead(ratings))
+    };
+    edges.iter().map(term).sum()
+}
+
+/// The information matrix, factored. Only differences of ratings are determined, so player 0 is
+/// tied down; that changes no solution for a vector that sums to 0, beyond a constant.
+pub(super) fn information(edges: &[Edge], ratings: &[f64]) -> Cholesky {
+    let mut matrix = vec![vec![0.0; ratings.len()]; ratings.len()];
+    for edge in edges {
+        let ([a, b], lead) = (edge.players, edge.lead(ratings));
+        let weight = SLOPE * SLOPE * edge.games * score_of(lead) * score_of(-lead);
+        for (row, col, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
+            matrix[row][col] += sign * weight;
+        }
+    }
+    matrix[0][0] = if edges.is_empty() { 1.0 } else { 2.0 * matrix[0][0] };
+    Cholesky::new(matrix)
+}

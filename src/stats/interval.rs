@@ -1,0 +1,92 @@
+//! 95% intervals for a score.
+
+/// The normal quantile of a two-sided 95% interval.
+pub(super) const Z: f64 = 1.959_963_984_540_054;
+/// From this many independent units on, the normal quantile serves.
+const MANY_UNITS: f64 = 30.0;
+
+/// A 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// Wilson's interval for a proportion seen in `trials` trials. It keeps a width at 0 and 1.
+pub(super) fn wilson(proportion: f64, trials: f64) -> Interval {
+    let pull = Z * Z / trials;
+    let centre = proportion + pull / 2.0;
+    let reach = (pull * proportion * (1.0 - proportion) + pull * pull / 4.0).sqrt();
+    let [low, high] = [centre - reach, centre + reach].map(|end| end / (1.0 + pull));
+    Interval { low: low.clamp(0.0, proportion), high: high.clamp(proportion, 1.0) }
+}
+
+/// Student's quantile for a two-sided 95% interval: tabulated at first, then by Fisher's series.
+pub(super) fn student(degrees: f64) -> f64 {
+    const FIRST: [f64; 4] = [12.706_205, 4.302_653, 3.182_446, 2.776_445];
+    FIRST.get(degrees as usize - 1).copied().unwrap_or_else(|| {
+        [2.372_271, 2.822_499, 2.555_850, 1.589_534]
+            .iter()
+            .rev()
+            .fold(0.0, |sum, term| (sum + term) / degrees)
+            + Z
+    })
+}
+
+/// `count` independent units, each of so many games that scored so many points. A unit is a
+/// game, a pair, or all the games of one opening.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Unit {
+    pub count: u64,
+    pub games: f64,
+    pub points: f64,
+}
+
+/// A score, and how sure it is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate {
+    pub score: f64,
+    pub interval: Interval,
+    /// The number of independent units behind it.
+    pub units: f64,
+    /// Whether the units' spread said nothing, so that Wilson's interval stands in.
+    pub is_wilson: bool,
+}
+
+impl Estimate {
+    /// From the spread between units. Few units, or clusters, get Student's quantile.
+    pub fn from_units(units: &[Unit], clustered: bool) -> Self {
+        let sum = |term: &dyn Fn(&Unit) -> f64| {
+            units.iter().map(|unit| unit.count as f64 * term(unit)).sum::<f64>()
+        };
+        let (count, games) = (sum(&|_| 1.0), sum(&|unit| unit.games));
+        let score = sum(&|unit| unit.points) / games;
+        let error = sum(&|unit| (unit.points - score * unit.games).powi(2)).sqrt() / games;
+        if count < 2.0 || error < 1e-12 {
+            return Self::wilson(score, count);
+        }
+        let few = clustered || count < MANY_UNITS;
+        let reach = error * if few { student(count - 1.0) * (count / (count - 1.0)).sqrt() } else { Z };
+        let interval = Interval { low: score - reach, high: score + reach };
+        if interval.low <= 0.0 || interval.high >= 1.0 {
+            return Self::wilson(score, count);
+        }
+        Self { score, interval, units: count, is_wilson: false }
+    }
+
+    /// From the number of units alone, which errs wide.
+    pub fn wilson(score: f64, units: f64) -> Self {
+        Self { score, interval: wilson(score, units), units, is_wilson: true }
+    }
+
+    /// The standard error that would give an interval this wide.
+    pub fn error(&self) -> f64 {
+        (self.interval.high - self.interval.low) / (2.0 * Z)
+    }
+
+    /// The same games from the other side.
+    pub fn reversed(self) -> Self {
+        let interval = Interval { low: 1.0 - self.interval.high, high: 1.0 - self.interval.low };
+        Self { score: 1.0 - self.score, interval, ..self }
+    }
+}

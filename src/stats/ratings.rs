@@ -1,0 +1,294 @@
+//! Elo ratings with 95% intervals, whatever the results.
+//!
+//! Agents that met, directly or through others, form a *group*, which is rated alone. Within it,
+//! agents that took points from each other form a *tier*. Ratings within a tier come from its own
+//! games alone. Between tiers every game went one way and no finite gap fits best, so a prior
+//! places them, and their intervals are one-sided.
+
+use std::collections::BTreeMap;
+
+use super::bradley_terry::{Edge, fit, information};
+use super::elo::{SLOPE, score_of};
+use super::interval::{Z, student};
+
+/// The games of two agents, from the side of the first.
+#[derive(Clone, Debug)]
+pub(crate) struct Meeting {
+    pub agents: [usize; 2],
+    pub games: f64,
+    pub points: f64,
+    /// How many independent units the games amount to.
+    pub units: f64,
+    pub noise: Noise,
+}
+
+/// How a meeting's points would vary if it were played again.
+#[derive(Clone, Debug)]
+pub(crate) enum Noise {
+    /// As if each game were a toss of a weighted coin.
+    Coins,
+    /// With this variance, independently of other meetings.
+    Variance(f64),
+    /// As the surplus of each opening does. Meetings that share an opening vary together.
+    Clusters(Vec<(u64, f64)>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rating {
+    pub elo: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// From 0, in the order of the groups' first agents.
+    pub group: usize,
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Remark {
+    Anchor,
+    /// Its gap to the main tier is set by the prior. `margin` is half its interval within its own
+    /// tier, if that has others in it.
+    Unbounded {
+        margin: Option<f64>,
+    },
+    /// The ratings mispredict one of its meetings, as in a cycle.
+    Misfit {
+        opponent: usize,
+        scored: f64,
+        predicted: f64,
+    },
+}
+
+/// Rates agents numbered from 0. Each group has mean 0, unless it holds the anchor.
+pub(crate) fn rate(agents: usize, meetings: &[Meeting], anchor: Option<usize>) -> Vec<Rating> {
+    let met = reach(agents, meetings.iter().flat_map(|m| [m.agents, [m.agents[1], m.agents[0]]]));
+    let took_points = reach(agents, meetings.iter().flat_map(scoring_arrows));
+    let mut ratings = vec![Rating::default(); agents];
+    for (number, group) in classes(0..agents, &met).iter().enumerate() {
+        let tiers = classes(group.iter().copied(), &took_points);
+        let anchor = anchor.filter(|anchor| group.contains(anchor));
+        rate_group(&Tiers::new(agents, tiers, anchor, &took_points), meetings, &mut ratings);
+        group.iter().for_each(|&agent| ratings[agent].group = number);
+    }
+    note_misfits(meetings, &took_points, &mut ratings);
+    ratings
+}
+
+fn scoring_arrows(meeting: &Meeting) -> impl Iterator<Item = [usize; 2]> {
+    let [a, b] = meeting.agents;
+    [(meeting.points > 0.0).then_some([a, b]), (meeting.points < meeting.games).then_some([b, a])]
+        .into_iter()
+        .flatten()
+}
+
+/// For each two nodes, whether arrows lead from the first to the second.
+fn reach(nodes: usize, arrows: impl Iterator<Item = [usize; 2]>) -> Vec<Vec<bool>> {
+    let mut reach: Vec<Vec<bool>> =
+        (0..nodes).map(|from| (0..nodes).map(|to| from == to).collect()).collect();
+    arrows.for_each(|[from, to]| reach[from][to] = true);
+    for via in 0..nodes {
+        let onward = reach[via].clone();
+        for row in reach.iter_mut().filter(|row| row[via]) {
+            row.iter_mut().zip(&onward).for_each(|(reaches, &onward)| *reaches |= onward);
+        }
+    }
+    reach
+}
+
+/// Splits nodes into sets that reach each other both ways.
+fn classes(nodes: impl Iterator<Item = usize>, reach: &[Vec<bool>]) -> Vec<Vec<usize>> {
+    let mut classes: Vec<Vec<usize>> = Vec::new();
+    for node in nodes {
+        match classes.iter_mut().find(|class| reach[class[0]][node] && reach[node][class[0]]) {
+            Some(class) => class.push(node),
+            None => classes.push(vec![node]),
+        }
+    }
+    classes
+}
+
+/// One group's tiers.
+struct Tiers<'a> {
+    members: Vec<Vec<usize>>,
+    /// Each agent's tier and its place there, if it is in this group.
+    places: Vec<Option<[usize; 2]>>,
+    /// The tier that intervals refer to: the anchor's, or else the largest and then the strongest.
+    main: usize,
+    anchor: Option<usize>,
+    took_points: &'a [Vec<bool>],
+}
+
+impl<'a> Tiers<'a> {
+    fn new(
+        agents: usize,
+        members: Vec<Vec<usize>>,
+        anchor: Option<usize>,
+        took_points: &'a [Vec<bool>],
+    ) -> Self {
+        let mut places = vec![None; agents];
+        for (tier, members) in members.iter().enumerate() {
+            members.iter().enumerate().for_each(|(place, &agent)| places[agent] = Some([tier, place]));
+        }
+        let claim = |tier: &Vec<usize>| {
+            let beaten = took_points[tier[0]].iter().filter(|&&beaten| beaten).count();
+            (anchor.is_some_and(|anchor| tier.contains(&anchor)), tier.len(), beaten)
+        };
+        let main = (0..members.len()).max_by_key(|&tier| claim(&members[tier])).unwrap_or(0);
+        Self { members, places, main, anchor, took_points }
+    }
+
+    fn locate(&self, meeting: &Meeting) -> Option<[[usize; 2]; 2]> {
+        Some([self.places[meeting.agents[0]]?, self.places[meeting.agents[1]]?])
+    }
+}
+
+fn rate_group(tiers: &Tiers<'_>, meetings: &[Meeting], ratings: &mut [Rating]) {
+    let within: Vec<Vec<(f64, f64)>> =
+        (0..tiers.members.len()).map(|tier| rate_tier(tiers, tier, meetings)).collect();
+    // One virtual draw gives the estimate. z² virtual losses give Wilson's bound on a sweep.
+    let [levels, bounds] =
+        [(1.0, 0.5), (Z * Z, Z * Z)].map(|prior| place_tiers(tiers, &within, meetings, prior));
+    let elo = |[tier, place]: [usize; 2]| levels[tier] + within[tier][place].0;
+    let placed = || tiers.places.iter().enumerate().filter_map(|(agent, place)| Some((agent, (*place)?)));
+    let origin = match tiers.anchor.and_then(|anchor| tiers.places[anchor]) {
+        Some(place) => elo(place),
+        None => placed().map(|(_, place)| elo(place)).sum::<f64>() / placed().count() as f64,
+    };
+    let leader = tiers.members[tiers.main][0];
+    for (agent, [tier, place]) in placed() {
+        let (rating, margin) = (&mut ratings[agent], within[tier][place].1);
+        let has_peers = tiers.members[tier].len() > 1;
+        rating.elo = elo([tier, place]) - origin;
+        if tiers.anchor == Some(agent) {
+            (rating.low, rating.high) = (Some(0.0), Some(0.0));
+            rating.remarks.push(Remark::Anchor);
+        } else if tier == tiers.main && has_peers {
+            (rating.low, rating.high) = (Some(rating.elo - margin), Some(rating.elo + margin));
+        } else if tier == tiers.main {
+            // Alone in the main tier, it is bounded by the nearest tier on each side.
+            let slack = |side: &dyn Fn(usize) -> bool| {
+                let others =
+                    (0..levels.len()).filter(|&other| other != tier && side(tiers.members[other][0]));
+                others.map(|other| (levels[other] - bounds[other]).abs()).min_by(f64::total_cmp)
+            };
+            rating.low = slack(&|other| tiers.took_points[agent][other]).map(|slack| rating.elo - slack);
+            rating.high = slack(&|other| tiers.took_points[other][agent]).map(|slack| rating.elo + slack);
+            rating.remarks.push(Remark::Unbounded { margin: None });
+        } else {
+            let bound = rating.elo - levels[tier] + bounds[tier];
+            rating.low = tiers.took_points[agent][leader].then_some((bound - margin).min(rating.elo));
+            rating.high = tiers.took_points[leader][agent].then_some((bound + margin).max(rating.elo));
+            rating.remarks.push(Remark::Unbounded { margin: has_peers.then_some(margin) });
+        }
+    }
+}
+
+/// Each member's rating within its tier, and half its interval about the anchor or the mean.
+fn rate_tier(tiers: &Tiers<'_>, tier: usize, meetings: &[Meeting]) -> Vec<(f64, f64)> {
+    let size = tiers.members[tier].len();
+    if size == 1 {
+        return vec![(0.0, 0.0)];
+    }
+    let inside = meetings.iter().filter_map(|meeting| {
+        let [a, b] = tiers.locate(meeting).filter(|[a, b]| a[0] == tier && b[0] == tier)?;
+        Some((
+            Edge { players: [a[1], b[1]], games: meeting.games, points: meeting.points, handicap: 0.0 },
+            &meeting.noise,
+        ))
+    });
+    let (edges, noises): (Vec<Edge>, Vec<&Noise>) = inside.unzip();
+    let ratings = fit(size, &edges);
+    let (information, shocks) = (information(&edges, &ratings), Shocks::new(&edges, &noises, &ratings));
+    let anchor = tiers.anchor.and_then(|anchor| tiers.places[anchor]).filter(|place| place[0] == tier);
+    let margin = |place: usize| {
+        let origin =
+            |other| anchor.map_or(1.0 / size as f64, |anchor| f64::from(u8::from(anchor[1] == other)));
+        let contrast = (0..size).map(|other| f64::from(u8::from(other == place)) - origin(other));
+        Z * SLOPE * shocks.variance(&information.solve(contrast.collect())).sqrt()
+    };
+    ratings.iter().enumerate().map(|(place, &rating)| (rating, margin(place))).collect()
+}
+
+/// Independent disturbances of the players' points: the filling of a sandwich estimate.
+struct Shocks {
+    /// Two players, and the variance of the points that pass between them.
+    single: Vec<([usize; 2], f64)>,
+    /// For each opening, every player's surplus on it.
+    clusters: Vec<Vec<f64>>,
+}
+
+impl Shocks {
+    fn new(edges: &[Edge], noises: &[&Noise], ratings: &[f64]) -> Self {
+        let (mut single, mut clusters) = (Vec::new(), BTreeMap::new());
+        for (edge, noise) in edges.iter().zip(noises) {
+            match noise {
+                Noise::Coins => single.push((
+                    edge.players,
+                    edge.games * edge.expected(ratings) * (1.0 - edge.expected(ratings)),
+                )),
+                Noise::Variance(variance) => single.push((edge.players, *variance)),
+                Noise::Clusters(surpluses) => {
+                    for &(opening, surplus) in surpluses {
+                        let players = clusters.entry(opening).or_insert_with(|| vec![0.0; ratings.len()]);
+                        players[edge.players[0]] += surplus;
+                        players[edge.players[1]] -= surplus;
+                    }
+                }
+            }
+        }
+        Self { single, clusters: clusters.into_values().collect() }
+    }
+
+    /// The variance of the players' points, weighted by `weights`.
+    fn variance(&self, weights: &[f64]) -> f64 {
+        let single: f64 =
+            self.single.iter().map(|&([a, b], variance)| variance * (weights[a] - weights[b]).powi(2)).sum();
+        let clustered: f64 =
+            self.clusters.iter().map(|surpluses| super::matrix::dot(surpluses, weights).powi(2)).sum();
+        let count = self.clusters.len().max(2) as f64;
+        single + clustered * count / (count - 1.0) * (student(count - 1.0) / Z).powi(2)
+    }
+}
+
+/// Each tier's level above the main one, after giving the swept side of each two tiers that met
+/// `virtual_points` out of `virtual_units` more.
+fn place_tiers(
+    tiers: &Tiers<'_>,
+    within: &[Vec<(f64, f64)>],
+    meetings: &[Meeting],
+    (virtual_units, virtual_points): (f64, f64),
+) -> Vec<f64> {
+    let across = || meetings.iter().filter_map(|m| Some((m, tiers.locate(m).filter(|[a, b]| a[0] != b[0])?)));
+    let key = |[a, b]: [[usize; 2]; 2]| (a[0].min(b[0]), a[0].max(b[0]));
+    let mut units = BTreeMap::new();
+    across().for_each(|(meeting, places)| *units.entry(key(places)).or_insert(0.0) += meeting.units);
+    let edge = |(meeting, [a, b]): (&Meeting, [[usize; 2]; 2])| {
+        let share = meeting.units / units[&key([a, b])];
+        let (games, conceded) = (meeting.units + share * virtual_units, share * virtual_points);
+        let points = if meeting.points > 0.0 { games - conceded } else { conceded };
+        Edge { players: [a[0], b[0]], games, points, handicap: within[a[0]][a[1]].0 - within[b[0]][b[1]].0 }
+    };
+    let levels = fit(tiers.members.len(), &across().map(edge).collect::<Vec<_>>());
+    levels.iter().map(|level| level - levels[tiers.main]).collect()
+}
+
+/// Remarks on each agent's worst-predicted meeting, if it is off both surely and by much.
+fn note_misfits(meetings: &[Meeting], took_points: &[Vec<bool>], ratings: &mut [Rating]) {
+    let mut worst = vec![(0.05, None); ratings.len()];
+    for meeting in
+        meetings.iter().filter(|Meeting { agents: [a, b], .. }| took_points[*a][*b] && took_points[*b][*a])
+    {
+        let [a, b] = meeting.agents;
+        let (scored, predicted) = (meeting.points / meeting.games, score_of(ratings[a].elo - ratings[b].elo));
+        let gap = (scored - predicted).abs();
+        let sure = gap > 4.0 * (predicted * (1.0 - predicted) / meeting.units).sqrt();
+        for (agent, opponent, scored, predicted) in
+            [(a, b, scored, predicted), (b, a, 1.0 - scored, 1.0 - predicted)]
+        {
+            if sure && gap > worst[agent].0 {
+                worst[agent] = (gap, Some(Remark::Misfit { opponent, scored, predicted }));
+            }
+        }
+    }
+    ratings.iter_mut().zip(worst).for_each(|(rating, (_, remark))| rating.remarks.extend(remark));
+}

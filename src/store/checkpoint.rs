@@ -1,0 +1,48 @@
+//! `checkpoint.json`: the tallies so far. It stays when the run ends, since `report`, `merge` and
+//! a longer run need more than the tables hold.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{BufReader, ErrorKind};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, CHECKPOINT};
+use crate::error::{Error, Result};
+use crate::tournament::Ledger;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint<'a> {
+    /// How much of `games.csv` holds the games that the ledger has counted.
+    pub games_bytes: u64,
+    pub ledger: Cow<'a, Ledger>,
+}
+
+impl Checkpoint<'_> {
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let bytes = serde_json::to_vec(self).expect("a checkpoint holds only what JSON can");
+        // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
+        files::replace(&folder.join(CHECKPOINT), &bytes, self.games_bytes == 0)
+    }
+
+    /// `None` if the run has not saved one yet.
+    pub fn load(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(CHECKPOINT);
+        match File::open(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::reading(&path, &error)),
+            Ok(file) => serde_json::from_reader(BufReader::new(file))
+                .map(Some)
+                .map_err(|error| damaged(folder, error)),
+        }
+    }
+}
+
+pub(super) fn damaged(folder: &Path, cause: impl std::fmt::Display) -> Error {
+    let path = folder.join(CHECKPOINT);
+    Error::input(format!(
+        "{} is damaged ({cause}): delete it, and `kinarow resume` will play the games again",
+        path.display()
+    ))
+}

@@ -1,0 +1,78 @@
+//! The names of a run's own files, and how they are written.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+pub(crate) const RUN: &str = "run.toml";
+pub(crate) const GAMES: &str = "games.csv";
+pub(crate) const WIN_RATES: &str = "winrates.csv";
+pub(crate) const BOARDS: &str = "boards.csv";
+pub(crate) const RATINGS: &str = "ratings.csv";
+pub(crate) const TIMING: &str = "timing.csv";
+pub(crate) const SPRT: &str = "sprt.csv";
+pub(crate) const CHECKPOINT: &str = "checkpoint.json";
+pub(crate) const PAGE: &str = "report.html";
+pub(crate) const PLOTS: &str = "plots";
+pub(crate) const INCOMPLETE: &str = "INCOMPLETE";
+pub(super) const LOCK: &str = ".lock";
+
+/// The files that show a folder to hold results.
+pub(super) const RESULTS: [&str; 9] =
+    [RUN, CHECKPOINT, GAMES, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
+/// How the names of the charts in [`PLOTS`] begin.
+pub(crate) const CHARTS: [&str; 7] = ["heatmap", "colours", "ratings", "lengths", "speed", "boards", "sprt"];
+
+/// Replaces a file in one step, so that it is never seen half written.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, false)
+}
+
+/// With `durable`, the bytes reach the disk first, so that a power cut leaves the old or the new.
+pub(super) fn replace(path: &Path, bytes: &[u8], durable: bool) -> Result<()> {
+    let mut draft = path.as_os_str().to_owned();
+    draft.push(".part");
+    let written = fs::File::create(&draft)
+        .and_then(|mut file| {
+            file.write_all(bytes).and_then(|()| if durable { file.sync_data() } else { Ok(()) })
+        })
+        .and_then(|()| fs::rename(&draft, path));
+    written.map_err(|error| {
+        let _ = fs::remove_file(&draft);
+        Error::writing(path, &error)
+    })
+}
+
+/// Removes a file if it is there.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::writing(path, &error)),
+        _ => Ok(()),
+    }
+}
+
+/// The charts that kinarow has drawn into a folder, leaving out any other picture there.
+pub(crate) fn charts(folder: &Path) -> Vec<PathBuf> {
+    listing(&folder.join(PLOTS), |name| {
+        let stem = name.strip_suffix(".svg").or(name.strip_suffix(".png")).unwrap_or_default();
+        let (kind, board) = stem.split_once('-').unwrap_or((stem, ""));
+        CHARTS.contains(&kind) && (board.is_empty() || is_board_label(board))
+    })
+}
+
+/// Whether text has the form `15x15-k5-freestyle`.
+fn is_board_label(text: &str) -> bool {
+    matches!(text.split('-').collect::<Vec<_>>()[..], [size, k, rule]
+        if size.parse::<crate::units::Size>().is_ok() && k.starts_with('k') && rule.parse::<crate::board::Rule>().is_ok())
+}
+
+/// The entries of a folder whose names `wanted` accepts.
+pub(super) fn listing(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(&wanted))
+        .map(|entry| entry.path())
+        .collect()
+}

@@ -1,0 +1,110 @@
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::files::{self, INCOMPLETE, LOCK, RESULTS, RUN};
+use crate::error::{Error, Result};
+use crate::tournament::{Config, Experiment, is_book_copy};
+
+const INCOMPLETE_TEXT: &str = "This run has not finished, so its tables are partial or missing.\n\
+                               `kinarow resume` with this folder finishes it.\n";
+
+/// A run folder that this process alone may write to.
+#[derive(Debug)]
+pub(crate) struct Folder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Folder {
+    /// A new folder under `results`, named after the time.
+    pub fn fresh() -> Result<Self> {
+        let parent = Path::new("results");
+        fs::create_dir_all(parent).map_err(|error| unwritable(parent, &error))?;
+        let stem = jiff::ZonedDateTime::now().strftime("run-%Y%m%d-%H%M%S").to_string();
+        for copy in 1.. {
+            let path = parent.join(if copy == 1 { stem.clone() } else { format!("{stem}-{copy}") });
+            match fs::create_dir(&path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(unwritable(&path, &error)),
+                Ok(()) => return Self::open(&path),
+            }
+        }
+        unreachable!("some number is free")
+    }
+
+    /// Refuses a path that is no folder, or that holds a run, unless `force` is set.
+    pub fn check(path: &Path, force: bool) -> Result<()> {
+        if let Some(file) = path.ancestors().find(|ancestor| ancestor.is_file()) {
+            return Err(Error::input(format!(
+                "{} is a file, not a folder: choose another --out",
+                file.display()
+            )));
+        }
+        match RESULTS.iter().find(|name| !force && path.join(name).exists()) {
+            Some(name) => Err(Error::input(format!(
+                "{} already holds a run (it has {name}): choose another --out, or add --force to replace it",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Makes the folder, or with `force` clears the files of an earlier run out of it.
+    pub fn create(path: &Path, force: bool) -> Result<Self> {
+        Self::check(path, force)?;
+        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
+        let folder = Self::open(path)?;
+        // Another process may have finished a run here since the first look.
+        Self::check(path, force)?;
+        if force {
+            let own = [
+                RESULTS.map(|name| path.join(name)).to_vec(),
+                files::charts(path),
+                files::listing(path, is_book_copy),
+            ];
+            own.concat().iter().try_for_each(|file| files::remove(file)).map_err(Error::into_input)?;
+        }
+        Ok(folder)
+    }
+
+    /// Takes the lock on a folder that exists.
+    pub fn open(path: &Path) -> Result<Self> {
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(path.join(LOCK))
+            .map_err(|error| unwritable(path, &error))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(Error::input(format!(
+                "another kinarow is working in {}: wait for it to end, or use another folder",
+                path.display()
+            ))),
+            // Some network file systems have no locks, and a run is still worth having there.
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path: path.to_owned(), _lock: lock }),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Marks the run as unfinished, and records its experiment. `run.toml` comes last, so a
+    /// folder that has it has all that `resume` needs.
+    pub fn begin(&self, experiment: &Experiment, config: &Config) -> Result<()> {
+        files::write(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
+        for book in experiment.books() {
+            files::write(&self.path.join(book.copy_name()), book.text.as_bytes())?;
+        }
+        let text = format!("# kinarow tournament --config {RUN} repeats this run.\n{}", config.to_toml());
+        files::replace(&self.path.join(RUN), text.as_bytes(), true)
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        files::remove(&self.path.join(INCOMPLETE))
+    }
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Error {
+    Error::writing(path, error).into_input()
+}

@@ -1,0 +1,87 @@
+//! Writes a run's games as they are counted, and saves checkpoints.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::checkpoint::Checkpoint;
+use super::files::GAMES;
+use super::folder::Folder;
+use crate::error::{Error, Result};
+use crate::record::GAMES_HEADER;
+use crate::tournament::{Ledger, Sink};
+
+/// The least time between checkpoints.
+const INTERVAL: Duration = Duration::from_secs(1);
+/// A large checkpoint waits this many times its own cost, which keeps that under 2% of the run.
+const COST_RATIO: u32 = 50;
+
+pub(crate) struct Journal {
+    folder: PathBuf,
+    games: Option<File>,
+    games_bytes: u64,
+    due: Instant,
+    /// The ledger's count of games at the last checkpoint.
+    saved: u64,
+    /// Whether some counted games failed to reach `games.csv`.
+    behind: bool,
+}
+
+impl Journal {
+    /// Continues `games.csv` after its first `games_bytes` bytes, dropping whatever follows them.
+    pub fn open(folder: &Folder, with_games: bool, games_bytes: u64) -> Result<Self> {
+        let path = folder.path().join(GAMES);
+        let open = || {
+            let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            file.set_len(games_bytes)?;
+            file.seek(SeekFrom::End(0)).map(|_| file)
+        };
+        let games = with_games.then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
+        let mut journal = Self {
+            folder: folder.path().to_owned(),
+            games,
+            games_bytes,
+            due: Instant::now() + INTERVAL,
+            saved: 0,
+            behind: false,
+        };
+        if games_bytes == 0 {
+            journal.rows(GAMES_HEADER.as_bytes())?;
+        }
+        Ok(journal)
+    }
+
+    /// Saves a checkpoint, unless that would claim games that `games.csv` lacks.
+    pub fn save(&mut self, ledger: &Ledger) -> Result<()> {
+        if self.behind {
+            return Ok(());
+        }
+        let began = Instant::now();
+        Checkpoint { games_bytes: self.games_bytes, ledger: Cow::Borrowed(ledger) }.save(&self.folder)?;
+        self.due = Instant::now() + INTERVAL.max(began.elapsed() * COST_RATIO);
+        self.saved = ledger.reached();
+        Ok(())
+    }
+}
+
+impl Sink for Journal {
+    fn wants_rows(&self) -> bool {
+        self.games.is_some()
+    }
+
+    fn rows(&mut self, rows: &[u8]) -> Result<()> {
+        if let Some(file) = &mut self.games {
+            let written = file.write_all(rows);
+            self.behind |= written.is_err();
+            written.map_err(|error| Error::writing(&self.folder.join(GAMES), &error))?;
+            self.games_bytes += rows.len() as u64;
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, ledger: &Ledger) -> Result<()> {
+        if Instant::now() >= self.due && ledger.reached() != self.saved { self.save(ledger) } else { Ok(()) }
+    }
+}

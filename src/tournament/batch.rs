@@ -1,0 +1,117 @@
+//! What a thread hands back: a stretch of the schedule, played.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::tally::Timing;
+use crate::board::{Cell, Outcome, Reason, fingerprint};
+
+/// Consecutive games of the schedule: whole pairs, or a single game.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Batch {
+    /// The schedule index of the first game.
+    pub start: u64,
+    pub games: Vec<Summary>,
+    /// For the few games that have any, in order.
+    pub details: Vec<Details>,
+    /// The games as rows of `games.csv`, if they are wanted.
+    #[serde(with = "as_text")]
+    pub rows: Vec<u8>,
+    pub took: Duration,
+}
+
+impl Batch {
+    pub fn end(&self) -> u64 {
+        self.start + self.games.len() as u64
+    }
+
+    /// The rows of the first `games` games.
+    pub fn rows_of(&self, games: usize) -> &[u8] {
+        if games == self.games.len() {
+            return &self.rows;
+        }
+        &self.rows[..self.rows.split_inclusive(|&byte| byte == b'\n').take(games).map(<[u8]>::len).sum()]
+    }
+
+    /// Keeps only the first `games` games.
+    pub fn truncate(&mut self, games: usize) {
+        self.rows.truncate(self.rows_of(games).len());
+        self.games.truncate(games);
+        self.details.retain(|details| details.offset < games);
+    }
+
+    /// Adds the batch that follows this one.
+    pub fn append(&mut self, next: Self) {
+        let shift = |details: Details| Details { offset: details.offset + self.games.len(), ..details };
+        self.details.extend(next.details.into_iter().map(shift));
+        self.games.extend(next.games);
+        self.rows.extend(next.rows);
+        self.took += next.took;
+    }
+}
+
+/// What a tally needs to know of a game.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    #[serde(with = "as_words")]
+    pub outcome: Outcome,
+    pub plies: u16,
+    pub opening_plies: u16,
+    pub fingerprint: u64,
+}
+
+impl Summary {
+    #[inline]
+    pub fn new(outcome: Outcome, opening_plies: usize, moves: &[Cell]) -> Self {
+        Self {
+            outcome,
+            plies: moves.len() as u16,
+            opening_plies: opening_plies as u16,
+            fingerprint: fingerprint(moves),
+        }
+    }
+}
+
+/// What only some games carry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Details {
+    /// The game's place in its batch.
+    pub offset: usize,
+    /// Black's and white's, if the moves were timed.
+    pub timings: [Timing; 2],
+    pub fault: Option<String>,
+    /// The moves, if the game is to be a sample.
+    pub moves: Option<String>,
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&String::from_utf8_lossy(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        String::deserialize(deserializer).map(String::into_bytes)
+    }
+}
+
+mod as_words {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Outcome, Reason};
+
+    pub fn serialize<S: Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
+        [outcome.result(), outcome.reason().name()].serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Outcome, D::Error> {
+        let [result, reason] = <[String; 2]>::deserialize(deserializer)?;
+        let parts = Outcome::winner_named(&result).zip(Reason::named(&reason));
+        parts
+            .map(|(winner, reason)| Outcome::new(winner, reason))
+            .ok_or_else(|| D::Error::custom("an unknown outcome"))
+    }
+}

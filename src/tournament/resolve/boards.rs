@@ -1,0 +1,91 @@
+//! The boards that a config asks for.
+
+use super::remarks::Remarks;
+use crate::board::{Rule, Rules};
+use crate::error::{Error, Result};
+use crate::tournament::config::{BoardConfig, Config};
+use crate::tournament::experiment::Board;
+use crate::tournament::openings::{OPENINGS_REVISION, Openings, Shelf, suggests_gomoku};
+use crate::tournament::value::{Value, list};
+use crate::units::{Count, Size, counted};
+
+impl Config {
+    pub(super) fn boards(&self, seed: u64, remarks: &mut Remarks) -> Result<Vec<Board>> {
+        if !self.board.is_empty() && !self.size.is_empty() {
+            return Err(Error::input("the config has both size and [[board]] tables: keep one of them"));
+        }
+        if self.openings_revision.is_some_and(|revision| revision != OPENINGS_REVISION) {
+            remarks.revised.push(format!("the opening generators are now at revision {OPENINGS_REVISION}"));
+        }
+        let top_level = [BoardConfig { size: self.default_size()?, k: None, rule: None, openings: None }];
+        let (mut boards, mut skipped, mut shelf) = (Vec::<Board>::new(), Vec::new(), Shelf::default());
+        for table in if self.board.is_empty() { &top_level[..] } else { &self.board } {
+            let openings =
+                table.openings.as_ref().or(self.openings.as_ref()).map_or("auto", |value| &value.0);
+            for rules in self.combinations(table)? {
+                match rules {
+                    Ok(rules) if boards.iter().any(|board| board.rules == rules) => {}
+                    Ok(rules) => {
+                        let openings = Openings::parse(openings, rules, Board::key(rules, seed), &mut shelf)?;
+                        boards.push(Board::new(rules, openings, seed));
+                    }
+                    Err(misfit) => skipped.push(misfit),
+                }
+            }
+        }
+        if boards.is_empty() {
+            return Err(Error::input(
+                skipped.pop().map_or("there is no board: give a --size".to_owned(), |(_, why)| why),
+            ));
+        }
+        if !skipped.is_empty() {
+            let names: Vec<String> = skipped.into_iter().map(|(name, _)| name).collect();
+            remarks.notes.push(format!("skipping boards that k does not fit: {}", names.join(", ")));
+        }
+        if let Some(book) =
+            boards.iter().filter_map(|board| board.openings.book()).find(|book| book.book.repeated > 0)
+        {
+            let lines = counted(book.book.repeated, "repeated line");
+            remarks.notes.push(format!("leaving out {lines} of {}", book.file.path.display()));
+        }
+        Ok(boards)
+    }
+
+    /// The sizes asked for, or the default ones: the whole range for a first look, and gomoku's
+    /// board when anything else suggests gomoku.
+    fn default_size(&self) -> Result<Value> {
+        let gomoku = list::<Rule>("--rule", &self.rule)?.iter().any(|&rule| rule != Rule::Freestyle)
+            || self.sprt.is_some()
+            || self.openings.as_ref().is_some_and(|Value(openings)| suggests_gomoku(openings));
+        let sizes: Vec<&str> = self.size.iter().map(|size| size.0.as_str()).collect();
+        Ok(Value(if !sizes.is_empty() {
+            sizes.join(",")
+        } else if gomoku {
+            "15".into()
+        } else {
+            "3,9,15".into()
+        }))
+    }
+
+    /// Every combination of a table's sizes, ks and rules: its rules, or its name and why it has none.
+    fn combinations(&self, table: &BoardConfig) -> Result<Vec<Result<Rules, (String, String)>>> {
+        let own_or =
+            |own: &Option<Value>, top: &[Value]| own.clone().map_or_else(|| top.to_vec(), |own| vec![own]);
+        let ks = list::<Count>("--k", &own_or(&table.k, &self.k))?;
+        let rules = list::<Rule>("--rule", &own_or(&table.rule, &self.rule))?;
+        let mut combinations = Vec::new();
+        for Size { rows, cols } in list("--size", std::slice::from_ref(&table.size))? {
+            Rules::new(rows, cols, 1, Rule::Freestyle).map_err(Error::input)?;
+            let default = [Count(Rules::default_k(rows, cols) as u64)];
+            for &Count(k) in if ks.is_empty() { &default[..] } else { &ks } {
+                for &rule in if rules.is_empty() { &[Rule::Freestyle][..] } else { &rules } {
+                    let made = Rules::new(rows, cols, k.try_into().unwrap_or(usize::MAX), rule);
+                    combinations.push(
+                        made.map_err(|error| (format!("{rows}x{cols} k={k} {rule}"), error.to_string())),
+                    );
+                }
+            }
+        }
+        Ok(combinations)
+    }
+}

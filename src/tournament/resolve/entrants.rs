@@ -1,0 +1,87 @@
+//! The agents that a config asks for.
+
+use std::collections::HashSet;
+
+use super::remarks::Remarks;
+use crate::agent::{Registry, split_list};
+use crate::error::{Error, Result};
+use crate::tournament::clock::{Clock, DEFAULT_MARGIN};
+use crate::tournament::config::{AgentConfig, Config};
+use crate::tournament::entrant::Entrant;
+use crate::tournament::value::{Value, optional};
+use crate::units::Time;
+
+pub(crate) const MAX_AGENTS: usize = 1000;
+
+impl Config {
+    pub(super) fn entrants(&self, registry: &Registry, remarks: &mut Remarks) -> Result<Vec<Entrant>> {
+        let mut entrants = Vec::new();
+        for table in self.agent_tables() {
+            let spec = table
+                .spec
+                .as_deref()
+                .ok_or_else(|| Error::input("an [[agent]] has no spec: add one, as in spec = \"minimax\""))?;
+            for blueprint in registry.expand(spec, table.name.as_ref().map(|name| name.0.as_str()))? {
+                let (name, now) = (blueprint.name.clone(), blueprint.kind.revision);
+                if let Some(then) = table.revision.filter(|&then| then != now) {
+                    remarks.revised.push(format!("{name} was at revision {then} and is now at {now}"));
+                }
+                entrants.push(Entrant { name, blueprint, clock: self.clock(&table)? });
+            }
+            if entrants.len() > MAX_AGENTS {
+                return Err(Error::input(format!("there are more than {MAX_AGENTS} agents: list fewer")));
+            }
+        }
+        match entrants.as_slice() {
+            [] => return Err(Error::input("there are no agents: list some, as in --agents pattern,minimax")),
+            [alone] => entrants.push(alone.clone()),
+            _ => {}
+        }
+        number_copies(&mut entrants);
+        Ok(entrants)
+    }
+
+    /// An agent's own clock, with the experiment's filling the gaps.
+    fn clock(&self, table: &AgentConfig) -> Result<Clock> {
+        let time = |flag, own: &Option<Value>, shared: &Option<Value>| {
+            Ok::<_, Error>(optional(flag, if own.is_some() { own } else { shared })?.map(|Time(time)| time))
+        };
+        let clock = Clock {
+            move_time: time("--move-time", &table.move_time, &self.move_time)?,
+            game_time: time("--game-time", &table.game_time, &self.game_time)?,
+            increment: time("--increment", &table.increment, &self.increment)?.unwrap_or_default(),
+            margin: time("--time-margin", &table.time_margin, &self.time_margin)?.unwrap_or(DEFAULT_MARGIN),
+        };
+        if [clock.move_time, clock.game_time].into_iter().flatten().any(|time| time.is_zero()) {
+            return Err(Error::input(
+                "a clock of 0 leaves no time to move: give a time such as 100ms, or leave it out",
+            ));
+        }
+        if !clock.increment.is_zero() && clock.game_time.is_none() {
+            return Err(Error::input("--increment adds to the game's time: give --game-time too"));
+        }
+        Ok(clock)
+    }
+
+    /// Every agent asked for, as the table that would ask for it.
+    fn agent_tables(&self) -> Vec<AgentConfig> {
+        let default = [Value("random,pattern,minimax".to_owned())];
+        let lists = if self.agents.is_empty() && self.agent.is_empty() { &default[..] } else { &self.agents };
+        let specs = lists.iter().flat_map(|list| split_list(&list.0));
+        let tables = specs.map(|spec| AgentConfig { spec: Some(spec.to_owned()), ..AgentConfig::default() });
+        tables.chain(self.agent.iter().cloned()).collect()
+    }
+}
+
+/// Renames the second copy of a name to `NAME#2`, and so on, around any such names in use.
+fn number_copies(entrants: &mut [Entrant]) {
+    let given: HashSet<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
+    let mut used = HashSet::new();
+    for Entrant { name, .. } in entrants {
+        if used.contains(name) {
+            let free = |copy: &String| !used.contains(copy) && !given.contains(copy);
+            *name = (2..).map(|copy| format!("{name}#{copy}")).find(free).expect("the numbers never end");
+        }
+        used.insert(name.clone());
+    }
+}

@@ -1,0 +1,176 @@
+//! Runs an experiment on a pool of threads. They only play; the calling thread counts the games
+//! in schedule order and passes them on.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use super::batch::Batch;
+use super::dispatch::Dispatcher;
+use super::experiment::Experiment;
+use super::game::{Abandoned, Player};
+use super::ledger::Ledger;
+use super::panics;
+use super::worker::Worker;
+use crate::agent::AgentError;
+use crate::board::Position;
+use crate::error::{Error, Result};
+use crate::record::RowFormat;
+
+/// How often the sink hears of progress, and an interruption is noticed.
+const TICK: Duration = Duration::from_millis(50);
+/// How long the threads get to stop. An agent that never asks whether to stop is left behind.
+const GRACE: Duration = Duration::from_millis(1200);
+/// Room for a user's agent to recurse.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Where a run's games and progress go.
+pub(crate) trait Sink {
+    /// Whether to format the games as rows.
+    fn wants_rows(&self) -> bool;
+    /// Takes the next rows of `games.csv`, just after the ledger has counted their games.
+    fn rows(&mut self, rows: &[u8]) -> Result<()>;
+    /// Called several times a second, when the rows and the ledger agree.
+    fn tick(&mut self, ledger: &Ledger) -> Result<()>;
+}
+
+/// Checks before game 1 that every board has openings, and that every agent accepts every board.
+pub(crate) fn preflight(experiment: &Experiment) -> Result<()> {
+    panics::quieten();
+    for board in &experiment.boards {
+        board.deal(0, &mut Position::new(board.rules))?;
+    }
+    for entrant in &experiment.entrants {
+        panics::catch(|| entrant.build().map(drop)).map_err(|panic| {
+            Error::input(format!("agent {} could not be built: it {panic}", entrant.name))
+        })??;
+        let mut player = Player::new(entrant);
+        for board in &experiment.boards {
+            if let Err(AgentError::Fatal(reason)) = player.new_game(board.rules, experiment.seed) {
+                return Err(Error::input(format!("{} cannot play {}: {reason}", entrant.name, board.rules)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What the threads share.
+struct Shared {
+    experiment: Experiment,
+    dispatcher: Dispatcher,
+    formats: Option<Vec<[RowFormat; 2]>>,
+}
+
+/// Plays what `ledger` lacks, until it is complete or `interrupt` is set.
+pub(crate) fn run(
+    experiment: &Experiment,
+    ledger: &mut Ledger,
+    threads: usize,
+    sink: &mut dyn Sink,
+    interrupt: &AtomicBool,
+) -> Result<()> {
+    panics::quieten();
+    let threads = threads.min((experiment.span().end - ledger.next).try_into().unwrap_or(usize::MAX)).max(1);
+    let pairings = experiment.pairings.len();
+    let shared = Arc::new(Shared {
+        experiment: experiment.clone(),
+        dispatcher: Dispatcher::new(
+            ledger.gaps(experiment),
+            ledger.next,
+            pairings,
+            threads,
+            sink.wants_rows(),
+        ),
+        formats: sink.wants_rows().then(|| row_formats(experiment)),
+    });
+    let batches = spawn_workers(&shared, threads)?;
+    let result = collect(&shared, &batches, ledger, sink, interrupt);
+
+    shared.dispatcher.stop();
+    let deadline = Instant::now() + GRACE;
+    while let Ok(late) = batches.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        late.into_iter().for_each(|batch| ledger.accept(batch));
+    }
+    result?;
+    count_due(&shared, ledger, sink)
+}
+
+fn row_formats(experiment: &Experiment) -> Vec<[RowFormat; 2]> {
+    let formats = experiment.pairings.iter().map(|pairing| {
+        let (rules, [first, second]) = (experiment.boards[pairing.board].rules, experiment.seated(pairing));
+        [RowFormat::new(rules, &first.name, &second.name), RowFormat::new(rules, &second.name, &first.name)]
+    });
+    formats.collect()
+}
+
+fn spawn_workers(shared: &Arc<Shared>, threads: usize) -> Result<Receiver<Result<Batch>>> {
+    let (sender, receiver) = mpsc::channel();
+    let on_panic = sender.clone();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES)
+        .panic_handler(move |_| {
+            drop(on_panic.send(Err(Error::failure("a thread failed: this is a bug in kinarow"))))
+        })
+        .build()
+        .map_err(|error| {
+            Error::failure(format!("cannot start {threads} threads: {error}; use fewer with --threads"))
+        })?;
+    let shared = Arc::clone(shared);
+    pool.spawn_broadcast(move |_| work(&shared, &sender));
+    Ok(receiver)
+}
+
+fn work(shared: &Shared, sender: &Sender<Result<Batch>>) {
+    let mut worker = Worker::new(&shared.experiment, &shared.dispatcher, shared.formats.as_deref());
+    while let Some((games, mut batch)) = shared.dispatcher.take() {
+        let played = worker.play(games, &mut batch);
+        // A send fails only once the run is over, and then nothing is waiting for it.
+        let _ = sender.send(Ok(batch));
+        if let Err(abandoned) = played {
+            let error = match abandoned {
+                Abandoned::Failed(error) => error,
+                Abandoned::Halted => Error::failure("an agent interrupted the run"),
+            };
+            let _ = sender.send(Err(error));
+            return;
+        }
+    }
+}
+
+fn collect(
+    shared: &Shared,
+    batches: &Receiver<Result<Batch>>,
+    ledger: &mut Ledger,
+    sink: &mut dyn Sink,
+    interrupt: &AtomicBool,
+) -> Result<()> {
+    let mut last_tick = Instant::now();
+    loop {
+        count_due(shared, ledger, sink)?;
+        if ledger.is_complete(&shared.experiment) || interrupt.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        if last_tick.elapsed() >= TICK {
+            sink.tick(ledger)?;
+            last_tick = Instant::now();
+        }
+        match batches.recv_timeout(TICK) {
+            Ok(batch) => ledger.accept(batch?),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("the threads ended early")),
+        }
+    }
+}
+
+fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Result<()> {
+    while !ledger.is_complete(&shared.experiment)
+        && let Some(mut batch) = ledger.take_due()
+    {
+        ledger.count(&shared.experiment, &mut batch);
+        sink.rows(&batch.rows)?;
+        shared.dispatcher.retire(batch);
+    }
+    Ok(())
+}

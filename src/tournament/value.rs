@@ -1,0 +1,110 @@
+//! The values of flags and config keys, and readers that name the flag when one is bad.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::agent::split_list;
+use crate::board::MAX_SIDE;
+use crate::error::{Error, Result};
+use crate::units::{Count, grouped};
+
+/// A value as it would be typed after a flag. A file may give it as a number, or as an array for
+/// a comma-separated list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Value(pub String);
+
+impl<T: ToString> From<&T> for Value {
+    fn from(value: &T) -> Self {
+        Self(value.to_string())
+    }
+}
+
+impl FromStr for Value {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self(text.to_owned()))
+    }
+}
+
+impl Value {
+    fn from_toml(value: toml::Value) -> Result<Self, &'static str> {
+        match value {
+            toml::Value::String(text) => Ok(Self(text)),
+            toml::Value::Integer(number) => Ok(Self::from(&number)),
+            toml::Value::Float(number) => Ok(Self::from(&number)),
+            toml::Value::Array(items) => {
+                let items: Result<Vec<String>, _> =
+                    items.into_iter().map(|item| Self::from_toml(item).map(|v| v.0)).collect();
+                Ok(Self(items?.join(",")))
+            }
+            _ => Err("expected a number, text or a list"),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_toml(toml::Value::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.parse::<i64>() {
+            Ok(number) if number.to_string() == self.0 => serializer.serialize_i64(number),
+            _ => serializer.serialize_str(&self.0),
+        }
+    }
+}
+
+/// Reads what a repeated flag would give.
+pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
+    let items = match toml::Value::deserialize(deserializer)? {
+        toml::Value::Array(items) => items,
+        item => vec![item],
+    };
+    items.into_iter().map(Value::from_toml).collect::<Result<_, _>>().map_err(D::Error::custom)
+}
+
+pub(super) fn parse<T: FromStr<Err: Display>>(flag: &str, text: &str) -> Result<T> {
+    text.trim().parse().map_err(|error| Error::input(error).at(flag))
+}
+
+pub(super) fn optional<T: FromStr<Err: Display>>(flag: &str, value: &Option<Value>) -> Result<Option<T>> {
+    value.as_ref().map(|value| parse(flag, &value.0)).transpose()
+}
+
+/// A count from 1 to `most`.
+pub(super) fn count(flag: &str, value: &Option<Value>, most: u64) -> Result<Option<u64>> {
+    match optional(flag, value)? {
+        Some(Count(n)) if !(1..=most).contains(&n) => {
+            Err(Error::input(format!("{flag} {n} is out of range: use a number from 1 to {}", grouped(most))))
+        }
+        count => Ok(count.map(|Count(n)| n)),
+    }
+}
+
+/// The distinct items of comma-separated lists, in which `5..7` stands for 5, 6 and 7.
+pub(super) fn list<T: FromStr<Err: Display> + PartialEq>(flag: &str, values: &[Value]) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    for text in values.iter().flat_map(|value| split_list(&value.0)) {
+        let ends =
+            text.split_once("..").and_then(|(from, to)| from.parse::<usize>().ok().zip(to.parse().ok()));
+        let texts = match ends.filter(|(from, to)| from <= to) {
+            // One past the largest board is enough to be refused.
+            Some((from, to)) => (from..=to).take(MAX_SIDE + 2).map(|n| n.to_string()).collect(),
+            None => vec![text.to_owned()],
+        };
+        for item in texts.iter().map(|text| parse(flag, text)) {
+            let item = item?;
+            if !items.contains(&item) {
+                items.push(item);
+            }
+        }
+    }
+    Ok(items)
+}
