@@ -57,6 +57,13 @@ impl Grid {
         self.hash
     }
 
+    /// The hash as it was before `last_moves`, which ended with the latest move.
+    #[inline]
+    pub fn hash_before(&self, last_moves: &[Cell]) -> u64 {
+        let plies = self.stones - last_moves.len()..;
+        plies.zip(last_moves).fold(self.hash, |hash, (ply, cell)| hash ^ KEYS[ply % 2][cell.index()])
+    }
+
     #[inline]
     pub fn lines(&self, side: Side) -> &[u32; LINES] {
         &self.lines[side.index()]

@@ -51,6 +51,29 @@ impl Grid {
         self.restricts(side) && self.may_be_foul(cell) && self.clone().is_foul(cell)
     }
 
+    /// Replaces `cells[start..]`, which are all the cells where the opponent would win, with the
+    /// allowed moves that stop a win. If nothing stops them all, each of those stops one.
+    #[inline]
+    pub fn turn_into_blocks(&self, cells: &mut Vec<Cell>, start: usize) {
+        let side = self.to_move();
+        if self.restricts(side) {
+            cells.extract_if(start.., |cell| self.forbids(side, *cell)).for_each(drop);
+        } else if self.rules().rule() == Rule::Caro {
+            // Closing the far end stops a line too, and one stone may stop two lines.
+            let (mut trial, end) = (self.clone(), cells.len());
+            self.for_each_near(|cell| {
+                trial.place(side, cell);
+                if cells[start..end].iter().all(|&win| win == cell || !trial.wins(!side, win)) {
+                    cells.push(cell);
+                }
+                trial.lift(side, cell);
+            });
+            if cells.len() > end {
+                cells.drain(start..end);
+            }
+        }
+    }
+
     /// Whether any cell can be forbidden to `side`.
     #[inline]
     pub fn restricts(&self, side: Side) -> bool {

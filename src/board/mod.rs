@@ -13,6 +13,7 @@ mod renju;
 mod rules;
 mod side;
 mod stream;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 
@@ -28,3 +29,4 @@ pub(crate) use grid::Grid;
 pub(crate) use line::{Direction, LINES, bits};
 pub(crate) use playout::Playout;
 pub(crate) use stream::{mix, mix_text};
+pub(crate) use symmetry::Symmetry;

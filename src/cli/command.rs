@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{agents, console, tournament};
+use super::{agents, console, merge, openings, report, resume, tournament};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
 
@@ -21,6 +21,15 @@ struct Cli {
 enum Command {
     /// Play every pairing of agents on every board, and write a run folder
     Tournament(Box<tournament::Args>),
+    /// Finish an interrupted run, or extend one
+    Resume(resume::Args),
+    /// Join the shards of one experiment
+    Merge(merge::Args),
+    /// Write tables, ratings, charts and a page from run folders or CSV files
+    #[command(visible_alias = "plot")]
+    Report(report::Args),
+    /// Write an opening book
+    Openings(openings::Args),
     /// List the kinds of agent and their options
     Agents,
     /// Print a completion script for a shell
@@ -37,6 +46,10 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Tournament(args) => return tournament::run(*args, registry),
+        Command::Resume(args) => return resume::run(args, registry),
+        Command::Merge(args) => merge::run(&args),
+        Command::Report(args) => report::run(&args),
+        Command::Openings(args) => openings::run(&args),
         Command::Agents => agents::run(registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,12 +1,18 @@
 //! The command line. Nothing outside this module prints.
 
 mod agents;
+mod board_flags;
 mod command;
 mod console;
 mod interrupt;
+mod merge;
+mod openings;
+mod output_flags;
 mod plan;
 mod progress;
 mod publish;
+mod report;
+mod resume;
 mod run;
 mod tournament;
 

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::console;
 use crate::error::Result;
-use crate::report::{self, Analysis, Table};
+use crate::report::{self, Analysis, Provenance, Table};
 use crate::store::files;
 use crate::tournament::{Config, Experiment, Results};
 
@@ -19,30 +19,44 @@ pub(super) struct Publication<'a> {
     folder: &'a Path,
     /// The experiment behind the results, if there is just one.
     experiment: Option<&'a Experiment>,
+    /// The command that gives them again.
+    command: String,
 }
 
 impl<'a> Publication<'a> {
     pub fn new(results: &'a Results, config: &'a Config, folder: &'a Path) -> Self {
         let analysis = Analysis::new(results, config.anchor.as_ref().map(|anchor| anchor.0.as_str()));
         let (tables, warnings) = (report::tables(&analysis), report::warnings(&analysis));
-        Self { analysis, tables, warnings, config, folder, experiment: None }
+        Self { analysis, tables, warnings, config, folder, experiment: None, command: String::new() }
     }
 
-    pub fn of_run(
-        results: &'a Results,
-        experiment: &'a Experiment,
-        config: &'a Config,
-        folder: &'a Path,
-    ) -> Self {
-        Self { experiment: Some(experiment), ..Self::new(results, config, folder) }
+    /// Credits the results to the run in the folder `run`.
+    pub fn of_run(self, experiment: &'a Experiment, run: &Path) -> Self {
+        let command = format!("kinarow tournament --config {}", console::shell_path(&run.join(files::RUN)));
+        Self { experiment: Some(experiment), command, ..self }
+    }
+
+    pub fn repeated_by(self, command: String) -> Self {
+        Self { command, ..self }
     }
 
     pub fn write(&self, with_report: bool) -> Result<()> {
         self.tables
             .iter()
             .try_for_each(|table| files::write(&self.folder.join(table.file), &table.to_csv()))?;
-        let _ = with_report;
-        Ok(())
+        if !with_report {
+            return Ok(());
+        }
+        let charts = report::charts(&self.analysis);
+        report::save_charts(&charts, self.folder, self.config.png)?;
+        let experiment = self.experiment.map(|experiment| experiment.to_config().to_toml());
+        let page = report::page(
+            &self.analysis,
+            &charts,
+            &self.warnings,
+            &Provenance { command: self.command.clone(), experiment },
+        );
+        files::write(&self.folder.join(files::PAGE), page.as_bytes())
     }
 
     /// `earlier` are warnings that have been printed already.

@@ -34,6 +34,8 @@ impl Run {
         let (began, before) = (Instant::now(), ledger.reached());
         let mut journal =
             Journal::open(&self.folder, !self.config.no_games, games_bytes).map_err(resumable)?;
+        // Any older checkpoint may speak of games that have just been cut from `games.csv`.
+        journal.save(&ledger).map_err(resumable)?;
         let mut watched = Watched::new(&mut journal, experiment, &ledger, quiet);
         let played = tournament::run(experiment, &mut ledger, threads, &mut watched, interrupt);
         drop(watched);
@@ -54,7 +56,8 @@ impl Run {
     pub fn conclude(&self, ledger: Ledger) -> Result<bool> {
         let complete = ledger.is_complete(&self.experiment);
         let results = Results::new(&self.experiment, ledger);
-        let publication = Publication::of_run(&results, &self.experiment, &self.config, self.folder.path());
+        let publication = Publication::new(&results, &self.config, self.folder.path())
+            .of_run(&self.experiment, self.folder.path());
         // Charts can take seconds, and whoever interrupts a run wants it to stop.
         publication.write(complete && !self.config.no_report)?;
         if complete {

@@ -47,7 +47,8 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let folder = config.out.as_ref().map_or_else(Folder::fresh, |out| Folder::create(out, config.force))?;
+    let folder =
+        config.out.as_ref().map_or_else(|| Folder::fresh("run"), |out| Folder::create(out, config.force))?;
     folder.begin(&experiment, &config.recorded(&experiment)).map_err(Error::into_input)?;
     let ledger = Ledger::new(&experiment);
     Run { experiment, config, folder, warnings }.play(ledger, 0)

@@ -1,14 +1,16 @@
+//! The full view of a board, for searching: stars, running totals, and moves that can be unmade.
+
+use super::follower::Tracker;
+use super::scanner::{Change, Scanner, Shapes};
 use super::star::{STAR_OF, Star, Threat};
-use super::table::{both_shapes, reach, table};
 use super::weights::{Totals, Weights};
-use crate::board::{Cell, Direction, Grid, LINES, MAX_CELLS, MAX_SIDE, Position, Rules, Side, bits};
+use crate::board::{Cell, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
 
 /// What is known of one cell. A stone's entry keeps what it held when the stone was played.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(8))]
 struct Entry {
-    /// A nibble for each direction: black's shapes in the low half, white's in the high half.
-    shapes: u32,
+    shapes: Shapes,
     stars: [Star; 2],
 }
 
@@ -20,7 +22,11 @@ struct Frame {
     journal_len: usize,
 }
 
+/// The most entries that one move overwrites.
+const MOST_CHANGED: usize = 4 * MAX_SIDE;
+
 /// A grid with the stars of its empty cells.
+#[derive(Clone)]
 pub(crate) struct Patterns {
     grid: Grid,
     entries: [Entry; MAX_CELLS],
@@ -29,59 +35,34 @@ pub(crate) struct Patterns {
     /// The entries that the moves in `frames` overwrote. Only the first `journal_len` count.
     journal: Vec<(Cell, Entry)>,
     journal_len: usize,
-    /// The moves that [`follow`](Self::follow) has seen, which have no frames.
-    followed: Vec<Cell>,
-    blank: (Grid, Vec<Entry>, [Totals; 2]),
-    spans: [u32; LINES],
-    reach: usize,
-    table: Option<&'static [u8]>,
+    scanner: Scanner,
     star_of: &'static [Star; 1 << 16],
     weights: &'static Weights,
 }
 
-/// The most entries that one move overwrites.
-const MOST_CHANGED: usize = 4 * MAX_SIDE;
-
 impl Patterns {
     /// The empty board.
     pub fn new(rules: Rules, weights: &'static Weights) -> Self {
-        let mut patterns = Self {
+        let (mut entries, mut totals) = ([Entry::default(); MAX_CELLS], Default::default());
+        for change in Scanner::blank(rules) {
+            apply(change, &mut entries[change.cell.index()], &mut totals, &STAR_OF, weights);
+        }
+        Self {
             grid: Grid::new(rules),
-            entries: [Entry::default(); MAX_CELLS],
-            totals: Default::default(),
+            entries,
+            totals,
             frames: Vec::new(),
             journal: Vec::new(),
             journal_len: 0,
-            followed: Vec::new(),
-            blank: (Grid::new(rules), Vec::new(), Default::default()),
-            spans: [0; LINES],
-            reach: reach(rules),
-            table: table(rules),
+            scanner: Scanner::new(rules),
             star_of: &STAR_OF,
             weights,
-        };
-        let mut totals = [Totals::default(); 2];
-        for (cell, direction) in
-            rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
-        {
-            let span = direction.span(rules, cell);
-            patterns.spans[direction.line(cell)] = span;
-            let shapes = both_shapes(0, 0, span, direction.bit(cell), rules);
-            patterns.set_shapes(cell, direction as usize, shapes, &mut totals);
         }
-        patterns.totals = totals;
-        patterns.blank = (Grid::new(rules), patterns.entries[..rules.rows() * MAX_SIDE].to_vec(), totals);
-        patterns
     }
 
     #[inline]
     pub fn grid(&self) -> &Grid {
         &self.grid
-    }
-
-    #[inline]
-    pub fn weights(&self) -> &'static Weights {
-        self.weights
     }
 
     /// What `side` would make on the empty `cell`.
@@ -105,31 +86,31 @@ impl Patterns {
         self.totals[side.index()]
     }
 
-    /// Catches up with a game under the same rules: by its latest moves if it continues the last
-    /// one seen, and otherwise from the start.
-    pub fn follow(&mut self, position: &Position) {
-        debug_assert!(self.frames.is_empty() && position.rules() == self.grid.rules());
-        if !position.moves().starts_with(&self.followed) {
-            let (grid, entries, totals) = &self.blank;
-            self.grid.clone_from(grid);
-            self.entries[..entries.len()].copy_from_slice(entries);
-            self.totals = *totals;
-            self.followed.clear();
-        }
-        for &cell in &position.moves()[self.followed.len()..] {
-            self.play::<false>(cell);
-            self.followed.push(cell);
-        }
-    }
-
     /// Plays the empty `cell` for the side to move.
-    #[inline]
     pub fn make(&mut self, cell: Cell) {
-        self.frames.push(Frame { cell, totals: self.totals, journal_len: self.journal_len });
-        if self.journal.len() < self.journal_len + MOST_CHANGED {
-            self.journal.resize(2 * (self.journal_len + MOST_CHANGED), (cell, Entry::default()));
+        let start = self.journal_len;
+        self.frames.push(Frame { cell, totals: self.totals, journal_len: start });
+        if self.journal.len() < start + MOST_CHANGED {
+            self.journal.resize(2 * (start + MOST_CHANGED), (cell, Entry::default()));
         }
-        self.play::<true>(cell);
+        self.grid.make(cell);
+        let (star_of, weights, mut totals) = (self.star_of, self.weights, self.totals);
+        for (totals, star) in totals.iter_mut().zip(self.entries[cell.index()].stars) {
+            totals.replace(weights.totals(star), Totals::default());
+        }
+        let (journal, mut changed) = (&mut self.journal[start..start + MOST_CHANGED], 0);
+        self.scanner.scan(
+            &self.grid,
+            cell,
+            #[inline(always)]
+            |change| {
+                let entry = &mut self.entries[change.cell.index()];
+                journal[changed % MOST_CHANGED] = (change.cell, *entry);
+                changed += 1;
+                apply(change, entry, &mut totals, star_of, weights);
+            },
+        );
+        (self.totals, self.journal_len) = (totals, start + changed);
     }
 
     /// Takes back the last [`make`](Self::make).
@@ -142,97 +123,32 @@ impl Patterns {
         (self.totals, self.journal_len) = (frame.totals, frame.journal_len);
         self.grid.unmake(frame.cell);
     }
+}
 
-    fn play<const UNDOABLE: bool>(&mut self, cell: Cell) {
-        self.grid.make(cell);
-        for side in Side::BOTH {
-            let lost = self.weights.totals(self.star(side, cell));
-            self.totals[side.index()].replace(lost, Totals::default());
-        }
-        match (self.table, self.reach) {
-            (Some(table), 2) => self.look_up_neighbours::<2, UNDOABLE>(cell, table),
-            (Some(table), 3) => self.look_up_neighbours::<3, UNDOABLE>(cell, table),
-            (Some(table), 4) => self.look_up_neighbours::<4, UNDOABLE>(cell, table),
-            (Some(table), 5) => self.look_up_neighbours::<5, UNDOABLE>(cell, table),
-            _ => self.work_out_neighbours::<UNDOABLE>(cell),
-        }
+impl Tracker for Patterns {
+    fn grid(&self) -> &Grid {
+        &self.grid
     }
 
-    /// Refreshes the empty cells within reach of a new stone, from the table.
-    #[inline]
-    fn look_up_neighbours<const REACH: usize, const UNDOABLE: bool>(&mut self, cell: Cell, table: &[u8]) {
-        // For each direction, the cells within twice the reach: black's in the low half of a
-        // word and white's in the high half. The empty neighbours go in one mask, 16 bits each.
-        let (mut windows, mut neighbours) = ([0; 4], 0);
-        for direction in Direction::ALL {
-            let around = |word: u32| (u64::from(word) << (2 * REACH) >> direction.bit(cell)) as u32;
-            let outside = !around(self.spans[direction.line(cell)]);
-            let [black, white] =
-                Side::BOTH.map(|side| around(self.grid.line(side, direction, cell)) | outside);
-            windows[direction as usize] = u64::from(black) | u64::from(white) << 32;
-            neighbours |=
-                u64::from(!(black | white) >> REACH & ((2 << (2 * REACH)) - 1)) << (16 * direction as usize);
-        }
-        let offsets = &const { neighbour_offsets(REACH) };
-        let before = ((1 << REACH) - 1) * (1 + (1 << 32));
-        let table = &table[..1 << (4 * REACH)];
-        let (mut totals, mut journal_len) = (self.totals, self.journal_len);
-        for bit in bits(neighbours) {
-            let window = windows[bit / 16] >> (bit % 16);
-            let around = window & before | window >> 1 & before << REACH;
-            let key = (around | around >> (32 - 2 * REACH)) as usize % table.len();
-            let neighbour = Cell::from_index(cell.index().wrapping_add_signed(offsets[bit].into()));
-            if UNDOABLE {
-                self.journal[journal_len] = (neighbour, self.entries[neighbour.index()]);
-                journal_len += 1;
-            }
-            self.set_shapes(neighbour, bit / 16, table[key], &mut totals);
-        }
-        (self.totals, self.journal_len) = (totals, journal_len);
-    }
-
-    /// The same for lines too long to tabulate.
-    fn work_out_neighbours<const UNDOABLE: bool>(&mut self, cell: Cell) {
-        let mut totals = self.totals;
-        for direction in Direction::ALL {
-            let [black, white] = Side::BOTH.map(|side| self.grid.line(side, direction, cell));
-            let (span, reach) = (self.spans[direction.line(cell)], self.reach);
-            for bit in
-                bits((span & !black & !white).into()).filter(|bit| bit.abs_diff(direction.bit(cell)) <= reach)
-            {
-                let neighbour = direction.cell_at(cell, bit);
-                if UNDOABLE {
-                    self.journal[self.journal_len] = (neighbour, self.entries[neighbour.index()]);
-                    self.journal_len += 1;
-                }
-                let shapes = both_shapes(black, white, span, bit, self.grid.rules());
-                self.set_shapes(neighbour, direction as usize, shapes, &mut totals);
-            }
-        }
-        self.totals = totals;
-    }
-
-    #[inline]
-    fn set_shapes(&mut self, cell: Cell, direction: usize, both: u8, totals: &mut [Totals; 2]) {
-        const NIBBLES: u32 = 0x000f_000f;
-        let old = self.entries[cell.index()];
-        let spread = (u32::from(both) * 0x1001) & NIBBLES;
-        let shapes = old.shapes ^ ((old.shapes >> (4 * direction) ^ spread) & NIBBLES) << (4 * direction);
-        let stars = [shapes as u16, (shapes >> 16) as u16].map(|nibbles| self.star_of[usize::from(nibbles)]);
-        self.entries[cell.index()] = Entry { shapes, stars };
-        for side in 0..2 {
-            totals[side].replace(self.weights.totals(old.stars[side]), self.weights.totals(stars[side]));
-        }
+    fn play(&mut self, cell: Cell) {
+        self.make(cell);
+        self.frames.clear();
+        self.journal_len = 0;
     }
 }
 
-/// How far each bit of a neighbour mask lies from the stone, as a difference of cell indices.
-const fn neighbour_offsets(reach: usize) -> [i16; 64] {
-    let mut offsets = [0; 64];
-    let mut bit = 0;
-    while bit < offsets.len() {
-        offsets[bit] = (((bit % 16) as isize - reach as isize) * Direction::ALL[bit / 16].stride()) as i16;
-        bit += 1;
+#[inline(always)]
+fn apply(
+    change: Change,
+    entry: &mut Entry,
+    totals: &mut [Totals; 2],
+    star_of: &[Star; 1 << 16],
+    weights: &Weights,
+) {
+    let shapes = entry.shapes.with(change);
+    let stars = shapes.by_side().map(|nibbles| star_of[nibbles]);
+    for side in 0..2 {
+        totals[side].replace(weights.totals(entry.stars[side]), weights.totals(stars[side]));
     }
-    offsets
+    *entry = Entry { shapes, stars };
 }

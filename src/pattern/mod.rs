@@ -7,6 +7,8 @@
 mod board;
 mod follower;
 mod replies;
+mod scanner;
+mod scores;
 mod shape;
 mod star;
 mod table;
@@ -16,5 +18,6 @@ mod weights;
 
 pub(crate) use board::Patterns;
 pub(crate) use follower::Follower;
+pub(crate) use scores::{Blend, Scores};
 pub(crate) use star::Threat;
 pub(crate) use weights::Weights;

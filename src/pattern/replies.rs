@@ -2,7 +2,7 @@
 
 use super::board::Patterns;
 use super::star::Threat;
-use crate::board::{Cell, Rule, Side};
+use crate::board::{Cell, Rule};
 
 impl Patterns {
     /// Appends the cells near the stones that `wanted` accepts and the side to move may play.
@@ -22,26 +22,12 @@ impl Patterns {
         self.push_moves(moves, |cell| self.threat(side, cell) == Threat::Five);
     }
 
-    /// Appends the allowed moves that stop a win in one by the opponent. If there are two such
-    /// wins, one of them may remain.
-    pub fn push_blocks(&mut self, moves: &mut Vec<Cell>) {
+    /// Appends the allowed moves that stop a win in one by the opponent.
+    pub fn push_blocks(&self, moves: &mut Vec<Cell>) {
         let (start, foe) = (moves.len(), !self.grid().to_move());
-        if self.grid().rules().rule() == Rule::Caro {
-            // Closing the far end stops a line too, and one stone may stop two lines.
-            let mut near = Vec::new();
-            self.push_moves(&mut near, |_| true);
-            moves.extend(near.into_iter().filter(|&cell| self.leaves_no_win(foe, cell)));
-        }
-        if moves.len() == start {
-            self.push_moves(moves, |cell| self.threat(foe, cell) == Threat::Five);
-        }
-    }
-
-    fn leaves_no_win(&mut self, foe: Side, cell: Cell) -> bool {
-        self.make(cell);
-        let safe = !self.totals(foe).has(Threat::Five);
-        self.unmake();
-        safe
+        self.grid()
+            .for_each_near(|cell| moves.extend((self.threat(foe, cell) == Threat::Five).then_some(cell)));
+        self.grid().turn_into_blocks(moves, start);
     }
 
     /// Whether the side to move has an open four to make that cannot be stopped, given that the

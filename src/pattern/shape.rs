@@ -3,7 +3,8 @@ use crate::board::{Rule, Side};
 /// What a stone would make along one line, weakest first.
 ///
 /// The names are gomoku's, and count down from a win: for any k, a *four* lacks one stone, a
-/// *three* two, a *two* three, and a *one* more than that. A shape is *open* if some next stone
+/// *three* two and a *two* three. A *one* is the stone alone, and where k is over 5 a *stub* is
+/// anything in between. A shape is *open* if some next stone
 /// makes the open form of the next shape up, and an open four can be completed on two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Shape {
@@ -11,6 +12,11 @@ pub(crate) enum Shape {
     Dead,
     One,
     OpenOne,
+    Stub,
+    /// Over a third of the way from a one to a two.
+    LongStub,
+    /// Over two thirds of the way.
+    LongestStub,
     Two,
     OpenTwo,
     /// An open two with room for two open fours.
@@ -36,10 +42,13 @@ pub(super) struct Line {
 }
 
 impl Shape {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 16] = [
         Self::Dead,
         Self::One,
         Self::OpenOne,
+        Self::Stub,
+        Self::LongStub,
+        Self::LongestStub,
         Self::Two,
         Self::OpenTwo,
         Self::WideTwo,
@@ -88,6 +97,9 @@ impl Shape {
             (3, 1) => Self::OpenTwo,
             (3, 2) => Self::WideTwo,
             (3, _) => Self::WidestTwo,
+            _ if (fewest as usize) < k - 1 => {
+                [Self::Stub, Self::LongStub, Self::LongestStub][(3 * (k - 1 - fewest as usize) - 1) / (k - 5)]
+            }
             (_, 0) => Self::One,
             (_, _) => Self::OpenOne,
         }
@@ -139,6 +151,8 @@ mod tests {
         assert_eq!(shape("x*.", 3, Rule::Freestyle), Shape::Four);
         assert_eq!(shape("..*..", 3, Rule::Freestyle), Shape::WideThree);
         assert_eq!(shape(".xxxx*xxx.", 9, Rule::Freestyle), Shape::OpenFour);
+        assert_eq!(shape("x*......", 8, Rule::Freestyle), Shape::Stub);
+        assert_eq!(shape("xxx*....", 8, Rule::Freestyle), Shape::LongestStub);
     }
 
     #[test]

@@ -21,8 +21,8 @@ pub(crate) enum Threat {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Star(u16);
 
-/// A bound on [`Star::index`]. There are 1,820 stars; a power of two spares bounds checks.
-pub(super) const STARS: usize = 2048;
+/// A bound on [`Star::index`]. There are 3,876 stars; a power of two spares bounds checks.
+pub(super) const STARS: usize = 4096;
 
 /// The shapes of each star, strongest first, in the order of the stars' numbers.
 static SHAPES: LazyLock<Vec<[Shape; 4]>> = LazyLock::new(|| {
@@ -35,7 +35,7 @@ static SHAPES: LazyLock<Vec<[Shape; 4]>> = LazyLock::new(|| {
 pub(super) static STAR_OF: LazyLock<Box<[Star; 1 << 16]>> = LazyLock::new(|| {
     let stars: Vec<Star> = (0..1usize << 16)
         .map(|nibbles| {
-            let mut shapes = [0, 4, 8, 12].map(|shift| (nibbles >> shift & 15).min(Shape::Five as usize));
+            let mut shapes = [0, 4, 8, 12].map(|shift| nibbles >> shift & 15);
             shapes.sort_unstable();
             // The rank of a multiset in the combinatorial number system.
             let [d, c, b, a] = shapes;
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_star_is_its_shapes_in_any_order() {
-        assert_eq!(Star::all().count(), 1820);
+        assert_eq!(Star::all().count(), 3876);
         for star in Star::all() {
             let [a, b, c, d] = star.shapes().map(|shape| shape as usize);
             assert_eq!(STAR_OF[a | b << 4 | c << 8 | d << 12], star);

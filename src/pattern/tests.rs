@@ -6,7 +6,7 @@ use crate::board::naive::{any_rules, random_game, seeded};
 use crate::board::{Direction, Position, Side};
 
 /// Checks every star and total against a recount from the stones.
-fn assert_fresh(patterns: &Patterns, position: &Position) {
+fn assert_fresh(patterns: &Patterns, scores: &mut Scores, position: &Position) {
     let (grid, rules) = (position.grid(), position.rules());
     assert_eq!(patterns.grid(), grid);
     for side in Side::BOTH {
@@ -20,9 +20,14 @@ fn assert_fresh(patterns: &Patterns, position: &Position) {
             shapes.sort_by(|a, b| b.cmp(a));
             assert_eq!(patterns.star(side, cell).shapes(), shapes, "{rules} {side} {cell}");
             assert_eq!(patterns.threat(side, cell) == Threat::Five, position.would_win(side, cell));
-            totals.replace(Default::default(), patterns.weights().totals(patterns.star(side, cell)));
+            assert_eq!(i32::from(scores.score(side, cell)), (4 * patterns.score(side, cell) + 4).min(32768));
+            totals.replace(Default::default(), Weights::baseline().totals(patterns.star(side, cell)));
         }
         assert_eq!(patterns.totals(side), totals);
+        let mut wins = Vec::new();
+        scores.push_wins(side, &mut wins);
+        assert!(wins.is_empty() || scores.has_five());
+        assert!(wins.into_iter().eq(rules.cells().filter(|&cell| position.would_win(side, cell))));
     }
 }
 
@@ -33,17 +38,18 @@ proptest! {
     fn updates_equal_a_recount(rules in any_rules(32), seed: u64, split in 0.0..1.0) {
         let game = random_game(rules, seed);
         let (followed, made) = game.moves().split_at((split * game.moves().len() as f64) as usize);
-        let mut patterns = Patterns::new(rules, Weights::baseline());
-        patterns.follow(&random_game(rules, !seed));
+        let mut follower = Follower::new(|rules| Patterns::new(rules, Weights::baseline()));
+        let mut scores = Follower::new(Scores::new);
+        follower.follow(&random_game(rules, !seed));
 
         let mut position = Position::new(rules);
         followed.iter().for_each(|&cell| position.play(cell).unwrap());
-        patterns.follow(&position);
-        assert_fresh(&patterns, &position);
+        let patterns = follower.follow(&position);
+        assert_fresh(patterns, scores.follow(&position), &position);
 
         made.iter().for_each(|&cell| patterns.make(cell));
-        assert_fresh(&patterns, &game);
+        assert_fresh(patterns, scores.follow(&game), &game);
         made.iter().for_each(|_| patterns.unmake());
-        assert_fresh(&patterns, &position);
+        assert_fresh(patterns, scores.follow(&position), &position);
     }
 }

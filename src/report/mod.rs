@@ -1,7 +1,9 @@
 //! Tallies to tables, charts and the HTML page.
 
 mod analysis;
+mod charts;
 mod matchup;
+mod page;
 mod screen;
 mod standing;
 mod summary;
@@ -11,7 +13,9 @@ mod verdict;
 mod warnings;
 
 pub(crate) use analysis::Analysis;
+pub(crate) use charts::{charts, save_charts};
 pub(crate) use matchup::Matchup;
+pub(crate) use page::{Provenance, page};
 pub(crate) use screen::{render, sheet};
 pub(crate) use summary::Sheet;
 pub(crate) use table::Table;

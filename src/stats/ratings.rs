@@ -43,6 +43,12 @@ pub(crate) struct Rating {
     pub remarks: Vec<Remark>,
 }
 
+impl Rating {
+    pub fn is_unbounded(&self) -> bool {
+        self.remarks.iter().any(|remark| matches!(remark, Remark::Unbounded { .. }))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Remark {
     Anchor,

@@ -22,8 +22,27 @@ pub(super) const LOCK: &str = ".lock";
 /// The files that show a folder to hold results.
 pub(super) const RESULTS: [&str; 9] =
     [RUN, CHECKPOINT, GAMES, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
+/// The files that a report writes, besides its charts.
+pub(crate) const REPORT: [&str; 6] = [WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
 /// How the names of the charts in [`PLOTS`] begin.
 pub(crate) const CHARTS: [&str; 7] = ["heatmap", "colours", "ratings", "lengths", "speed", "boards", "sprt"];
+
+/// Refuses a file that is in the way, unless `force` is set, or that has no folder to go in.
+pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let problem = if path.is_dir() {
+        "is a folder: name a file"
+    } else if path.exists() && !path.is_file() {
+        "is no ordinary file: name one, or leave out --out"
+    } else if path.exists() && !force {
+        "already exists: choose another --out, or add --force to replace it"
+    } else if !folder.is_dir() {
+        "is in a folder that does not exist: make the folder first"
+    } else {
+        return Ok(());
+    };
+    Err(Error::input(format!("{} {problem}", path.display())))
+}
 
 /// Replaces a file in one step, so that it is never seen half written.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -43,6 +62,11 @@ pub(super) fn replace(path: &Path, bytes: &[u8], durable: bool) -> Result<()> {
         let _ = fs::remove_file(&draft);
         Error::writing(path, &error)
     })
+}
+
+/// Whether two paths lead to the same existing file or folder.
+pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }
 
 /// Removes a file if it is there.

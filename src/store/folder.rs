@@ -2,7 +2,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, INCOMPLETE, LOCK, RESULTS, RUN};
+use super::files::{self, INCOMPLETE, LOCK, PAGE, REPORT, RESULTS, RUN};
 use crate::error::{Error, Result};
 use crate::tournament::{Config, Experiment, is_book_copy};
 
@@ -18,10 +18,10 @@ pub(crate) struct Folder {
 
 impl Folder {
     /// A new folder under `results`, named after the time.
-    pub fn fresh() -> Result<Self> {
+    pub fn fresh(prefix: &str) -> Result<Self> {
         let parent = Path::new("results");
         fs::create_dir_all(parent).map_err(|error| unwritable(parent, &error))?;
-        let stem = jiff::ZonedDateTime::now().strftime("run-%Y%m%d-%H%M%S").to_string();
+        let stem = format!("{prefix}-{}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
         for copy in 1.. {
             let path = parent.join(if copy == 1 { stem.clone() } else { format!("{stem}-{copy}") });
             match fs::create_dir(&path) {
@@ -68,6 +68,19 @@ impl Folder {
         Ok(folder)
     }
 
+    /// Makes a folder for a report, or clears an earlier report out of it. Tables that came from
+    /// anywhere else are replaced only with `force`.
+    pub fn for_report(path: &Path, force: bool) -> Result<Self> {
+        Self::check(path, force || (path.join(LOCK).exists() && path.join(PAGE).exists()))?;
+        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
+        let folder = Self::open(path)?;
+        [REPORT.map(|name| path.join(name)).to_vec(), files::charts(path)]
+            .concat()
+            .iter()
+            .try_for_each(|file| files::remove(file))?;
+        Ok(folder)
+    }
+
     /// Takes the lock on a folder that exists.
     pub fn open(path: &Path) -> Result<Self> {
         let lock = File::options()
@@ -93,6 +106,11 @@ impl Folder {
     /// folder that has it has all that `resume` needs.
     pub fn begin(&self, experiment: &Experiment, config: &Config) -> Result<()> {
         files::write(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
+        // A page or a chart has no way to show that it is out of date.
+        files::charts(&self.path)
+            .iter()
+            .chain([&self.path.join(PAGE)])
+            .try_for_each(|file| files::remove(file))?;
         for book in experiment.books() {
             files::write(&self.path.join(book.copy_name()), book.text.as_bytes())?;
         }

@@ -3,7 +3,14 @@
 mod checkpoint;
 pub(crate) mod files;
 mod folder;
+mod import;
 mod journal;
+mod merge;
+mod pool;
+mod stored;
 
 pub(crate) use folder::Folder;
 pub(crate) use journal::Journal;
+pub(crate) use merge::Shards;
+pub(crate) use pool::Pool;
+pub(crate) use stored::StoredRun;

@@ -26,6 +26,16 @@ impl Batch {
         self.start + self.games.len() as u64
     }
 
+    /// Whether a stored batch is one that a thread could have played.
+    pub fn is_well_formed(&self) -> bool {
+        let whole_pairs =
+            self.start.is_multiple_of(2) && self.games.len().is_multiple_of(2) && !self.games.is_empty();
+        let sound = |game: &Summary| game.opening_plies <= game.plies;
+        (whole_pairs || self.games.len() == 1)
+            && self.games.iter().all(sound)
+            && self.details.iter().all(|details| details.offset < self.games.len())
+    }
+
     /// The rows of the first `games` games.
     pub fn rows_of(&self, games: usize) -> &[u8] {
         if games == self.games.len() {

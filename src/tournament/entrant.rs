@@ -5,34 +5,58 @@ use super::clock::{Clock, DEFAULT_MARGIN};
 use super::config::AgentConfig;
 use super::value::Value;
 use crate::agent::{Agent, Blueprint};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::units::Time;
 
 /// One competitor in an experiment.
 #[derive(Clone, Debug)]
 pub(crate) struct Entrant {
     pub name: String,
-    pub blueprint: Blueprint,
+    pub source: Source,
     pub clock: Clock,
+}
+
+/// Where an entrant's moves come from.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    Kind(Blueprint),
+    /// What a stored run says of an agent. Reading a run needs no more, so it opens whatever has
+    /// become of the agent since.
+    Recorded {
+        spec: String,
+        revision: Option<u32>,
+    },
 }
 
 impl Entrant {
     pub fn build(&self) -> Result<Box<dyn Agent>> {
-        self.blueprint.build()
+        match &self.source {
+            Source::Kind(blueprint) => blueprint.build(),
+            Source::Recorded { spec, .. } => {
+                Err(Error::failure(format!("{spec} is only a record, and cannot play")))
+            }
+        }
     }
 
     /// Whether it is the built-in `random`.
     pub fn is_uniform(&self) -> bool {
-        self.blueprint.kind.uniform
+        match &self.source {
+            Source::Kind(blueprint) => blueprint.kind.uniform,
+            Source::Recorded { spec, .. } => spec == "random",
+        }
     }
 
     /// The table that resolves to this entrant.
     pub fn to_config(&self) -> AgentConfig {
         let time = |time: Option<Duration>| time.map(|time| Value::from(&Time(time)));
+        let (spec, revision) = match &self.source {
+            Source::Kind(blueprint) => (&blueprint.spec, Some(blueprint.kind.revision)),
+            Source::Recorded { spec, revision } => (spec, *revision),
+        };
         AgentConfig {
             name: Some(Value::from(&self.name)),
-            spec: Some(self.blueprint.spec.clone()),
-            revision: Some(self.blueprint.kind.revision),
+            spec: Some(spec.clone()),
+            revision,
             move_time: time(self.clock.move_time),
             game_time: time(self.clock.game_time),
             increment: time(Some(self.clock.increment).filter(|increment| !increment.is_zero())),
@@ -45,10 +69,10 @@ impl Entrant {
 
 impl fmt::Display for Entrant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let AgentConfig { spec, revision, .. } = self.to_config();
         f.write_str(&self.name)?;
-        if self.name != self.blueprint.spec {
-            write!(f, " = {}", self.blueprint.spec)?;
-        }
-        write!(f, " (revision {}{})", self.blueprint.kind.revision, self.clock)
+        spec.iter().filter(|&spec| *spec != self.name).try_for_each(|spec| write!(f, " = {spec}"))?;
+        revision.iter().try_for_each(|revision| write!(f, ", revision {revision}"))?;
+        self.clock.fmt(f)
     }
 }

@@ -7,6 +7,7 @@ use super::schedule::{Shard, Slot};
 use super::value::Value;
 use crate::board::{Position, Rules, mix, mix_text};
 use crate::error::Result;
+use crate::record::RowFormat;
 use crate::stats::Sprt;
 
 /// Everything that decides a tournament's games, checked and with no default left open.
@@ -110,6 +111,18 @@ impl Experiment {
     pub fn repeats_are_sound(&self, pairing: &Pairing) -> bool {
         self.boards[pairing.board].openings.book().is_some()
             || self.seated(pairing).iter().any(|entrant| entrant.is_uniform())
+    }
+
+    /// How `games.csv` writes each pairing's first and second leg.
+    pub fn row_formats(&self) -> Vec<[RowFormat; 2]> {
+        let formats = self.pairings.iter().map(|pairing| {
+            let (rules, [first, second]) = (self.boards[pairing.board].rules, self.seated(pairing));
+            [
+                RowFormat::new(rules, &first.name, &second.name),
+                RowFormat::new(rules, &second.name, &first.name),
+            ]
+        });
+        formats.collect()
     }
 
     /// The config that resolves to this experiment.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::batch::{Batch, Details, Summary};
 use super::experiment::Experiment;
@@ -19,6 +20,7 @@ pub(crate) struct Ledger {
     /// One for each of the experiment's pairings.
     pub tallies: Vec<Tally>,
     /// Finished batches that wait for an earlier one, by their start.
+    #[serde(serialize_with = "worth_saving")]
     ahead: BTreeMap<u64, Batch>,
     #[serde(default)]
     pub test: TestState,
@@ -30,6 +32,22 @@ impl Ledger {
         Self { next: experiment.span().start, tallies, ahead: BTreeMap::new(), test: TestState::default() }
     }
 
+    /// Whether a stored ledger could be this experiment's.
+    pub fn fits(&self, experiment: &Experiment) -> bool {
+        let (span, counted) = (experiment.span(), self.tallies.iter().map(Tally::checked_games));
+        let counted = counted.into_iter().try_fold(span.start, |sum, games| sum.checked_add(games?));
+        let mut free = self.next;
+        let in_order = self.ahead.iter().all(|(&start, batch)| {
+            let fits = (free..span.end).contains(&start) && start == batch.start && batch.is_well_formed();
+            free = if fits { batch.end() } else { u64::MAX };
+            fits
+        });
+        self.tallies.len() == experiment.pairings.len()
+            && counted == Some(self.next)
+            && in_order
+            && free <= span.end
+    }
+
     pub fn is_complete(&self, experiment: &Experiment) -> bool {
         self.next >= experiment.span().end || self.test.verdict.is_some()
     }
@@ -37,6 +55,12 @@ impl Ledger {
     /// What `next` would be if the batches that wait were counted too.
     pub fn reached(&self) -> u64 {
         self.next + self.ahead.values().map(|batch| batch.games.len() as u64).sum::<u64>()
+    }
+
+    /// Adds the finished ledger of the next stretch of the schedule.
+    pub fn append(&mut self, next: Self) {
+        self.tallies.iter_mut().zip(&next.tallies).for_each(|(own, other)| own.merge(other));
+        (self.next, self.test) = (next.next, next.test);
     }
 
     /// The stretches of the schedule that are still to play.
@@ -82,6 +106,13 @@ impl Ledger {
         }
         self.next = batch.end();
     }
+}
+
+/// Leaves out the waiting batches that are quicker to play again than to store.
+fn worth_saving<S: Serializer>(ahead: &BTreeMap<u64, Batch>, serializer: S) -> Result<S::Ok, S::Error> {
+    const QUICK_GAME: Duration = Duration::from_micros(20);
+    serializer
+        .collect_map(ahead.iter().filter(|(_, batch)| batch.took >= QUICK_GAME * batch.games.len() as u32))
 }
 
 fn add_details(tally: &mut Tally, slot: Slot, summary: Summary, details: Details) {

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use super::experiment::Experiment;
 use super::ledger::Ledger;
 use super::openings::MAX_CLUSTERS;
@@ -32,6 +34,17 @@ pub(crate) struct Contest {
 }
 
 impl Results {
+    /// Every agent's name, once.
+    pub fn names(&self) -> Vec<&str> {
+        Vec::from_iter(
+            self.contests
+                .iter()
+                .flat_map(|contest| &contest.agents)
+                .map(String::as_str)
+                .collect::<BTreeSet<_>>(),
+        )
+    }
+
     /// The results of the pairings that have any games.
     pub fn new(experiment: &Experiment, ledger: Ledger) -> Self {
         let partial =
@@ -57,6 +70,16 @@ impl Results {
 }
 
 impl Contest {
+    /// Adds other games of the same agents on the same board.
+    pub fn merge(&mut self, other: &Self) {
+        self.tally.merge(&other.tally);
+        self.book = self.book.max(other.book);
+        self.repeats_are_sound &= other.repeats_are_sound;
+        if self.openings != other.openings {
+            self.openings = Some("mixed".to_owned());
+        }
+    }
+
     /// Whether the agents only played the same few games over and over.
     pub fn is_repetitive(&self) -> bool {
         !self.repeats_are_sound && self.tally.is_mostly_repeats()

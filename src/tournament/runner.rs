@@ -82,7 +82,7 @@ pub(crate) fn run(
             threads,
             sink.wants_rows(),
         ),
-        formats: sink.wants_rows().then(|| row_formats(experiment)),
+        formats: sink.wants_rows().then(|| experiment.row_formats()),
     });
     let batches = spawn_workers(&shared, threads)?;
     let result = collect(&shared, &batches, ledger, sink, interrupt);
@@ -94,14 +94,6 @@ pub(crate) fn run(
     }
     result?;
     count_due(&shared, ledger, sink)
-}
-
-fn row_formats(experiment: &Experiment) -> Vec<[RowFormat; 2]> {
-    let formats = experiment.pairings.iter().map(|pairing| {
-        let (rules, [first, second]) = (experiment.boards[pairing.board].rules, experiment.seated(pairing));
-        [RowFormat::new(rules, &first.name, &second.name), RowFormat::new(rules, &second.name, &first.name)]
-    });
-    formats.collect()
 }
 
 fn spawn_workers(shared: &Arc<Shared>, threads: usize) -> Result<Receiver<Result<Batch>>> {

@@ -226,6 +226,24 @@ impl Tally {
         self.samples.extend(other.samples.iter().take(SAMPLES.saturating_sub(self.samples.len())).cloned());
     }
 
+    /// The games of a stored run's tally, or `None` if its counts contradict each other.
+    pub fn checked_games(&self) -> Option<u64> {
+        fn sum(counts: impl IntoIterator<Item = u64>) -> Option<u64> {
+            counts.into_iter().try_fold(0, u64::checked_add)
+        }
+        let games = |records: &[Record]| sum(records.iter().flat_map(|r| [r.wins, r.draws, r.losses]));
+        let total = sum(self.pairs)?.checked_mul(2)?;
+        let totals = [games(&self.by_colour), games(&self.by_reason), sum(self.lengths.iter().copied())];
+        let clustered = (0..5).all(|i| self.clustered_pairs[i] <= self.pairs[i])
+            && sum(self.clusters.values().map(|sums| sums[0])) == sum(self.clustered_pairs)
+            && self
+                .clusters
+                .values()
+                .all(|&[pairs, half_points]| pairs > 0 && half_points.div_ceil(4) <= pairs);
+        (totals == [Some(total); 3] && clustered && games(&[self.colourless, self.unpaired]) == Some(0))
+            .then_some(total)
+    }
+
     pub fn record(&self) -> Record {
         self.by_colour[0] + self.by_colour[1] + self.colourless
     }

@@ -1,7 +1,7 @@
 //! The tree that `minimax` searches: which moves a position has, and what a leaf is worth. This
 //! is the agent's definition; the search only finds the tree's value quickly.
 
-use crate::board::Cell;
+use crate::board::{Cell, Side};
 use crate::pattern::{Patterns, Threat};
 
 /// A position's worth to the side to move.
@@ -55,9 +55,23 @@ pub(super) fn leaf_value(patterns: &Patterns, depth: Depth) -> Option<Value> {
     }
 }
 
-/// Appends the moves to try, and returns the depth left after one of them.
+/// How much a move asks to be played: what it makes, and what it denies the opponent.
 #[inline]
-pub(super) fn push_moves(patterns: &mut Patterns, depth: Depth, moves: &mut Vec<Cell>) -> Depth {
+pub(super) fn urgency(patterns: &Patterns, cell: Cell) -> i16 {
+    (patterns.score(Side::Black, cell) + patterns.score(Side::White, cell)) as i16
+}
+
+/// Whether a move is tried, among moves of these urgencies: fewer than `width` may be more
+/// urgent. Ties are all in or all out, so no direction on the board is favoured.
+#[inline]
+pub(super) fn makes_the_cut(urgency: i16, urgencies: &[i16], width: usize, depth: Depth) -> bool {
+    let more_urgent: u16 = urgencies.iter().map(|&other| u16::from(other > urgency)).sum();
+    depth == Depth::Full || usize::from(more_urgent) < width
+}
+
+/// Appends the candidate moves, and returns the depth left after one of them.
+#[inline]
+pub(super) fn push_moves(patterns: &Patterns, depth: Depth, moves: &mut Vec<Cell>) -> Depth {
     let (start, side) = (moves.len(), patterns.grid().to_move());
     if patterns.totals(!side).has(Threat::Five) {
         patterns.push_blocks(moves);

@@ -7,14 +7,15 @@ mod table;
 mod tests;
 
 use super::{Agent, AgentError, Context, Kind};
-use crate::board::{Cell, Position, Rules, Stream};
+use crate::board::{Cell, MAX_CELLS, Position, Rules, Stream};
 use crate::error::Error;
-use crate::pattern::{Follower, Weights};
+use crate::pattern::{Follower, Patterns, Weights};
 use game_tree::{Depth, INFINITY};
 use search::Searcher;
 
 const DEFAULT_DEPTH: u8 = 4;
 const MAX_DEPTH: u64 = 32;
+const DEFAULT_WIDTH: usize = 16;
 /// With no depth given, the search is exact from this many empty cells down.
 const ENDGAME_CELLS: usize = 9;
 /// The largest board on which `depth=full` finishes its first move within seconds.
@@ -31,25 +32,27 @@ pub(super) fn kind() -> Kind {
                     .map(|n| Depth::Plies(n as u8))
             }
         };
-        Ok(Minimax::new(depth))
+        let width = options.count("width", 1..=MAX_CELLS as u64)?;
+        Ok(Minimax::new(depth, width.map_or(DEFAULT_WIDTH, |width| width as usize)))
     })
     .numeric_option(
         "depth",
         "Plies to look ahead (1 to 32), or full for exact play on up to 20 cells \
          (default 4, and full once nine cells or fewer are empty)",
     )
+    .numeric_option("width", "How many of the most urgent moves to try in each position (default 16)")
 }
 
 struct Minimax {
     depth: Option<Depth>,
-    follower: Follower,
+    follower: Follower<Patterns>,
     searcher: Searcher,
 }
 
 impl Minimax {
-    fn new(depth: Option<Depth>) -> Self {
-        let searcher = Searcher::new(depth.unwrap_or(Depth::Plies(DEFAULT_DEPTH)));
-        Self { depth, follower: Follower::new(Weights::baseline()), searcher }
+    fn new(depth: Option<Depth>, width: usize) -> Self {
+        let searcher = Searcher::new(depth.unwrap_or(Depth::Plies(DEFAULT_DEPTH)), width);
+        Self { depth, follower: Follower::new(|rules| Patterns::new(rules, Weights::baseline())), searcher }
     }
 }
 
@@ -80,7 +83,7 @@ pub(crate) struct Appraiser(Minimax);
 
 impl Appraiser {
     pub fn new() -> Self {
-        Self(Minimax::new(None))
+        Self(Minimax::new(None, DEFAULT_WIDTH))
     }
 
     /// The lead of the side to move, as the mean of searches to `plies` and one ply less, whose

@@ -1,6 +1,6 @@
 //! Alpha-beta over the tree in [`game_tree`](super::game_tree).
 
-use super::game_tree::{Depth, INFINITY, Value, leaf_value, push_moves, stuck_value};
+use super::game_tree::{Depth, INFINITY, Value, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
 use super::table::{Entry, Table};
 use crate::agent::Context;
 use crate::board::{Cell, MAX_CELLS};
@@ -11,10 +11,12 @@ const NODES_PER_POLL: u32 = 64;
 
 /// The memory that searches reuse.
 pub(super) struct Searcher {
+    /// How many of a position's most urgent moves are tried.
+    width: usize,
     table: Table,
-    /// The moves of the nodes on the current path, and beside each its place in the order.
+    /// The moves of the nodes on the current path, and beside each its urgency.
     moves: Vec<Cell>,
-    urgencies: Vec<i32>,
+    urgencies: Vec<i16>,
     /// The move that last caused a cutoff, by the number of stones down.
     killers: Vec<Cell>,
     nodes: u32,
@@ -32,9 +34,9 @@ pub(super) struct Best {
 struct Stopped;
 
 impl Searcher {
-    pub fn new(depth: Depth) -> Self {
+    pub fn new(depth: Depth, width: usize) -> Self {
         let killers = vec![Cell::ORIGIN; MAX_CELLS];
-        Self { table: Table::new(depth), moves: Vec::new(), urgencies: Vec::new(), killers, nodes: 0 }
+        Self { width, table: Table::new(depth), moves: Vec::new(), urgencies: Vec::new(), killers, nodes: 0 }
     }
 
     /// The best moves at `depth`, or at the greatest depth finished before the clock ran out.
@@ -67,6 +69,8 @@ impl Searcher {
     ) -> Result<Best, Stopped> {
         let mut moves = Vec::new();
         let depth = push_moves(patterns, depth, &mut moves);
+        let urgencies: Vec<i16> = moves.iter().map(|&cell| urgency(patterns, cell)).collect();
+        moves.retain(|&cell| makes_the_cut(urgency(patterns, cell), &urgencies, self.width, depth));
         if moves.len() <= 1 {
             return Ok(Best { cells: moves, value: None });
         }
@@ -140,8 +144,9 @@ impl Searcher {
         if self.moves.len() == start {
             return Ok(stuck_value(patterns));
         }
-        self.rate_moves(patterns, start, known.map(|entry| entry.best));
-        let found = self.try_moves(patterns, start, next_depth, (alpha, beta), context);
+        self.urgencies.extend(self.moves[start..].iter().map(|&cell| urgency(patterns, cell)));
+        let favourite = known.map_or(self.killers[patterns.grid().stones()], |entry| entry.best);
+        let found = self.try_moves(patterns, (start, favourite), next_depth, (alpha, beta), context);
         self.moves.truncate(start);
         self.urgencies.truncate(start);
 
@@ -152,37 +157,35 @@ impl Searcher {
         Ok(value)
     }
 
-    /// Orders the table's move first, then the killer, then the rest by their patterns.
-    #[inline]
-    fn rate_moves(&mut self, patterns: &Patterns, start: usize, from_table: Option<Cell>) {
-        let killer = self.killers[patterns.grid().stones()];
-        self.urgencies.extend(self.moves[start..].iter().map(|&cell| {
-            urgency(patterns, cell)
-                + (i32::from(Some(cell) == from_table) << 21)
-                + (i32::from(cell == killer) << 20)
-        }));
-    }
-
-    /// Tries the moves from `start` on, most urgent first, until one reaches `beta`.
+    /// Tries the moves from `start` on that make the cut, until one reaches `beta`: the favourite
+    /// first, and then by urgency. Most nodes need only a move or two, so nothing is sorted.
     #[inline]
     fn try_moves(
         &mut self,
         patterns: &mut Patterns,
-        start: usize,
+        (start, favourite): (usize, Cell),
         depth: Depth,
         (alpha, beta): (Value, Value),
         context: &Context<'_>,
     ) -> Result<(Cell, Value), Stopped> {
-        /// If these do not cut the node off, the rest seldom will, and their order hardly matters.
-        const ORDERED: usize = 6;
+        const TRIED: i16 = -1;
         let (mut best, mut highest) = (self.moves[start], -INFINITY);
-        for i in start..self.moves.len() {
-            if i < start + ORDERED {
-                let next = (i..self.moves.len()).max_by_key(|&j| self.urgencies[j]).unwrap_or(i);
-                self.moves.swap(i, next);
-                self.urgencies.swap(i, next);
+        let mut favourite = self.moves[start..].iter().position(|&cell| cell == favourite).filter(|&i| {
+            makes_the_cut(self.urgencies[start + i], &self.urgencies[start..], self.width, depth)
+        });
+        let mut least_urgency = i16::MAX;
+        for tried in 0..self.moves.len() - start {
+            let urgencies = &mut self.urgencies[start..];
+            let next = favourite.take().unwrap_or_else(|| {
+                let most = urgencies.iter().copied().fold(TRIED, i16::max);
+                urgencies.iter().position(|&urgency| urgency == most).unwrap_or(0)
+            });
+            let urgency = std::mem::replace(&mut urgencies[next], TRIED);
+            if tried >= self.width && urgency < least_urgency && depth != Depth::Full {
+                break;
             }
-            let cell = self.moves[i];
+            least_urgency = least_urgency.min(urgency);
+            let cell = self.moves[start + next];
             let value = self.try_move(patterns, cell, depth, (alpha.max(highest), beta), context)?;
             if value > highest {
                 (best, highest) = (cell, value);
@@ -194,10 +197,4 @@ impl Searcher {
         }
         Ok((best, highest))
     }
-}
-
-#[inline]
-fn urgency(patterns: &Patterns, cell: Cell) -> i32 {
-    let side = patterns.grid().to_move();
-    patterns.score(side, cell) + patterns.score(!side, cell)
 }

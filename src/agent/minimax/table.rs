@@ -23,7 +23,7 @@ impl Table {
     pub fn new(depth: Depth) -> Self {
         let bits = match depth {
             Depth::Plies(plies) => (6 + 2 * u32::from(plies)).min(19),
-            Depth::Full => 19,
+            Depth::Full => 20,
         };
         let unknown = Entry { hash: 0, depth, at_least: -INFINITY, at_most: INFINITY, best: Cell::ORIGIN };
         Self(vec![unknown; 1 << bits])

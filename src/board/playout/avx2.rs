@@ -5,9 +5,9 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::sync::LazyLock;
 
-use super::Kernel;
-use super::deck::Deck;
+use super::deck::{Deck, Kernel};
 use crate::board::cell::{Cell, MAX_SIDE};
 use crate::board::grid::Grid;
 use crate::board::outcome::Outcome;
@@ -33,6 +33,12 @@ static STONES: [__m256i; SIDE * MAX_SIDE] = {
     unsafe { std::mem::transmute(rows) }
 };
 
+/// Whether this processor can run the kernel, and `KINAROW_NO_SIMD` does not forbid it.
+static USABLE: LazyLock<bool> = LazyLock::new(|| {
+    let wanted = std::env::var_os("KINAROW_NO_SIMD").is_none_or(|value| value.is_empty() || value == "0");
+    wanted && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2")
+});
+
 /// The kernel for these rules, if there is one and this processor can run it.
 pub(super) fn kernel(rules: Rules) -> Option<Kernel> {
     fn checked<const K: usize>(start: &Position, deck: &mut Deck, stream: Stream) -> Outcome {
@@ -40,8 +46,7 @@ pub(super) fn kernel(rules: Rules) -> Option<Kernel> {
         unsafe { play::<K>(start, deck, stream) }
     }
     let fits = rules.rule() == Rule::Freestyle && rules.rows().max(rules.cols()) <= SIDE;
-    let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
-    if !fits || !supported || rules.area() < SMALLEST_AREA {
+    if !fits || !*USABLE || rules.area() < SMALLEST_AREA {
         return None;
     }
     match rules.k() {
@@ -64,16 +69,22 @@ fn play<const K: usize>(start: &Position, deck: &mut Deck, mut stream: Stream) -
         let played: &mut [Cell; BATCH] =
             deck.played[plies..].first_chunk_mut().expect("a batch fits the board");
         assert!(room <= SIDE * SIDE);
-        for group in (0..BATCH).step_by(4) {
-            for (i, slot) in (group..).zip(stream.four_below(room - group)) {
+        let mut slots = [0; 4];
+        // A macro, because the compiler would leave a loop rolled and lose a fifth of the speed.
+        macro_rules! deal {
+            ($($i:literal)*) => {$(
+                if $i % 4 == 0 {
+                    slots = stream.four_below(room - $i);
+                }
                 // The cast changes nothing, but shows the compiler that the slot is in bounds.
-                let slot = usize::from(slot as u8);
-                played[i] = deck.empty[slot];
-                deck.empty[slot] = deck.empty[room - 1 - i];
-                boards[i % 2] = with_stone(boards[i % 2], played[i]);
-                after[i] = boards[i % 2];
-            }
+                let slot = usize::from(slots[$i % 4] as u8);
+                let cell = deck.empty[slot];
+                deck.empty[slot] = deck.empty[room - 1 - $i];
+                boards[$i % 2] = with_stone(boards[$i % 2], cell);
+                (played[$i], after[$i]) = (cell, boards[$i % 2]);
+            )*};
         }
+        deal!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
         if either_has_line::<K>(boards[0], boards[1]) {
             deck.plies += first_line::<K>(&after) + 1;
             return Outcome::line(!Side::after(deck.plies));

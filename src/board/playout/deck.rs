@@ -1,5 +1,10 @@
 use crate::board::cell::{Cell, MAX_CELLS};
+use crate::board::outcome::Outcome;
 use crate::board::position::Position;
+use crate::board::stream::Stream;
+
+/// Plays to the end from an unfinished position, which the deck has been loaded with.
+pub(super) type Kernel = fn(&Position, &mut Deck, Stream) -> Outcome;
 
 /// The cells still to be dealt in a playout, and the moves so far.
 pub(super) struct Deck {

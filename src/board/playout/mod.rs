@@ -12,10 +12,9 @@ use super::outcome::Outcome;
 use super::position::Position;
 use super::rules::{Rule, Rules};
 use super::stream::Stream;
-use deck::Deck;
-
-/// Plays to the end from an unfinished position, which `Deck` has been loaded with.
-type Kernel = fn(&Position, &mut Deck, Stream) -> Outcome;
+#[cfg(target_arch = "x86_64")]
+use avx2::kernel as simd_kernel;
+use deck::{Deck, Kernel};
 
 /// The best kernel for one board, with its scratch space.
 pub(crate) struct Playout {
@@ -50,14 +49,6 @@ fn portable_kernel(rules: Rules) -> Kernel {
         (Rule::Freestyle, 6) => portable::freestyle::<6>,
         _ => portable::any_rules,
     }
-}
-
-#[cfg(target_arch = "x86_64")]
-fn simd_kernel(rules: Rules) -> Option<Kernel> {
-    static WANTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-        std::env::var_os("KINAROW_NO_SIMD").is_none_or(|value| value.is_empty() || value == "0")
-    });
-    avx2::kernel(rules).filter(|_| *WANTED)
 }
 
 #[cfg(not(target_arch = "x86_64"))]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::board::{Cell, Rules, Stream, fingerprint};
+use crate::board::{Cell, Rules, Stream, fingerprint, mix};
 use crate::error::{Error, Result};
 use crate::record::{Book, MAX_BOOK_MB, text};
 
@@ -78,6 +78,11 @@ impl Shuffled {
 
     pub fn len(&self) -> u64 {
         self.order.len() as u64
+    }
+
+    /// Tells books apart, by the first few openings that they deal.
+    pub fn digest(&self) -> u64 {
+        (0..8).map(|pair| fingerprint(self.opening(pair))).fold(0, mix)
     }
 
     pub(super) fn opening(&self, pair: u64) -> &[Cell] {

@@ -3,31 +3,30 @@
 use std::collections::HashSet;
 
 use super::remarks::Remarks;
-use crate::agent::{Registry, split_list};
+use crate::agent::{Blueprint, Registry, split_list};
 use crate::error::{Error, Result};
 use crate::tournament::clock::{Clock, DEFAULT_MARGIN};
 use crate::tournament::config::{AgentConfig, Config};
-use crate::tournament::entrant::Entrant;
+use crate::tournament::entrant::{Entrant, Source};
 use crate::tournament::value::{Value, optional};
 use crate::units::Time;
 
 pub(crate) const MAX_AGENTS: usize = 1000;
 
 impl Config {
-    pub(super) fn entrants(&self, registry: &Registry, remarks: &mut Remarks) -> Result<Vec<Entrant>> {
+    pub(super) fn entrants(
+        &self,
+        registry: Option<&Registry>,
+        remarks: &mut Remarks,
+    ) -> Result<Vec<Entrant>> {
         let mut entrants = Vec::new();
         for table in self.agent_tables() {
-            let spec = table
-                .spec
-                .as_deref()
-                .ok_or_else(|| Error::input("an [[agent]] has no spec: add one, as in spec = \"minimax\""))?;
-            for blueprint in registry.expand(spec, table.name.as_ref().map(|name| name.0.as_str()))? {
-                let (name, now) = (blueprint.name.clone(), blueprint.kind.revision);
-                if let Some(then) = table.revision.filter(|&then| then != now) {
-                    remarks.revised.push(format!("{name} was at revision {then} and is now at {now}"));
-                }
-                entrants.push(Entrant { name, blueprint, clock: self.clock(&table)? });
-            }
+            let clock = self.clock(&table)?;
+            entrants.extend(sources(&table, registry, remarks)?.into_iter().map(|(name, source)| Entrant {
+                name,
+                source,
+                clock,
+            }));
             if entrants.len() > MAX_AGENTS {
                 return Err(Error::input(format!("there are more than {MAX_AGENTS} agents: list fewer")));
             }
@@ -71,6 +70,32 @@ impl Config {
         let tables = specs.map(|spec| AgentConfig { spec: Some(spec.to_owned()), ..AgentConfig::default() });
         tables.chain(self.agent.iter().cloned()).collect()
     }
+}
+
+/// The agents of one table, with their names. Without a registry they are taken as recorded.
+fn sources(
+    table: &AgentConfig,
+    registry: Option<&Registry>,
+    remarks: &mut Remarks,
+) -> Result<Vec<(String, Source)>> {
+    let name = table.name.as_ref().map(|name| name.0.as_str());
+    let spec = table
+        .spec
+        .as_deref()
+        .ok_or_else(|| Error::input("an [[agent]] has no spec: add one, as in spec = \"minimax\""))?;
+    let Some(registry) = registry else {
+        return Ok(vec![(
+            name.unwrap_or(spec).to_owned(),
+            Source::Recorded { spec: spec.to_owned(), revision: table.revision },
+        )]);
+    };
+    let blueprints = registry.expand(spec, name)?;
+    for Blueprint { name, kind, .. } in &blueprints {
+        if let Some(then) = table.revision.filter(|&then| then != kind.revision) {
+            remarks.revised.push(format!("{name} was at revision {then} and is now at {}", kind.revision));
+        }
+    }
+    Ok(blueprints.into_iter().map(|blueprint| (blueprint.name.clone(), Source::Kind(blueprint))).collect())
 }
 
 /// Renames the second copy of a name to `NAME#2`, and so on, around any such names in use.

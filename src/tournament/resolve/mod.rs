@@ -19,11 +19,25 @@ pub(crate) use remarks::Remarks;
 const DEFAULT_GAMES: u64 = 1000;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
 const MAX_GAMES: u64 = 1_000_000_000_000;
-const MAX_PAIRINGS: usize = 500_000;
+pub(crate) const MAX_PAIRINGS: usize = 500_000;
 const MAX_THREADS: u64 = 1024;
 
 impl Config {
     pub fn resolve(&self, registry: &Registry) -> Result<(Experiment, Remarks)> {
+        self.resolve_with(Some(registry))
+    }
+
+    /// The experiment of a stored run, whether or not this program has its agents.
+    pub fn as_recorded(&self) -> Result<Experiment> {
+        if self.seed.is_none() || self.format.is_none() {
+            return Err(Error::input(
+                "it has no seed or no format, so no run wrote it: give it to `kinarow tournament --config`",
+            ));
+        }
+        Ok(self.resolve_with(None)?.0)
+    }
+
+    fn resolve_with(&self, registry: Option<&Registry>) -> Result<(Experiment, Remarks)> {
         let mut remarks = Remarks::default();
         let shard = optional("--shard", &self.shard)?;
         let seed = match optional("--seed", &self.seed)? {
@@ -31,8 +45,7 @@ impl Config {
             None if shard.is_some() => {
                 return Err(Error::input("every shard must play the same experiment: give a --seed"));
             }
-            // Short enough to retype.
-            None => rand::random::<u32>().into(),
+            None => draw_seed(),
         };
         let boards = self.boards(seed, &mut remarks)?;
         let entrants = self.entrants(registry, &mut remarks)?;
@@ -87,6 +100,11 @@ impl Config {
         remarks.notes.push(format!("the book of {openings} runs out after {lasts}, {then}"));
         Ok(if self.sprt.is_some() { 2 * book } else { games })
     }
+}
+
+/// A random seed that is short enough to retype.
+pub(crate) fn draw_seed() -> u64 {
+    rand::random::<u32>().into()
 }
 
 pub(crate) fn cores() -> usize {

@@ -1,0 +1,141 @@
+//! Finds the shapes that a new stone changes.
+
+use super::table::{both_shapes, reach, table};
+use crate::board::{Cell, Direction, Grid, LINES, Rules, Side, bits};
+
+/// Both sides' shapes in one direction: black's in the low nibble and white's in the high one.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub cell: Cell,
+    direction: usize,
+    shapes: u8,
+}
+
+/// All eight shapes of a cell: a nibble for each direction, black's in the low half.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Shapes(u32);
+
+impl Shapes {
+    #[inline]
+    pub fn with(self, change: Change) -> Self {
+        const NIBBLES: u32 = 0x000f_000f;
+        let turned = self.0.rotate_right(4 * change.direction as u32);
+        let changed = turned & !NIBBLES | (u32::from(change.shapes) * 0x1001) & NIBBLES;
+        Self(changed.rotate_left(4 * change.direction as u32))
+    }
+
+    /// Black's four nibbles and white's.
+    #[inline]
+    pub fn by_side(self) -> [usize; 2] {
+        [self.0 as u16, (self.0 >> 16) as u16].map(usize::from)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Scanner {
+    spans: [u32; LINES],
+    reach: usize,
+    table: Option<&'static [u8]>,
+}
+
+impl Scanner {
+    pub fn new(rules: Rules) -> Self {
+        let mut spans = [0; LINES];
+        for (cell, direction) in rays(rules) {
+            spans[direction.line(cell)] = direction.span(rules, cell);
+        }
+        Self { spans, reach: reach(rules), table: table(rules) }
+    }
+
+    /// The shapes of the empty board.
+    pub fn blank(rules: Rules) -> impl Iterator<Item = Change> {
+        rays(rules).map(move |(cell, direction)| {
+            let shapes = both_shapes(0, 0, direction.span(rules, cell), direction.bit(cell), rules);
+            Change { cell, direction: direction as usize, shapes }
+        })
+    }
+
+    /// Visits the empty cells within reach of the new stone on `cell`, with their new shapes.
+    #[inline(always)]
+    pub fn scan(&self, grid: &Grid, cell: Cell, visit: impl FnMut(Change)) {
+        match (self.table, self.reach) {
+            (Some(table), 2) => self.look_up::<2>(grid, cell, table, visit),
+            (Some(table), 3) => self.look_up::<3>(grid, cell, table, visit),
+            (Some(table), 4) => self.look_up::<4>(grid, cell, table, visit),
+            (Some(table), 5) => self.look_up::<5>(grid, cell, table, visit),
+            _ => self.work_out(grid, cell, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn look_up<const REACH: usize>(
+        &self,
+        grid: &Grid,
+        cell: Cell,
+        table: &[u8],
+        mut visit: impl FnMut(Change),
+    ) {
+        // For each direction, the cells within twice the reach: black's in the low half of a word
+        // and white's in the high half. The empty neighbours go in one mask, 16 bits to a direction.
+        let (mut windows, mut neighbours) = ([0; 4], 0);
+        for direction in Direction::ALL {
+            let around = |word: u32| (u64::from(word) << (2 * REACH) >> direction.bit(cell)) as u32;
+            let outside = !around(self.spans[direction.line(cell)]);
+            let [black, white] = Side::BOTH.map(|side| around(grid.line(side, direction, cell)) | outside);
+            windows[direction as usize] = u64::from(black) | u64::from(white) << 32;
+            neighbours |=
+                u64::from(!(black | white) >> REACH & ((2 << (2 * REACH)) - 1)) << (16 * direction as usize);
+        }
+        let offsets = &const { neighbour_offsets(REACH) };
+        let before = ((1 << REACH) - 1) * (1 + (1 << 32));
+        let table = &table[..1 << (4 * REACH)];
+        // Looking every neighbour up first, stones too, takes no branch and lets the loads overlap.
+        let mut shapes = [0; 64];
+        for (window, shapes) in windows.into_iter().zip(shapes.as_chunks_mut::<16>().0) {
+            for step in 0..REACH {
+                for bit in [step, REACH + 1 + step] {
+                    let around = window >> bit & before | window >> (bit + 1) & before << REACH;
+                    shapes[bit] = table[(around | around >> (32 - 2 * REACH)) as usize % table.len()];
+                }
+            }
+        }
+        for bit in bits(neighbours) {
+            let cell = Cell::from_index(cell.index().wrapping_add_signed(offsets[bit].into()));
+            visit(Change { cell, direction: bit / 16, shapes: shapes[bit] });
+        }
+    }
+
+    /// For lines too long to tabulate.
+    #[inline(always)]
+    fn work_out(&self, grid: &Grid, cell: Cell, mut visit: impl FnMut(Change)) {
+        for direction in Direction::ALL {
+            let [black, white] = Side::BOTH.map(|side| grid.line(side, direction, cell));
+            let span = self.spans[direction.line(cell)];
+            for bit in bits((span & !black & !white).into()) {
+                if bit.abs_diff(direction.bit(cell)) <= self.reach {
+                    let shapes = both_shapes(black, white, span, bit, grid.rules());
+                    visit(Change {
+                        cell: direction.cell_at(cell, bit),
+                        direction: direction as usize,
+                        shapes,
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn rays(rules: Rules) -> impl Iterator<Item = (Cell, Direction)> {
+    rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
+}
+
+/// How far each bit of a neighbour mask lies from the stone, as a difference of cell indices.
+const fn neighbour_offsets(reach: usize) -> [i16; 64] {
+    let mut offsets = [0; 64];
+    let mut bit = 0;
+    while bit < offsets.len() {
+        offsets[bit] = (((bit % 16) as isize - reach as isize) * Direction::ALL[bit / 16].stride()) as i16;
+        bit += 1;
+    }
+    offsets
+}

@@ -1,0 +1,296 @@
+//! Reads CSV tables as spreadsheets save them: with any usual separator and encoding, titles
+//! above the header, blank rows, and columns in any order and letter case. It streams.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use csv::ByteRecord;
+
+use super::field::unguard;
+use super::stated::Stated;
+use super::text::{decode, not_text, transcode};
+use crate::board::Rule;
+use crate::error::{Error, Result};
+use crate::units::Size;
+
+/// The header must lie within this many bytes of the start.
+const HEAD_BYTES: u64 = 64 << 10;
+const MAX_ROW_BYTES: usize = 1 << 20;
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// Fails a row that never ends, as one with an unclosed quote may not.
+struct Rationed {
+    source: Box<dyn Read>,
+    left: usize,
+}
+
+impl Read for Rationed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.source.read(buffer)?;
+        self.left = self
+            .left
+            .checked_sub(read)
+            .ok_or_else(|| io::Error::other("a row is over 1 MB long, or a quote is not closed"))?;
+        Ok(read)
+    }
+}
+
+/// A column that the header has.
+#[derive(Clone, Copy)]
+pub(crate) struct Column {
+    index: usize,
+    pub name: &'static str,
+}
+
+/// A table, positioned on one of its rows.
+pub(crate) struct SheetReader {
+    path: PathBuf,
+    reader: csv::Reader<Rationed>,
+    separator: u8,
+    header: Vec<String>,
+    row: ByteRecord,
+}
+
+fn csv_reader<R: Read>(source: R, separator: u8) -> csv::Reader<R> {
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .buffer_capacity(64 << 10)
+        .from_reader(source)
+}
+
+fn column_names(row: &ByteRecord) -> Vec<String> {
+    let name = |field| {
+        decode(field).trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"".contains(c)).to_lowercase()
+    };
+    row.iter().map(|field| name(field).replace([' ', '-', '\u{a0}'], "_")).collect()
+}
+
+impl SheetReader {
+    /// Opens a table whose header has all the columns of one of `layouts`, and says of which.
+    pub fn open(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize)> {
+        let unreadable = |error| Error::reading(path, &error);
+        let mut source = File::open(path).map(BufReader::new).and_then(transcode).map_err(unreadable)?;
+        let mut head = Vec::new();
+        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
+        if head.contains(&0) {
+            return Err(not_text(path));
+        }
+        let found = SEPARATORS.into_iter().find_map(|separator| {
+            csv_reader(&head[..], separator).byte_records().map_while(Result::ok).enumerate().find_map(
+                |(above, row)| {
+                    let names = column_names(&row);
+                    let layout = layouts.iter().position(|layout| {
+                        layout.iter().all(|column| names.iter().any(|name| name == column))
+                    })?;
+                    Some((separator, above, names, layout))
+                },
+            )
+        });
+        let (separator, above, header, layout) = found.ok_or_else(|| {
+            let wanted: Vec<String> = layouts.iter().map(|layout| layout.join(",")).collect();
+            Error::input(format!(
+                "{} has no header with the columns {}: add one, or rename its columns",
+                path.display(),
+                wanted.join(" or ")
+            ))
+        })?;
+        let mut reader = csv_reader(
+            Rationed { source: Box::new(Cursor::new(head).chain(source)), left: MAX_ROW_BYTES },
+            separator,
+        );
+        reader.byte_records().nth(above);
+        Ok((Self { path: path.to_owned(), reader, separator, header, row: ByteRecord::new() }, layout))
+    }
+
+    pub fn column(&self, name: &'static str) -> Result<Option<Column>> {
+        let mut found = (0..self.header.len()).filter(|&index| self.header[index] == name);
+        match (found.next(), found.next()) {
+            (index, None) => Ok(index.map(|index| Column { index, name })),
+            _ => Err(Error::input(format!(
+                "{} has two columns named {name}: remove or rename one",
+                self.path.display()
+            ))),
+        }
+    }
+
+    pub fn columns<const N: usize>(&self, names: [&'static str; N]) -> Result<[Option<Column>; N]> {
+        let mut columns = [None; N];
+        for (column, name) in columns.iter_mut().zip(names) {
+            *column = self.column(name)?;
+        }
+        Ok(columns)
+    }
+
+    /// Moves to the next row that is not blank, a comment or a copy of the header.
+    pub fn advance(&mut self) -> Result<bool> {
+        loop {
+            self.reader.get_mut().left = MAX_ROW_BYTES;
+            if !self
+                .reader
+                .read_byte_record(&mut self.row)
+                .map_err(|error| self.error(format!("{error}: mend the file")))?
+            {
+                return Ok(false);
+            }
+            let mut filled =
+                self.row.iter().map(<[u8]>::trim_ascii).filter(|field| !matches!(field, [] | [0x1a]));
+            let Some(first) = filled.next() else { continue };
+            if first.starts_with(b"#") && self.row.len() < self.header.len() {
+                continue;
+            }
+            if !first[0].is_ascii_digit() && self.is_header_again() {
+                continue;
+            }
+            if self.row.iter().skip(self.header.len()).any(|field| !field.trim_ascii().is_empty()) {
+                let separator = char::from(self.separator);
+                return Err(self.error(format!(
+                    "the row has more values than the header: quote any that holds a {separator:?}"
+                )));
+            }
+            return Ok(true);
+        }
+    }
+
+    fn is_header_again(&self) -> bool {
+        let last = self.header.iter().rposition(|name| !name.is_empty()).unwrap_or(0);
+        self.row.get(last).is_some_and(|field| field.trim_ascii().len() == self.header[last].len())
+            && column_names(&self.row) == self.header
+    }
+
+    /// An error about the current row.
+    pub fn error(&self, problem: impl std::fmt::Display) -> Error {
+        Error::input(problem).at(format_args!("{}, line {}", self.path.display(), self.line()))
+    }
+
+    fn line(&self) -> u64 {
+        // The reader counts line feeds, and may stand before the blank ones that precede a row.
+        self.row.position().map_or(1, |position| position.line().max(position.record() + 1))
+    }
+
+    /// The bytes of a value, or none if the table or the row lacks the column.
+    #[inline]
+    pub fn bytes(&self, column: Option<Column>) -> &[u8] {
+        column.and_then(|column| self.row.get(column.index)).unwrap_or_default().trim_ascii()
+    }
+
+    pub fn text(&self, column: Option<Column>) -> Cow<'_, str> {
+        match decode(self.bytes(column)) {
+            Cow::Borrowed(text) => text.trim().into(),
+            Cow::Owned(text) => text.trim().to_owned().into(),
+        }
+    }
+
+    /// An agent's name, as it was before any guard against formulas.
+    pub fn name(&self, column: Option<Column>) -> Result<String> {
+        let text = self.text(column);
+        match text.chars().count() {
+            1..=1000 => Ok(unguard(&text).replace(char::is_control, " ")),
+            _ => Err(self.error(format!(
+                "{} needs a name of 1 to 1,000 characters: fill it in, or remove the row",
+                label(column)
+            ))),
+        }
+    }
+
+    /// A whole number, or `None` for an empty value.
+    #[inline]
+    pub fn count(&self, column: Option<Column>) -> Result<Option<u64>> {
+        let bytes = self.bytes(column);
+        if bytes.len() < 16 && bytes.iter().all(u8::is_ascii_digit) {
+            return Ok((!bytes.is_empty())
+                .then(|| bytes.iter().fold(0, |n, digit| 10 * n + u64::from(digit - b'0'))));
+        }
+        let text = self.text(column);
+        whole_number(&text, self.separator).map(Some).map_err(|problem| {
+            let text: String = text.chars().take(30).collect();
+            self.error(format!("{} is {text:?}, which {problem}: write it in plain digits", label(column)))
+        })
+    }
+
+    /// The columns that say which board a row is of.
+    pub fn board_columns(&self) -> Result<[Option<Column>; 5]> {
+        self.columns(["rows", "cols", "size", "k", "rule"])
+    }
+
+    /// What the current row states of its board.
+    pub fn board(&self, [rows, cols, size, k, rule]: [Option<Column>; 5]) -> Result<Stated> {
+        let number = |column| Ok::<_, Error>(self.count(column)?.map(|n| n.try_into().unwrap_or(usize::MAX)));
+        let sides = match (number(rows)?, number(cols)?, self.text(size)) {
+            (Some(rows), Some(cols), _) => Some(Size { rows, cols }),
+            (None, None, size) if size.is_empty() => None,
+            (None, None, size) => Some(size.parse().map_err(|error| self.error(error))?),
+            _ => return Err(self.error("only one of rows and cols is given: give both")),
+        };
+        let rule = Some(self.text(rule)).filter(|rule| !rule.is_empty()).map(|rule| rule.parse::<Rule>());
+        Ok(Stated { size: sides, k: number(k)?, rule: rule.transpose().map_err(|error| self.error(error))? })
+    }
+}
+
+fn label(column: Option<Column>) -> &'static str {
+    column.map_or("a column", |column| column.name)
+}
+
+/// Reads `1,234`, `1 234`, `1.234,00` or `12.0`. A count has no fraction, which settles most
+/// doubts over what a point or a comma means.
+fn whole_number(text: &str, separator: u8) -> Result<u64, &'static str> {
+    const NOT_WHOLE: &str = "is not a whole number";
+    let text = text.trim_start_matches(['+', '\'']);
+    let mut groups: Vec<&str> = text.split(['.', ',', ' ', '\'', '’', '_', '\u{a0}', '\u{202f}']).collect();
+    let marks: Vec<char> = text.chars().filter(|c| !c.is_ascii_digit()).collect();
+    if let (&[.., mark @ ('.' | ',')], &[first, .., last]) = (&marks[..], &groups[..]) {
+        let may_be_decimal =
+            last.bytes().all(|digit| digit == b'0') && !marks[..marks.len() - 1].contains(&mark);
+        let may_group = last.len() == 3
+            && first.len() <= 3
+            && !first.starts_with('0')
+            && marks.iter().all(|&other| other == mark);
+        // A file that separates by commas has decimal points.
+        match (may_be_decimal, may_group) {
+            (true, true) if !(mark == ',' && separator == b',') => return Err("could be ones or thousands"),
+            (true, false) => drop(groups.pop()),
+            (false, false) => return Err(NOT_WHOLE),
+            (false, true) if mark == '.' && marks.len() == 1 && separator == b',' => return Err(NOT_WHOLE),
+            _ => {}
+        }
+    }
+    let well_grouped = groups[1..].iter().all(|group| group.len() == 3);
+    groups
+        .concat()
+        .parse()
+        .ok()
+        .filter(|&count| well_grouped && count < 1_000_000_000_000_000)
+        .ok_or(NOT_WHOLE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_only_where_they_can_mean_one_thing() {
+        for (text, separator, expected) in [
+            ("12.0", b',', Some(12)),
+            ("12,00", b';', Some(12)),
+            ("1,234", b',', Some(1234)),
+            ("1,000", b',', Some(1000)),
+            ("1.234", b';', Some(1234)),
+            ("1.234,00", b';', Some(1234)),
+            ("1.000.000", b';', Some(1_000_000)),
+            ("1\u{a0}000", b';', Some(1000)),
+            ("1.000", b';', None),
+            ("1.234", b',', None),
+            ("12.5", b',', None),
+            ("0.125", b';', None),
+            ("-3", b',', None),
+            ("1 2", b',', None),
+            ("n/a", b',', None),
+            (".", b',', None),
+        ] {
+            assert_eq!(whole_number(text, separator).ok(), expected, "{text}");
+        }
+    }
+}

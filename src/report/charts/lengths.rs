@@ -1,0 +1,50 @@
+//! How long games last: a histogram for each pairing, or one for all if there are many.
+
+use super::parts::{Scale, shortened};
+use super::scene::{Align, GOOD, MUTED, Scene, TOP};
+use crate::report::analysis::BoardAnalysis;
+use crate::tournament::Contest;
+
+const MOST_PAIRINGS: usize = 10;
+const MOST_BINS: usize = 60;
+const WIDTH: f64 = 540.0;
+
+pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
+    board.mean_plies()?;
+    let label =
+        |contest: &&Contest| format!("{} v {}", shortened(&contest.agents[0]), shortened(&contest.agents[1]));
+    let (labels, groups): (Vec<String>, Vec<&[&Contest]>) = match board.contests.len() <= MOST_PAIRINGS {
+        true => (board.contests.iter().map(label).collect(), board.contests.chunks(1).collect()),
+        false => (vec!["all pairings".to_owned()], vec![&board.contests]),
+    };
+    let longest = board.contests.iter().map(|contest| contest.tally.lengths.len()).max()?;
+    // Black wins on odd plies and white on even ones, so a bin takes both once there is no room to show that.
+    let bin = if longest <= MOST_BINS / 2 { 1 } else { longest.div_ceil(MOST_BINS).next_multiple_of(2) };
+    let height = (200.0 / groups.len() as f64).max(48.0);
+
+    let title = board.rules.map_or("Game lengths".to_owned(), |rules| format!("Game lengths, {rules}"));
+    let mut scene = Scene::new(&title, "Share of games, each row on its own scale");
+    let left = scene.row_labels(&labels, TOP, height);
+    let x =
+        Scale { values: [-0.5, longest.next_multiple_of(bin) as f64 - 0.5], pixels: [left, left + WIDTH] };
+    scene.x_axis(x, [TOP, TOP + height * groups.len() as f64], 1.0, "plies, opening included", |plies| {
+        format!("{plies:.0}")
+    });
+    for (row, group) in groups.iter().enumerate() {
+        let (mut bins, mut plies) = (vec![0; longest.div_ceil(bin)], 0.0);
+        for (length, &games) in group.iter().flat_map(|contest| contest.tally.lengths.iter().enumerate()) {
+            bins[length / bin] += games;
+            plies += length as f64 * games as f64;
+        }
+        let (base, tallest) = (TOP + (row + 1) as f64 * height, *bins.iter().max()? as f64);
+        for (i, &games) in bins.iter().enumerate().filter(|(_, games)| **games > 0) {
+            let [from, to] = [i, i + 1].map(|edge| x.at((edge * bin) as f64 - 0.5));
+            let bar = (games as f64 / tallest * (height - 8.0)).max(1.0);
+            scene.fill((from + 1.0, base - bar), (to - from - 2.0, bar), GOOD);
+        }
+        scene.line([(left, base), (left + WIDTH, base)], MUTED, 1.0);
+        let mean = format!("mean {:.1}", plies / bins.iter().sum::<u64>() as f64);
+        scene.text(&mean, (left + WIDTH + 10.0, base - height / 2.0), Align::Left, MUTED);
+    }
+    Some(scene)
+}

@@ -1,0 +1,59 @@
+//! Strength against time per move.
+
+use plotters::style::WHITE;
+
+use super::parts::{Scale, board_scene, shortened, shown};
+use super::scene::{Align, FAINT, GOOD, INK, Scene, TOP};
+use crate::report::analysis::BoardAnalysis;
+use crate::report::summary::signed;
+use crate::units::duration;
+
+const LEFT: f64 = 72.0;
+const WIDTH: f64 = 520.0;
+const LABEL_GAP: f64 = 18.0;
+
+pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
+    let timed = shown(board)
+        .iter()
+        .filter_map(|standing| Some((standing, standing.seconds_per_move()?.max(1e-9).log10())));
+    let mut points: Vec<_> = timed.collect();
+    points.sort_by(|a, b| b.0.rating.elo.total_cmp(&a.0.rating.elo));
+    points.first()?;
+    let open_ended = points.iter().any(|(standing, _)| standing.rating.is_unbounded());
+    let hint = if open_ended {
+        "Up and to the left is better; a ring's rating is set by a prior"
+    } else {
+        "Up and to the left is better"
+    };
+    let mut scene = board_scene(board, "Strength against time", hint);
+
+    let (top, height) = (TOP + 24.0, (LABEL_GAP * points.len() as f64).max(280.0));
+    let decades = points.iter().flat_map(|(_, time)| [time.floor(), time.ceil()]);
+    let x = Scale::around(decades, 1.0, [LEFT, LEFT + WIDTH]);
+    let y = Scale::around(points.iter().map(|(standing, _)| standing.rating.elo), 20.0, [top + height, top]);
+    scene.x_axis(x, [top, top + height], 1.0, "mean time per move", |power| {
+        duration(10f64.powf(power) * 1.000_001).replace(".0 ", " ")
+    });
+    scene.y_axis(y, [LEFT, LEFT + WIDTH], "Elo", signed);
+
+    // Names stand in a column, each as near its point's height as its neighbours allow.
+    let mut last = f64::MIN;
+    for (i, (standing, time)) in points.iter().enumerate() {
+        let point = (x.at(*time), y.at(standing.rating.elo));
+        last = point.1.max(last + LABEL_GAP).min(top + height - (points.len() - 1 - i) as f64 * LABEL_GAP);
+        scene.line(
+            [point, (LEFT + WIDTH, point.1), (LEFT + WIDTH + 30.0, last)],
+            if points.len() > 8 { FAINT } else { GOOD },
+            1.0,
+        );
+        scene.text(&shortened(standing.name), (LEFT + WIDTH + 34.0, last), Align::Left, INK);
+    }
+    for (standing, time) in &points {
+        let point = (x.at(*time), y.at(standing.rating.elo));
+        scene.dot(point, 5.0, GOOD);
+        if standing.rating.is_unbounded() {
+            scene.dot(point, 3.0, WHITE);
+        }
+    }
+    Some(scene)
+}

@@ -1,0 +1,144 @@
+//! Tallies a games table. With game numbers and moves it finds the pairs and any book again, so
+//! a run's `games.csv` gives the intervals that the run did.
+
+use std::collections::HashMap;
+
+use super::contests::Contests;
+use crate::board::{Cell, MAX_CELLS, Outcome, fingerprint};
+use crate::error::Result;
+use crate::record::{GameTable, spaced};
+use crate::tournament::{Contest, MAX_CLUSTERS, Record, SAMPLES, Sample, Summary, Tally};
+use crate::units::counted;
+
+/// One row, from its contest's point of view.
+#[derive(Clone, Copy)]
+struct Game {
+    number: Option<u64>,
+    black_seat: usize,
+    half_points: usize,
+    fingerprint: u64,
+    /// The fingerprint of its opening, if it had one.
+    opening: Option<u64>,
+}
+
+/// What one contest's rows have shown so far of pairs and books.
+#[derive(Default)]
+struct Pairer {
+    /// An odd game whose partner may be next.
+    waiting: Option<Game>,
+    /// The openings in the order dealt, until the first comes round again.
+    book: Vec<u64>,
+    cycling: bool,
+    not_a_book: bool,
+}
+
+pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<Contest>> {
+    let (mut contests, mut pairers) = (Contests::default(), Vec::<Pairer>::new());
+    let (mut seatings, mut key, mut moves, mut mirrored) = (HashMap::new(), Vec::new(), Vec::new(), 0);
+    while table.sheet.advance()? {
+        table.seating_key(&mut key);
+        let seating = match seatings.get(&key) {
+            Some(&seating) => seating,
+            None => {
+                let players = table.players()?;
+                let seating =
+                    (players[0] != players[1]).then(|| contests.find(&table.sheet, table.board()?, players));
+                *seatings.entry(key.clone()).or_insert(seating.transpose()?)
+            }
+        };
+        let Some((index, black_seat)) = seating else {
+            mirrored += 1;
+            continue;
+        };
+        pairers.resize_with(contests.all.len(), Pairer::default);
+        let tally = &mut contests.all[index].tally;
+        let game = count_row(&table, black_seat, tally, &mut moves)?;
+        pairers[index].take(game, tally);
+    }
+    if mirrored > 0 {
+        notes.push(format!(
+            "leaving out {} of an agent against itself: give each side its own name",
+            counted(mirrored, "game")
+        ));
+    }
+    contests.all.iter_mut().zip(pairers).for_each(|(contest, pairer)| pairer.finish(contest));
+    Ok(contests.all)
+}
+
+fn count_row(table: &GameTable, black_seat: usize, tally: &mut Tally, moves: &mut Vec<Cell>) -> Result<Game> {
+    let outcome: Outcome = table.outcome()?;
+    // Another tool's moves may be in its own notation, and results do not depend on them.
+    let has_moves = table.moves(moves).unwrap_or(false) && moves.len() <= MAX_CELLS;
+    let stated_plies = table.plies()?;
+    let has_moves = has_moves && (!moves.is_empty() || stated_plies == Some(0));
+    match stated_plies.or(has_moves.then_some(moves.len() as u64)) {
+        Some(plies) if plies > MAX_CELLS as u64 => {
+            return Err(table.sheet.error(format!("plies is {plies}, more than any board holds: mend it")));
+        }
+        Some(plies) => tally.add_length(plies as usize),
+        None => {}
+    }
+    let (number, opening_plies) =
+        (table.number(), table.opening_plies()?.unwrap_or(0).min(moves.len() as u64) as usize);
+    let summary = Summary::new(outcome, opening_plies, moves);
+    if has_moves {
+        tally.distinct.insert(summary.fingerprint);
+        if tally.samples.len() < SAMPLES {
+            let game = number.unwrap_or(tally.record().games() + 1);
+            tally.samples.push(Sample { game, black_seat, summary, moves: spaced(moves) });
+        }
+    }
+    Ok(Game {
+        number,
+        black_seat,
+        half_points: tally.add_result(black_seat, outcome.winner(), outcome.reason()),
+        fingerprint: summary.fingerprint,
+        opening: (has_moves && opening_plies > 0).then(|| fingerprint(&moves[..opening_plies])),
+    })
+}
+
+impl Pairer {
+    fn take(&mut self, game: Game, tally: &mut Tally) {
+        let pairs_with = |first: &Game| {
+            let consecutive =
+                first.number.is_some_and(|number| number % 2 == 1 && game.number == Some(number + 1));
+            consecutive && first.black_seat != game.black_seat && first.opening == game.opening
+        };
+        match self.waiting.replace(game) {
+            Some(first) if pairs_with(&first) => {
+                self.waiting = None;
+                let cluster = self.follow_book(game.opening, tally.pairs.iter().sum());
+                tally.join(
+                    first.half_points + game.half_points,
+                    [first.fingerprint, game.fingerprint],
+                    cluster,
+                );
+            }
+            Some(single) => tally.unpaired += Record::single(single.half_points),
+            None => {}
+        }
+    }
+
+    /// The pair's cluster, for as long as the openings could be a book dealt round and round.
+    fn follow_book(&mut self, opening: Option<u64>, pair: u64) -> Option<u64> {
+        self.cycling |= opening.is_some() && self.book.first().copied() == opening;
+        self.not_a_book |= match opening {
+            Some(opening) if self.cycling => self.book[(pair % self.book.len() as u64) as usize] != opening,
+            Some(_) => self.book.len() as u64 == MAX_CLUSTERS,
+            None => true,
+        };
+        let opening = opening.filter(|_| !self.not_a_book)?;
+        self.book.extend((!self.cycling).then_some(opening));
+        Some(opening)
+    }
+
+    fn finish(self, contest: &mut Contest) {
+        let tally = &mut contest.tally;
+        tally.unpaired += self.waiting.map(|single| Record::single(single.half_points)).unwrap_or_default();
+        if self.cycling && !self.not_a_book {
+            (contest.book, contest.repeats_are_sound) = (Some(self.book.len() as u64), true);
+        } else {
+            (tally.clusters, tally.clustered_pairs) = Default::default();
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Results from CSV tables, kinarow's own or anyone's.
+
+mod contests;
+mod games;
+mod win_rates;
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::record::{GAME_COLUMNS, GameTable, SheetReader};
+use crate::tournament::Results;
+
+/// Reads a games table or a win-rate table, and adds to `notes` whatever it had to leave out.
+pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Results> {
+    let contests = match SheetReader::open(path, &[&GAME_COLUMNS, &win_rates::COLUMNS])? {
+        (sheet, 0) => games::read(GameTable::new(sheet)?, notes)?,
+        (sheet, _) => win_rates::read(sheet, path)?,
+    };
+    if contests.is_empty() {
+        return Err(Error::input(format!(
+            "{} holds no games between two agents: add rows under its header",
+            path.display()
+        )));
+    }
+    Ok(Results { contests, ..Results::default() })
+}

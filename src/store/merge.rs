@@ -1,0 +1,136 @@
+//! Joins the shards of one experiment. Each is a stretch of the schedule, so their tallies add up
+//! and their games follow on from each other.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+
+use super::files::GAMES;
+use super::folder::Folder;
+use super::journal::Journal;
+use super::stored::StoredRun;
+use crate::error::{Error, Result};
+use crate::record::GAMES_HEADER;
+use crate::tournament::{Config, Experiment, Ledger, Shard, Sink};
+
+/// How many missing shards an error names.
+const MOST_NAMED: usize = 20;
+
+/// A complete set of finished shards, in order.
+pub(crate) struct Shards {
+    /// The whole experiment, and its config.
+    pub experiment: Experiment,
+    pub config: Config,
+    paths: Vec<PathBuf>,
+    /// Whether only some of the shards have a `games.csv`, so that the whole can have none.
+    pub drops_games: bool,
+}
+
+impl Shards {
+    /// Checks the folders, one at a time, and names everything that is wrong with the set.
+    pub fn check(paths: &[PathBuf]) -> Result<Self> {
+        let first = StoredRun::read(&paths[0])?;
+        let count = shard_of(&first).count;
+        let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
+        for path in paths {
+            let run = match StoredRun::read(path) {
+                Ok(run) => run,
+                Err(error) => {
+                    problems.push(error.to_string());
+                    continue;
+                }
+            };
+            let (shard, name) = (shard_of(&run), path.display());
+            with_games += usize::from(!run.config.no_games);
+            if let Some(what) = difference(&first, &run) {
+                problems.push(format!(
+                    "{name} is from another experiment than {} ({what}): leave it out",
+                    paths[0].display()
+                ));
+            } else if let Some(other) = found.insert(shard.index, path.clone()) {
+                problems.push(format!(
+                    "shard {shard} is repeated, in {} and {name}: leave one out",
+                    other.display()
+                ));
+            } else if !run.is_finished() {
+                problems
+                    .push(format!("shard {shard} in {name} is unfinished: finish it with `kinarow resume`"));
+            } else if !run.has_its_games() {
+                problems.push(format!(
+                    "shard {shard} in {name} has lost part of its {GAMES}: copy or play it again"
+                ));
+            }
+        }
+        let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
+        let missing: Vec<String> = missing
+            .enumerate()
+            .map(|(i, index)| if i < MOST_NAMED { format!("{index}/{count}") } else { "…".into() })
+            .collect();
+        problems.extend((!missing.is_empty()).then(|| {
+            format!("missing: shard {}; play each with --shard, and name its folder", missing.join(", "))
+        }));
+        if !problems.is_empty() {
+            return Err(Error::input(format!("cannot merge: {}", problems.join("\n  and "))));
+        }
+        Ok(Self {
+            experiment: Experiment { shard: None, ..first.experiment },
+            config: Config { no_games: with_games < paths.len(), ..first.config },
+            paths: found.into_values().collect(),
+            drops_games: (1..paths.len()).contains(&with_games),
+        })
+    }
+
+    /// Writes the whole run's games and checkpoint into `folder`.
+    pub fn join(&self, folder: &Folder) -> Result<Ledger> {
+        folder.begin(&self.experiment, &self.config.recorded(&self.experiment))?;
+        let (mut ledger, mut journal) =
+            (Ledger::new(&self.experiment), Journal::open(folder, !self.config.no_games, 0)?);
+        for path in &self.paths {
+            let run = StoredRun::read(path)?;
+            if journal.wants_rows() {
+                copy_rows(&run, &mut journal)?;
+            }
+            ledger.append(run.ledger);
+        }
+        journal.save(&ledger)?;
+        Ok(ledger)
+    }
+}
+
+fn shard_of(run: &StoredRun) -> Shard {
+    run.experiment.shard.unwrap_or(Shard { index: 1, count: 1 })
+}
+
+/// The first way in which two runs are not shards of one experiment.
+fn difference(one: &StoredRun, other: &StoredRun) -> Option<String> {
+    let keys = |run: &StoredRun| {
+        toml::Table::try_from(Config { shard: None, ..run.experiment.to_config() }).unwrap_or_default()
+    };
+    let (own, others) = (keys(one), keys(other));
+    let same_books = one.experiment.books().iter().map(|book| &book.text).eq(other
+        .experiment
+        .books()
+        .iter()
+        .map(|book| &book.text));
+    let key =
+        own.keys().chain(others.keys()).find(|&key| own.get(key) != others.get(key)).map(String::as_str);
+    let what = key
+        .or((!same_books).then_some("book"))
+        .or((shard_of(one).count != shard_of(other).count).then_some("number of shards"));
+    what.map(|what| format!("they differ in {what}"))
+}
+
+fn copy_rows(run: &StoredRun, journal: &mut Journal) -> Result<()> {
+    let (path, header) = (run.path.join(GAMES), GAMES_HEADER.len() as u64);
+    let unreadable = |error| Error::reading(&path, &error);
+    let mut file = File::open(&path).map_err(unreadable)?;
+    file.seek(SeekFrom::Start(header)).map_err(unreadable)?;
+    let (mut rows, mut buffer) = (file.take(run.games_bytes.saturating_sub(header)), vec![0; 1 << 20]);
+    loop {
+        match rows.read(&mut buffer).map_err(unreadable)? {
+            0 => return Ok(()),
+            length => journal.rows(&buffer[..length])?,
+        }
+    }
+}
