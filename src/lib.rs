@@ -24,6 +24,7 @@ mod board;
 pub mod cli;
 mod error;
 mod pattern;
+mod play;
 mod record;
 mod report;
 mod stats;

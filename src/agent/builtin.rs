@@ -1,6 +1,9 @@
 use super::kind::Kind;
 use super::{minimax, pattern, random};
 
+/// The spec of the strongest built-in that plays on any board.
+pub(crate) const STRONGEST: &str = "minimax";
+
 /// The built-in kinds, weakest first.
 pub(super) fn kinds() -> Vec<Kind> {
     vec![random::kind(), pattern::kind(), minimax::kind()]

@@ -1,5 +1,5 @@
 use super::context::Context;
-use crate::board::{Cell, Position, Rules};
+use crate::board::{Cell, Position, Reason, Rules};
 
 /// A player.
 ///
@@ -56,4 +56,16 @@ pub enum AgentError {
     /// and the game is not scored.
     #[error("{0}")]
     Fatal(String),
+}
+
+impl AgentError {
+    /// Why this loses the game, if it does.
+    pub(crate) fn reason(&self) -> Option<Reason> {
+        match self {
+            Self::Crash(_) => Some(Reason::Crash),
+            Self::Illegal(_) => Some(Reason::Illegal),
+            Self::Timeout(_) => Some(Reason::Timeout),
+            Self::Interrupted | Self::Fatal(_) => None,
+        }
+    }
 }

@@ -19,6 +19,7 @@ pub use kind::Kind;
 pub use options::Options;
 pub use registry::Registry;
 
+pub(crate) use builtin::STRONGEST;
 pub(crate) use context::Deadlines;
 pub(crate) use minimax::Appraiser;
 pub(crate) use registry::Blueprint;

@@ -33,6 +33,20 @@ impl Rule {
         }
     }
 
+    /// Its number in the Gomocup protocol.
+    pub(crate) fn number(self) -> u32 {
+        match self {
+            Self::Freestyle => 0,
+            Self::Standard => 1,
+            Self::Renju => 4,
+            Self::Caro => 9,
+        }
+    }
+
+    pub(crate) fn numbered(number: u32) -> Option<Self> {
+        Self::ALL.into_iter().find(|rule| rule.number() == number)
+    }
+
     /// Whether a run longer than k wins for `side`.
     #[inline]
     pub(crate) fn overline_wins(self, side: Side) -> bool {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{agents, console, merge, openings, report, resume, tournament};
+use super::{agents, console, export, judge, merge, openings, play, report, resume, tournament};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
 
@@ -30,6 +30,12 @@ enum Command {
     Report(report::Args),
     /// Write an opening book
     Openings(openings::Args),
+    /// Play against an agent, or against another person
+    Play(play::Args),
+    /// Referee recorded games
+    Judge(judge::Args),
+    /// Convert games to SGF, PSQ, PGN, CSV or training samples
+    Export(export::Args),
     /// List the kinds of agent and their options
     Agents,
     /// Print a completion script for a shell
@@ -50,6 +56,9 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         Command::Merge(args) => merge::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Openings(args) => openings::run(&args),
+        Command::Play(args) => return play::run(&args, registry),
+        Command::Judge(args) => return judge::run(&args),
+        Command::Export(args) => return export::run(&args),
         Command::Agents => agents::run(registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

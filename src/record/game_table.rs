@@ -1,5 +1,6 @@
 //! The rows of a games table: kinarow's own `games.csv`, or any with `black`, `white` and `result`.
 
+use super::game::GameRecord;
 use super::notation::parse_cells;
 use super::sheet::{Column, SheetReader};
 use super::stated::Stated;
@@ -80,6 +81,28 @@ impl GameTable {
 
     pub fn opening_plies(&self) -> Result<Option<u64>> {
         self.sheet.count(self.opening_plies)
+    }
+
+    /// The current row as a whole game. Its result may be blank.
+    pub fn record(&self) -> Result<GameRecord> {
+        let mut moves = Vec::new();
+        self.moves(&mut moves)?;
+        if let Some(plies) = self.plies()?.filter(|&plies| plies != moves.len() as u64) {
+            return Err(self.sheet.error(format!(
+                "plies is {plies} but there are {} moves, so the row may be cut short: mend or remove it",
+                moves.len()
+            )));
+        }
+        Ok(GameRecord {
+            line: self.sheet.line(),
+            board: self.board()?,
+            players: self.players()?.map(Some),
+            opening_plies: self.opening_plies()?.unwrap_or(0).min(moves.len() as u64) as usize,
+            number: self.number(),
+            recorded: (!self.sheet.bytes(self.result).is_empty()).then(|| self.outcome()).transpose()?,
+            moves,
+            ..GameRecord::default()
+        })
     }
 
     /// Reads the moves into `moves`, and says whether the table has any.

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
@@ -20,20 +20,32 @@ const HEAD_BYTES: u64 = 64 << 10;
 const MAX_ROW_BYTES: usize = 1 << 20;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
-/// Fails a row that never ends, as one with an unclosed quote may not.
-struct Rationed {
-    source: Box<dyn Read>,
+/// Feeds the CSV reader one line at a time, and counts them. The reader's own count misses blank
+/// lines and lone carriage returns. It also fails a row that never ends, as an open quote's may not.
+struct Lines {
+    source: BufReader<Box<dyn Read>>,
+    /// The line of the last byte handed out, and that byte.
+    line: u64,
+    last: u8,
+    /// How many more bytes the current row may have.
     left: usize,
 }
 
-impl Read for Rationed {
+impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.source.read(buffer)?;
+        let available = self.source.fill_buf()?;
+        let length =
+            memchr::memchr2(b'\n', b'\r', available).map_or(available.len(), |end| end + 1).min(buffer.len());
+        let Some(&last) = available[..length].last() else { return Ok(0) };
+        buffer[..length].copy_from_slice(&available[..length]);
+        self.line += u64::from(self.last == b'\n' || (self.last == b'\r' && buffer[0] != b'\n'));
+        self.last = last;
+        self.source.consume(length);
         self.left = self
             .left
-            .checked_sub(read)
+            .checked_sub(length)
             .ok_or_else(|| io::Error::other("a row is over 1 MB long, or a quote is not closed"))?;
-        Ok(read)
+        Ok(length)
     }
 }
 
@@ -47,7 +59,7 @@ pub(crate) struct Column {
 /// A table, positioned on one of its rows.
 pub(crate) struct SheetReader {
     path: PathBuf,
-    reader: csv::Reader<Rationed>,
+    reader: csv::Reader<Lines>,
     separator: u8,
     header: Vec<String>,
     row: ByteRecord,
@@ -98,10 +110,11 @@ impl SheetReader {
                 wanted.join(" or ")
             ))
         })?;
-        let mut reader = csv_reader(
-            Rationed { source: Box::new(Cursor::new(head).chain(source)), left: MAX_ROW_BYTES },
-            separator,
+        let source = BufReader::with_capacity(
+            HEAD_BYTES as usize,
+            Box::new(Cursor::new(head).chain(source)) as Box<dyn Read>,
         );
+        let mut reader = csv_reader(Lines { source, line: 1, last: 0, left: MAX_ROW_BYTES }, separator);
         reader.byte_records().nth(above);
         Ok((Self { path: path.to_owned(), reader, separator, header, row: ByteRecord::new() }, layout))
     }
@@ -166,9 +179,9 @@ impl SheetReader {
         Error::input(problem).at(format_args!("{}, line {}", self.path.display(), self.line()))
     }
 
-    fn line(&self) -> u64 {
-        // The reader counts line feeds, and may stand before the blank ones that precede a row.
-        self.row.position().map_or(1, |position| position.line().max(position.record() + 1))
+    /// The line on which the current row ends.
+    pub fn line(&self) -> u64 {
+        self.reader.get_ref().line
     }
 
     /// The bytes of a value, or none if the table or the row lacks the column.

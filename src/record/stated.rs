@@ -23,3 +23,13 @@ impl Stated {
             .map_err(Error::input)
     }
 }
+
+impl From<Rules> for Stated {
+    fn from(rules: Rules) -> Self {
+        Self {
+            size: Some(Size { rows: rules.rows(), cols: rules.cols() }),
+            k: Some(rules.k()),
+            rule: Some(rules.rule()),
+        }
+    }
+}

@@ -45,6 +45,9 @@ fn meaning(analysis: &Analysis<'_>, test: &TestResult) -> String {
     let unit = if test.sprt.model == Model::Logistic { "logistic Elo" } else { "normalized Elo" };
     let [elo0, elo1] = test.sprt.elo;
     match test.state.verdict {
+        Some(Verdict::H1) if elo0 == 0.0 => {
+            format!("{agent} is stronger than {opponent}: a lead of {elo1} {unit} fits better than none")
+        }
         Some(Verdict::H1) if elo0 >= 0.0 => {
             format!("{agent} is stronger than {opponent}, by more than {elo0} {unit}")
         }

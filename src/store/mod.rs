@@ -1,6 +1,7 @@
 //! The run folder: writing it as games finish, and reading it back.
 
 mod checkpoint;
+mod export;
 pub(crate) mod files;
 mod folder;
 mod import;
@@ -9,6 +10,7 @@ mod merge;
 mod pool;
 mod stored;
 
+pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
 pub(crate) use journal::Journal;
 pub(crate) use merge::Shards;

@@ -9,7 +9,7 @@ use super::import;
 use super::stored::StoredRun;
 use crate::board::{Rules, mix_text};
 use crate::error::{Error, Result};
-use crate::tournament::{AgentConfig, Config, Experiment, Results};
+use crate::tournament::{AgentConfig, Config, Contest, Experiment, Results};
 
 /// The results of several inputs together.
 #[derive(Default)]
@@ -23,8 +23,8 @@ pub(crate) struct Pool {
     agents: HashMap<String, (AgentConfig, PathBuf)>,
     /// The pairs that runs have played, by what determines their games.
     played: HashMap<u64, Vec<(Range<u64>, PathBuf)>>,
-    /// A digest of each table's results.
-    tables: HashMap<u64, PathBuf>,
+    /// A digest of each input's results.
+    digests: HashMap<u64, PathBuf>,
     contests: HashMap<(Option<Rules>, [String; 2]), usize>,
 }
 
@@ -37,6 +37,7 @@ impl Pool {
                 true => pool.read_run(path, paths.len() == 1)?,
                 false => pool.read_table(path)?,
             };
+            pool.check_is_no_copy(&results, path)?;
             pool.absorb(results, paths.len() == 1);
         }
         Ok(pool)
@@ -62,20 +63,22 @@ impl Pool {
         if path.is_dir() && inside.is_none() {
             StoredRun::check_is_at(path)?;
         }
-        let results = import::read(inside.as_deref().unwrap_or(path), &mut self.notes)?;
-        let digest = results.contests.iter().fold(0, |digest, contest| {
-            let tally = &contest.tally;
-            mix_text(
-                digest,
-                &format!(
-                    "{:?}",
-                    (contest.board, &contest.agents, tally.by_colour, tally.colourless, &tally.lengths)
-                ),
-            )
-        });
-        match self.tables.insert(digest, path.to_owned()) {
-            Some(other) => Err(twice(&other, path, "their results are identical")),
-            None => Ok(results),
+        import::read(inside.as_deref().unwrap_or(path), &mut self.notes)
+    }
+
+    /// A table has no seed to go by, so it is taken for a copy if its results are another input's.
+    fn check_is_no_copy(&mut self, results: &Results, path: &Path) -> Result<()> {
+        let digest = |Contest { board, agents, tally, .. }: &Contest| {
+            mix_text(0, &format!("{:?}", (board, agents, tally.by_colour, tally.colourless, &tally.lengths)))
+        };
+        match self
+            .digests
+            .insert(results.contests.iter().map(digest).fold(0, u64::wrapping_add), path.to_owned())
+        {
+            Some(other) if !(StoredRun::is_at(&other) && StoredRun::is_at(path)) => {
+                Err(twice(&other, path, "their results are identical"))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -96,18 +96,18 @@ impl Game<'_> {
                 if first_turn { player.new_game(position.rules(), mix(self.seed, i as u64)) } else { Ok(()) };
             let turn = ready
                 .and_then(|()| self.turn(player, position, &mut stream, &mut timers[i], &mut timings[i]));
-            let (reason, fault) = match turn {
-                Ok(()) => continue,
-                Err(AgentError::Crash(fault)) => (Reason::Crash, fault),
-                Err(AgentError::Illegal(fault)) => (Reason::Illegal, fault),
-                Err(AgentError::Timeout(fault)) => (Reason::Timeout, fault),
-                Err(AgentError::Interrupted) => return Err(Abandoned::Halted),
-                Err(AgentError::Fatal(problem)) => {
-                    let error = Error::failure(problem).at(format_args!("agent {}", player.entrant.name));
-                    return Err(Abandoned::Failed(error));
-                }
+            let Err(error) = turn else { continue };
+            return match error.reason() {
+                Some(reason) => Ok(Played {
+                    outcome: Outcome::forfeit(side, reason),
+                    fault: Some(error.to_string()),
+                    timings,
+                }),
+                None if error == AgentError::Interrupted => Err(Abandoned::Halted),
+                None => Err(Abandoned::Failed(
+                    Error::failure(error).at(format_args!("agent {}", player.entrant.name)),
+                )),
             };
-            return Ok(Played { outcome: Outcome::forfeit(side, reason), fault: Some(fault), timings });
         }
     }
 

@@ -109,14 +109,15 @@ impl Scene {
 
     pub fn to_svg(&self) -> String {
         let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, self.size(1.0)).into_drawing_area(), 1.0)
+        self.draw(&SVGBackend::with_string(&mut svg, self.size(1.0)).into_drawing_area(), 1.0, 0.0)
             .expect("memory takes any write");
         svg
     }
 
     /// At twice the size, which is sharp enough to print.
     pub fn save_png(&self, path: &Path) -> Result<()> {
-        let drawn = self.draw(&BitMapBackend::new(path, self.size(2.0)).into_drawing_area(), 2.0);
+        // The bitmap backend centres text too high.
+        let drawn = self.draw(&BitMapBackend::new(path, self.size(2.0)).into_drawing_area(), 2.0, 2.0);
         drawn.map_err(|error| Error::writing(path, &std::io::Error::other(error.to_string())))
     }
 
@@ -124,6 +125,7 @@ impl Scene {
         &self,
         area: &DrawingArea<B, Shift>,
         scale: f64,
+        text_drop: f64,
     ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
         let pixel = |&(x, y): &Point| ((x * scale).round() as i32, (y * scale).round() as i32);
         area.fill(&WHITE)?;
@@ -145,7 +147,11 @@ impl Scene {
                 Mark::Text { text, at, size, align, colour } => {
                     let anchor =
                         Pos::new([HPos::Left, HPos::Center, HPos::Right][*align as usize], VPos::Center);
-                    area.draw_text(text, &font(size * scale).color(colour).pos(anchor), pixel(at))
+                    area.draw_text(
+                        text,
+                        &font(size * scale).color(colour).pos(anchor),
+                        pixel(&(at.0, at.1 + text_drop)),
+                    )
                 }
             }?;
         }

@@ -11,6 +11,8 @@ use crate::units::duration;
 const LEFT: f64 = 72.0;
 const WIDTH: f64 = 520.0;
 const LABEL_GAP: f64 = 18.0;
+/// Up to this many names stand beside their points, and more in a column.
+const FEW: usize = 10;
 
 pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
     let timed = shown(board)
@@ -36,17 +38,16 @@ pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
     });
     scene.y_axis(y, [LEFT, LEFT + WIDTH], "Elo", signed);
 
-    // Names stand in a column, each as near its point's height as its neighbours allow.
+    // Each name is as near its point's height as its neighbours allow.
     let mut last = f64::MIN;
     for (i, (standing, time)) in points.iter().enumerate() {
         let point = (x.at(*time), y.at(standing.rating.elo));
         last = point.1.max(last + LABEL_GAP).min(top + height - (points.len() - 1 - i) as f64 * LABEL_GAP);
-        scene.line(
-            [point, (LEFT + WIDTH, point.1), (LEFT + WIDTH + 30.0, last)],
-            if points.len() > 8 { FAINT } else { GOOD },
-            1.0,
-        );
-        scene.text(&shortened(standing.name), (LEFT + WIDTH + 34.0, last), Align::Left, INK);
+        let x = if points.len() <= FEW { point.0 + 6.0 } else { LEFT + WIDTH + 30.0 };
+        if points.len() > FEW {
+            scene.line([point, (LEFT + WIDTH, point.1), (x, last)], FAINT, 1.0);
+        }
+        scene.text(&shortened(standing.name), (x + 4.0, last), Align::Left, INK);
     }
     for (standing, time) in &points {
         let point = (x.at(*time), y.at(standing.rating.elo));

@@ -12,7 +12,11 @@ pub(super) fn draw(test: &TestResult) -> Scene {
     let [elo0, elo1] = test.sprt.elo;
     let mut scene = Scene::new(
         &format!("SPRT of {} against {}", shortened(&test.agent), shortened(&test.opponent)),
-        &format!("H0 {elo0} against H1 {elo1}, in {} Elo: {}", test.sprt.model.name(), test.verdict_name()),
+        &format!(
+            "H0: a lead of {elo0}; H1: a lead of {elo1}; in {} Elo. Verdict: {}",
+            test.sprt.model.name(),
+            test.verdict_name()
+        ),
     );
     let end = (test.pairs.iter().sum::<u64>(), test.llr());
     let path: Vec<(u64, f64)> =

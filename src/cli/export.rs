@@ -1,0 +1,95 @@
+//! `kinarow export`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::board_flags::BoardFlags;
+use super::console;
+use crate::board::Reason;
+use crate::error::{Error, Result};
+use crate::record::read_records;
+use crate::store::{Exporter, Format, files};
+use crate::units::counted;
+
+const EXAMPLES: &str = "\
+--size, --k and --rule supply what a file does not state. PSQ states only its size.
+
+Examples:
+  kinarow export results/run-1 --format sgf --out games.sgf
+  kinarow export archive/ --rule renju --format csv --out games.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Run folders, or PSQ, REC, SGF or games.csv files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// What to write
+    #[arg(short, long, ignore_case = true)]
+    format: Format,
+    /// The file to write, or for PSQ the folder
+    #[arg(short, long, value_name = "PATH")]
+    out: PathBuf,
+    /// Write each sample under every rotation and reflection of the board
+    #[arg(long)]
+    symmetries: bool,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    board: BoardFlags,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode> {
+    if args.symmetries && args.format != Format::Samples {
+        return Err(Error::input("--symmetries is for training samples: drop it, or use --format samples"));
+    }
+    if args
+        .paths
+        .iter()
+        .any(|path| files::is_same(path, &args.out) || files::is_same(&path.join(files::GAMES), &args.out))
+    {
+        return Err(Error::input(format!(
+            "{} is one of the inputs: choose another --out",
+            args.out.display()
+        )));
+    }
+    let mut exporter = Exporter::new(args.format, args.symmetries, &args.out, args.force)?;
+    let (mut unreadable, mut unknown, mut forfeited) = (0, 0, 0);
+    read_records(&args.paths, args.board.stated(), &mut |path, game| {
+        let Ok(game) = game.inspect_err(|error| console::error(error)) else {
+            unreadable += 1;
+            return Ok(());
+        };
+        game.contradiction().iter().for_each(|what| {
+            console::warning(format_args!("{}: line {}: {what}", path.display(), game.record.line))
+        });
+        match game.outcome() {
+            None => unknown += 1,
+            // A forfeit says nothing about the moves before it.
+            Some(outcome)
+                if args.format == Format::Samples
+                    && matches!(outcome.reason(), Reason::Illegal | Reason::Timeout | Reason::Crash) =>
+            {
+                forfeited += 1
+            }
+            Some(outcome) => exporter.add(&game, outcome)?,
+        }
+        Ok(())
+    })?;
+    for (games, why) in [
+        (unknown, "whose result neither the moves nor the file give"),
+        (forfeited, "lost by a crash, a timeout or an illegal move"),
+    ] {
+        if games > 0 {
+            console::warning(format_args!("left out {} {why}", counted(games, "game")));
+        }
+    }
+    if exporter.written == 0 {
+        return Err(Error::input("there is no game to write: give records of finished games"));
+    }
+    let written = counted(exporter.written, "game");
+    exporter.finish()?;
+    console::status(format_args!("Wrote {written} to {}", args.out.display()));
+    Ok(ExitCode::from(if unreadable == 0 { 0 } else { 2 }))
+}

@@ -1,0 +1,109 @@
+//! `kinarow judge`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::board_flags::BoardFlags;
+use super::console;
+use crate::board::Cell;
+use crate::error::Result;
+use crate::record::{Diagram, GameRecord, Refereed, describe, parse_cells, read_records, spaced};
+use crate::units::counted;
+
+const EXAMPLES: &str = "\
+--size, --k and --rule supply what a file does not state. PSQ states only its size.
+
+Examples:
+  kinarow judge archive/ --rule renju
+  kinarow judge --moves \"h8 a1 i8 b1 g9 c1 g10 e1\" --rule renju --show";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// PSQ, REC, SGF or games.csv files, or folders of them
+    #[arg(value_name = "FILE", required_unless_present = "moves")]
+    paths: Vec<PathBuf>,
+    /// Judge these moves, such as "h8 i9"
+    #[arg(long)]
+    moves: Option<String>,
+    #[command(flatten)]
+    board: BoardFlags,
+    /// Draw each game's last position
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode> {
+    if let Some(text) = &args.moves {
+        let mut record = GameRecord::default();
+        parse_cells(text, &mut record.moves)?;
+        print(args, None, &record.referee(args.board.stated())?)?;
+    }
+    let mut all_read = true;
+    read_records(&args.paths, args.board.stated(), &mut |path, game| match game {
+        Ok(game) => print(args, Some(path), &game),
+        Err(error) => {
+            console::error(error);
+            all_read = false;
+            Ok(())
+        }
+    })?;
+    Ok(ExitCode::from(if all_read { 0 } else { 2 }))
+}
+
+fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
+    if args.json {
+        return console::print(&format!("{}\n", to_json(file, game)));
+    }
+    let (position, record) = (&game.position, &game.record);
+    let mut text = file.map(|file| format!("{}:{}: ", file.display(), record.line)).unwrap_or_default();
+    if record.players != [None, None] {
+        text += &format!("{}: ", game.players().join(" v "));
+    }
+    text +=
+        &position.outcome().map_or_else(|| format!("unfinished, {} to move", position.to_move()), describe);
+    text += &format!(" ({}, {})", counted(record.moves.len() as u64, "move"), position.rules());
+    match (game.contradiction(), record.recorded.filter(|_| position.outcome().is_none())) {
+        (Some(contradiction), _) => text += &format!("\n  {contradiction}"),
+        (None, Some(recorded)) => text += &format!("; recorded as: {}", describe(recorded)),
+        (None, None) => {}
+    }
+    if position.outcome().is_none() && position.grid().restricts(position.to_move()) {
+        let cells = game.forbidden();
+        text += &format!(
+            "\n  forbidden to black: {}",
+            if cells.is_empty() { "none".to_owned() } else { spaced(&cells) }
+        );
+    }
+    console::print(&if args.show {
+        format!("{text}\n{}\n", Diagram::new(position).plain())
+    } else {
+        text + "\n"
+    })
+}
+
+fn to_json(file: Option<&Path>, game: &Refereed) -> serde_json::Value {
+    let (outcome, rules, record) = (game.position.outcome(), game.position.rules(), &game.record);
+    json!({
+        "result": outcome.map_or("unfinished", |outcome| outcome.result()),
+        "reason": outcome.map(|outcome| outcome.reason().name()),
+        "plies": record.moves.len(),
+        "forbidden": game.forbidden().iter().map(Cell::to_string).collect::<Vec<_>>(),
+        "recorded": record.recorded.map(|outcome| outcome.result()),
+        "contradiction": game.contradiction(),
+        "file": file.map(Path::to_string_lossy),
+        "line": file.map(|_| record.line),
+        "black": record.players[0],
+        "white": record.players[1],
+        "rows": rules.rows(),
+        "cols": rules.cols(),
+        "k": rules.k(),
+        "rule": rules.rule().name(),
+        "moves": spaced(&record.moves),
+    })
+}

@@ -1,0 +1,115 @@
+//! What a person may type during a game.
+
+use std::path::PathBuf;
+
+use crate::board::{Cell, Rules};
+
+pub(crate) const HELP: &str = "\
+Type a move as a column and a row (b2), or as two numbers, row first (2 2).
+undo takes back your last move, hint suggests one, save FILE writes SGF (or PSQ), quit leaves.
+X is black and O is white. [X] is the last move, *X* a winning line, and ! a forbidden cell.";
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Command {
+    Move(Cell),
+    Undo,
+    Hint,
+    Save(PathBuf),
+    Help,
+    Quit,
+}
+
+/// Text in lower case, with what an East Asian keyboard types turned into plain ASCII.
+pub(crate) fn normalise(text: &str) -> String {
+    let narrow = |c: char| match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
+        '、' => ',',
+        '\u{feff}' => ' ',
+        _ => c,
+    };
+    text.chars().map(narrow).collect::<String>().trim().to_lowercase()
+}
+
+impl Command {
+    /// The command, or what to tell the person.
+    pub fn parse(line: &str, rules: Rules) -> Result<Self, String> {
+        let (first, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+        match (normalise(first).as_str(), rest.trim().trim_matches(['"', '\''])) {
+            ("undo", "") => Ok(Self::Undo),
+            ("hint", "") => Ok(Self::Hint),
+            ("help" | "?", "") => Ok(Self::Help),
+            ("quit" | "exit" | "q", "") => Ok(Self::Quit),
+            ("save", "") => Err("Name a file to save to, as in: save game.sgf".to_owned()),
+            ("save", path) => Ok(Self::Save(path.into())),
+            _ => cell(&normalise(line), rules).map(Self::Move),
+        }
+    }
+}
+
+fn cell(text: &str, rules: Rules) -> Result<Cell, String> {
+    let shown: String = text.chars().take(20).collect();
+    let Some((row, col)) = coordinates(text) else {
+        let example = Cell::at(rules.rows() / 2, rules.cols() / 2);
+        return Err(format!(
+            "Cannot read {shown:?}. Type a cell such as {example}, a row and a column, or help."
+        ));
+    };
+    let cell = row.checked_sub(1).zip(col.checked_sub(1)).and_then(|(row, col)| Cell::new(row, col));
+    cell.filter(|&cell| rules.contains(cell)).ok_or_else(|| {
+        let (rows, cols, last) = (rules.rows(), rules.cols(), Cell::column_name(rules.cols() - 1));
+        format!("{shown} is off the board: rows are 1 to {rows}, and columns a to {last} (1 to {cols}).")
+    })
+}
+
+/// The row and the column from 1, on the board or not.
+fn coordinates(text: &str) -> Option<(usize, usize)> {
+    let is_gap = |c: char| c.is_whitespace() || ",()".contains(c);
+    let number = |word: &str| {
+        let digits = word.strip_prefix('-').unwrap_or(word);
+        (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+            .then(|| word.parse().unwrap_or(0))
+    };
+    let text = text.trim_matches(is_gap);
+    let (letters, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_lowercase).count());
+    match (letters.len(), &rest.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..]) {
+        (0, [row, col]) => number(row).zip(number(col)),
+        (1 | 2, [row]) => Some((
+            number(row)?,
+            letters.bytes().fold(0, |col, letter| 26 * col + usize::from(letter - b'a') + 1),
+        )),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::naive::freestyle;
+
+    #[test]
+    fn a_move_may_be_typed_in_many_ways() {
+        let parse = |line| Command::parse(line, freestyle(15, 15, 5));
+        for line in [
+            "h10",
+            " H10\r",
+            "h 10",
+            "h,10",
+            "10 8",
+            "10,8",
+            "(10, 8)",
+            "１０，８",
+            "Ｈ１０",
+            "10\u{3000}8",
+            "10、8",
+        ] {
+            assert_eq!(parse(line), Ok(Command::Move(Cell::at(9, 7))), "{line}");
+        }
+        for line in ["p1", "a16", "zz9", "0 1", "-1 3", "99999999999999999999999 1"] {
+            assert!(parse(line).unwrap_err().contains("off the board"), "{line}");
+        }
+        for line in ["x", "8", "a b", "1 2 3", "1.5 2", "é1", "undo 3"] {
+            assert!(parse(line).unwrap_err().starts_with("Cannot read"), "{line}");
+        }
+        assert_eq!(parse("SAVE \"My Game.sgf\""), Ok(Command::Save("My Game.sgf".into())));
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds record files, and referees the games in them one by one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::game::{GameRecord, Refereed};
+use super::game_table::{GAME_COLUMNS, GameTable};
+use super::psq::{MAX_PSQ_MB, REC_SIZE, is_psq, read_psq, read_rec};
+use super::sgf::{MAX_SGF_MB, read_sgf};
+use super::sgf_syntax::{self, Trees};
+use super::sheet::SheetReader;
+use super::stated::Stated;
+use super::text;
+use crate::error::{Error, Result};
+
+/// Takes each game, or what is wrong with it, with its file. Its own error ends the reading.
+pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> + 'a;
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The record files in a folder and those below it, with numbers in their natural order.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder).map_err(|error| Error::reading(&folder, &error))?.flatten() {
+            let path = entry.path();
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                continue;
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(path);
+            } else if path.ends_with("games.csv")
+                || ["psq", "rec", "sgf"].contains(&extension(&path).as_str())
+            {
+                files.push(path);
+            }
+        }
+    }
+    files.sort_by_cached_key(|path| {
+        let runs =
+            path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run.to_vec()))
+            .collect::<Vec<_>>()
+    });
+    match files.is_empty() {
+        true => Err(Error::input(format!(
+            "{} holds no .psq, .rec or .sgf file and no games.csv: name one that does",
+            folder.display()
+        ))),
+        false => Ok(files),
+    }
+}
+
+/// Reads files and folders. A bad game or file goes to `visit` as an error, and the rest are still read.
+pub(crate) fn read_records(paths: &[PathBuf], fallback: Stated, visit: &mut Visitor<'_>) -> Result<()> {
+    for path in paths {
+        let files = if path.is_dir() { files_in(path) } else { Ok(vec![path.clone()]) };
+        match files {
+            Err(error) => visit(path, Err(error))?,
+            Ok(files) => files.iter().try_for_each(|file| read_file(file, fallback, visit))?,
+        }
+    }
+    Ok(())
+}
+
+fn read_file(path: &Path, fallback: Stated, visit: &mut Visitor<'_>) -> Result<()> {
+    let in_file = |error: Error| error.at(path.display());
+    let kind = extension(path);
+    let fallback = fallback.or(Stated { size: (kind == "rec").then_some(REC_SIZE), ..Stated::default() });
+    let mut pass = |record: Result<GameRecord>| {
+        visit(path, record.and_then(|record| record.referee(fallback).map_err(in_file)))
+    };
+    let limit = match kind.as_str() {
+        "csv" | "tsv" => return read_table(path, &mut pass),
+        "psq" | "rec" => MAX_PSQ_MB,
+        _ => MAX_SGF_MB,
+    };
+    let text = match text::read_bytes(path, limit) {
+        Ok(bytes) => text::with_line_feeds(&sgf_syntax::decode(&bytes)),
+        Err(error) => return pass(Err(error)),
+    };
+    if is_psq(&text) || kind == "psq" {
+        pass(read_psq(&text, &path.file_stem().unwrap_or_default().to_string_lossy()).map_err(in_file))
+    } else if kind == "rec" {
+        pass(read_rec(&text).map_err(in_file))
+    } else {
+        read_trees(&text, &mut |record| pass(record.map_err(in_file)))
+    }
+}
+
+fn read_trees(text: &str, pass: &mut dyn FnMut(Result<GameRecord>) -> Result<()>) -> Result<()> {
+    let (mut trees, mut any) = (Trees::new(text), false);
+    loop {
+        match trees.next_tree() {
+            Ok(Some((line, properties))) => pass(read_sgf(line, &properties))?,
+            Ok(None) if any => return Ok(()),
+            Ok(None) => {
+                return pass(Err(Error::input(
+                    "line 1: there is no game here: give a PSQ, REC or SGF file, or a .csv of games",
+                )));
+            }
+            Err(error) => return pass(Err(error)),
+        }
+        any = true;
+    }
+}
+
+fn read_table(path: &Path, pass: &mut dyn FnMut(Result<GameRecord>) -> Result<()>) -> Result<()> {
+    let columns = [&GAME_COLUMNS[..], &["moves"]].concat();
+    let mut table = match SheetReader::open(path, &[&columns]).and_then(|(sheet, _)| GameTable::new(sheet)) {
+        Ok(table) => table,
+        Err(error) => return pass(Err(error)),
+    };
+    loop {
+        match table.sheet.advance() {
+            Ok(true) => pass(table.record())?,
+            Ok(false) => return Ok(()),
+            Err(error) => return pass(Err(error)),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A recorded game, and what a referee makes of it.
+
+use super::notation::replay;
+use super::stated::Stated;
+use crate::board::{Cell, Outcome, Position, Reason};
+use crate::error::{Error, Result};
+
+/// A game as a file gives it, unchecked.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct GameRecord {
+    /// Where it starts in its file, from 1.
+    pub line: u64,
+    pub board: Stated,
+    /// Black's name and white's.
+    pub players: [Option<String>; 2],
+    pub moves: Vec<Cell>,
+    /// The line of each move, if the format gives each its own.
+    pub move_lines: Vec<u64>,
+    pub opening_plies: usize,
+    /// Its number within its pairing.
+    pub number: Option<u64>,
+    pub recorded: Option<Outcome>,
+    /// Whether the file ends without the lines that close a record.
+    pub unclosed: bool,
+}
+
+/// A game whose moves are legal.
+#[derive(Debug)]
+pub(crate) struct Refereed {
+    pub record: GameRecord,
+    pub position: Position,
+}
+
+impl GameRecord {
+    /// Plays the moves. `fallback` supplies what the record does not state of its board.
+    pub fn referee(self, fallback: Stated) -> Result<Refereed> {
+        let at =
+            |line: u64, error: Error| if line == 0 { error } else { error.at(format_args!("line {line}")) };
+        let mut position =
+            Position::new(self.board.or(fallback).rules().map_err(|error| at(self.line, error))?);
+        if let Err(error) = replay(&self.moves, &mut position) {
+            let error = Error::input(format!(
+                "{error} on {}: mend the move, or check --size, --k and --rule",
+                position.rules()
+            ));
+            return Err(at(self.move_lines.get(position.moves().len()).copied().unwrap_or(self.line), error));
+        }
+        if self.unclosed && position.outcome().is_none() {
+            let error = Error::input(
+                "the file stops in mid-game, so it may be cut short: copy it again, or end it with a line of -1",
+            );
+            return Err(at(self.move_lines.last().copied().unwrap_or(self.line), error));
+        }
+        Ok(Refereed { record: self, position })
+    }
+}
+
+impl Refereed {
+    /// The result that the moves give, or failing that the file, unless the moves disprove it.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.position.outcome().or(self.record.recorded.filter(|_| self.contradiction().is_none()))
+    }
+
+    /// How the recorded result disagrees with the moves, if it does.
+    pub fn contradiction(&self) -> Option<String> {
+        let recorded = self.record.recorded?;
+        let moves_give = match self.position.outcome() {
+            Some(outcome) if outcome.winner() != recorded.winner() => describe(outcome),
+            None if matches!(recorded.reason(), Reason::Line | Reason::Full) => {
+                "an unfinished game".to_owned()
+            }
+            _ => return None,
+        };
+        Some(format!(
+            "the recorded result ({}) contradicts the moves, which give: {moves_give}",
+            describe(recorded)
+        ))
+    }
+
+    /// The names, with stand-ins for any that are missing.
+    pub fn players(&self) -> [&str; 2] {
+        let [black, white] = &self.record.players;
+        [black.as_deref().unwrap_or("unknown black"), white.as_deref().unwrap_or("unknown white")]
+    }
+
+    /// The cells that the side to move may not play.
+    pub fn forbidden(&self) -> Vec<Cell> {
+        let cells = self.position.rules().cells().filter(|_| self.position.outcome().is_none());
+        cells.filter(|&cell| self.position.is_forbidden(cell)).collect()
+    }
+}
+
+/// An outcome in words: `black wins by a line`.
+pub(crate) fn describe(outcome: Outcome) -> String {
+    let result = outcome.winner().map_or_else(|| "draw".to_owned(), |winner| format!("{winner} wins"));
+    let cause = match outcome.reason() {
+        Reason::Line => " by a line",
+        Reason::Full => " on a full board",
+        Reason::MaxPlies => " by length",
+        Reason::Forbidden => " by a forbidden move",
+        Reason::Illegal => " by an illegal move",
+        Reason::Timeout => " on time",
+        Reason::Crash => " by a crash",
+        Reason::Recorded => "",
+    };
+    result + cause
+}
+
+/// A player's name from a file, on one line, or `None` if it is blank.
+pub(super) fn player_name(text: &str) -> Option<String> {
+    Some(text.replace(char::is_control, " ").trim().chars().take(1000).collect::<String>())
+        .filter(|name| !name.is_empty())
+}

@@ -1,0 +1,68 @@
+use crate::harness::Sandbox;
+
+#[test]
+fn bad_input_gets_one_line_and_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("typo.toml", "seed = 1\ngmaes = 10\n");
+    sandbox.write("table.toml", "[[board]]\nsize = 9\nrules = 'renju'\n");
+    sandbox.write("bare.toml", "openings = empty\n");
+    sandbox.write("newer.toml", "format = 2\nnovelty = true\n");
+    sandbox.write("binary.toml", [0, 0, 0, 1]);
+    let before = sandbox.snapshot("");
+    let messages = [
+        "--size 0",
+        "--size 33",
+        "--size 3,big",
+        "--size 3 --k 4",
+        "--k 0",
+        "--rule gomoku",
+        "--rule renju --k 4",
+        "--agents minmax",
+        "--agents minimax:dept=2",
+        "--agents minimax:depth=0",
+        "--agents pattern:noise=2",
+        "--agents minimax:depth=full --size 9",
+        "--agents ,",
+        "--gauntlet patern",
+        "--anchor nobody",
+        "--games 0",
+        "--games -4",
+        "--gmaes 4",
+        "--threads 0",
+        "--seed x",
+        "--openings random",
+        "--openings random:3 --size 3 --k 2",
+        "--openings ballanced:4",
+        "--move-time 100",
+        "--increment 1s",
+        "--sprt 0,10",
+        "--sprt 10,0 --agents random,pattern",
+        "--sprt 0,10 --agents random,pattern --shard 1/2 --seed 1",
+        "--alpha 0.1",
+        "--shard 1/2",
+        "--shard 0/2 --seed 1",
+        "--out typo.toml/run",
+        "--config missing.toml",
+        "--config typo.toml",
+        "--config table.toml",
+        "--config bare.toml",
+        "--config newer.toml",
+        "--config binary.toml",
+    ]
+    .map(|flags| {
+        let message = sandbox.refused(&format!("tournament {flags}"));
+        assert_eq!(message.lines().count(), 1, "{message}");
+        format!("{flags}\n  {}", message.replace(env!("CARGO_PKG_VERSION"), "VERSION"))
+    });
+    insta::assert_snapshot!(messages.concat());
+    assert_eq!(sandbox.snapshot(""), before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_unwritable_folder_is_refused_before_any_game() {
+    crate::harness::assert_has(
+        &Sandbox::new().refused("tournament --out /proc/kinarow"),
+        "cannot write /proc/kinarow",
+    );
+}

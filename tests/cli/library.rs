@@ -1,0 +1,88 @@
+//! Users' own agents, through the public API.
+
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+use kinarow::{Agent, AgentError, Cell, Context, Kind, Position, Registry, Rule, Rules, Score, Tournament};
+
+struct Scripted<F>(F);
+
+impl<F: Fn(&Position) -> Result<Cell, AgentError>> Agent for Scripted<F> {
+    fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
+        self.0(position)
+    }
+}
+
+/// The score of an agent against `random` on an empty 9×9 board.
+fn play(
+    games: u64,
+    choose: impl Fn(&Position) -> Result<Cell, AgentError> + Clone + Send + Sync + 'static,
+) -> Result<Score, kinarow::Error> {
+    let registry = Registry::default().with(Kind::new("mine", "", move |_| Ok(Scripted(choose.clone()))));
+    let board = Rules::new(9, 9, 5, Rule::Freestyle).unwrap();
+    let tournament = Tournament::new().board(board).openings("empty").agent("mine").agent("random");
+    Ok(tournament
+        .games(games)
+        .seed(1)
+        .threads(2)
+        .run(&registry)?
+        .into_iter()
+        .find(|score| score.agent() == "mine")
+        .unwrap())
+}
+
+#[test]
+fn a_panic_an_illegal_move_or_a_fault_loses_only_that_game() {
+    let faults: [fn() -> Result<Cell, AgentError>; 3] = [
+        || panic!("on purpose"),
+        || Ok(Cell::new(9, 9).unwrap()),
+        || Err(AgentError::Timeout("slow".into())),
+    ];
+    for fault in faults {
+        // As black it fills the first row; as white it fails.
+        let first_cell = |position: &Position| *position.empty_cells().iter().min().unwrap();
+        let score =
+            play(
+                200,
+                move |position| {
+                    if position.moves().len() % 2 == 0 { Ok(first_cell(position)) } else { fault() }
+                },
+            )
+            .unwrap();
+        assert!(score.games() == 200 && score.losses() >= 100 && score.wins() >= 90, "{score:?}");
+    }
+    assert_eq!(
+        play(10, |position| Ok(position.moves().first().copied().unwrap_or(position.empty_cells()[0])))
+            .unwrap()
+            .losses(),
+        10
+    );
+}
+
+#[test]
+fn a_fatal_error_stops_the_run_unscored() {
+    let error = play(10, |_| Err(AgentError::Fatal("no weights".into()))).unwrap_err();
+    assert_eq!((error.to_string().as_str(), error.is_bad_input()), ("agent mine: no weights", false));
+}
+
+#[test]
+fn the_two_games_of_one_pair_run_at_once() {
+    let arrivals = Arc::new((Mutex::new(0), Condvar::new()));
+    let score = play(2, move |position| {
+        let mut arrived = arrivals.0.lock().unwrap();
+        *arrived += 1;
+        arrivals.1.notify_all();
+        let alone = arrivals
+            .1
+            .wait_timeout_while(arrived, Duration::from_secs(30), |arrived| *arrived < 2)
+            .unwrap()
+            .1
+            .timed_out();
+        if alone {
+            Err(AgentError::Fatal("the other game never started".into()))
+        } else {
+            Ok(position.empty_cells()[0])
+        }
+    });
+    assert_eq!(score.unwrap().games(), 2);
+}

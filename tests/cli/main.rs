@@ -1,0 +1,12 @@
+//! The `kinarow` command, run as a user would run it.
+
+mod bad_input;
+mod books;
+mod harness;
+mod library;
+mod report;
+mod resume;
+mod shards;
+mod small_boards;
+mod statistics;
+mod tournament;

@@ -1,0 +1,137 @@
+use crate::harness::{REPEATABLE, Sandbox, assert_has};
+
+const RUN: &str = "tournament -n 3,9 -a random,pattern,pattern:noise=0.1 -g 100";
+
+#[test]
+fn a_runs_games_table_gives_the_runs_own_tables() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "a1\nb2\nc3\nb1\nc2\n");
+    for (openings, run) in [("auto", "generated"), ("book.txt", "booked")] {
+        sandbox.ok(&format!("{RUN} --openings {openings} --seed 1 -o {run}"));
+        sandbox.ok(&format!("plot {run}/games.csv -o out"));
+        sandbox.assert_same(run, "out", &REPEATABLE[1..]);
+        sandbox.ok(&format!("report {run}/winrates.csv -o out"));
+        let columns = |folder: &str| {
+            let rows = sandbox.rows(&format!("{folder}/winrates.csv"));
+            rows.iter()
+                .map(|row| ["agent", "opponent", "score", "wins_as_black"].map(|c| row.text(c).to_owned()))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(columns(run), columns("out"));
+    }
+}
+
+#[test]
+fn a_run_is_reported_in_place_with_every_chart() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} --no-report --no-games --anchor pattern -o run"));
+    let ratings = sandbox.read("run/ratings.csv");
+    sandbox.ok("report run --png");
+    assert_eq!(sandbox.read("run/ratings.csv"), ratings);
+    assert_eq!(sandbox.row("run/ratings.csv", "pattern").number("elo"), 0.0);
+    let plots = sandbox.snapshot("run/plots");
+    assert_eq!(plots.len(), 2 * (5 + 5 + 1));
+    assert!(plots.values().all(|bytes| bytes.starts_with(b"<svg") || bytes.starts_with(b"\x89PNG")));
+    assert_has(&sandbox.read("run/report.html"), "run.toml</pre>");
+}
+
+#[test]
+fn runs_are_pooled_unless_that_would_mislead() {
+    let sandbox = Sandbox::new();
+    for (flags, out) in [("--seed 1", "one"), ("--seed 2", "two"), ("--seed 1 -a minimax:depth=1", "overlap")]
+    {
+        sandbox.ok(&format!("{RUN} {flags} --no-report -o {out}"));
+    }
+    sandbox.ok("tournament -n 3 -a pattern:noise=0.5:name=pattern,random -g 2 -o impostor");
+    sandbox.ok("report one two -o both");
+    assert_eq!(sandbox.row("both/winrates.csv", "pattern").text("games"), "200");
+    sandbox.write("copy.csv", sandbox.read("one/games.csv"));
+    for paths in [
+        "one ./one",
+        "one overlap",
+        "one one/games.csv",
+        "one/games.csv one/winrates.csv",
+        "one/games.csv copy.csv",
+        "copy.csv one",
+    ] {
+        assert_has(&sandbox.refused(&format!("report {paths}")), "count the same games twice");
+    }
+    assert_has(&sandbox.refused("report one impostor"), "the agent named pattern has another spec");
+}
+
+#[test]
+fn excluding_an_agent_leaves_the_run_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -o run"));
+    let before = sandbox.snapshot("run");
+    let json: serde_json::Value = sandbox.ok("report run --exclude random --json").out.parse().unwrap();
+    assert_eq!(json["ratings"].as_array().unwrap().len(), 4);
+    assert_has(&sandbox.refused("report run --exclude random -o run"), "choose another --out");
+    assert_has(&sandbox.refused("report run/winrates.csv -o run"), "choose another --out");
+    assert_has(&sandbox.refused("report run --exclude randon"), "did you mean \"random\"?");
+    assert_eq!(sandbox.snapshot("run"), before);
+}
+
+#[test]
+fn tables_as_people_save_them_read_like_clean_ones() {
+    let sandbox = Sandbox::new();
+    let clean = "agent,opponent,wins,draws,losses\nÄ,b,1200,3,4\nb,c,5,0,7\n";
+    sandbox.write("table.csv", clean);
+    sandbox.ok("report table.csv -o clean");
+    let utf16 = format!("\u{feff}{}", clean.replace(',', "\t").replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for saved in [
+        utf16,
+        b"sep=;\r\nMy results;;\r\n\r\nAgent;Opponent;Wins;Draws;Losses;Score\r\n\xc4;b;1.200;3,0;4;0,99\r\n;;;;;\r\nb;c;5;0;7;0,4\r\n".to_vec(),
+        "\u{feff}Losses, DRAWS ,,wins,opponent,agent\n4,3,x,\"1,200\", b ,Ä\n\n5,0,y,7,b,c\n7,0,z,5,c,b".into(),
+        clean.replace('\n', "\r").into(),
+    ] {
+        sandbox.write("table.csv", saved);
+        sandbox.ok("report table.csv -o saved");
+        sandbox.assert_same("clean", "saved", &REPEATABLE[1..]);
+    }
+}
+
+#[test]
+fn a_doubtful_table_is_refused_with_its_cause() {
+    let sandbox = Sandbox::new();
+    let rates = |rows: &str| format!("agent,opponent,wins,draws,losses\n{rows}");
+    for (table, cause) in [
+        (rates("a,b,1,2,3\nb,a,1,2,3"), "do not mirror each other"),
+        (rates("a,b,1,2,3\na,b,1,2,3"), "line 3: an earlier row has the same agent"),
+        (rates("a,b,1.5,2,3"), "line 2: wins is \"1.5\""),
+        (rates("a,b,1.000,2,3"), "ones or thousands"),
+        (rates("a,b,1,200,2,3"), "more values than the header"),
+        (rates("a,b,1,,3"), "write 0 for none"),
+        (rates(""), "holds no games"),
+        (rates("a,b,1,2,3\n\"") + &"x".repeat(3 << 20), "a quote is not closed"),
+        ("black,white,result\r\na,b,black\r\n\r\n\r\na,b,1-0".to_owned(), "line 5: result is \"1-0\""),
+        ("first,second\na,b".to_owned(), "has no header with the columns black,white,result"),
+        ("PK\0\0\0".to_owned(), "not a text file"),
+    ] {
+        sandbox.write("table.csv", table);
+        assert_has(&sandbox.refused("report table.csv -o out"), cause);
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn imported_names_stay_text_and_read_back_as_themselves() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "games.csv",
+        "black,white,result\n\"<b>&\"\"x\"\"\",=1+1,black\n=1+1,\"<b>&\"\"x\"\"\",draw\n",
+    );
+    sandbox.ok("report games.csv -o first");
+    assert_eq!(sandbox.row("first/winrates.csv", "'=1+1").text("opponent"), "<b>&\"x\"");
+    for file in ["report.html", "plots/heatmap.svg", "plots/ratings.svg"] {
+        let text = sandbox.read(&format!("first/{file}"));
+        assert!(text.contains("&lt;b&gt;&amp;&quot;x&quot;") && !text.contains("<b>"), "{file}");
+    }
+    let json: serde_json::Value =
+        sandbox.ok("report first/winrates.csv --anchor =1+1 -o second --json").out.parse().unwrap();
+    assert_eq!([&json["ratings"][0]["agent"], &json["ratings"][1]["agent"]], ["<b>&\"x\"", "=1+1"]);
+    sandbox.assert_same("first", "second", &["winrates.csv"]);
+}

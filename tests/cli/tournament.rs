@@ -1,0 +1,222 @@
+use std::process::Stdio;
+
+use crate::harness::{REPEATABLE, Ran, Sandbox, assert_has};
+
+const MIXED: &str =
+    "tournament -n 3,9,17 -a random,random,pattern,minimax:depth=2 -g 60 --seed 5 --no-report";
+
+#[test]
+fn one_seed_gives_the_same_bytes_however_it_is_played() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{MIXED} -j 1 -o one"));
+    for threads in ["2", "7"] {
+        sandbox.ok(&format!("{MIXED} -j {threads} -o {threads}"));
+        sandbox.assert_same("one", threads, &REPEATABLE);
+    }
+    assert!(
+        sandbox
+            .command(&format!("{MIXED} -o portable"))
+            .env("KINAROW_NO_SIMD", "1")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    sandbox.assert_same("one", "portable", &REPEATABLE);
+    sandbox.ok("tournament --config one/run.toml -o again");
+    sandbox.assert_same("one", "again", &[&REPEATABLE[..], &["run.toml"]].concat());
+    sandbox.ok(&format!("{MIXED} --no-games -o tables"));
+    sandbox.assert_same("one", "tables", &REPEATABLE[1..]);
+    assert!(!sandbox.path("tables/games.csv").exists() && !sandbox.path("tables/INCOMPLETE").exists());
+}
+
+#[test]
+fn the_playout_kernel_gives_the_games_of_the_game_loop() {
+    let sandbox = Sandbox::new();
+    let random = "tournament -n 3,8,15,20 -a random -g 500 --seed 1 --no-report";
+    sandbox.ok(&format!("{random} -o kernel"));
+    sandbox.ok(&format!("{random} --max-plies 1024 -o loop"));
+    sandbox.assert_same("kernel", "loop", &REPEATABLE);
+}
+
+#[test]
+fn more_agents_or_games_change_no_earlier_game() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 9 -a random,pattern -g 20 --seed 3 --no-report -o few");
+    sandbox.ok("tournament -n 9 -a random,pattern -g 30 --seed 3 --no-report -o longer");
+    sandbox.ok("tournament -n 7,9 -a minimax:depth=1,pattern,random -g 20 --seed 3 --no-report -o wider");
+    let (few, wider) = (sandbox.read("few/games.csv"), sandbox.read("wider/games.csv"));
+    assert!(sandbox.read("longer/games.csv").starts_with(&few));
+    assert!(few.lines().eq(wider.lines().filter(|row| !row.contains("minimax") && !row.starts_with('7'))));
+}
+
+#[test]
+fn a_pair_is_one_opening_with_colours_swapped_and_every_pairing_gets_it() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ok("tournament -n 9 -a random:name=c,random:name=a,random:name=b -g 3 --seed 1 --no-report -o run");
+    let games = sandbox.rows("run/games.csv");
+    let order: Vec<String> = games
+        .iter()
+        .map(|game| ["game", "black", "white"].map(|column| game.text(column)).concat())
+        .collect();
+    assert_eq!(order.join(" "), "1ac 2ca 1bc 2cb 1ab 2ba 3ac 4ca 3bc 4cb 3ab 4ba");
+    let openings: Vec<&str> = games.iter().map(|game| &game.text("moves")[..11]).collect();
+    assert_eq!(openings, [[openings[0]; 6], [openings[6]; 6]].concat());
+    assert_ne!(openings[0], openings[6]);
+}
+
+/// A digest of each built-in's games. If one changes, so must that agent's or generator's revision.
+#[test]
+fn golden_games() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "a1\nb2\nc3 a1\nb1 b2 b3\nc1\n");
+    let digests = [
+        "-a random -n 3,15,20 --openings empty",
+        "-a random -n 9 --rule freestyle,standard,renju,caro --openings random:6",
+        "-a random -n 9,15 --openings balanced:4",
+        "-a random -n 5 --openings book.txt",
+        "-a pattern -n 3,9,15 -k 3,5,8",
+        "-a pattern -n 15 --rule standard,renju,caro",
+        "-a pattern:defence=1.5:noise=0.2 -n 15",
+        "-a minimax -n 3,9",
+        "-a minimax:depth=2:width=5 -n 11 --rule freestyle,standard,renju,caro",
+        "-a minimax:depth=full -n 3x4 -k 3",
+    ]
+    .map(|flags| {
+        sandbox.ok(&format!("tournament {flags} -g 10 --seed 1 --no-report --force -o run"));
+        let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let revisions: Vec<String> = sandbox
+            .read("run/run.toml")
+            .lines()
+            .filter(|line| line.contains("revision"))
+            .map(String::from)
+            .collect();
+        format!(
+            "{:016x} {flags} ({})",
+            sandbox.read("run/games.csv").bytes().fold(0xcbf2_9ce4_8422_2325, fnv),
+            revisions[..2].join(", ")
+        )
+    });
+    insta::assert_snapshot!(digests.join("\n"));
+}
+
+#[test]
+fn the_ladder_is_in_order_on_gomoku() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 15 -a pattern,random -g 1000 --seed 1 --no-report -o low");
+    assert!(sandbox.row("low/winrates.csv", "pattern").number("score") >= 0.995);
+    sandbox.ok("tournament -n 15 -a minimax,pattern -g 100 --seed 1 --no-report -o high");
+    assert!(sandbox.row("high/winrates.csv", "minimax").number("score") >= 0.70);
+}
+
+#[test]
+fn the_screen_and_the_tables() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.ok("tournament -n 3,9 -a random,pattern,minimax:depth=2 -g 100 --seed 1 -o run");
+    // The last column of the standings is a time.
+    let untimed = |line: &str| match line.ends_with("per move")
+        || line.ends_with(" ns")
+        || line.ends_with("µs")
+        || line.ends_with(" ms")
+    {
+        true => line.rsplit_once("  ").unwrap().0.trim_end().to_owned(),
+        false => line.replace('\\', "/"),
+    };
+    insta::assert_snapshot!("screen", ran.out.lines().map(untimed).collect::<Vec<_>>().join("\n"));
+    let tables =
+        ["winrates.csv", "boards.csv", "ratings.csv"].map(|name| sandbox.read(&format!("run/{name}")));
+    insta::assert_snapshot!("tables", tables.join("\n"));
+    insta::assert_snapshot!("heatmap", sandbox.read("run/plots/heatmap-9x9-k5-freestyle.svg"));
+    assert!(sandbox.read("run/timing.csv").starts_with("rows,cols,k,rule,agent,moves,mean_move_us,"));
+    assert!(sandbox.rows("run/timing.csv").iter().all(|row| row.number("mean_move_us") > 0.0));
+    assert!(!ran.err.contains("warning") && !(ran.out + &ran.err).contains('\x1b'));
+}
+
+#[test]
+fn help_and_agents() {
+    let sandbox = Sandbox::new();
+    insta::assert_snapshot!(
+        ["--help", "tournament --help", "agents"].map(|line| sandbox.ok(line).out).join("\n")
+    );
+    assert_has(&sandbox.ok("completions bash").out, "--gauntlet");
+}
+
+#[test]
+fn json_holds_the_small_tables_and_quiet_prints_nothing() {
+    let sandbox = Sandbox::new();
+    let json: serde_json::Value =
+        sandbox.ok("tournament -n 3 -a random -g 10 --seed 18446744073709551615 --json").out.parse().unwrap();
+    assert_eq!(
+        (json["seed"].as_u64(), &json["complete"], &json["boards"][0]["games"]),
+        (Some(u64::MAX), &true.into(), &10.into())
+    );
+    assert!(json["winrates"].as_array().unwrap().iter().any(|row| row["agent"] == "random#2"));
+    let out = json["out"].as_str().unwrap();
+    assert!(out.starts_with("results"));
+    let ran = sandbox.ok(&format!("tournament --config '{out}/run.toml' --quiet -o again"));
+    assert_eq!(ran.out + &ran.err, "");
+    sandbox.assert_same(out, "again", &REPEATABLE);
+}
+
+#[test]
+fn a_dry_run_shows_the_plan_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox
+        .ok("tournament -n 3..4,6x7 -k 3,5 -a random,minimax:depth=1..3 --gauntlet random -g 3M --dry-run");
+    for part in [
+        "6x7 k=5 freestyle, openings: empty",
+        "minimax:depth=3, revision 1",
+        "12 pairings of 3,000,000 games",
+    ] {
+        assert_has(&ran.out, part);
+    }
+    assert_has(&ran.err, "note: skipping boards that k does not fit: 3x3 k=5 freestyle, 4x4 k=5 freestyle");
+    assert_has(&ran.err, "GB: add --no-games");
+    assert!(!sandbox.ok("tournament -n 15 -a random -g 2M --dry-run").err.contains("GB"));
+    assert!(sandbox.snapshot("").is_empty());
+}
+
+#[test]
+fn flags_override_a_config_whose_paths_are_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("study/book.txt", "e5\nd4\n");
+    let config = "seed = 7\ngames = '1k'\nopenings = 'book.txt'\nout = 'run'\nagents = ['pattern']\n\n\
+                  [[board]]\nsize = 9\nrule = 'standard'\n\n[[agent]]\nname = 'deep'\nspec = 'minimax:depth=1..2'\n";
+    sandbox.write("study/config.toml", format!("\u{feff}{}", config.replace('\n', "\r\n")));
+    sandbox.ok("tournament --config study/config.toml -g 4 -k 4 --no-report");
+    let row = sandbox.row("study/run/winrates.csv", "deep-2");
+    assert_eq!(["rows", "k", "rule", "games"].map(|column| row.text(column)), ["9", "4", "standard", "4"]);
+}
+
+#[test]
+fn force_replaces_only_a_runs_own_files() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 3 -a random -g 2 -o run");
+    let mine = ["run/notes.txt", "run/plots/ratings-mine.svg"];
+    mine.iter().for_each(|name| sandbox.write(name, "mine"));
+    let before = sandbox.snapshot("run");
+    assert_has(&sandbox.refused("tournament -n 4 -a random -g 2 -o run"), "add --force");
+    assert_has(&sandbox.refused("tournament -n 4 -a nobody -g 2 -o run --force"), "unknown agent");
+    assert_eq!(sandbox.snapshot("run"), before);
+    sandbox.ok("tournament -n 4 -a random -g 2 -o run --force --no-games --no-report");
+    assert_eq!(mine.map(|name| sandbox.read(name)), ["mine"; 2]);
+    assert!(!sandbox.path("run/games.csv").exists() && sandbox.snapshot("run/plots").len() == 1);
+}
+
+#[test]
+fn a_closed_stdout_is_no_error() {
+    let sandbox = Sandbox::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ran = Ran::from(
+        sandbox
+            .command("tournament -n 3 -g 10 -o run")
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap(),
+    );
+    assert_eq!(ran.code, Some(0), "{}", ran.err);
+    assert_eq!(sandbox.rows("run/games.csv").len(), 30);
+}
