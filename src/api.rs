@@ -59,9 +59,10 @@ impl Tournament {
     /// If a setting is bad, or an agent refuses a board or fails fatally.
     pub fn run(&self, registry: &Registry) -> Result<Vec<Score>, Error> {
         let (experiment, _) = self.0.resolve(registry)?;
-        tournament::preflight(&experiment)?;
+        let never = AtomicBool::new(false);
+        tournament::preflight(&experiment, &never)?;
         let mut ledger = Ledger::new(&experiment);
-        tournament::run(&experiment, &mut ledger, self.0.threads()?, &mut Discard, &AtomicBool::new(false))?;
+        tournament::run(&experiment, &mut ledger, self.0.threads()?, &mut Discard, &never)?;
         let results = Results::new(&experiment, ledger);
         let matchups =
             results.contests.iter().map(Matchup::new).flat_map(|matchup| [matchup, matchup.reversed()]);

@@ -23,6 +23,7 @@ mod api;
 mod board;
 pub mod cli;
 mod error;
+mod gomocup;
 mod pattern;
 mod play;
 mod record;

@@ -62,6 +62,22 @@ impl fmt::Display for Time {
     }
 }
 
+/// An amount of memory: a number of bytes, or `512KB`, `350MB` or `2GB` in powers of 1,024.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bytes(pub u64);
+
+impl FromStr for Bytes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let plain = text.trim().replace('_', "").to_ascii_lowercase();
+        let plain = plain.strip_suffix("ib").or(plain.strip_suffix('b')).unwrap_or(&plain);
+        scaled(plain, &[("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("", 1)])
+            .map(Self)
+            .ok_or_else(|| format!("{text:?} is not an amount of memory: write one such as 350MB or 2GB"))
+    }
+}
+
 /// A decimal number times the unit that follows it, if that comes to a whole number.
 fn scaled(text: &str, units: &[(&str, u64)]) -> Option<u64> {
     let (number, unit) = units.iter().find_map(|&(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)))?;

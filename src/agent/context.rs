@@ -1,6 +1,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::clock::Deadlines;
 use crate::board::Stream;
 
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
@@ -9,15 +10,6 @@ pub struct Context<'a> {
     stream: &'a mut Stream,
     halt: Option<&'a AtomicBool>,
     deadlines: Option<Deadlines>,
-}
-
-/// The clock for one move.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Deadlines {
-    /// When the move has had its fair share of the time.
-    pub share: Instant,
-    /// When its time is up.
-    pub limit: Instant,
 }
 
 impl<'a> Context<'a> {
@@ -51,6 +43,11 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn should_stop(&self) -> bool {
         self.is_halted() || self.deadlines.is_some_and(|deadlines| Instant::now() >= deadlines.share)
+    }
+
+    /// What was left of the game's time when this move began.
+    pub(crate) fn game_time_left(&self) -> Option<Duration> {
+        self.deadlines?.game_left
     }
 
     #[inline]

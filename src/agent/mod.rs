@@ -1,6 +1,7 @@
 //! Agents: the trait, the registry of kinds, specs, and the built-in players.
 
 mod builtin;
+mod clock;
 mod context;
 mod contract;
 mod kind;
@@ -20,7 +21,7 @@ pub use options::Options;
 pub use registry::Registry;
 
 pub(crate) use builtin::STRONGEST;
-pub(crate) use context::Deadlines;
+pub(crate) use clock::{Clock, DEFAULT_MARGIN, Deadlines, Timer};
 pub(crate) use minimax::Appraiser;
 pub(crate) use registry::Blueprint;
 pub(crate) use spec::{check_name, split_list};

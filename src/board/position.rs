@@ -56,6 +56,17 @@ impl Position {
         Self { grid: Grid::new(rules), moves: Vec::with_capacity(empty.len()), empty, slots, outcome: None }
     }
 
+    /// The stones of `moves` with the game still on, for when their true order is unknown and the
+    /// order given might end it early.
+    pub(crate) fn set_up(rules: Rules, moves: &[Cell]) -> Result<Self, MoveError> {
+        let mut position = Self::new(rules);
+        for &cell in moves {
+            position.play(cell)?;
+            position.outcome = None;
+        }
+        Ok(position)
+    }
+
     /// The rules of this game.
     #[inline]
     pub fn rules(&self) -> Rules {

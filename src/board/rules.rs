@@ -177,6 +177,11 @@ impl Rules {
         middle(self.rows()).flat_map(move |row| cols.clone().map(move |col| Cell::at(row, col)))
     }
 
+    /// The rules as part of a file name: `15x15-k5-freestyle`.
+    pub(crate) fn label(self) -> String {
+        format!("{}x{}-k{}-{}", self.rows, self.cols, self.k, self.rule)
+    }
+
     /// A number that stands for these rules in seeds and hashes.
     pub(crate) fn key(self) -> u64 {
         let numbers = [self.rows, self.cols, self.k].map(u64::from);

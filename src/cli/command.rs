@@ -1,13 +1,16 @@
 //! The list of commands.
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{agents, console, export, judge, merge, openings, play, report, resume, tournament};
-use crate::agent::Registry;
+use super::{agents, console, engine, export, judge, merge, openings, play, report, resume, tournament};
+use crate::agent::{Registry, STRONGEST};
 use crate::error::{Error, Result};
+use crate::gomocup::{GUARD_COMMAND, stand_guard};
 
 /// Fast, repeatable tournaments between agents for k-in-a-row games, from tic-tac-toe to gomoku
 #[derive(Parser)]
@@ -36,6 +39,8 @@ enum Command {
     Judge(judge::Args),
     /// Convert games to SGF, PSQ, PGN, CSV or training samples
     Export(export::Args),
+    /// Serve an agent over the Gomocup protocol
+    Engine(engine::Args),
     /// List the kinds of agent and their options
     Agents,
     /// Print a completion script for a shell
@@ -46,12 +51,28 @@ enum Command {
 }
 
 pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let program =
+        words.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default().to_string_lossy();
+    match &words[..] {
+        [_, command, tag] if command == GUARD_COMMAND => {
+            stand_guard(&tag.to_string_lossy());
+            return Ok(ExitCode::SUCCESS);
+        }
+        [_] if program.to_lowercase().starts_with("pbrain-") => {
+            return engine::run(&engine::Args { spec: STRONGEST.to_owned(), seed: None }, registry)
+                .map(|()| ExitCode::SUCCESS);
+        }
+        _ => {}
+    }
     let matches = match Cli::command().try_get_matches() {
         Ok(matches) => matches,
         Err(error) => return help_or_error(&error),
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
-        Command::Tournament(args) => return tournament::run(*args, registry),
+        Command::Tournament(args) => {
+            return tournament::run(*args, matches.subcommand().map_or(&matches, |(_, own)| own), registry);
+        }
         Command::Resume(args) => return resume::run(args, registry),
         Command::Merge(args) => merge::run(&args),
         Command::Report(args) => report::run(&args),
@@ -59,6 +80,7 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         Command::Play(args) => return play::run(&args, registry),
         Command::Judge(args) => return judge::run(&args),
         Command::Export(args) => return export::run(&args),
+        Command::Engine(args) => engine::run(&args, registry),
         Command::Agents => agents::run(registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

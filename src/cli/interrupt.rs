@@ -13,3 +13,15 @@ pub(super) fn catch() -> &'static AtomicBool {
     let _ = ctrlc::set_handler(|| REQUESTED.store(true, Ordering::Relaxed));
     &REQUESTED
 }
+
+pub(super) fn is_requested() -> bool {
+    REQUESTED.load(Ordering::Relaxed)
+}
+
+/// Makes the end of stdin count as a signal, so that a run ends when whatever started it dies.
+pub(super) fn catch_end_of_input() {
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        REQUESTED.store(true, Ordering::Relaxed);
+    });
+}

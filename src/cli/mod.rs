@@ -4,6 +4,7 @@ mod agents;
 mod board_flags;
 mod command;
 mod console;
+mod engine;
 mod export;
 mod interrupt;
 mod judge;
@@ -36,6 +37,10 @@ use crate::agent::Registry;
 pub fn main(registry: Registry) -> ExitCode {
     command::dispatch(&registry).unwrap_or_else(|error| {
         console::error(&error);
-        ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        ExitCode::from(if interrupt::is_requested() {
+            interrupt::INTERRUPTED
+        } else {
+            1 + u8::from(error.is_bad_input())
+        })
     })
 }

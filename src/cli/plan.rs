@@ -1,10 +1,13 @@
 //! What a tournament is about to do, and what to beware of before it does.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use crate::board::{Playout, Position};
+use crate::gomocup::{UNTIMED_HINT, UNTIMED_LIMIT};
 use crate::tournament::{Config, Experiment, cores};
-use crate::units::counted;
+use crate::units::{Time, counted};
 
 const LARGE_FILE: f64 = 1e9;
 
@@ -23,6 +26,29 @@ pub(super) fn headline(experiment: &Experiment, threads: usize) -> String {
     )
 }
 
+/// What clocks apply, if there are any or there are engines.
+pub(super) fn clocks(experiment: &Experiment) -> Vec<String> {
+    let mut groups = BTreeMap::<String, Vec<&str>>::new();
+    for entrant in &experiment.entrants {
+        let terms = match (entrant.clock.is_set(), entrant.is_engine()) {
+            (true, _) => {
+                format!("{}, and a margin of {}", &entrant.clock.to_string()[2..], Time(entrant.clock.margin))
+            }
+            (false, true) => format!(
+                "no clock: told {} a move, and forfeited only after {}",
+                Time(UNTIMED_HINT),
+                Time(UNTIMED_LIMIT)
+            ),
+            (false, false) => continue,
+        };
+        groups.entry(terms).or_default().push(&entrant.name);
+    }
+    let whose = |names: Vec<&str>| {
+        if names.len() == experiment.entrants.len() { "every agent".to_owned() } else { names.join(", ") }
+    };
+    groups.into_iter().map(|(terms, names)| format!("for {}, {terms}", whose(names))).collect()
+}
+
 /// The whole plan, for `--dry-run`.
 pub(super) fn describe(
     experiment: &Experiment,
@@ -32,9 +58,20 @@ pub(super) fn describe(
 ) -> String {
     if config.json {
         let span = experiment.span();
+        let books: BTreeMap<String, &str> =
+            experiment.books().into_iter().map(|book| (book.copy_name(), book.text.as_str())).collect();
         let plan = json!({
-            "out": null, "seed": experiment.seed, "complete": false, "warnings": warnings,
-            "games": span.end - span.start, "experiment": config.recorded(experiment).to_toml(),
+            "out": config.out.as_ref().map(|out| out.to_string_lossy()),
+            "seed": experiment.seed,
+            "complete": false,
+            "warnings": warnings,
+            "games": span.end - span.start,
+            "seed_is_drawn": config.seed.is_none(),
+            "config": config.recorded(experiment).to_toml(),
+            "books": books,
+            "threads": config.threads.as_ref().map(|_| threads),
+            "force": config.force,
+            "quiet": config.quiet,
         });
         return format!("{plan}\n");
     }
@@ -59,7 +96,9 @@ pub(super) fn warnings(experiment: &Experiment, config: &Config, threads: usize)
             bytes / 1e9
         ));
     }
-    if threads > cores() && experiment.entrants.iter().any(|entrant| entrant.clock.is_set()) {
+    if threads > cores()
+        && experiment.entrants.iter().any(|entrant| entrant.clock.is_set() || entrant.is_engine())
+    {
         warnings.push(format!(
             "{threads} timed games at once on {} will starve each other and may lose on time: use --threads {}",
             counted(cores() as u64, "core"),

@@ -50,6 +50,14 @@ impl Sink for Watched<'_> {
         self.sink.rows(rows)
     }
 
+    fn wants_all_transcripts(&self) -> bool {
+        self.sink.wants_all_transcripts()
+    }
+
+    fn transcript(&mut self, name: &str, text: &str) -> Result<()> {
+        self.sink.transcript(name, text)
+    }
+
     fn tick(&mut self, ledger: &Ledger) -> Result<()> {
         if let Some([lower, upper]) = self.experiment.sprt.map(|sprt| sprt.thresholds()) {
             self.bar.set_message(format!("LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})", ledger.test.llr));

@@ -49,7 +49,12 @@ impl<'a> Publication<'a> {
         }
         let charts = report::charts(&self.analysis);
         report::save_charts(&charts, self.folder, self.config.png)?;
-        let experiment = self.experiment.map(|experiment| experiment.to_config().to_toml());
+        let experiment = self.experiment.map(|experiment| {
+            // A page gets passed around, and an engine's environment may hold a secret.
+            let mut config = experiment.to_config();
+            config.agent.iter_mut().for_each(|agent| agent.env.clear());
+            config.to_toml()
+        });
         let page = report::page(
             &self.analysis,
             &charts,
@@ -88,6 +93,9 @@ impl<'a> Publication<'a> {
             format!("Tables in {}: {}\n", self.folder.display(), tables.collect::<Vec<_>>().join(", "));
         if is_there(&files::PAGE) {
             text += &format!("Report with charts: {}\n", self.folder.join(files::PAGE).display());
+        }
+        if !files::logs(self.folder).is_empty() {
+            text += &format!("Engine transcripts: {}\n", self.folder.join(files::LOGS).display());
         }
         text
     }

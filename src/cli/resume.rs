@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use super::output_flags::OutputFlags;
 use super::publish::Publication;
 use super::run::Run;
-use super::{console, plan};
+use super::{console, interrupt, plan};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
+use crate::gomocup::Guard;
 use crate::store::{Folder, StoredRun};
 use crate::tournament::{Config, Experiment, Results, Value, preflight};
 use crate::units::counted;
@@ -50,7 +51,8 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
         )));
     }
     let warnings = plan::warnings(&experiment, &config, config.threads()?);
-    preflight(&experiment)?;
+    let _guard = experiment.has_engines().then(Guard::post);
+    preflight(&experiment, interrupt::catch())?;
     warnings.iter().for_each(console::warning);
     if !stored.has_its_games() {
         stored.recount()?;

@@ -29,11 +29,11 @@ impl Run {
         let interrupt = interrupt::catch();
         if !quiet {
             console::status(plan::headline(experiment, threads));
+            plan::clocks(experiment).into_iter().for_each(console::note);
         }
 
         let (began, before) = (Instant::now(), ledger.reached());
-        let mut journal =
-            Journal::open(&self.folder, !self.config.no_games, games_bytes).map_err(resumable)?;
+        let mut journal = Journal::open(&self.folder, &self.config, games_bytes).map_err(resumable)?;
         // Any older checkpoint may speak of games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
         let mut watched = Watched::new(&mut journal, experiment, &ledger, quiet);

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::ArgMatches;
+
 use super::run::Run;
-use super::{console, plan};
+use super::{console, interrupt, plan};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
+use crate::gomocup::Guard;
 use crate::store::Folder;
 use crate::tournament::{Config, Ledger, preflight};
 
@@ -15,7 +18,8 @@ Examples:
   kinarow tournament
   kinarow tournament --size 15 --agents pattern,minimax:depth=1..4 --games 200
   kinarow tournament --size 3..9 --k 3,4 --agents random --games 1M --no-games
-  kinarow tournament --agents minimax:depth=3,minimax:depth=2 --sprt 0,10 --openings balanced:4";
+  kinarow tournament --agents minimax:depth=3,minimax:depth=2 --sprt 0,10 --openings balanced:4
+  kinarow tournament --engine 'mine=python agent.py' --agents minimax --move-time 100ms";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
@@ -25,15 +29,24 @@ pub(super) struct Args {
     config: Option<PathBuf>,
     #[command(flatten)]
     flags: Config,
+    /// Stop when standard input ends, as it does when the program that holds it dies
+    #[arg(long, hide = true)]
+    stop_with_stdin: bool,
 }
 
-pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn run(mut args: Args, matches: &ArgMatches, registry: &Registry) -> Result<ExitCode> {
+    let place = |flag| matches.index_of(flag).unwrap_or(usize::MAX);
+    args.flags.engine_first = place("engine") < place("agents");
     let file = args.config.as_deref().map(Config::read).transpose()?;
     let config = file.unwrap_or_default().overridden_by(args.flags);
     let (experiment, remarks) = config.resolve(registry)?;
     let threads = config.threads()?;
     config.out.iter().try_for_each(|out| Folder::check(out, config.force))?;
-    preflight(&experiment)?;
+    if args.stop_with_stdin {
+        interrupt::catch_end_of_input();
+    }
+    let _guard = experiment.has_engines().then(Guard::post);
+    preflight(&experiment, interrupt::catch())?;
 
     remarks.notes.iter().filter(|_| !config.quiet).for_each(console::note);
     let revised = remarks

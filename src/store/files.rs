@@ -16,6 +16,7 @@ pub(crate) const SPRT: &str = "sprt.csv";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) const PAGE: &str = "report.html";
 pub(crate) const PLOTS: &str = "plots";
+pub(crate) const LOGS: &str = "logs";
 pub(crate) const INCOMPLETE: &str = "INCOMPLETE";
 pub(super) const LOCK: &str = ".lock";
 
@@ -108,6 +109,13 @@ pub(crate) fn charts(folder: &Path) -> Vec<PathBuf> {
         let stem = name.strip_suffix(".svg").or(name.strip_suffix(".png")).unwrap_or_default();
         let (kind, board) = stem.split_once('-').unwrap_or((stem, ""));
         CHARTS.contains(&kind) && (board.is_empty() || is_board_label(board))
+    })
+}
+
+/// The engines' transcripts in a folder.
+pub(crate) fn logs(folder: &Path) -> Vec<PathBuf> {
+    listing(&folder.join(LOGS), |name| {
+        name.starts_with("game-") && name.contains("-v-") && name.ends_with(".log")
     })
 }
 

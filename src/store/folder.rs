@@ -61,6 +61,7 @@ impl Folder {
             let own = [
                 RESULTS.map(|name| path.join(name)).to_vec(),
                 files::charts(path),
+                files::logs(path),
                 files::listing(path, is_book_copy),
             ];
             own.concat().iter().try_for_each(|file| files::remove(file)).map_err(Error::into_input)?;

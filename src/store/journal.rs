@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::Checkpoint;
-use super::files::GAMES;
+use super::files::{self, GAMES, LOGS};
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::record::GAMES_HEADER;
-use crate::tournament::{Ledger, Sink};
+use crate::tournament::{Config, Ledger, Sink};
 
 /// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -27,18 +27,20 @@ pub(crate) struct Journal {
     saved: u64,
     /// Whether some counted games failed to reach `games.csv`.
     behind: bool,
+    all_transcripts: bool,
 }
 
 impl Journal {
     /// Continues `games.csv` after its first `games_bytes` bytes, dropping whatever follows them.
-    pub fn open(folder: &Folder, with_games: bool, games_bytes: u64) -> Result<Self> {
+    pub fn open(folder: &Folder, config: &Config, games_bytes: u64) -> Result<Self> {
         let path = folder.path().join(GAMES);
         let open = || {
             let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
             file.set_len(games_bytes)?;
             file.seek(SeekFrom::End(0)).map(|_| file)
         };
-        let games = with_games.then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
+        let games =
+            (!config.no_games).then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
         let mut journal = Self {
             folder: folder.path().to_owned(),
             games,
@@ -46,6 +48,7 @@ impl Journal {
             due: Instant::now() + INTERVAL,
             saved: 0,
             behind: false,
+            all_transcripts: config.log,
         };
         if games_bytes == 0 {
             journal.rows(GAMES_HEADER.as_bytes())?;
@@ -79,6 +82,16 @@ impl Sink for Journal {
             self.games_bytes += rows.len() as u64;
         }
         Ok(())
+    }
+
+    fn wants_all_transcripts(&self) -> bool {
+        self.all_transcripts
+    }
+
+    fn transcript(&mut self, name: &str, text: &str) -> Result<()> {
+        let logs = self.folder.join(LOGS);
+        std::fs::create_dir_all(&logs).map_err(|error| Error::writing(&logs, &error))?;
+        files::write(&logs.join(format!("{name}.log")), text.as_bytes())
     }
 
     fn tick(&mut self, ledger: &Ledger) -> Result<()> {

@@ -6,13 +6,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
-use super::files::GAMES;
+use super::files::{self, GAMES};
 use super::folder::Folder;
 use super::journal::Journal;
 use super::stored::StoredRun;
 use crate::error::{Error, Result};
 use crate::record::GAMES_HEADER;
-use crate::tournament::{Config, Experiment, Ledger, Shard, Sink};
+use crate::tournament::{AgentConfig, Config, Experiment, Ledger, Shard, Sink};
 
 /// How many missing shards an error names.
 const MOST_NAMED: usize = 20;
@@ -85,11 +85,18 @@ impl Shards {
     pub fn join(&self, folder: &Folder) -> Result<Ledger> {
         folder.begin(&self.experiment, &self.config.recorded(&self.experiment))?;
         let (mut ledger, mut journal) =
-            (Ledger::new(&self.experiment), Journal::open(folder, !self.config.no_games, 0)?);
+            (Ledger::new(&self.experiment), Journal::open(folder, &self.config, 0)?);
         for path in &self.paths {
             let run = StoredRun::read(path)?;
             if journal.wants_rows() {
                 copy_rows(&run, &mut journal)?;
+            }
+            for log in files::logs(path) {
+                let text = std::fs::read(&log).map_err(|error| Error::reading(&log, &error))?;
+                journal.transcript(
+                    &log.file_stem().unwrap_or_default().to_string_lossy(),
+                    &String::from_utf8_lossy(&text),
+                )?;
             }
             ledger.append(run.ledger);
         }
@@ -105,7 +112,9 @@ fn shard_of(run: &StoredRun) -> Shard {
 /// The first way in which two runs are not shards of one experiment.
 fn difference(one: &StoredRun, other: &StoredRun) -> Option<String> {
     let keys = |run: &StoredRun| {
-        toml::Table::try_from(Config { shard: None, ..run.experiment.to_config() }).unwrap_or_default()
+        let config = run.experiment.to_config();
+        let agent = config.agent.iter().map(AgentConfig::identity).collect();
+        toml::Table::try_from(Config { shard: None, agent, ..config }).unwrap_or_default()
     };
     let (own, others) = (keys(one), keys(other));
     let same_books = one.experiment.books().iter().map(|book| &book.text).eq(other

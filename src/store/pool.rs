@@ -89,9 +89,9 @@ impl Pool {
                 .agents
                 .entry(entrant.name.clone())
                 .or_insert_with(|| (entrant.to_config(), path.to_owned()));
-            if *known != entrant.to_config() {
+            if known.identity() != entrant.to_config().identity() {
                 return Err(Error::input(format!(
-                    "the agent named {} has another spec, revision or clock in {} than in {}: report them apart, or rerun one with name=",
+                    "the agent named {} has another spec, revision, command or clock in {} than in {}: report them apart, or rerun one with name=",
                     entrant.name,
                     path.display(),
                     other.display()

@@ -93,6 +93,8 @@ pub(crate) struct Details {
     pub fault: Option<String>,
     /// The moves, if the game is to be a sample.
     pub moves: Option<String>,
+    /// What engines said, if that is to be kept.
+    pub transcript: Option<String>,
 }
 
 mod as_text {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::agent_config::AgentConfig;
 use super::openings::names_a_book;
 use super::value::{Value, one_or_many};
 use crate::board::Rules;
@@ -45,6 +46,14 @@ pub(crate) struct Config {
     #[arg(short, long, value_name = "LIST", help_heading = "Agents")]
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<Value>,
+    /// An external engine that speaks the Gomocup protocol; may be repeated
+    #[arg(long, value_name = "NAME=COMMAND", help_heading = "Agents")]
+    #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub engine: Vec<Value>,
+    /// Whether `--engine` came before `--agents`, which decides whom `--sprt` tests.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub engine_first: bool,
     /// Play only this agent's pairings
     #[arg(long, value_name = "NAME", help_heading = "Agents")]
     pub gauntlet: Option<Value>,
@@ -80,6 +89,9 @@ pub(crate) struct Config {
     /// How late a move may be before it forfeits [default: 200ms]
     #[arg(long, value_name = "TIME", help_heading = "Clocks")]
     pub time_margin: Option<Value>,
+    /// How long an engine may take to start [default: 30s]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    pub startup_time: Option<Value>,
 
     /// Test whether the first agent leads the second by ELO1 or only ELO0, and stop once that is clear
     #[arg(long, value_name = "ELO0,ELO1", help_heading = "Statistics", allow_hyphen_values = true)]
@@ -116,6 +128,10 @@ pub(crate) struct Config {
     #[arg(long, help_heading = "Output")]
     #[serde(skip_serializing_if = "is_off")]
     pub png: bool,
+    /// Keep the engines' transcript of every game, and not only of those with a fault
+    #[arg(long, help_heading = "Output")]
+    #[serde(skip_serializing_if = "is_off")]
+    pub log: bool,
     /// Print only warnings and errors
     #[arg(short, long, help_heading = "Output")]
     #[serde(skip_serializing_if = "is_off")]
@@ -147,36 +163,26 @@ pub(crate) struct BoardConfig {
     pub openings: Option<Value>,
 }
 
-/// An `[[agent]]` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct AgentConfig {
-    pub name: Option<Value>,
-    pub spec: Option<String>,
-    /// The revision that the agent had when the file was written.
-    pub revision: Option<u32>,
-    pub move_time: Option<Value>,
-    pub game_time: Option<Value>,
-    pub increment: Option<Value>,
-    pub time_margin: Option<Value>,
-}
-
 impl Config {
     /// Reads a config or a `run.toml`.
     pub fn read(path: &Path) -> Result<Self> {
         let text = text::read(path, MAX_CONFIG_MB)?;
         let mut config = Self::parse(&text).map_err(|error| error.at(path.display()))?;
-        config.rebase(path.parent().unwrap_or(Path::new("")));
+        config.rebase(path.parent().unwrap_or(Path::new(""))).map_err(|error| error.at(path.display()))?;
         Ok(config)
     }
 
     /// Makes the paths that were relative to the file's folder relative to the working one.
-    fn rebase(&mut self, folder: &Path) {
+    fn rebase(&mut self, folder: &Path) -> Result<()> {
         self.out = self.out.take().map(|out| folder.join(out));
         let openings = self.board.iter_mut().map(|board| &mut board.openings).chain([&mut self.openings]);
         for Value(book) in openings.flatten().filter(|Value(text)| names_a_book(text)) {
             *book = folder.join(&book).to_string_lossy().into_owned();
         }
+        let engines: Vec<AgentConfig> =
+            self.engine.drain(..).map(|engine| AgentConfig::of_engine(&engine)).collect::<Result<_>>()?;
+        self.agent.splice(..0, engines);
+        self.agent.iter_mut().try_for_each(|agent| agent.rebase(folder))
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -199,9 +205,9 @@ impl Config {
     /// This config, with whatever `flags` sets taking the place of its own.
     pub fn overridden_by(mut self, flags: Self) -> Self {
         self.yield_boards(&flags);
-        if !flags.agents.is_empty() {
-            self.agent.clear();
-        }
+        self.agent.retain(|agent| {
+            if agent.command.is_some() { flags.engine.is_empty() } else { flags.agents.is_empty() }
+        });
         self.agent.iter_mut().for_each(|agent| agent.yield_clocks(&flags));
         let list = |flag: Vec<Value>, own| if flag.is_empty() { own } else { flag };
         Self {
@@ -209,6 +215,10 @@ impl Config {
             k: list(flags.k, self.k),
             rule: list(flags.rule, self.rule),
             agents: list(flags.agents, self.agents),
+            engine: list(flags.engine, self.engine),
+            engine_first: flags.engine_first,
+            startup_time: flags.startup_time.or(self.startup_time),
+            log: flags.log || self.log,
             gauntlet: flags.gauntlet.or(self.gauntlet),
             games: flags.games.or(self.games),
             openings: flags.openings.or(self.openings),
@@ -275,6 +285,7 @@ impl AgentConfig {
         self.game_time.take_if(|_| flags.game_time.is_some());
         self.increment.take_if(|_| flags.increment.is_some());
         self.time_margin.take_if(|_| flags.time_margin.is_some());
+        self.startup_time.take_if(|_| flags.startup_time.is_some());
     }
 }
 

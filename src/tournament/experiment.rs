@@ -113,6 +113,27 @@ impl Experiment {
             || self.seated(pairing).iter().any(|entrant| entrant.is_uniform())
     }
 
+    pub fn has_engines(&self) -> bool {
+        self.entrants.iter().any(Entrant::is_engine)
+    }
+
+    /// A file name for the game at `index`, such as `game-7-15x15-k5-freestyle-3-mine-v-pattern`.
+    /// The pairing's number keeps it unique whatever becomes of the names.
+    pub fn game_label(&self, index: u64) -> String {
+        let (slot, tame) = (self.slot(index), |c: char| if c.is_ascii_alphanumeric() { c } else { '_' });
+        let pairing = &self.pairings[slot.pairing];
+        let names =
+            self.seated(pairing).map(|entrant| entrant.name.chars().take(40).map(tame).collect::<String>());
+        let board = self.boards[pairing.board].rules.label();
+        format!(
+            "game-{}-{board}-{}-{}-v-{}",
+            slot.game(),
+            slot.pairing + 1,
+            names[slot.leg],
+            names[1 - slot.leg]
+        )
+    }
+
     /// How `games.csv` writes each pairing's first and second leg.
     pub fn row_formats(&self) -> Vec<[RowFormat; 2]> {
         let formats = self.pairings.iter().map(|pairing| {

@@ -3,53 +3,11 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use super::clock::Timer;
-use super::entrant::Entrant;
-use super::panics;
+use super::player::Player;
 use super::tally::Timing;
-use crate::agent::{Agent, AgentError, Context};
-use crate::board::{Cell, Outcome, Position, Reason, Rules, Stream, mix};
+use crate::agent::{AgentError, Context, Timer};
+use crate::board::{Outcome, Position, Reason, Stream, mix};
 use crate::error::Error;
-
-/// One thread's instance of an entrant: built when first needed, and again after a panic.
-pub(crate) struct Player<'a> {
-    pub entrant: &'a Entrant,
-    agent: Option<Box<dyn Agent>>,
-}
-
-impl<'a> Player<'a> {
-    pub fn new(entrant: &'a Entrant) -> Self {
-        Self { entrant, agent: None }
-    }
-
-    pub fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
-        self.call(|agent| agent.new_game(rules, seed))
-    }
-
-    #[inline]
-    pub fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        self.call(|agent| agent.choose(position, context))
-    }
-
-    #[inline]
-    fn call<T>(
-        &mut self,
-        method: impl FnOnce(&mut dyn Agent) -> Result<T, AgentError>,
-    ) -> Result<T, AgentError> {
-        let result = panics::catch(|| match &mut self.agent {
-            Some(agent) => method(agent.as_mut()),
-            None => {
-                let agent = self.entrant.build().map_err(|error| AgentError::Fatal(error.to_string()))?;
-                method(self.agent.insert(agent).as_mut())
-            }
-        });
-        result.unwrap_or_else(|message| {
-            // Whatever state the panic left it in must not reach the next game.
-            let _ = panics::catch(|| self.agent = None);
-            Err(AgentError::Crash(message))
-        })
-    }
-}
 
 /// The conditions of one game.
 pub(crate) struct Game<'a> {
@@ -120,6 +78,7 @@ impl Game<'_> {
         timer: &mut Timer,
         timing: &mut Timing,
     ) -> Result<(), AgentError> {
+        player.settle();
         let began = (self.timed || player.entrant.clock.is_set()).then(Instant::now);
         let mut context = Context::limited(stream, self.halt, began.and_then(|now| timer.deadlines(now)));
         let choice = player.choose(position, &mut context);

@@ -100,7 +100,7 @@ impl Ledger {
             }
             slot = slot.next().next();
         }
-        for details in std::mem::take(&mut batch.details) {
+        for details in &batch.details {
             let slot = experiment.slot(batch.start + details.offset as u64);
             add_details(&mut self.tallies[slot.pairing], slot, batch.games[details.offset], details);
         }
@@ -115,14 +115,19 @@ fn worth_saving<S: Serializer>(ahead: &BTreeMap<u64, Batch>, serializer: S) -> R
         .collect_map(ahead.iter().filter(|(_, batch)| batch.took >= QUICK_GAME * batch.games.len() as u32))
 }
 
-fn add_details(tally: &mut Tally, slot: Slot, summary: Summary, details: Details) {
+fn add_details(tally: &mut Tally, slot: Slot, summary: Summary, details: &Details) {
     let black_seat = slot.leg;
     for (side, timing) in details.timings.into_iter().enumerate() {
         tally.timings[side ^ black_seat].merge(timing);
     }
-    if let Some((fault, winner)) = details.fault.zip(summary.outcome.winner()) {
+    if let Some((fault, winner)) = details.fault.as_ref().zip(summary.outcome.winner()) {
         tally.first_faults[(!winner).index() ^ black_seat]
             .get_or_insert(format!("game {}: {fault}", slot.game()));
     }
-    tally.samples.extend(details.moves.map(|moves| Sample { game: slot.game(), black_seat, summary, moves }));
+    tally.samples.extend(details.moves.clone().map(|moves| Sample {
+        game: slot.game(),
+        black_seat,
+        summary,
+        moves,
+    }));
 }

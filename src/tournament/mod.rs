@@ -1,8 +1,8 @@
 //! Experiments, and playing them: the schedule, the game loop, the tallies and the threads.
 
+mod agent_config;
 mod batch;
 mod book_writer;
-mod clock;
 mod config;
 mod dispatch;
 mod entrant;
@@ -11,6 +11,8 @@ mod game;
 mod ledger;
 mod openings;
 mod panics;
+mod player;
+mod preflight;
 mod recount;
 mod resolve;
 mod results;
@@ -21,16 +23,18 @@ mod tally;
 mod value;
 mod worker;
 
+pub(crate) use agent_config::AgentConfig;
 pub(crate) use batch::Summary;
 pub(crate) use book_writer::write_book;
-pub(crate) use config::{AgentConfig, BoardConfig, Config};
+pub(crate) use config::{BoardConfig, Config};
 pub(crate) use experiment::Experiment;
 pub(crate) use ledger::Ledger;
 pub(crate) use openings::{MAX_CLUSTERS, is_book_copy};
+pub(crate) use preflight::preflight;
 pub(crate) use recount::recount;
 pub(crate) use resolve::{MAX_AGENTS, MAX_PAIRINGS, cores, draw_seed, find_name};
 pub(crate) use results::{Contest, Results};
-pub(crate) use runner::{Sink, preflight, run};
+pub(crate) use runner::{Sink, run};
 pub(crate) use schedule::Shard;
 pub(crate) use sequential::TestResult;
 pub(crate) use tally::{FEW_DISTINCT, Record, SAMPLES, Sample, Tally, Timing};

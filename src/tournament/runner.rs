@@ -9,12 +9,10 @@ use std::time::{Duration, Instant};
 use super::batch::Batch;
 use super::dispatch::Dispatcher;
 use super::experiment::Experiment;
-use super::game::{Abandoned, Player};
+use super::game::Abandoned;
 use super::ledger::Ledger;
 use super::panics;
 use super::worker::Worker;
-use crate::agent::AgentError;
-use crate::board::Position;
 use crate::error::{Error, Result};
 use crate::record::RowFormat;
 
@@ -31,28 +29,16 @@ pub(crate) trait Sink {
     fn wants_rows(&self) -> bool;
     /// Takes the next rows of `games.csv`, just after the ledger has counted their games.
     fn rows(&mut self, rows: &[u8]) -> Result<()>;
+    /// Whether to keep engines' transcripts of every game, and not only of faulty ones.
+    fn wants_all_transcripts(&self) -> bool {
+        false
+    }
+    /// Takes what engines said in a game. The name is fit for a file, and unique in the run.
+    fn transcript(&mut self, _name: &str, _text: &str) -> Result<()> {
+        Ok(())
+    }
     /// Called several times a second, when the rows and the ledger agree.
     fn tick(&mut self, ledger: &Ledger) -> Result<()>;
-}
-
-/// Checks before game 1 that every board has openings, and that every agent accepts every board.
-pub(crate) fn preflight(experiment: &Experiment) -> Result<()> {
-    panics::quieten();
-    for board in &experiment.boards {
-        board.deal(0, &mut Position::new(board.rules))?;
-    }
-    for entrant in &experiment.entrants {
-        panics::catch(|| entrant.build().map(drop)).map_err(|panic| {
-            Error::input(format!("agent {} could not be built: it {panic}", entrant.name))
-        })??;
-        let mut player = Player::new(entrant);
-        for board in &experiment.boards {
-            if let Err(AgentError::Fatal(reason)) = player.new_game(board.rules, experiment.seed) {
-                return Err(Error::input(format!("{} cannot play {}: {reason}", entrant.name, board.rules)));
-            }
-        }
-    }
-    Ok(())
 }
 
 /// What the threads share.
@@ -60,6 +46,7 @@ struct Shared {
     experiment: Experiment,
     dispatcher: Dispatcher,
     formats: Option<Vec<[RowFormat; 2]>>,
+    all_transcripts: bool,
 }
 
 /// Plays what `ledger` lacks, until it is complete or `interrupt` is set.
@@ -83,6 +70,7 @@ pub(crate) fn run(
             sink.wants_rows(),
         ),
         formats: sink.wants_rows().then(|| experiment.row_formats()),
+        all_transcripts: sink.wants_all_transcripts(),
     });
     let batches = spawn_workers(&shared, threads)?;
     let result = collect(&shared, &batches, ledger, sink, interrupt);
@@ -92,8 +80,8 @@ pub(crate) fn run(
     while let Ok(late) = batches.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         late.into_iter().for_each(|batch| ledger.accept(batch));
     }
-    result?;
-    count_due(&shared, ledger, sink)
+    // The games before an agent's failure are sound, but after the sink's nothing more can be stored.
+    result?.and(count_due(&shared, ledger, sink))
 }
 
 fn spawn_workers(shared: &Arc<Shared>, threads: usize) -> Result<Receiver<Result<Batch>>> {
@@ -115,7 +103,12 @@ fn spawn_workers(shared: &Arc<Shared>, threads: usize) -> Result<Receiver<Result
 }
 
 fn work(shared: &Shared, sender: &Sender<Result<Batch>>) {
-    let mut worker = Worker::new(&shared.experiment, &shared.dispatcher, shared.formats.as_deref());
+    let mut worker = Worker::new(
+        &shared.experiment,
+        &shared.dispatcher,
+        shared.formats.as_deref(),
+        shared.all_transcripts,
+    );
     while let Some((games, mut batch)) = shared.dispatcher.take() {
         let played = worker.play(games, &mut batch);
         // A send fails only once the run is over, and then nothing is waiting for it.
@@ -131,25 +124,27 @@ fn work(shared: &Shared, sender: &Sender<Result<Batch>>) {
     }
 }
 
+/// The outer error is the sink's, and the inner one a thread's.
 fn collect(
     shared: &Shared,
     batches: &Receiver<Result<Batch>>,
     ledger: &mut Ledger,
     sink: &mut dyn Sink,
     interrupt: &AtomicBool,
-) -> Result<()> {
+) -> Result<Result<()>> {
     let mut last_tick = Instant::now();
     loop {
         count_due(shared, ledger, sink)?;
         if ledger.is_complete(&shared.experiment) || interrupt.load(Ordering::Relaxed) {
-            return Ok(());
+            return Ok(Ok(()));
         }
         if last_tick.elapsed() >= TICK {
             sink.tick(ledger)?;
             last_tick = Instant::now();
         }
         match batches.recv_timeout(TICK) {
-            Ok(batch) => ledger.accept(batch?),
+            Ok(Ok(batch)) => ledger.accept(batch),
+            Ok(Err(error)) => return Ok(Err(error)),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("the threads ended early")),
         }
@@ -162,6 +157,11 @@ fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Resul
     {
         ledger.count(&shared.experiment, &mut batch);
         sink.rows(&batch.rows)?;
+        for (offset, text) in
+            batch.details.iter().filter_map(|details| Some((details.offset, details.transcript.as_ref()?)))
+        {
+            sink.transcript(&shared.experiment.game_label(batch.start + offset as u64), text)?;
+        }
         shared.dispatcher.retire(batch);
     }
     Ok(())

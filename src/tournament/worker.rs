@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use super::batch::{Batch, Details, Summary};
 use super::dispatch::Dispatcher;
 use super::experiment::{Experiment, Pairing};
-use super::game::{Abandoned, Game, Player};
+use super::game::{Abandoned, Game};
+use super::player::Player;
 use super::schedule::Slot;
 use super::tally::{SAMPLES, Timing};
 use crate::board::{Cell, Outcome, Playout, Position};
-use crate::record::{RowFormat, spaced};
+use crate::record::{RowFormat, describe, spaced};
 
 /// Reading the clock costs more than a fast move does, so fast pairings time one pair in this many.
 const TIMED_EVERY: u64 = 64;
@@ -24,6 +25,7 @@ pub(super) struct Worker<'a> {
     dispatcher: &'a Dispatcher,
     /// For each pairing and leg, if rows are wanted.
     formats: Option<&'a [[RowFormat; 2]]>,
+    all_transcripts: bool,
     players: Vec<Player<'a>>,
     tables: Vec<Table>,
     paces: Vec<Pace>,
@@ -51,6 +53,7 @@ impl<'a> Worker<'a> {
         experiment: &'a Experiment,
         dispatcher: &'a Dispatcher,
         formats: Option<&'a [[RowFormat; 2]]>,
+        all_transcripts: bool,
     ) -> Self {
         let table = |rules| {
             let start = Position::new(rules);
@@ -67,7 +70,12 @@ impl<'a> Worker<'a> {
             experiment,
             dispatcher,
             formats,
-            players: experiment.entrants.iter().map(Player::new).collect(),
+            all_transcripts,
+            players: experiment
+                .entrants
+                .iter()
+                .map(|entrant| Player::new(entrant, &dispatcher.halt))
+                .collect(),
             tables: experiment.boards.iter().map(|board| table(board.rules)).collect(),
             paces: experiment.pairings.iter().map(pace).collect(),
         }
@@ -130,6 +138,19 @@ impl<'a> Worker<'a> {
             table.position.clone_from(&table.start);
             let played = game.play(players, &mut table.position)?;
             (details.timings, details.fault) = (played.timings, played.fault);
+            let wanted = self.all_transcripts || played.outcome.reason().is_fault();
+            if let Some(said) = seats
+                .iter()
+                .filter_map(|&seat| self.players[seat].take_transcript(wanted))
+                .reduce(|a, b| a + "\n" + &b)
+            {
+                let ending = details.fault.as_ref().map(|fault| format!(": {fault}")).unwrap_or_default();
+                details.transcript = Some(format!(
+                    "{said}\n== {}\n{}{ending}\n",
+                    spaced(table.position.moves()),
+                    describe(played.outcome)
+                ));
+            }
             (played.outcome, table.position.moves())
         };
 
@@ -144,7 +165,7 @@ impl<'a> Worker<'a> {
             );
         }
         details.moves = (slot.game() <= SAMPLES as u64).then(|| spaced(moves));
-        if timed || details.fault.is_some() || details.moves.is_some() {
+        if timed || details.fault.is_some() || details.moves.is_some() || details.transcript.is_some() {
             batch.details.push(details);
         }
         Ok(())

@@ -2,8 +2,12 @@
 
 mod bad_input;
 mod books;
+#[cfg(unix)]
+mod engines;
 mod harness;
 mod library;
+mod play;
+mod records;
 mod report;
 mod resume;
 mod shards;

@@ -42,7 +42,7 @@ impl Chart {
         debug_assert!(CHARTS.contains(&kind), "--force must know the chart for a run's own");
         let stem = match board.and_then(|(_, board)| board.rules) {
             Some(rules) => {
-                format!("{kind}-{}x{}-k{}-{}", rules.rows(), rules.cols(), rules.k(), rules.rule())
+                format!("{kind}-{}", rules.label())
             }
             None => kind.to_owned(),
         };

@@ -56,6 +56,8 @@ impl Config {
     fn default_size(&self) -> Result<Value> {
         let gomoku = list::<Rule>("--rule", &self.rule)?.iter().any(|&rule| rule != Rule::Freestyle)
             || self.sprt.is_some()
+            || !self.engine.is_empty()
+            || self.agent.iter().any(|agent| agent.command.is_some())
             || self.openings.as_ref().is_some_and(|Value(openings)| suggests_gomoku(openings));
         let sizes: Vec<&str> = self.size.iter().map(|size| size.0.as_str()).collect();
         Ok(Value(if !sizes.is_empty() {

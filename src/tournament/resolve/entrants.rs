@@ -1,12 +1,13 @@
 //! The agents that a config asks for.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::remarks::Remarks;
-use crate::agent::{Blueprint, Registry, split_list};
+use crate::agent::{Blueprint, Clock, DEFAULT_MARGIN, Registry, check_name, split_list};
 use crate::error::{Error, Result};
-use crate::tournament::clock::{Clock, DEFAULT_MARGIN};
-use crate::tournament::config::{AgentConfig, Config};
+use crate::tournament::agent_config::{AgentConfig, CommandLine};
+use crate::tournament::config::Config;
 use crate::tournament::entrant::{Entrant, Source};
 use crate::tournament::value::{Value, optional};
 use crate::units::Time;
@@ -20,13 +21,13 @@ impl Config {
         remarks: &mut Remarks,
     ) -> Result<Vec<Entrant>> {
         let mut entrants = Vec::new();
-        for table in self.agent_tables() {
+        for table in self.agent_tables()? {
             let clock = self.clock(&table)?;
-            entrants.extend(sources(&table, registry, remarks)?.into_iter().map(|(name, source)| Entrant {
-                name,
-                source,
-                clock,
-            }));
+            let sources = match &table.command {
+                Some(command) => vec![self.engine(&table, command)?],
+                None => sources(&table, registry, remarks)?,
+            };
+            entrants.extend(sources.into_iter().map(|(name, source)| Entrant { name, source, clock }));
             if entrants.len() > MAX_AGENTS {
                 return Err(Error::input(format!("there are more than {MAX_AGENTS} agents: list fewer")));
             }
@@ -62,13 +63,31 @@ impl Config {
         Ok(clock)
     }
 
+    fn engine(&self, table: &AgentConfig, command: &CommandLine) -> Result<(String, Source)> {
+        let (Some(Value(name)), None) = (&table.name, &table.spec) else {
+            return Err(Error::input(
+                "an [[agent]] with a command needs a name and no spec: add name = \"mine\", or remove spec",
+            ));
+        };
+        check_name(name)?;
+        let settings = table
+            .engine_settings(command, &self.startup_time)
+            .map_err(|error| error.at(format_args!("engine {name}")))?;
+        Ok((name.clone(), Source::Engine(Arc::new(settings))))
+    }
+
     /// Every agent asked for, as the table that would ask for it.
-    fn agent_tables(&self) -> Vec<AgentConfig> {
+    fn agent_tables(&self) -> Result<Vec<AgentConfig>> {
         let default = [Value("random,pattern,minimax".to_owned())];
-        let lists = if self.agents.is_empty() && self.agent.is_empty() { &default[..] } else { &self.agents };
-        let specs = lists.iter().flat_map(|list| split_list(&list.0));
-        let tables = specs.map(|spec| AgentConfig { spec: Some(spec.to_owned()), ..AgentConfig::default() });
-        tables.chain(self.agent.iter().cloned()).collect()
+        let names_none = self.agents.is_empty() && self.engine.is_empty() && self.agent.is_empty();
+        let specs = (if names_none { &default[..] } else { &self.agents })
+            .iter()
+            .flat_map(|list| split_list(&list.0));
+        let locals =
+            specs.map(|spec| AgentConfig { spec: Some(spec.to_owned()), ..AgentConfig::default() }).collect();
+        let engines = self.engine.iter().map(AgentConfig::of_engine).collect::<Result<_>>()?;
+        let [first, second] = if self.engine_first { [engines, locals] } else { [locals, engines] };
+        Ok([first, second, self.agent.clone()].concat())
     }
 }
 
@@ -79,10 +98,14 @@ fn sources(
     remarks: &mut Remarks,
 ) -> Result<Vec<(String, Source)>> {
     let name = table.name.as_ref().map(|name| name.0.as_str());
-    let spec = table
-        .spec
-        .as_deref()
-        .ok_or_else(|| Error::input("an [[agent]] has no spec: add one, as in spec = \"minimax\""))?;
+    let spec = table.spec.as_deref().ok_or_else(|| {
+        Error::input("an [[agent]] has no spec or command: add one, as in spec = \"minimax\"")
+    })?;
+    if table.has_engine_keys() {
+        return Err(Error::input(format!(
+            "agent {spec}: dir, env, info, k, memory, pause and startup_time are for engines: remove them"
+        )));
+    }
     let Some(registry) = registry else {
         return Ok(vec![(
             name.unwrap_or(spec).to_owned(),

@@ -79,8 +79,8 @@ impl Config {
 
     /// What a run folder records: the experiment, and which files this config wants of it.
     pub fn recorded(&self, experiment: &Experiment) -> Self {
-        let Self { no_games, no_report, png, .. } = *self;
-        Self { no_games, no_report, png, anchor: self.anchor.clone(), ..experiment.to_config() }
+        let Self { no_games, no_report, png, log, .. } = *self;
+        Self { no_games, no_report, png, log, anchor: self.anchor.clone(), ..experiment.to_config() }
     }
 
     fn games(&self, boards: &[Board], remarks: &mut Remarks) -> Result<u64> {

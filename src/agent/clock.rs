@@ -1,7 +1,6 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use crate::agent::Deadlines;
 use crate::units::Time;
 
 pub(crate) const DEFAULT_MARGIN: Duration = Duration::from_millis(200);
@@ -43,6 +42,31 @@ impl fmt::Display for Clock {
     }
 }
 
+/// The clock for one move.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deadlines {
+    /// When the move has had its fair share of the time.
+    pub share: Instant,
+    /// When its time is up.
+    pub limit: Instant,
+    pub game_left: Option<Duration>,
+}
+
+impl Deadlines {
+    /// `None` if there is no limit of either kind.
+    pub fn new(
+        now: Instant,
+        move_time: Option<Duration>,
+        game_left: Option<Duration>,
+        increment: Duration,
+    ) -> Option<Self> {
+        let limit = [move_time, game_left].into_iter().flatten().min()?;
+        let share = game_left.map_or(limit, |left| (left / MOVES_TO_GO + increment).min(limit));
+        // A tenth is kept back for noticing the time and answering.
+        Some(Self { share: now + share.mul_f64(0.9), limit: now + limit, game_left })
+    }
+}
+
 /// One side's clock during a game.
 pub(crate) struct Timer {
     clock: Clock,
@@ -62,10 +86,7 @@ impl Timer {
     }
 
     pub fn deadlines(&self, now: Instant) -> Option<Deadlines> {
-        let limit = self.limit()?;
-        let share = self.left.map_or(limit, |left| (left / MOVES_TO_GO + self.clock.increment).min(limit));
-        // A tenth is kept back for noticing the time and answering.
-        Some(Deadlines { share: now + share.mul_f64(0.9), limit: now + limit })
+        Deadlines::new(now, self.clock.move_time, self.left, self.clock.increment)
     }
 
     /// Takes a move's time off the clock, or says by how much it was too slow.

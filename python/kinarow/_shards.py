@@ -1,0 +1,145 @@
+"""Plays a tournament as shards on a Dask cluster. Scheduling and retries are Dask's job."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import _binary
+from ._binary import Error
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_SHARDS_PER_THREAD = 4
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a worker needs, so that it shares no files with the client."""
+
+    version: str
+    seed: int
+    config: str
+    books: dict[str, str]
+    shards: int
+    threads: int
+
+
+def play_shard(plan: Plan, index: int) -> bytes:
+    """Runs on a worker, and returns the shard's folder as a ZIP."""
+    _check_version(plan, "a worker", _binary.version())
+    with tempfile.TemporaryDirectory(prefix="kinarow-") as scratch:
+        folder = Path(scratch)
+        for name, text in {**plan.books, "plan.toml": plan.config}.items():
+            (folder / name).write_bytes(text.encode())
+        flags = [f"--shard={index}/{plan.shards}", f"--threads={plan.threads}", "--out=shard", "--quiet"]
+        _binary.play(["--config=plan.toml", *flags], cwd=folder)
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in (folder / "shard").rglob("*"):
+                if path.suffix not in (".svg", ".png", ".html"):
+                    archive.write(path, path.relative_to(folder / "shard"))
+        return packed.getvalue()
+
+
+def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool = False) -> Path:
+    """Plays the shards that are not done yet, merges them, and returns the run's folder."""
+    if shards is not None and shards < 1:
+        raise Error(f"{shards} shards are too few: use 1 or more", 2)
+    asked = _binary.play([*flags, "--dry-run"])
+    # Named after the flags, so that the same command finds its shards again.
+    out = Path(
+        asked["out"] or f"results/cluster-{hashlib.sha256(repr(list(flags)).encode()).hexdigest()[:10]}"
+    )
+    work = out.absolute() / "shards"
+    saved = Plan(**json.loads((work / "plan.json").read_bytes())) if (work / "plan.json").exists() else None
+    if (out / "run.toml").exists() and not asked["force"]:
+        raise Error(f"{out} already holds a run: choose another --out, or add --force to replace it", 2)
+    shards = shards or (
+        saved.shards if saved else _SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1)
+    )
+    seed = saved.seed if saved and asked["seed_is_drawn"] else asked["seed"]
+    more = [f"--shard=1/{shards}", "--dry-run", *([f"--seed={seed}"] if asked["seed_is_drawn"] else [])]
+    resolved = _binary.play([*flags, *more], echo=True)
+    plan = Plan(_binary.version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1)
+    for worker, version in client.run(_binary.version).items():
+        _check_version(plan, f"the worker at {worker}", version)
+    _claim(work, plan, saved, force=asked["force"])
+
+    _collect(client, plan, work, quiet=asked["quiet"])
+    folders = [str(work / str(index)) for index in range(1, shards + 1)]
+    style = ["--json"] if "--json" in flags else ["--quiet"] if asked["quiet"] or not show else []
+    printed = _binary.call(["merge", *folders, f"--out={out}", "--force", *style], echo=True)
+    print(printed if show else "", end="")
+    shutil.rmtree(work)
+    return out
+
+
+def _check_version(plan: Plan, worker: str, version: str) -> None:
+    if version != plan.version:
+        raise Error(f"{worker} has {version}, and this machine {plan.version}: install one version on all", 2)
+
+
+def _claim(work: Path, plan: Plan, saved: Plan | None, *, force: bool) -> None:
+    """Keeps the shards of the same plan, and refuses to mix in any other's."""
+    if saved and replace(saved, threads=plan.threads) == plan:
+        return
+    if saved and force:
+        shutil.rmtree(work)
+    elif work.exists() and any(path.name != "plan.part" for path in work.iterdir()):
+        raise Error(
+            f"{work} holds other shards: repeat their command, choose another --out, or add --force", 2
+        )
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "plan.part").write_text(json.dumps(asdict(plan)))
+    (work / "plan.part").replace(work / "plan.json")
+
+
+def _collect(client: Client, plan: Plan, work: Path, *, quiet: bool) -> None:
+    from distributed import KilledWorker, as_completed
+
+    missing = [index for index in range(1, plan.shards + 1) if not (work / str(index)).is_dir()]
+    # As a task of its own the plan is sent once, however large its book.
+    shared = client.submit(_same, plan, pure=False)
+    pending = {client.submit(play_shard, shared, index, pure=False): index for index in missing}
+
+    def show_progress() -> None:
+        if not quiet:
+            end = "\r" if pending and sys.stderr.isatty() else "\n"
+            print(
+                f"{plan.shards - len(pending)} of {plan.shards} shards done, seed {plan.seed}",
+                end=end,
+                file=sys.stderr,
+                flush=True,
+            )
+
+    show_progress()
+    try:
+        for future in as_completed(list(pending)):
+            index = pending.pop(future)
+            try:
+                packed = future.result()
+            except (Error, KilledWorker) as error:
+                raise Error(
+                    f"shard {index}/{plan.shards} failed: {error}\nThe same command continues."
+                ) from None
+            zipfile.ZipFile(io.BytesIO(packed)).extractall(work / f"{index}.part")
+            (work / f"{index}.part").replace(work / str(index))
+            future.release()
+            show_progress()
+    finally:
+        client.cancel(list(pending))
+
+
+def _same(plan: Plan) -> Plan:
+    return plan

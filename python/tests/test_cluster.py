@@ -1,0 +1,110 @@
+"""A real Dask scheduler and two worker processes, on loopback."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import kinarow
+from kinarow.cluster import _connect
+
+RUN = {"size": 15, "agents": "pattern,minimax", "games": 400, "seed": 1, "openings": "book.txt"}
+
+
+@pytest.fixture
+def client():
+    with ExitStack() as stack:
+        yield _connect(stack, None, 2)
+
+
+def wait_for(find):
+    deadline = time.monotonic() + 60
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
+
+
+def busy_shard(workers):
+    for worker in workers:
+        for child in worker.children():
+            with suppress(psutil.Error):
+                if "tournament" in child.cmdline() and (Path(child.cwd()) / "shard/games.csv").exists():
+                    return worker, child
+    return None
+
+
+def assert_same(one, other):
+    for name in ("games.csv", "winrates.csv", "boards.csv", "ratings.csv"):
+        assert (Path(one) / name).read_bytes() == (Path(other) / name).read_bytes(), name
+
+
+def test_a_worker_killed_in_mid_shard_changes_no_byte(client):
+    Path("book.txt").write_text("h8\nh8h9\nh8i9\nc3d4e3\n")
+    workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(kinarow.tournament, **RUN, client=client, shards=5, out="cluster")
+        worker, _ = wait_for(lambda: busy_shard(workers))
+        worker.kill()
+        run = running.result()
+    assert_same(run.folder, kinarow.tournament(**RUN).folder)
+    assert (run.folder / "report.html").exists() and not (run.folder / "shards").exists()
+
+
+def test_a_shard_ends_when_its_worker_dies(client):
+    workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+    endless = ["--size=15", "--games=1000M", "--no-games", "--out=shard"]
+    future = client.submit(kinarow._binary.play, endless, cwd=Path.cwd())
+    worker, shard = wait_for(lambda: find_running(workers))
+    future.cancel()
+    worker.kill()
+    wait_for(lambda: not shard.is_running() or shard.status() == psutil.STATUS_ZOMBIE)
+    assert Path("shard/INCOMPLETE").exists()
+
+
+def find_running(workers):
+    if Path("shard/checkpoint.json").exists():
+        return next((worker, child) for worker in workers for child in worker.children())
+    return None
+
+
+def test_the_same_command_continues_from_the_finished_shards():
+    command = [sys.executable, "-m", "kinarow.cluster", "--workers=2", "--shards=12", "--"]
+    command += ["--size=15", "--agents=pattern,minimax", "--games=500"]
+    first = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    kept = wait_for(lambda: next(Path().glob("results/*/shards/?"), None))
+    first.send_signal(signal.SIGINT)
+    assert "The same command continues" in first.communicate()[1] and first.returncode == 130
+    second = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert not second.stderr.startswith("0 of 12") and "12 of 12 shards done" in second.stderr
+    assert "500 games" in second.stdout
+    out = kept.parents[1]
+    assert_same(out, kinarow.tournament(config=out / "run.toml").folder)
+
+
+def test_another_version_a_test_or_other_shards_are_refused(client):
+    with pytest.raises(kinarow.Error, match="cannot be sharded"):
+        kinarow.tournament(agents="pattern,random", sprt=(0, 10), client=client)
+    Path("run/shards").mkdir(parents=True)
+    Path("run/shards/notes.txt").write_text("mine")
+    with pytest.raises(kinarow.Error, match="holds other"):
+        kinarow.tournament(size=3, out="run", force=True, client=client)
+
+    other = Path("other").absolute()
+    other.write_text("#!/bin/sh\necho kinarow 0.0.0\n")
+    other.chmod(0o755)
+
+    def use_other():
+        os.environ["KINAROW_BINARY"] = str(other)
+        kinarow._binary.binary.cache_clear()
+
+    client.run(use_other)
+    with pytest.raises(kinarow.Error, match=r"has kinarow 0\.0\.0"):
+        kinarow.tournament(size=3, client=client)

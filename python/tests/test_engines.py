@@ -1,0 +1,75 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kinarow
+
+ROOT = Path(__file__).parents[2]
+
+
+def agent(body, before=""):
+    lines = "".join(f"    {line}\n" for line in body.splitlines())
+    Path("my agent.py").write_text(
+        f"import kinarow, os\n{before}\ndef choose(p):\n{lines}kinarow.serve(choose)\n"
+    )
+    return {"mine": [sys.executable, "my agent.py"]}
+
+
+@pytest.mark.parametrize(("size", "k"), [("3", 3), ("6x7", 4)])
+def test_a_seeded_agent_repeats_on_any_number_of_threads(size, k):
+    engines = {"mine": [sys.executable, ROOT / "examples/agent.py"]}
+    one, two = (
+        kinarow.tournament(
+            engines=engines, agents="random", size=size, k=k, games=60, seed=1, threads=threads
+        )
+        for threads in (1, 2)
+    )
+    assert (one.folder / "games.csv").read_bytes() == (two.folder / "games.csv").read_bytes()
+    assert set(one.games.reason) <= {"line", "full"} and one.games.moves.nunique() > 50
+
+
+def test_the_position_is_the_games_and_prints_do_no_harm():
+    checks = """
+assert (p.rows, p.cols, p.k, p.rule, p.time_left) == (7, 9, 5, "renju", 30.0)
+assert [p.grid[r][c] for r, c in p.moves] == [(1, -1)[ply % 2] for ply in range(len(p.moves))]
+assert p.to_move == ("black", "white")[len(p.moves) % 2] and all(p.grid[r][c] == 0 for r, c in p.legal)
+if len(p.legal) + len(p.moves) < 63: open("saw-forbidden", "w").close()
+print("0,0"); os.write(1, b"1,1\\n")
+return p.rng.choice(p.legal)
+"""
+    engines = agent(checks, before="print('loading', end='', flush=True)")
+    run = kinarow.tournament(engines=engines, size="7x9", rule="renju", games=60, seed=1, move_time="30s")
+    assert set(run.games.reason) <= {"line", "full"} and Path("saw-forbidden").exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return 1 / 0", "ZeroDivisionError"),
+        ("return 'h8'", "return a (row, col)"),
+        ("return 3, 3", "off the board"),
+    ],
+)
+def test_a_broken_agents_error_reaches_the_user(body, message):
+    with pytest.raises(kinarow.Error) as caught:
+        kinarow.tournament(engines=agent(body), agents="random", size=3)
+    assert message in str(caught.value) and caught.value.exit_code == 1
+
+
+def test_a_manager_without_the_extension_is_served():
+    commands = (
+        "start 15\r\nINFO rule 1\r\nYXSTOP\r\nBOARD\r\n1,0,1\r\n0,0,2\r\n2,0,2\r\nDONE\r\nTURN 4,0\r\nEND\r\n"
+    )
+    command = agent("assert p.k == 5 and p.to_move == 'white' and p.grid[0][1] == -1\nreturn p.legal[0]")[
+        "mine"
+    ]
+    ran = subprocess.run(command, input=commands, capture_output=True, text=True, check=True)
+    assert ran.stdout.split() == ["OK", "UNKNOWN", "YXSTOP", "3,0", "5,0"]
+
+
+def test_the_learned_policy_beats_random_and_troubles_pattern():
+    subprocess.run([sys.executable, ROOT / "examples/learn_policy.py", "policy"], check=True)
+    scores = kinarow.load("policy/rated").winrates.set_index(["agent", "opponent"]).score
+    assert scores["policy", "random"] > 0.97 and scores["policy", "pattern"] > 0.25

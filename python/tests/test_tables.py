@@ -1,0 +1,47 @@
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+import kinarow
+
+
+def test_options_are_flags_and_tables_are_frames():
+    run = kinarow.tournament(
+        size=range(3, 5), agents=["random:name=NA", "pattern:name=007"], games=10, force=False
+    )
+    assert run.complete and list(run.boards.rows) == [3, 4] and len(run.games) == 20
+    assert set(kinarow.load(run.folder).winrates.agent) == {"NA", "007"}
+    assert run.timing.moves.sum() == run.games.plies.sum()
+    with pytest.raises(kinarow.Error, match=r"no sprt\.csv"):
+        _ = run.sprt
+    test = kinarow.tournament(agents="pattern,random", sprt=(-5, 50), no_games=True)
+    assert list(test.sprt.verdict) == ["H1"]
+
+
+def test_bad_input_raises_with_kinarows_message():
+    with pytest.raises(kinarow.Error, match='did you mean "minimax"') as caught:
+        kinarow.tournament(agents="minmax")
+    assert caught.value.exit_code == 2
+    with pytest.raises(kinarow.Error, match="name a run folder"):
+        kinarow.load("nowhere")
+
+
+def test_guarded_names_read_back_as_themselves():
+    Path("games.csv").write_text("black,white,result\n=1+1,'tis,black\n")
+    subprocess.run(["kinarow", "report", "games.csv", "-o", "out"], check=True)
+    assert list(kinarow.load("out").ratings.agent) == ["=1+1", "'tis"]
+
+
+def test_the_package_needs_nothing_else():
+    assert all("extra ==" in requirement for requirement in metadata.requires("kinarow"))
+    check = "import kinarow, sys; assert not {'pandas', 'numpy', 'distributed'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_the_plot_script_draws_a_real_run():
+    run = kinarow.tournament(size=[3, 9], games=20)
+    subprocess.run([sys.executable, Path(__file__).parents[2] / "scripts/plot.py", run.folder], check=True)
+    assert (run.folder / "scores.png").read_bytes().startswith(b"\x89PNG")

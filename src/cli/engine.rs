@@ -1,0 +1,32 @@
+//! `kinarow engine`
+
+use std::io::{ErrorKind, stdin, stdout};
+
+use crate::agent::Registry;
+use crate::error::{Error, Result, plain};
+use crate::gomocup::serve;
+use crate::tournament::draw_seed;
+use crate::units::Count;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A copy of this program whose name begins with pbrain- does this with its strongest agent."
+)]
+pub(super) struct Args {
+    /// The agent to serve, such as minimax:depth=4
+    pub spec: String,
+    /// For managers that send no seed [default: drawn at random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<Count>,
+}
+
+pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
+    let blueprint = registry.single(&args.spec)?;
+    let seed = args.seed.map_or_else(draw_seed, |Count(seed)| seed);
+    match serve(blueprint.build()?.as_mut(), &blueprint.name, seed, stdin().lock(), stdout().lock()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failure(format!("lost the manager: {}", plain(&error))))
+        }
+        _ => Ok(()),
+    }
+}

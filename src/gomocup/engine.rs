@@ -1,0 +1,336 @@
+//! An external engine as an [`Agent`]. Its process is kept from game to game, and replaced after
+//! a fault.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::process::{Process, Silence};
+use super::protocol::{EXTENSION, FORBIDDEN_KEY, K_KEY, Reply, SEED_KEY, UNLIMITED_MS, cell_at, coordinates};
+use super::settings::{EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};
+use super::transcript::Transcript;
+use crate::agent::{Agent, AgentError, Clock, Context};
+use crate::board::{Cell, Position, Rule, Rules};
+use crate::error::plain;
+use crate::units::duration;
+
+const DEFAULT_MEMORY: u64 = 100_000_000;
+/// After this many games lost in a row without a move, the engine is taken to be broken.
+const MOST_STILLBORN: u32 = 10;
+/// Rapfi prints its move before it listens again, and loses what comes in between.
+const RAPFI_PAUSE: Duration = Duration::from_millis(5);
+/// An `ERROR` may be about an earlier line, so an `OK` gets this long to follow it.
+const SECOND_THOUGHTS: Duration = Duration::from_millis(300);
+const TIME_TO_EXIT: Duration = Duration::from_millis(500);
+
+pub(crate) struct Engine<'a> {
+    settings: &'a EngineSettings,
+    clock: Clock,
+    halt: &'a AtomicBool,
+    process: Option<Process>,
+    /// The process's answer to `ABOUT`, in lower case.
+    about: String,
+    transcript: Transcript,
+    /// The settings to send with the game's first position.
+    preamble: Vec<String>,
+    /// The plies of this game that the engine knows of, once it has moved.
+    known: Option<usize>,
+    last_move: Instant,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(settings: &'a EngineSettings, clock: Clock, halt: &'a AtomicBool) -> Self {
+        let (about, transcript, preamble) = Default::default();
+        Self {
+            settings,
+            clock,
+            halt,
+            process: None,
+            about,
+            transcript,
+            preamble,
+            known: None,
+            last_move: Instant::now(),
+        }
+    }
+
+    /// Asks whether the engine plays these rules. Any error is a refusal.
+    pub fn probe(&mut self, rules: Rules) -> Result<(), AgentError> {
+        let accepted = self.open_board(rules, 0).and_then(|()| self.probe_rule(rules));
+        accepted.map_err(|error| self.with_last_words(error))
+    }
+
+    /// `INFO` has no reply, so an engine's complaint about a rule shows only as an `ERROR` before
+    /// the answer to the next command.
+    fn probe_rule(&mut self, rules: Rules) -> Result<(), AgentError> {
+        if rules.rule() == Rule::Freestyle || self.is_extended() {
+            return Ok(());
+        }
+        let rule = self.infos(&[("rule", rules.rule().number().to_string())]).swap_remove(0);
+        self.send(&[rule, start_command(rules)])?;
+        let deadline = Instant::now() + self.settings.startup;
+        loop {
+            match Reply::parse(&self.receive(deadline, self.settings.startup)?) {
+                Reply::Ok => return Ok(()),
+                Reply::Refusal => {
+                    return Err(AgentError::Crash(format!(
+                        "it refused the {} rule: choose another --rule",
+                        rules.rule()
+                    )));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Waits out the pause after its last move. This is not on its clock.
+    pub fn settle(&self) {
+        let pause = self.settings.pause.unwrap_or(if self.about.contains("rapfi") {
+            RAPFI_PAUSE
+        } else {
+            Duration::ZERO
+        });
+        if !pause.is_zero() {
+            std::thread::sleep(pause.saturating_sub(self.last_move.elapsed()));
+        }
+    }
+
+    /// What has been said since this was last called, if it is `wanted`.
+    pub fn take_transcript(&mut self, wanted: bool) -> Option<String> {
+        Some(std::mem::take(&mut self.transcript)).filter(|_| wanted).map(|transcript| transcript.to_text())
+    }
+
+    fn is_extended(&self) -> bool {
+        self.about.contains(EXTENSION)
+    }
+
+    fn open_board(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        self.known = None;
+        if self.process.is_none() {
+            self.launch(rules, seed)?;
+        } else {
+            self.settle();
+            self.start(rules, seed, None)?;
+        }
+        if !self.is_extended() && !self.settings.ks.contains(&rules.k()) {
+            let remedy = format!(
+                "if it does play that, give it an [[agent]] table with k = {} in a --config",
+                rules.k()
+            );
+            return Err(AgentError::Fatal(format!(
+                "the Gomocup protocol cannot tell it that k is {}: {remedy}",
+                rules.k()
+            )));
+        }
+        let millis = |time: Duration| time.as_millis().max(1).to_string();
+        self.preamble = self.infos(&[
+            ("rule", rules.rule().number().to_string()),
+            ("timeout_turn", millis(self.clock.move_time.or(self.clock.game_time).unwrap_or(UNTIMED_HINT))),
+            ("timeout_match", self.clock.game_time.map_or("0".to_owned(), millis)),
+            ("max_memory", self.settings.memory.unwrap_or(DEFAULT_MEMORY).to_string()),
+        ]);
+        Ok(())
+    }
+
+    /// Our `INFO` lines with the user's values in place of ours, and then the user's others.
+    fn infos(&self, ours: &[(&str, String)]) -> Vec<String> {
+        let theirs = &self.settings.info;
+        let merged = ours.iter().map(|(key, value)| (*key, theirs.get(*key).unwrap_or(value)));
+        let others = theirs
+            .iter()
+            .map(|(key, value)| (key.as_str(), value))
+            .filter(|(key, _)| ours.iter().all(|(our, _)| our != key));
+        merged.chain(others).map(|(key, value)| format!("INFO {key} {value}")).collect()
+    }
+
+    fn launch(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        let process = Process::spawn(self.settings).map_err(|error| {
+            let (program, dir) = (&self.settings.command[0], self.settings.dir.display());
+            AgentError::Fatal(format!(
+                "cannot start {program} in {dir}: {}; check the command, and write ./ before a local program",
+                plain(&error)
+            ))
+        })?;
+        (self.process, self.about) = (Some(process), String::new());
+        // Some engines never answer `ABOUT`, so the answer to `START` is what ends the wait for it.
+        self.start(rules, seed, Some("ABOUT"))?;
+        if self.is_extended() { self.start(rules, seed, None) } else { Ok(()) }
+    }
+
+    /// Sends `START` and waits for `OK`. It is sent once more after an `ERROR`, since an engine
+    /// that was still busy may have seen only part of it.
+    fn start(&mut self, rules: Rules, seed: u64, greeting: Option<&str>) -> Result<(), AgentError> {
+        let lines = |engine: &Self| {
+            let extension = [
+                format!("INFO rule {}", rules.rule().number()),
+                format!("INFO {K_KEY} {}", rules.k()),
+                format!("INFO {SEED_KEY} {seed}"),
+            ];
+            Vec::from_iter(
+                extension.into_iter().filter(|_| engine.is_extended()).chain([start_command(rules)]),
+            )
+        };
+        self.send(&[Vec::from_iter(greeting.map(str::to_owned)), lines(self)].concat())?;
+        let (mut deadline, mut refusals) = (Instant::now() + self.settings.startup, 0);
+        loop {
+            let line = match self.receive(deadline, self.settings.startup) {
+                Err(AgentError::Timeout(_)) if refusals > 0 => {
+                    return Err(AgentError::Crash("it refused the board: choose another --size".to_owned()));
+                }
+                Err(AgentError::Timeout(why)) => {
+                    return Err(AgentError::Timeout(format!(
+                        "{why} after {}: check that it speaks the Gomocup protocol, or raise --startup-time",
+                        start_command(rules)
+                    )));
+                }
+                line => line?,
+            };
+            match Reply::parse(&line) {
+                Reply::Ok => return Ok(()),
+                Reply::Other if greeting.is_some() && self.about.len() < 1 << 16 => {
+                    self.about += &line.to_lowercase()
+                }
+                Reply::Refusal if refusals == 0 => {
+                    refusals += 1;
+                    self.send(&lines(self))?;
+                }
+                Reply::Refusal => deadline = deadline.min(Instant::now() + SECOND_THOUGHTS),
+                _ => {}
+            }
+        }
+    }
+
+    /// The lines that ask for a move.
+    fn request(&mut self, position: &Position, context: &Context<'_>) -> Vec<String> {
+        let (mut lines, moves) = (std::mem::take(&mut self.preamble), position.moves());
+        let left = context
+            .game_time_left()
+            .map_or(UNLIMITED_MS, |left| (left.as_millis() as u64).clamp(1, UNLIMITED_MS));
+        lines.push(format!("INFO time_left {left}"));
+        if self.is_extended() && position.grid().restricts(position.to_move()) {
+            let forbidden = position.rules().cells().filter(|&cell| position.is_forbidden(cell));
+            lines.push(
+                forbidden.fold(format!("INFO {FORBIDDEN_KEY}"), |line, cell| {
+                    format!("{line} {}", coordinates(cell))
+                }),
+            );
+        }
+        match moves {
+            [] => lines.push("BEGIN".to_owned()),
+            [.., last] if self.known == Some(moves.len() - 1) => {
+                lines.push(format!("TURN {}", coordinates(*last)))
+            }
+            _ => {
+                // In playing order: some engines ignore the third field and alternate colours.
+                let stone = |(ply, &cell): (usize, &Cell)| {
+                    format!("{},{}", coordinates(cell), 1 + (moves.len() - ply) % 2)
+                };
+                lines.extend(
+                    ["BOARD".to_owned()]
+                        .into_iter()
+                        .chain(moves.iter().enumerate().map(stone))
+                        .chain(["DONE".to_owned()]),
+                );
+            }
+        }
+        lines
+    }
+
+    fn ask(&mut self, position: &Position, context: &Context<'_>) -> Result<Cell, AgentError> {
+        let patience = context.time_left().map_or(UNTIMED_LIMIT, |left| left + self.clock.margin);
+        let (deadline, request) = (Instant::now() + patience, self.request(position, context));
+        self.send(&request)?;
+        let (col, row) = loop {
+            match Reply::parse(&self.receive(deadline, patience)?) {
+                Reply::Move(col, row) => break (col, row),
+                Reply::Suggest(col, row) => self.send(&[format!("PLAY {col},{row}")])?,
+                // An `ERROR` is often about a setting, and a move still follows.
+                _ => {}
+            }
+        };
+        self.last_move = Instant::now();
+        match cell_at(col, row).filter(|&cell| position.rules().contains(cell)) {
+            Some(cell) if position.stone(cell).is_none() => Ok(cell),
+            Some(cell) => Err(AgentError::Illegal(format!("it played {col},{row} ({cell}), which is taken"))),
+            None => Err(AgentError::Illegal(format!("it played {col},{row}, which is off the board"))),
+        }
+    }
+
+    fn send(&mut self, lines: &[String]) -> Result<(), AgentError> {
+        let process = self.process.as_mut().ok_or_else(not_running)?;
+        process.send(lines, &mut self.transcript).map_err(|silence| explain(silence, Duration::ZERO))
+    }
+
+    fn receive(&mut self, deadline: Instant, patience: Duration) -> Result<String, AgentError> {
+        let process = self.process.as_mut().ok_or_else(not_running)?;
+        process
+            .receive(deadline, self.halt, &mut self.transcript)
+            .map_err(|silence| explain(silence, patience))
+    }
+
+    /// Ends the process, whose state is now unknown, and quotes it if it broke down.
+    fn with_last_words(&mut self, error: AgentError) -> AgentError {
+        self.process = None;
+        match error {
+            AgentError::Crash(what) => AgentError::Crash(what + &self.transcript.last_words()),
+            AgentError::Timeout(what) => AgentError::Timeout(what + &self.transcript.last_words()),
+            other => other,
+        }
+    }
+
+    fn fail(&mut self, error: AgentError) -> AgentError {
+        let error = self.with_last_words(error);
+        let stillborn = error.reason().is_some() && self.known.is_none();
+        match stillborn && self.settings.stillborn.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_STILLBORN {
+            true => AgentError::Fatal(format!(
+                "it failed {MOST_STILLBORN} games in a row without making a move, so mend it; the last time {error}"
+            )),
+            false => error,
+        }
+    }
+}
+
+impl Agent for Engine<'_> {
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        self.open_board(rules, seed).map_err(|error| self.fail(error))
+    }
+
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        let cell = self.ask(position, context).map_err(|error| self.fail(error))?;
+        if self.known.replace(position.moves().len() + 1).is_none() {
+            self.settings.stillborn.store(0, Ordering::Relaxed);
+        }
+        Ok(cell)
+    }
+}
+
+impl Drop for Engine<'_> {
+    /// Some engines ignore both `END` and the end of their input, and are killed.
+    fn drop(&mut self) {
+        self.settle();
+        if let (Ok(()), Some(process)) = (self.send(&["END".to_owned()]), &mut self.process) {
+            process.linger(TIME_TO_EXIT, &mut self.transcript);
+        }
+    }
+}
+
+fn start_command(rules: Rules) -> String {
+    match (rules.cols(), rules.rows()) {
+        (cols, rows) if cols == rows => format!("START {cols}"),
+        (cols, rows) => format!("RECTSTART {cols},{rows}"),
+    }
+}
+
+fn not_running() -> AgentError {
+    AgentError::Crash("it is not running".to_owned())
+}
+
+fn explain(silence: Silence, patience: Duration) -> AgentError {
+    match silence {
+        Silence::Exited(how) => AgentError::Crash(format!("it {how}")),
+        Silence::TimedOut => {
+            AgentError::Timeout(format!("it gave no answer within {}", duration(patience.as_secs_f64())))
+        }
+        Silence::Flooded => AgentError::Timeout("it wrote endless output and no answer".to_owned()),
+        Silence::Halted => AgentError::Interrupted,
+    }
+}

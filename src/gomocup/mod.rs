@@ -1,0 +1,13 @@
+//! The Gomocup (Piskvork) pipe protocol, from both sides: driving an engine, and being one.
+
+mod engine;
+mod process;
+mod protocol;
+mod server;
+mod settings;
+mod transcript;
+
+pub(crate) use engine::Engine;
+pub(crate) use process::{GUARD_COMMAND, Guard, stand_guard};
+pub(crate) use server::serve;
+pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};

@@ -1,0 +1,146 @@
+//! A child process that is spoken to in lines, with a deadline on every wait.
+
+mod guard;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "portable.rs")]
+mod pipes;
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::settings::EngineSettings;
+use super::transcript::{Speaker, Transcript};
+pub(crate) use guard::{GUARD_COMMAND, Guard, stand_guard};
+use pipes::Pipes;
+
+/// Longer lines are cut.
+const MAX_LINE_BYTES: usize = 4096;
+/// More than this in answer to one command is taken for output that will never end.
+const MAX_ANSWER_BYTES: usize = 32 << 20;
+/// How often a wait looks up to see whether the run is stopping or the child has gone.
+const LOOK_UP: Duration = Duration::from_millis(50);
+
+/// Why no line came.
+pub(super) enum Silence {
+    Exited(String),
+    TimedOut,
+    Flooded,
+    Halted,
+}
+
+pub(super) struct Process {
+    child: Child,
+    pipes: Pipes,
+    /// The unfinished lines of stdout and stderr.
+    partial: [Vec<u8>; 2],
+    lines: VecDeque<String>,
+    received: usize,
+}
+
+impl Process {
+    pub fn spawn(settings: &EngineSettings) -> io::Result<Self> {
+        let program = Path::new(&settings.command[0]);
+        let program =
+            if program.components().count() > 1 { settings.dir.join(program) } else { program.to_owned() };
+        let mut command = Command::new(program);
+        command.args(&settings.command[1..]).current_dir(&settings.dir).envs(&settings.env);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        guard::tag(&mut command);
+        let (child, pipes) = Pipes::spawn(&mut command)?;
+        Ok(Self { child, pipes, partial: Default::default(), lines: VecDeque::new(), received: 0 })
+    }
+
+    /// Sends lines in one write. Whatever has been read before cannot be their answer.
+    pub fn send(&mut self, lines: &[String], transcript: &mut Transcript) -> Result<(), Silence> {
+        (self.received, self.lines) = (0, VecDeque::new());
+        lines.iter().for_each(|line| transcript.add(Speaker::Manager, line));
+        match self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()) {
+            Ok(()) => Ok(()),
+            Err(_) => Err(self.last_gasp(transcript)),
+        }
+    }
+
+    /// The next line of stdout that is not empty.
+    pub fn receive(
+        &mut self,
+        deadline: Instant,
+        halt: &AtomicBool,
+        transcript: &mut Transcript,
+    ) -> Result<String, Silence> {
+        loop {
+            if let Some(line) = self.lines.pop_front() {
+                return Ok(line);
+            }
+            let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
+            if halt.load(Ordering::Relaxed) {
+                return Err(Silence::Halted);
+            } else if self.received > MAX_ANSWER_BYTES {
+                return Err(Silence::Flooded);
+            }
+            // A grandchild may hold the pipes open after the engine has gone.
+            let read_any = self.read(left.min(LOOK_UP), transcript);
+            if self.lines.is_empty() && (self.pipes.is_closed() || (!read_any && self.has_exited())) {
+                return Err(self.last_gasp(transcript));
+            }
+        }
+    }
+
+    fn read(&mut self, patience: Duration, transcript: &mut Transcript) -> bool {
+        let before = self.received;
+        self.pipes.read(patience, |stream, bytes| {
+            self.received += bytes.len();
+            // The end of a stream ends its last line.
+            for piece in
+                (if bytes.is_empty() { b"\n" } else { bytes }).split_inclusive(|byte| b"\r\n".contains(byte))
+            {
+                let partial = &mut self.partial[stream];
+                partial.extend(piece.iter().take(MAX_LINE_BYTES.saturating_sub(partial.len())));
+                if piece.ends_with(b"\r") || piece.ends_with(b"\n") {
+                    let line = String::from_utf8_lossy(partial).trim_end().to_owned();
+                    partial.clear();
+                    if !line.is_empty() {
+                        transcript.add([Speaker::Stdout, Speaker::Stderr][stream], &line);
+                        self.lines.extend((stream == 0).then_some(line));
+                    }
+                }
+            }
+        });
+        self.received > before
+    }
+
+    fn has_exited(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Gives a child that has stopped talking a moment to exit, and collects what it wrote last.
+    fn last_gasp(&mut self, transcript: &mut Transcript) -> Silence {
+        self.linger(Duration::from_millis(300), transcript);
+        Silence::Exited(match self.child.try_wait() {
+            Ok(Some(status)) => format!("exited ({status})"),
+            _ => "closed its output or stopped reading its input".to_owned(),
+        })
+    }
+
+    /// Keeps reading until the child has exited and has no more to say, or the time is up.
+    pub fn linger(&mut self, most: Duration, transcript: &mut Transcript) {
+        let deadline = Instant::now() + most;
+        while Instant::now() < deadline {
+            let exited = self.has_exited();
+            if !self.read(Duration::from_millis(1), transcript) && exited {
+                return;
+            }
+            self.lines.clear();
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        pipes::kill(&mut self.child);
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,269 @@
+//! Serves an [`Agent`] to a manager such as Piskvork or c-gomoku-cli.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use super::protocol::{EXTENSION, K_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordinates, numbers, split_word};
+use crate::agent::{Agent, Context, Deadlines};
+use crate::board::{Cell, MAX_CELLS, Position, Rule, Stream};
+use crate::record::Stated;
+use crate::units::Size;
+
+const MAX_LINE_BYTES: u64 = 64 << 10;
+/// The most of a move's time that is kept back for the pipe and the scheduler.
+const LATENCY: Duration = Duration::from_millis(30);
+
+struct Server<'a> {
+    agent: &'a mut dyn Agent,
+    name: &'a str,
+    size: Option<Size>,
+    k: Option<usize>,
+    /// An unknown number is kept, to be refused at the next command that has a reply.
+    rule: Result<Rule, String>,
+    moves: Vec<Cell>,
+    /// Whether the agent has heard of this game.
+    begun: bool,
+    stream: Stream,
+    turn_time: Option<Duration>,
+    has_game_time: bool,
+    time_left: Option<Duration>,
+    /// The lines of a `BOARD` that has not had its `DONE`.
+    block: Option<Vec<String>>,
+}
+
+/// Answers commands until `END` or the end of the input.
+pub(crate) fn serve(
+    agent: &mut dyn Agent,
+    name: &str,
+    seed: u64,
+    mut input: impl BufRead,
+    mut output: impl Write,
+) -> io::Result<()> {
+    let (size, k, moves, turn_time, time_left, block) = Default::default();
+    let (rule, stream) = (Ok(Rule::Freestyle), Stream::new(seed));
+    let mut server = Server {
+        agent,
+        name,
+        size,
+        k,
+        rule,
+        moves,
+        begun: false,
+        stream,
+        turn_time,
+        has_game_time: true,
+        time_left,
+        block,
+    };
+    let mut bytes = Vec::new();
+    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+        let line = String::from_utf8_lossy(&bytes);
+        let (word, rest) = split_word(line.trim_start_matches('\u{feff}'));
+        if word == "END" {
+            break;
+        }
+        if let Some(reply) = server.obey(&word, rest).transpose() {
+            output
+                .write_all((reply.unwrap_or_else(|problem| format!("ERROR {problem}")) + "\n").as_bytes())?;
+            output.flush()?;
+        }
+        bytes.clear();
+    }
+    Ok(())
+}
+
+impl Server<'_> {
+    fn obey(&mut self, word: &str, rest: &str) -> Result<Option<String>, String> {
+        let ok = || Some("OK".to_owned());
+        match (word, &mut self.block) {
+            ("", _) => Ok(None),
+            ("INFO", _) => Ok(self.note(rest)),
+            ("DONE", Some(_)) => self.set_up().and_then(|()| self.answer()).map(Some),
+            (_, Some(block)) => {
+                block.extend((block.len() <= MAX_CELLS).then(|| format!("{word}{rest}")));
+                Ok(None)
+            }
+            ("ABOUT", _) => Ok(Some(self.about())),
+            ("START", _) => self.start(numbers(rest).map(|[side]| [side, side])).map(|()| ok()),
+            ("RECTSTART", _) => self.start(numbers(rest)).map(|()| ok()),
+            ("RESTART", _) => {
+                self.start(self.size.map(|size| [size.cols as i64, size.rows as i64])).map(|()| ok())
+            }
+            ("BEGIN", _) => self.answer().map(Some),
+            ("TURN", _) => self.hear(rest).and_then(|()| self.answer()).map(Some),
+            ("TAKEBACK", _) => self.take_back(rest).map(|()| ok()),
+            ("BOARD", block) => {
+                *block = Some(Vec::new());
+                Ok(None)
+            }
+            _ => Ok(Some(format!("UNKNOWN {}", word.chars().take(40).collect::<String>()))),
+        }
+    }
+
+    fn about(&self) -> String {
+        format!(
+            "name=\"kinarow {}\", version=\"{}\", {EXTENSION}",
+            self.name.replace('"', "'"),
+            crate::VERSION
+        )
+    }
+
+    /// Takes a setting. It has no reply, whatever its key or value.
+    fn note(&mut self, setting: &str) -> Option<String> {
+        let (key, value) = split_word(setting);
+        let millis = value
+            .parse::<i64>()
+            .ok()
+            .map(|ms| Duration::from_millis(ms.clamp(0, UNLIMITED_MS as i64) as u64));
+        match key.to_lowercase().as_str() {
+            "timeout_turn" => self.turn_time = millis,
+            "timeout_match" => self.has_game_time = millis != Some(Duration::ZERO),
+            "time_left" => self.time_left = millis.filter(|left| left.as_millis() < UNLIMITED_MS.into()),
+            "rule" => {
+                // Yixin's managers write 2 for renju.
+                let rule = value
+                    .parse()
+                    .ok()
+                    .and_then(|number| Rule::numbered(if number == 2 { 4 } else { number }));
+                (self.rule, self.begun) =
+                    (rule.ok_or_else(|| format!("rule {value} is not supported: use 0, 1, 4 or 9")), false);
+            }
+            K_KEY => (self.k, self.begun) = (value.parse().ok(), false),
+            SEED_KEY => self.stream = Stream::new(value.parse().ok()?),
+            _ => {}
+        }
+        None
+    }
+
+    fn start(&mut self, sides: Option<[i64; 2]>) -> Result<(), String> {
+        let [cols, rows] =
+            sides.ok_or("give a size, as in START 15")?.map(|side| side.try_into().unwrap_or(0));
+        (self.size, self.moves, self.begun) = (Some(Size { rows, cols }), Vec::new(), false);
+        self.begin().map(drop)
+    }
+
+    /// The position so far, with the agent ready to play it.
+    fn begin(&mut self) -> Result<Position, String> {
+        let size = self.size.ok_or("there is no board yet: send START first")?;
+        let rules = Stated { size: Some(size), k: self.k, rule: Some(self.rule.clone()?) }
+            .rules()
+            .map_err(|error| error.to_string())?;
+        if !self.begun {
+            self.agent.new_game(rules, self.stream.word()).map_err(|error| error.to_string())?;
+            self.begun = true;
+        }
+        Position::set_up(rules, &self.moves).map_err(|error| error.to_string())
+    }
+
+    fn hear(&mut self, text: &str) -> Result<(), String> {
+        let cell = cell(text)?;
+        self.begin()?.play(cell).map_err(|error| error.to_string())?;
+        self.moves.push(cell);
+        Ok(())
+    }
+
+    fn take_back(&mut self, text: &str) -> Result<(), String> {
+        let cell = cell(text)?;
+        self.begun = false;
+        self.moves
+            .pop_if(|last| *last == cell)
+            .map(drop)
+            .ok_or_else(|| format!("{text} is not the last move"))
+    }
+
+    /// Reads the stones of a `BOARD`, which may come in any order.
+    fn set_up(&mut self) -> Result<(), String> {
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        for line in self.block.take().unwrap_or_default() {
+            match numbers(&line).and_then(|[col, row, whose]| Some((cell_at(col, row)?, whose))) {
+                Some((cell, 1)) => own.push(cell),
+                Some((cell, 2)) => others.push(cell),
+                _ => {
+                    return Err(format!(
+                        "{line:?} is not a stone: write column,row,1 for mine or column,row,2 for the other's"
+                    ));
+                }
+            }
+        }
+        let sides = match others.len().checked_sub(own.len()) {
+            Some(0) => [own, others],
+            Some(1) => [others, own],
+            _ => return Err("it cannot be my turn with these numbers of stones".to_owned()),
+        };
+        (self.moves, self.begun) =
+            ((0..sides[0].len() + sides[1].len()).map(|ply| sides[ply % 2][ply / 2]).collect(), false);
+        Ok(())
+    }
+
+    fn answer(&mut self) -> Result<String, String> {
+        let now = Instant::now();
+        let position = self.begin()?;
+        if position.empty_cells().is_empty() {
+            return Err("the board is full".to_owned());
+        }
+        let spare = |time: Duration| time - LATENCY.min(time / 10);
+        let game_left = self.time_left.filter(|_| self.has_game_time);
+        let deadlines = Deadlines::new(now, self.turn_time.map(spare), game_left.map(spare), Duration::ZERO);
+        let never = AtomicBool::new(false);
+        let cell = self.agent.choose(&position, &mut Context::limited(&mut self.stream, &never, deadlines));
+        let cell = cell.map_err(|error| error.to_string())?;
+        self.moves.push(cell);
+        Ok(coordinates(cell))
+    }
+}
+
+fn cell(text: &str) -> Result<Cell, String> {
+    numbers(text)
+        .and_then(|[col, row]| cell_at(col, row))
+        .ok_or_else(|| format!("{text:?} is not a cell: write column,row from 0"))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::agent::Registry;
+    use crate::board::naive::seeded;
+
+    fn replies(commands: &str) -> String {
+        let (mut agent, mut output) = (Registry::default().build("pattern").unwrap(), Vec::new());
+        serve(agent.as_mut(), "pattern", 1, commands.replace('|', "\r\n").as_bytes(), &mut output).unwrap();
+        String::from_utf8(output).unwrap().trim_end().replace('\n', "|")
+    }
+
+    #[test]
+    fn it_answers_as_managers_expect() {
+        for (commands, expected) in [
+            ("info RULE 1|INFO novelty 3||start 15|begin|RESTART|BOARD|DONE|END|BEGIN", "OK|7,7|OK|7,7"),
+            ("RECTSTART 7,5|BEGIN|TAKEBACK 3,2|BEGIN|YXSTOP", "OK|3,2|OK|3,2|UNKNOWN YXSTOP"),
+            ("START 15|BOARD|0,0,1|1,0,1|2,0,1|3,0,1|9,9,2|9,7,2|7,9,2|5,5,2|0,9,2|DONE", "OK|4,0"),
+            ("INFO kinarow_k 3|START 9|BOARD|0,0,2|8,8,1|1,0,2|DONE", "OK|2,0"),
+            (
+                "BEGIN|START 33",
+                "ERROR there is no board yet: send START first|ERROR a 33x33 board is out of range: each side must be from 1 to 32",
+            ),
+            (
+                "START 15|BEGIN|TURN 7,7|INFO rule 8|TURN 0,0",
+                "OK|7,7|ERROR h8 is already taken|ERROR rule 8 is not supported: use 0, 1, 4 or 9",
+            ),
+        ] {
+            assert_eq!(replies(commands), expected);
+        }
+        assert!(
+            replies("ABOUT").starts_with("name=\"kinarow pattern\", ")
+                && replies("ABOUT").ends_with(EXTENSION)
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn no_run_of_commands_stops_it_answering(commands in "(((START|RECTSTART|TURN|TAKEBACK|INFO (rule|kinarow_k|time_left)|) -?[0-4](,[0-2]){0,2}|BEGIN|BOARD|DONE|RESTART)\\|){0,30}") {
+            let replies = replies(&format!("{commands}DONE|ABOUT"));
+            prop_assert!(replies.ends_with(EXTENSION));
+        }
+    }
+}

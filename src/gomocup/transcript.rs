@@ -1,0 +1,60 @@
+use std::collections::VecDeque;
+
+const MAX_BYTES: usize = 256 << 10;
+
+/// Who wrote a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Speaker {
+    Manager,
+    Stdout,
+    Stderr,
+}
+
+/// The latest lines that passed between us and an engine.
+#[derive(Default)]
+pub(super) struct Transcript {
+    lines: VecDeque<(Speaker, String)>,
+    bytes: usize,
+    dropped: u64,
+}
+
+impl Transcript {
+    pub fn add(&mut self, speaker: Speaker, line: &str) {
+        self.bytes += line.len() + 3;
+        self.lines.push_back((speaker, line.to_owned()));
+        while self.bytes > MAX_BYTES
+            && let Some((_, oldest)) = self.lines.pop_front()
+        {
+            self.bytes -= oldest.len() + 3;
+            self.dropped += 1;
+        }
+    }
+
+    /// The engine's last lines, to follow a message. A traceback is worth more than chatter, so
+    /// stderr gets the more room.
+    pub fn last_words(&self) -> String {
+        let latest = |wanted, most| {
+            let lines =
+                self.lines.iter().enumerate().rev().filter(move |(_, (speaker, _))| *speaker == wanted);
+            lines.take(most).map(|(i, (_, line))| (i, line.chars().take(200).collect::<String>()))
+        };
+        let mut lines: Vec<(usize, String)> =
+            latest(Speaker::Stdout, 3).chain(latest(Speaker::Stderr, 16)).collect();
+        lines.sort();
+        let quoted: String = lines.iter().map(|(_, line)| format!("\n  | {line}")).collect();
+        if quoted.is_empty() {
+            ". It printed nothing".to_owned()
+        } else {
+            format!(". Its last output:{quoted}")
+        }
+    }
+
+    /// `>` is ours, `<` the engine's, and `!` its stderr.
+    pub fn to_text(&self) -> String {
+        let dropped = (self.dropped > 0).then(|| format!("({} earlier lines are left out)\n", self.dropped));
+        let line = |(speaker, line): &(Speaker, String)| {
+            format!("{} {}\n", ['>', '<', '!'][*speaker as usize], line.replace(char::is_control, " "))
+        };
+        dropped.into_iter().chain(self.lines.iter().map(line)).collect()
+    }
+}

@@ -1,0 +1,86 @@
+//! One thread's instance of an entrant.
+
+use std::sync::atomic::AtomicBool;
+
+use super::entrant::{Entrant, Source};
+use super::panics;
+use crate::agent::{Agent, AgentError, Context};
+use crate::board::{Cell, Position, Rules};
+use crate::gomocup::Engine;
+
+pub(crate) struct Player<'a> {
+    pub entrant: &'a Entrant,
+    body: Body<'a>,
+}
+
+enum Body<'a> {
+    /// Built when first needed, and again after a panic.
+    Local(Option<Box<dyn Agent>>),
+    Engine(Box<Engine<'a>>),
+}
+
+impl<'a> Player<'a> {
+    pub fn new(entrant: &'a Entrant, halt: &'a AtomicBool) -> Self {
+        let body = match &entrant.source {
+            Source::Engine(settings) => Body::Engine(Box::new(Engine::new(settings, entrant.clock, halt))),
+            _ => Body::Local(None),
+        };
+        Self { entrant, body }
+    }
+
+    /// Why the player will not play this board, if it will not. A local agent's other errors are
+    /// left to cost it games.
+    pub fn refusal(&mut self, rules: Rules, seed: u64) -> Option<AgentError> {
+        match &mut self.body {
+            Body::Engine(engine) => engine.probe(rules).err(),
+            Body::Local(_) => self.new_game(rules, seed).err().filter(|error| error.reason().is_none()),
+        }
+    }
+
+    pub fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        self.call(|agent| agent.new_game(rules, seed))
+    }
+
+    /// Gets ready to be asked for a move, before its clock starts.
+    #[inline]
+    pub fn settle(&self) {
+        if let Body::Engine(engine) = &self.body {
+            engine.settle();
+        }
+    }
+
+    #[inline]
+    pub fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        self.call(|agent| agent.choose(position, context))
+    }
+
+    /// Ends an engine's transcript of a game, and gives it if it is `wanted`.
+    #[inline]
+    pub fn take_transcript(&mut self, wanted: bool) -> Option<String> {
+        let Body::Engine(engine) = &mut self.body else { return None };
+        Some(format!("== {}\n{}", self.entrant.name, engine.take_transcript(wanted)?))
+    }
+
+    #[inline]
+    fn call<T>(
+        &mut self,
+        method: impl FnOnce(&mut dyn Agent) -> Result<T, AgentError>,
+    ) -> Result<T, AgentError> {
+        let slot = match &mut self.body {
+            Body::Engine(engine) => return method(engine.as_mut()),
+            Body::Local(slot) => slot,
+        };
+        let result = panics::catch(|| match slot {
+            Some(agent) => method(agent.as_mut()),
+            None => {
+                let agent = self.entrant.build().map_err(|error| AgentError::Fatal(error.to_string()))?;
+                method(slot.insert(agent).as_mut())
+            }
+        });
+        result.unwrap_or_else(|message| {
+            // Whatever state the panic left it in must not reach the next game.
+            let _ = panics::catch(|| *slot = None);
+            Err(AgentError::Crash(message))
+        })
+    }
+}

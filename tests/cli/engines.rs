@@ -1,0 +1,216 @@
+//! External engines: a mock with a mode for each fault and quirk, and kinarow's own agents.
+
+use std::process::Stdio;
+
+use crate::harness::{REPEATABLE, Ran, Sandbox, assert_has, data, quoted, signal, wait_until};
+
+fn mock(mode: &str) -> String {
+    let command = format!("mock=sh {} {mode}", quoted(&data("mock-engine.sh")));
+    format!(
+        "tournament --engine {} -a random -g 4 --seed 1 --no-report --force -o run",
+        shell_words::quote(&command)
+    )
+}
+
+/// Waits until none of the processes that the mock has noted is running.
+fn assert_none_left(sandbox: &Sandbox) {
+    let is_zombie = |pid: &str| {
+        std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "))
+    };
+    wait_until("all have ended", || {
+        sandbox.read("pids").lines().all(|pid| is_zombie(pid) || !signal("0", pid.parse().unwrap()))
+    });
+}
+
+#[test]
+fn each_fault_costs_its_game_with_its_reason_and_leaves_a_transcript() {
+    for (mode, flags, reason, cause) in [
+        ("crash", "", "crash", "| it broke"),
+        ("orphan", "", "crash", "it exited (exit status: 1)"),
+        ("hang", "--move-time 300ms", "timeout", "no answer within"),
+        ("flood", "", "timeout", "endless output"),
+        ("endless-line", "", "timeout", "endless output"),
+        ("stderr-flood", "--move-time 300ms", "timeout", "| y"),
+        ("occupied", "", "illegal", "which is taken"),
+        ("off-board", "", "illegal", "it played 15,0, which is off the board"),
+        ("negative", "", "illegal", "off the board"),
+        ("steady", "--game-time 500ms --time-margin 0", "timeout", ""),
+    ] {
+        let sandbox = Sandbox::new();
+        let ran = sandbox.ok(&format!("{} {flags}", mock(mode)));
+        assert_has(&ran.err, &format!("mock forfeited 4 games ({reason} 4)"));
+        assert_has(&ran.err, cause);
+        assert_eq!(sandbox.row("run/ratings.csv", "mock").text(reason), "4");
+        for game in sandbox.rows("run/games.csv") {
+            assert_eq!((game.text(game.text("result")), game.text("reason")), ("random", reason), "{mode}");
+        }
+        let logs = sandbox.snapshot("run/logs");
+        assert!(
+            logs.len() == 4 && logs.values().all(|log| log.starts_with(b"== mock\n") && log.len() < 400_000),
+            "{mode}"
+        );
+        assert_none_left(&sandbox);
+    }
+}
+
+#[test]
+fn no_quirk_changes_a_game_or_needs_a_new_process() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&mock("plain"));
+    let games = sandbox.read("run/games.csv");
+    assert!(sandbox.rows("run/games.csv").iter().all(|game| game.text("reason") == "line"));
+    for mode in ["chatty", "no-about", "unknown-about", "lone-cr", "loose", "suggest", "hasty"] {
+        sandbox.write("pids", "");
+        sandbox.ok(&format!("{} -j 1", mock(mode)));
+        assert_eq!(sandbox.read("run/games.csv"), games, "{mode}");
+        // One is asked about the board beforehand, and one plays every game.
+        assert!(sandbox.read("pids").lines().count() == 2 && !sandbox.path("run/logs").exists(), "{mode}");
+    }
+}
+
+#[test]
+fn an_engine_that_cannot_play_stops_the_run_before_game_one() {
+    let sandbox = Sandbox::new();
+    for (mode, flags, cause) in [
+        ("dies", "", "| no such model"),
+        ("silent", "--startup-time 500ms", "| loading weights"),
+        ("refuses", "", "| ERROR unsupported size"),
+        ("no-rectstart", "-n 12x15 --startup-time 2s", "after RECTSTART 15,12"),
+        ("no-caro", "--rule caro", "it refused the caro rule"),
+        ("plain", "-k 4", "cannot tell it that k is 4"),
+    ] {
+        assert_has(&sandbox.refused(&format!("{} {flags}", mock(mode))), cause);
+    }
+    assert_has(&sandbox.refused("tournament --engine x=./missing -o run"), "cannot start ./missing");
+    assert_has(&sandbox.refused("tournament --engine ./missing"), "write NAME=COMMAND");
+    assert!(!sandbox.path("run").exists());
+    assert_none_left(&sandbox);
+}
+
+#[test]
+fn ten_games_without_a_move_stop_the_run() {
+    let ran = Sandbox::new().run(&mock("stillborn").replace("-g 4", "-g 1000"));
+    assert_eq!(ran.code, Some(1));
+    assert_has(&ran.err, "failed 10 games in a row without making a move");
+    assert_has(&ran.err, "| it broke");
+}
+
+#[test]
+fn with_no_clock_a_slow_engine_is_not_forfeited() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.ok(&format!("{} -j 4 --max-plies 8", mock("slow")));
+    assert_has(&ran.err, "for mock, no clock: told 1s a move, and forfeited only after 60s");
+    assert!(
+        sandbox
+            .rows("run/games.csv")
+            .iter()
+            .all(|game| ["result", "reason", "plies"].map(|c| game.text(c)) == ["draw", "max_plies", "8"])
+    );
+}
+
+#[test]
+fn a_config_gives_an_engine_its_own_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "study/engines/mock.sh",
+        format!("echo \"$GREETING $1\" >&2; set -- plain\n. {}", quoted(&data("mock-engine.sh"))),
+    );
+    sandbox.write(
+        "study/config.toml",
+        "size = '6x7'\nk = 4\ngames = 2\nagents = 'random'\nmove_time = '9s'\nlog = true\n[[agent]]\nname = 'mock'\n\
+         command = ['sh', 'mock.sh', '$HOME; x']\ndir = 'engines'\nenv = { GREETING = 'hello' }\nk = [4, 5]\nmemory = '2MB'\n\
+         pause = '2ms'\ngame_time = '20s'\ninfo = { max_node = 8000, RULE = 8 }\n",
+    );
+    sandbox.ok("tournament --config study/config.toml -j 1 -o run");
+    let log = sandbox.read("run/logs/game-1-6x7-k4-freestyle-1-mock-v-random.log");
+    let settings = "> INFO rule 8\n> INFO timeout_turn 9000\n> INFO timeout_match 20000\n> INFO max_memory 2097152\n\
+                    > INFO max_node 8000\n> INFO time_left 20000\n> BEGIN\n";
+    for part in ["> RECTSTART 7,6\n", "! hello $HOME; x\n", settings, "\n> TURN "] {
+        assert_has(&log, part);
+    }
+    assert!(!sandbox.read("run/report.html").contains("GREETING"));
+    sandbox.ok("resume run --games 4");
+    assert_eq!(sandbox.snapshot("run/logs").len(), 4);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_child_or_grandchild_outlives_the_run() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&mock("deaf"));
+    assert_none_left(&sandbox);
+    for (name, code) in [("INT", Some(130)), ("KILL", None)] {
+        let sandbox = Sandbox::new();
+        let child =
+            sandbox.command(&mock("spawner")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        wait_until("it thinks", || sandbox.path("thinking").exists());
+        assert!(signal(name, child.id()));
+        assert_eq!(Ran::from(child.wait_with_output().unwrap()).code, code);
+        assert_none_left(&sandbox);
+        assert_eq!(sandbox.rows("run/games.csv").len(), 0);
+    }
+}
+
+#[test]
+fn built_ins_play_as_engines_on_any_board_and_repeat_with_the_seed() {
+    let sandbox = Sandbox::new();
+    let served =
+        format!("served={} engine pattern:noise=0.1", shell_words::quote(env!("CARGO_BIN_EXE_kinarow")));
+    let run = format!(
+        "tournament --engine {} -a random -n 3,6x9 -k 3,5 --rule freestyle,renju,caro -g 10 --seed 1",
+        shell_words::quote(&served)
+    );
+    for threads in ["1", "3"] {
+        assert!(
+            !sandbox.ok(&format!("{run} -j {threads} --no-report -o {threads}")).err.contains("forfeited 1")
+        );
+    }
+    sandbox.assert_same("1", "3", &REPEATABLE);
+    assert!(sandbox.rows("1/games.csv").iter().all(|game| ["line", "full"].contains(&game.text("reason"))));
+    assert!(
+        sandbox
+            .rows("1/ratings.csv")
+            .iter()
+            .all(|row| (row.number("score") > 0.5) == (row.text("agent") == "served"))
+    );
+    let test = format!(
+        "tournament --engine {} -a random --sprt 0,100 --no-report -o test",
+        shell_words::quote(&served)
+    );
+    assert_has(&sandbox.ok(&test).out, "served is stronger than random");
+}
+
+#[test]
+fn a_copy_named_pbrain_is_an_engine() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_kinarow"), sandbox.path("pbrain-kinarow")).unwrap();
+    let output = assert_cmd::Command::new(sandbox.path("pbrain-kinarow"))
+        .write_stdin("START 15\r\nBEGIN\r\n")
+        .output()
+        .unwrap();
+    let replies: Vec<String> =
+        Ran::from(output).out.lines().filter(|line| !line.starts_with("MESSAGE")).map(String::from).collect();
+    assert_eq!(replies, ["OK", "7,7"]);
+}
+
+#[test]
+fn a_clock_stops_a_built_in_search_and_many_timed_games_get_a_warning() {
+    let sandbox = Sandbox::new();
+    let run = "tournament -n 15 -a minimax:depth=32:width=200,random -g 2 --move-time 20ms --time-margin 30s --no-report";
+    assert_has(&sandbox.ok(&format!("{run} -j 1000 -o run")).err, "1000 timed games at once");
+    assert_eq!(sandbox.row("run/winrates.csv", "random").text("losses"), "2");
+}
+
+#[test]
+#[ignore = "needs pbrain-figrid on the PATH"]
+fn figrid_plays_under_every_rule_without_a_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament --engine figrid=pbrain-figrid -a pattern --rule freestyle,standard,renju,caro -g 4 --move-time 200ms --time-margin 10s -o run");
+    let games = sandbox.rows("run/games.csv");
+    assert!(
+        games.len() == 16
+            && games.iter().all(|game| ["line", "full", "forbidden"].contains(&game.text("reason"))),
+        "{games:?}"
+    );
+    assert_has(&sandbox.refused("tournament --engine figrid=pbrain-figrid -n 9"), "it refused the board");
+}

@@ -1,0 +1,70 @@
+#!/bin/sh
+# A Gomocup engine that plays the first empty cell, with one fault or quirk: the mode in $1.
+# Faults come on its second move of a game, unless the mode says otherwise.
+mode=$1 cr=$(printf '\r')
+echo $$ >> pids
+say() { if [ "$mode" = lone-cr ]; then printf '%s\r' "$1"; else printf '%s\n' "$1"; fi; }
+
+case $mode in
+silent) echo "loading weights" >&2; exec sleep 1000 ;;
+dies) echo "no such model" >&2; exit 3 ;;
+chatty) say "MESSAGE hello before any command" ;;
+spawner | deaf)
+    sleep 1000 & echo $! >> pids
+    setsid sleep 1000 & echo $! >> pids ;;
+esac
+
+move() {
+    moves=$((moves + 1))
+    cell=0
+    while :; do
+        case "$taken" in *" $((cell % width)),$((cell / width)) "*) cell=$((cell + 1)) ;; *) break ;; esac
+    done
+    reply="$((cell % width)),$((cell / width))"
+    case $mode:$moves in
+    stillborn:1 | crash:2) echo "it broke" >&2; exit 1 ;;
+    orphan:2) sleep 1000 & echo $! >> pids; exit 1 ;;
+    hang:2 | spawner:2) : > thinking; sleep 1000 ;;
+    flood:2) yes "MESSAGE still thinking" ;;
+    endless-line:2) yes | tr -d '\n' ;;
+    stderr-flood:2) yes >&2 ;;
+    occupied:2) reply=$last ;;
+    off-board:2) reply="$width,0" ;;
+    negative:2) reply="-1,0" ;;
+    slow:1) sleep 1.3 ;;
+    steady:*) sleep 0.2 ;;
+    chatty:*) printf 'MESSAGE dep \377\n-\001 ev 3\n\nDEBUG best: [8,8]\nERROR Unknown command: TIME_LEFT\n'; echo "9,9" >&2 ;;
+    suggest:*) say "SUGGEST $reply"; return ;;
+    esac
+    play "$reply"
+}
+
+play() {
+    taken="$taken$1 " last=$1
+    if [ "$mode" = loose ]; then say "${1%,*} , ${1#*,}  "; else say "$1"; fi
+    if [ "$mode" = hasty ]; then busy=yes; fi
+}
+
+while IFS=" $cr" read -r word rest; do
+    rest=${rest%"$cr"}
+    case $word in
+    ABOUT) case $mode in no-about) ;; unknown-about) say UNKNOWN ;; *) say 'name="mock", version="1 [x]"' ;; esac ;;
+    START | RECTSTART)
+        width=${rest%,*} taken=" " moves=0
+        case $mode:$word:$busy in
+        refuses:*) say "ERROR unsupported size" ;;
+        no-rectstart:RECTSTART:*) ;;
+        hasty:*:yes) busy=; say "ERROR Unknown command: $rest" ;;
+        loose:*) say "ok - all is well" ;;
+        chatty:*) say OK; say "MESSAGE config: after the OK" ;;
+        *) say OK ;;
+        esac ;;
+    INFO) case $mode:$rest in "no-caro:rule 9") say "ERROR unsupported rule" ;; esac ;;
+    BEGIN | DONE) move ;;
+    TURN) taken="$taken$rest "; move ;;
+    PLAY) play "$rest" ;;
+    END) if [ "$mode" = deaf ]; then say "0,0"; else exit 0; fi ;;
+    *,*,*) taken="$taken${word%,*} " ;;
+    esac
+done
+if [ "$mode" = deaf ]; then exec sleep 1000; fi
