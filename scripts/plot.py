@@ -12,7 +12,7 @@ import pandas as pd
 
 def plot(run: Path, out: Path) -> None:
     # Names stay text, even one such as NA or $x$.
-    scores = pd.read_csv(run / "winrates.csv", converters={"agent": str, "opponent": str})
+    scores = pd.read_csv(run / "winrates.csv", dtype={"agent": str, "opponent": str}, keep_default_na=False)
     plt.rcParams["text.parse_math"] = False
     scores = scores[scores.agent < scores.opponent]
     boards = scores.groupby(["rows", "cols", "k", "rule"], sort=False, dropna=False)

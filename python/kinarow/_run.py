@@ -70,7 +70,10 @@ class Run:
             raise Error(f"{self.folder} has no {path.name}: play a run that writes it", 2)
         texts = [column for column in _TEXTS if (stem, column) != ("timing", "moves")]
         # An agent may be named NA or 007, so text is neither a missing value nor a number.
-        table: DataFrame = require_pandas().read_csv(path, converters=dict.fromkeys(texts, str))
+        table: DataFrame = require_pandas().read_csv(
+            path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""]
+        )
+        table = table.fillna(dict.fromkeys(table.columns.intersection(texts), ""))
         for column in table.columns.intersection(_NAMES):
             table[column] = table[column].astype(str).str.replace(r"^'(?='*\s*[=+\-@])", "", regex=True)
         return table

@@ -41,7 +41,8 @@ return p.rng.choice(p.legal)
 """
     engines = agent(checks, before="print('loading', end='', flush=True)")
     run = kinarow.tournament(engines=engines, size="7x9", rule="renju", games=60, seed=1, move_time="30s")
-    assert set(run.games.reason) <= {"line", "full"} and Path("saw-forbidden").exists()
+    # Black has no choice of the last cell, forbidden or not.
+    assert set(run.games.query("plies < 63").reason) == {"line"} and Path("saw-forbidden").exists()
 
 
 @pytest.mark.parametrize(
