@@ -30,12 +30,13 @@ proptest! {
         };
         let can_block = winning_cells(&position, !side).len() <= 2 && position.empty_cells().iter().any(|&cell| leaves_no_win(cell));
         let has_allowed = position.empty_cells().iter().any(|&cell| !position.is_forbidden(cell));
-        for spec in ["random", "pattern", "pattern:defence=0:noise=1", "minimax:depth=1", "minimax:depth=2:width=3"] {
+        for spec in ["random", "mcts:sims=9", "pattern", "pattern:defence=0:noise=1", "minimax:depth=1", "minimax:depth=2:width=3"] {
             let cell = choose(spec, &position, seed);
             prop_assert!(position.empty_cells().contains(&cell) && position.is_forbidden(cell) != has_allowed, "{}", spec);
-            if spec != "random" && !winning_cells(&position, side).is_empty() {
+            let is_tactical = !["random", "mcts:sims=9"].contains(&spec);
+            if is_tactical && !winning_cells(&position, side).is_empty() {
                 prop_assert!(position.would_win(side, cell), "{} misses a win", spec);
-            } else if spec != "random" && can_block && !winning_cells(&position, !side).is_empty() {
+            } else if is_tactical && can_block && !winning_cells(&position, !side).is_empty() {
                 prop_assert!(leaves_no_win(cell), "{} misses a block", spec);
             }
         }

@@ -7,7 +7,9 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{agents, console, engine, export, judge, merge, openings, play, report, resume, tournament};
+use super::{
+    agents, console, engine, export, grade, judge, merge, openings, play, report, resume, solve, tournament,
+};
 use crate::agent::{Registry, STRONGEST};
 use crate::error::{Error, Result};
 use crate::gomocup::{GUARD_COMMAND, stand_guard};
@@ -41,6 +43,10 @@ enum Command {
     Export(export::Args),
     /// Serve an agent over the Gomocup protocol
     Engine(engine::Args),
+    /// Prove the value of a board or a position
+    Solve(solve::Args),
+    /// Count each agent's mistakes against perfect play
+    Grade(Box<grade::Args>),
     /// List the kinds of agent and their options
     Agents,
     /// Print a completion script for a shell
@@ -81,6 +87,8 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         Command::Judge(args) => return judge::run(&args),
         Command::Export(args) => return export::run(&args),
         Command::Engine(args) => engine::run(&args, registry),
+        Command::Solve(args) => return solve::run(&args),
+        Command::Grade(args) => grade::run(&args, registry),
         Command::Agents => agents::run(registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -6,6 +6,7 @@ mod command;
 mod console;
 mod engine;
 mod export;
+mod grade;
 mod interrupt;
 mod judge;
 mod merge;
@@ -18,6 +19,7 @@ mod publish;
 mod report;
 mod resume;
 mod run;
+mod solve;
 mod tournament;
 
 use std::process::ExitCode;

@@ -10,7 +10,7 @@ pub(crate) trait Tracker: Clone {
 
 /// Keeps an agent's view in step with whichever game it is shown.
 pub(crate) struct Follower<T> {
-    empty_board: Box<dyn Fn(Rules) -> T>,
+    empty_board: Box<dyn Fn(Rules) -> T + Send>,
     /// One for each board seen: a tournament changes board from pair to pair.
     views: Vec<View<T>>,
 }
@@ -22,7 +22,7 @@ struct View<T> {
 }
 
 impl<T: Tracker> Follower<T> {
-    pub fn new(empty_board: impl Fn(Rules) -> T + 'static) -> Self {
+    pub fn new(empty_board: impl Fn(Rules) -> T + Send + 'static) -> Self {
         Self { empty_board: Box::new(empty_board), views: Vec::new() }
     }
 

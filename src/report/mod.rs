@@ -2,6 +2,7 @@
 
 mod analysis;
 mod charts;
+mod grades;
 mod matchup;
 mod page;
 mod screen;
@@ -13,7 +14,8 @@ mod verdict;
 mod warnings;
 
 pub(crate) use analysis::Analysis;
-pub(crate) use charts::{charts, save_charts};
+pub(crate) use charts::{charts, grades_chart, save_charts};
+pub(crate) use grades::{grade_tables, render_grades};
 pub(crate) use matchup::Matchup;
 pub(crate) use page::{Provenance, page};
 pub(crate) use screen::render;

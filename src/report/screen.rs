@@ -36,7 +36,7 @@ fn render_board(board: &BoardAnalysis<'_>, partial: bool, width: usize) -> Strin
 }
 
 /// A sheet in aligned columns.
-fn sheet(sheet: &Sheet) -> String {
+pub(super) fn sheet(sheet: &Sheet) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(&sheet.header).add_rows(&sheet.rows);
     for (i, column) in table.column_iter_mut().enumerate() {

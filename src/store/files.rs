@@ -13,6 +13,8 @@ pub(crate) const BOARDS: &str = "boards.csv";
 pub(crate) const RATINGS: &str = "ratings.csv";
 pub(crate) const TIMING: &str = "timing.csv";
 pub(crate) const SPRT: &str = "sprt.csv";
+pub(crate) const GRADES: &str = "grades.csv";
+pub(crate) const MISTAKES: &str = "mistakes.csv";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) const PAGE: &str = "report.html";
 pub(crate) const PLOTS: &str = "plots";
@@ -43,6 +45,15 @@ pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
         return Ok(());
     };
     Err(Error::input(format!("{} {problem}", path.display())))
+}
+
+/// Refuses a folder that already holds grades, unless `force` is set.
+pub(crate) fn check_no_grades(folder: &Path, force: bool) -> Result<()> {
+    [GRADES, MISTAKES]
+        .iter()
+        .map(|name| folder.join(name))
+        .filter(|path| path.exists())
+        .try_for_each(|path| check_free(&path, force))
 }
 
 /// Replaces a file in one step, so that it is never seen half written.

@@ -53,8 +53,7 @@ impl Folder {
     /// Makes the folder, or with `force` clears the files of an earlier run out of it.
     pub fn create(path: &Path, force: bool) -> Result<Self> {
         Self::check(path, force)?;
-        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
-        let folder = Self::open(path)?;
+        let folder = Self::make(path)?;
         // Another process may have finished a run here since the first look.
         Self::check(path, force)?;
         if force {
@@ -73,13 +72,18 @@ impl Folder {
     /// anywhere else are replaced only with `force`.
     pub fn for_report(path: &Path, force: bool) -> Result<Self> {
         Self::check(path, force || (path.join(LOCK).exists() && path.join(PAGE).exists()))?;
-        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
-        let folder = Self::open(path)?;
+        let folder = Self::make(path)?;
         [REPORT.map(|name| path.join(name)).to_vec(), files::charts(path)]
             .concat()
             .iter()
             .try_for_each(|file| files::remove(file))?;
         Ok(folder)
+    }
+
+    /// Makes the folder if need be, and takes its lock.
+    pub fn make(path: &Path) -> Result<Self> {
+        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
+        Self::open(path)
     }
 
     /// Takes the lock on a folder that exists.

@@ -14,3 +14,4 @@ mod shards;
 mod small_boards;
 mod statistics;
 mod tournament;
+mod truth;

@@ -82,6 +82,9 @@ fn golden_games() {
         "-a minimax -n 3,9",
         "-a minimax:depth=2:width=5 -n 11 --rule freestyle,standard,renju,caro",
         "-a minimax:depth=full -n 3x4 -k 3",
+        "-a mcts:sims=300 -n 3,9",
+        "-a mcts:sims=100:c=1 -n 7 --rule renju",
+        "-a perfect -n 3,4 -k 3,4",
     ]
     .map(|flags| {
         sandbox.ok(&format!("tournament {flags} -g 10 --seed 1 --no-report --force -o run"));

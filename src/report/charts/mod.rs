@@ -2,6 +2,7 @@
 
 mod boards;
 mod colours;
+mod grades;
 mod heatmap;
 mod lengths;
 mod parts;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use super::analysis::{Analysis, BoardAnalysis};
 use crate::error::{Error, Result};
+use crate::grade::Grade;
 use crate::store::files::{self, CHARTS, PLOTS};
 use scene::Scene;
 
@@ -61,6 +63,17 @@ pub(crate) fn charts(analysis: &Analysis<'_>) -> Vec<Chart> {
         );
     }
     charts
+}
+
+/// The chart of one board's grades.
+pub(crate) fn grades_chart(of_one_board: &[Grade<'_>]) -> Chart {
+    let scene = grades::draw(of_one_board);
+    Chart {
+        stem: format!("grades-{}", of_one_board[0].paper.rules.label()),
+        board: None,
+        svg: scene.to_svg(),
+        scene,
+    }
 }
 
 /// Writes charts into a folder's `plots`.

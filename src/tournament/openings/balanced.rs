@@ -4,12 +4,14 @@ use std::sync::{Mutex, PoisonError};
 
 use super::random::scatter;
 use crate::agent::Appraiser;
-use crate::board::{Cell, Position, Stream};
+use crate::board::{Cell, Position, Side, Stream};
 use crate::error::{Error, Result};
 use crate::record::replay;
 
 /// Wider than for `random:N`: the first mover's edge takes some stray stones to cancel.
-const WIDTH: usize = 7;
+const WIDTH: usize = 11;
+/// The lead at which black, to move, scores a half in `minimax`'s self-play on 15×15. For white it is 0.
+const EVEN_FOR_BLACK: i32 = 110;
 /// The depth of each search in turn, and the largest lead that passes it. A shallow search
 /// spares the deep one most candidates.
 const SEARCHES: [(u8, i32); 2] = [(2, 240), (4, 80)];
@@ -66,8 +68,9 @@ impl Balanced {
 
 /// By how much a position fails the first search that it fails: 0 if none, `None` if it is won.
 fn imbalance(appraiser: &mut Appraiser, position: &Position) -> Option<i32> {
+    let even = if position.to_move() == Side::Black { EVEN_FOR_BLACK } else { 0 };
     for (plies, margin) in SEARCHES {
-        let lead = appraiser.lead(position, plies)?.abs();
+        let lead = (appraiser.lead(position, plies)? - even).abs();
         if lead > margin {
             return Some(lead);
         }

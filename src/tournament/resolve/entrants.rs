@@ -34,7 +34,10 @@ impl Config {
         }
         match entrants.as_slice() {
             [] => return Err(Error::input("there are no agents: list some, as in --agents pattern,minimax")),
-            [alone] => entrants.push(alone.clone()),
+            [alone] => {
+                entrants.push(alone.clone());
+                remarks.added_a_copy = true;
+            }
             _ => {}
         }
         number_copies(&mut entrants);

@@ -1,0 +1,36 @@
+"""Plays kinarow's `mcts` against OpenSpiel's `MCTSBot`, with the same constant and simulations.
+
+pip install open_spiel && python examples/openspiel_match.py [GAMES]
+"""
+
+import sys
+
+import pyspiel
+
+import kinarow
+
+SIZE, K, SIMS, C = 7, 4, 300, 2.0
+
+
+def choose(position: kinarow.Position) -> tuple[int, int]:
+    game = pyspiel.load_game("gomoku", {"size": position.rows, "connect": position.k})
+    state = game.new_initial_state()
+    for row, col in position.moves:
+        state.apply_action(row * position.cols + col)
+    evaluator = pyspiel.RandomRolloutEvaluator(1, position.rng.getrandbits(31))
+    memory_mb, solve, verbose = 1000, False, False
+    bot = pyspiel.MCTSBot(game, evaluator, C, SIMS, memory_mb, solve, position.rng.getrandbits(31), verbose)
+    return divmod(int(bot.step(state)), position.cols)
+
+
+def main(games: int) -> None:
+    engines = {"openspiel": [sys.executable, __file__, "--serve"]}
+    run = kinarow.tournament(size=SIZE, k=K, engines=engines, agents=f"mcts:sims={SIMS}:c={C}", games=games, seed=1)
+    print(run.winrates[["agent", "games", "score", "score_low", "score_high"]].to_string(index=False))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--serve"]:
+        kinarow.serve(choose)
+    else:
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)

@@ -1,0 +1,183 @@
+//! A side's live lines, each as the empty cells that it still needs. That is all that matters of
+//! a freestyle position, so positions that differ only in dead cells share their proofs.
+
+use std::collections::HashSet;
+
+use super::cells::Cells;
+use crate::board::{Direction, Grid, MAX_CELLS, Side};
+
+/// The weight of a line that needs no cell. Each cell that it needs halves it.
+pub(super) const WHOLE: u64 = 1 << 40;
+const CELL_BITS: u32 = MAX_CELLS.ilog2();
+
+#[derive(Clone, Debug)]
+pub(super) struct Lines<const W: usize>(pub Vec<Cells<W>>);
+
+/// What each cell is to some lines.
+pub(super) struct Survey<const W: usize> {
+    /// The sum of the weights of the lines through it.
+    pub weights: Vec<u64>,
+    /// The cells that lie on every line through it.
+    pub companions: Vec<Cells<W>>,
+    pub live: Cells<W>,
+}
+
+impl<const W: usize> Lines<W> {
+    pub fn of(grid: &Grid, side: Side) -> Self {
+        let (rules, mut lines) = (grid.rules(), Vec::new());
+        for (first, direction) in
+            rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
+        {
+            let window = ((1u64 << rules.k()) - 1) << direction.bit(first);
+            if window & !u64::from(direction.span(rules, first) & !grid.line(!side, direction, first)) == 0 {
+                let empty = crate::board::bits(window & !u64::from(grid.line(side, direction, first)));
+                let numbers = empty
+                    .map(|bit| direction.cell_at(first, bit))
+                    .map(|cell| cell.row() * rules.cols() + cell.col());
+                lines.push(numbers.fold(Cells::NONE, |line, number| line | Cells::only(number)));
+            }
+        }
+        // A window that is full already is part of an overline, which did not win.
+        lines.retain(|line| !line.is_empty());
+        // As in `claimed`, so that a position has one hash however it is come by.
+        let short: Vec<Cells<W>> = lines.iter().copied().filter(|line| line.len() < rules.k()).collect();
+        let mut seen = HashSet::new();
+        lines.retain(|&line| {
+            seen.insert(line) && !short.iter().any(|&other| other != line && line.holds(other))
+        });
+        Self(lines)
+    }
+
+    /// After the side itself plays `cell`. A line that now holds another is of no more use.
+    #[inline]
+    pub fn claimed(&self, cell: usize) -> Self {
+        let mut lines = Vec::with_capacity(self.0.len());
+        lines.extend(self.0.iter().filter(|line| line.has(cell)).map(|&line| line - Cells::only(cell)));
+        let shortened = lines.len();
+        for &line in self.0.iter().filter(|line| !line.has(cell)) {
+            if !lines[..shortened].iter().fold(false, |holds, &short| holds | line.holds(short)) {
+                lines.push(line);
+            }
+        }
+        Self(lines)
+    }
+
+    /// After the opponent plays `cell`.
+    #[inline]
+    pub fn blocked(&self, cell: usize) -> Self {
+        let mut lines = self.0.clone();
+        lines.retain(|line| !line.has(cell));
+        Self(lines)
+    }
+
+    /// The cells of the lines that need at most `most`.
+    #[inline]
+    pub fn within(&self, most: usize) -> Cells<W> {
+        self.0
+            .iter()
+            .fold(Cells::NONE, |cells, &line| cells | if line.has_at_most(most) { line } else { Cells::NONE })
+    }
+
+    /// A cell that leaves two cells to win on, with those two.
+    #[inline]
+    pub fn fork(&self) -> Option<Cells<W>> {
+        let mut seen = Cells::NONE;
+        for (i, &line) in self.0.iter().enumerate().filter(|(_, line)| line.has_at_most(2) && line.len() == 2)
+        {
+            if !(seen & line).is_empty()
+                && let Some(&other) =
+                    self.0[..i].iter().find(|&&other| other.len() == 2 && (other & line).len() == 1)
+            {
+                return Some(line | other);
+            }
+            seen = seen | line;
+        }
+        None
+    }
+
+    #[inline]
+    pub fn hash(&self, salt: u64) -> u64 {
+        self.0.iter().fold(salt, |sum, line| sum.wrapping_add(line.hash(salt)))
+    }
+
+    /// Erdős and Selfridge: if this is under [`WHOLE`] with the defender to move, it can block every line.
+    #[inline]
+    pub fn potential(&self) -> u64 {
+        self.0.iter().map(|line| WHOLE >> line.len()).sum()
+    }
+
+    /// Whether a greedy search gives every line a pair of its cells, with the pairs disjoint or
+    /// equal. The defender then answers each cell with its partner.
+    pub fn has_pairing(&self) -> bool {
+        let mut open = self.0.clone();
+        while let Some(&tightest) = open.iter().min_by_key(|line| line.len()) {
+            // Only the lines that cross the tightest can gain or lose by its pair.
+            let crossing: Vec<(Cells<W>, i64)> = open
+                .iter()
+                .filter(|&&line| !(line & tightest).is_empty())
+                .map(|&line| (line, (WHOLE >> line.len()) as i64))
+                .collect();
+            let gain = |&pair: &Cells<W>| -> i64 {
+                let effect = |&(line, weight): &(Cells<W>, i64)| {
+                    if line.holds(pair) {
+                        weight
+                    } else if (line & pair).is_empty() {
+                        0
+                    } else {
+                        -weight
+                    }
+                };
+                crossing.iter().map(effect).sum()
+            };
+            let pairs = tightest.iter().flat_map(|a| {
+                tightest.iter().take_while(move |&b| b < a).map(move |b| Cells::only(a) | Cells::only(b))
+            });
+            let Some(pair) = pairs.max_by_key(gain) else { return false };
+            open.retain(|line| !line.holds(pair));
+            open.iter_mut().for_each(|line| *line = *line - pair);
+        }
+        true
+    }
+}
+
+impl<const W: usize> Survey<W> {
+    pub fn new() -> Self {
+        Self { weights: vec![0; 64 * W], companions: vec![Cells::ALL; 64 * W], live: Cells::NONE }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.weights.fill(0);
+        self.companions.fill(Cells::ALL);
+        self.live = Cells::NONE;
+    }
+
+    #[inline]
+    pub fn add(&mut self, lines: &Lines<W>) {
+        for &line in &lines.0 {
+            let weight = WHOLE >> line.len();
+            for cell in line.iter() {
+                self.weights[cell] += weight;
+                self.companions[cell] = self.companions[cell] & line;
+            }
+            self.live = self.live | line;
+        }
+    }
+
+    /// The cells worth playing, heaviest first. A cell whose lines all pass through another cell
+    /// is no better than that one, for either side.
+    #[inline]
+    pub fn moves(&self) -> Vec<usize> {
+        let is_dominated = |cell: usize| {
+            (self.companions[cell] - Cells::only(cell))
+                .iter()
+                .any(|other| other < cell || !self.companions[other].has(cell))
+        };
+        let mut moves = Vec::with_capacity(self.live.len());
+        // One number for each move sorts quicker than a pair would.
+        let key = |cell: usize| !self.weights[cell] << CELL_BITS | cell as u64;
+        moves.extend(self.live.iter().filter(|&cell| !is_dominated(cell)).map(key));
+        moves.sort_unstable();
+        moves.into_iter().map(|key| (key % (1 << CELL_BITS)) as usize).collect()
+    }
+}

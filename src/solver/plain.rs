@@ -1,0 +1,53 @@
+//! Any rule, with no shortcut but forced moves: where an overline or a foul can spoil a line, an
+//! extra stone may hurt, so every empty cell must be tried.
+
+use super::bench::{Bench, Stopped};
+use crate::board::{Cell, Side, mix};
+use crate::pattern::{Patterns, Threat};
+
+const WINS: u8 = 1;
+const FAILS: u8 = 2;
+
+/// Whether `attacker` can force a win of an unfinished game.
+pub(super) fn can_win(
+    patterns: &mut Patterns,
+    attacker: Side,
+    bench: &mut Bench<'_>,
+) -> Result<bool, Stopped> {
+    bench.count_node()?;
+    let (grid, side) = (patterns.grid(), patterns.grid().to_move());
+    let (attacking, threatened) = (side == attacker, patterns.totals(!side).has(Threat::Five));
+    if patterns.totals(side).has(Threat::Five) || (!threatened && patterns.has_unstoppable_four()) {
+        return Ok(attacking);
+    }
+    // With no line left to make, only the other side's foul could win.
+    if grid.room() == 0 || (patterns.totals(attacker).value() == 0 && !grid.restricts(!attacker)) {
+        return Ok(false);
+    }
+    let (key, began) = (mix(grid.hash(), attacker as u64), bench.nodes);
+    if let Some((answer, _)) = bench.table.get(key) {
+        return Ok(answer == WINS);
+    }
+    let mut moves: Vec<Cell> = Vec::new();
+    if threatened {
+        patterns.push_blocks(&mut moves);
+    } else {
+        moves.extend(
+            grid.rules().cells().filter(|&cell| grid.stone(cell).is_none() && !grid.forbids(side, cell)),
+        );
+        moves.sort_by_key(|&cell| -patterns.score(side, cell) - patterns.score(!side, cell));
+    }
+    // A side that has no move loses.
+    let mut wins = !attacking;
+    for cell in moves {
+        patterns.make(cell);
+        let found = can_win(patterns, attacker, bench);
+        patterns.unmake();
+        if found? == attacking {
+            wins = attacking;
+            break;
+        }
+    }
+    bench.table.put(key, if wins { WINS } else { FAILS }, 0, bench.nodes - began);
+    Ok(wins)
+}
