@@ -33,6 +33,8 @@ mod solver;
 mod stats;
 mod store;
 mod tournament;
+#[cfg(feature = "tuner")]
+mod tuner;
 mod units;
 
 pub use agent::{Agent, AgentError, Context, Kind, Options, Registry};

@@ -2,6 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::clock::Deadlines;
+use super::thought::Thought;
 use crate::board::Stream;
 
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
@@ -10,12 +11,14 @@ pub struct Context<'a> {
     stream: &'a mut Stream,
     halt: Option<&'a AtomicBool>,
     deadlines: Option<Deadlines>,
+    /// Left here by an agent that can tell how its search went.
+    pub(crate) thought: Option<Thought>,
 }
 
 impl<'a> Context<'a> {
     /// A context with no clock, for calling an agent outside a tournament.
     pub fn new(stream: &'a mut Stream) -> Self {
-        Self { stream, halt: None, deadlines: None }
+        Self { stream, halt: None, deadlines: None, thought: None }
     }
 
     #[inline]
@@ -24,7 +27,7 @@ impl<'a> Context<'a> {
         halt: &'a AtomicBool,
         deadlines: Option<Deadlines>,
     ) -> Self {
-        Self { stream, halt: Some(halt), deadlines }
+        Self { stream, halt: Some(halt), deadlines, thought: None }
     }
 
     /// The game's random numbers.

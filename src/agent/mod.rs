@@ -4,6 +4,7 @@ mod builtin;
 mod clock;
 mod context;
 mod contract;
+pub(crate) mod expert;
 mod kind;
 mod mcts;
 mod minimax;
@@ -15,6 +16,7 @@ mod registry;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod thought;
 
 pub use context::Context;
 pub use contract::{Agent, AgentError};
@@ -24,6 +26,5 @@ pub use registry::Registry;
 
 pub(crate) use builtin::STRONGEST;
 pub(crate) use clock::{Clock, DEFAULT_MARGIN, Deadlines, Timer};
-pub(crate) use minimax::Appraiser;
 pub(crate) use registry::Blueprint;
 pub(crate) use spec::{check_name, split_list};

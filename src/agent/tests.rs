@@ -30,7 +30,7 @@ proptest! {
         };
         let can_block = winning_cells(&position, !side).len() <= 2 && position.empty_cells().iter().any(|&cell| leaves_no_win(cell));
         let has_allowed = position.empty_cells().iter().any(|&cell| !position.is_forbidden(cell));
-        for spec in ["random", "mcts:sims=9", "pattern", "pattern:defence=0:noise=1", "minimax:depth=1", "minimax:depth=2:width=3"] {
+        for spec in ["random", "mcts:sims=9", "pattern", "pattern:defence=0:noise=1", "minimax:depth=1", "minimax:depth=2:width=3", "expert:nodes=1", "expert:nodes=200"] {
             let cell = choose(spec, &position, seed);
             prop_assert!(position.empty_cells().contains(&cell) && position.is_forbidden(cell) != has_allowed, "{}", spec);
             let is_tactical = !["random", "mcts:sims=9"].contains(&spec);
@@ -57,7 +57,7 @@ fn ties_are_broken_at_random() {
 fn an_overline_that_cannot_win_is_not_counted() {
     // Black's f8 would make six; white threatens five at e1.
     let moves = "c8 a1 d8 b1 e8 c1 g8 d1 h8 o15";
-    for spec in ["pattern", "minimax"] {
+    for spec in ["pattern", "minimax", "expert"] {
         let reply = |rule| choose(spec, &after(Rules::new(15, 15, 5, rule).unwrap(), moves), 0).to_string();
         assert_eq!(Rule::ALL.map(reply), ["f8", "e1", "e1", "e1"], "{spec}");
     }

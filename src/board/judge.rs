@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use super::grid::Grid;
-use super::line::{Direction, has_run, run_through};
+use super::line::{Direction, bits, has_run, run_through};
 use super::outcome::{Outcome, Reason};
 use super::rules::Rule;
 use super::side::Side;
@@ -58,20 +58,29 @@ impl Grid {
         let side = self.to_move();
         if self.restricts(side) {
             cells.extract_if(start.., |cell| self.forbids(side, *cell)).for_each(drop);
-        } else if self.rules().rule() == Rule::Caro {
+        } else if self.rules().rule() == Rule::Caro && cells.len() > start {
             // Closing the far end stops a line too, and one stone may stop two lines.
-            let (mut trial, end) = (self.clone(), cells.len());
-            self.for_each_near(|cell| {
+            let (first, end) = (cells[start], cells.len());
+            let mut trial = self.clone();
+            for cell in self.open_ends(!side, first).chain([first]) {
                 trial.place(side, cell);
                 if cells[start..end].iter().all(|&win| win == cell || !trial.wins(!side, win)) {
                     cells.push(cell);
                 }
                 trial.lift(side, cell);
-            });
+            }
             if cells.len() > end {
                 cells.drain(start..end);
             }
         }
+    }
+
+    /// The empty cells just beyond the line that a stone of `side` on `cell` wins with.
+    fn open_ends(&self, side: Side, cell: Cell) -> impl Iterator<Item = Cell> {
+        self.winning_run(side, cell).into_iter().flat_map(move |(direction, run)| {
+            let open = direction.span(self.rules(), cell) & !run & !self.line(!side, direction, cell);
+            bits(((run << 1 | run >> 1) & open).into()).map(move |bit| direction.cell_at(cell, bit))
+        })
     }
 
     /// Whether any cell can be forbidden to `side`.

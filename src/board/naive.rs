@@ -47,6 +47,23 @@ pub fn random_game(rules: Rules, seed: u64) -> Position {
     position
 }
 
+/// A random game in which nobody ever has a win in one, until `room` cells are left.
+pub fn quiet_position(rules: Rules, room: usize, seed: u64) -> Option<Position> {
+    let (mut position, mut stream) = (Position::new(rules), Stream::new(seed));
+    for _ in 0..2000 {
+        if position.empty_cells().len() <= room {
+            return Some(position);
+        }
+        position.play(position.random_move(&mut stream)).unwrap();
+        if position.outcome().is_some()
+            || position.empty_cells().iter().any(|&cell| position.would_win(!position.to_move(), cell))
+        {
+            (0..=stream.below(2)).for_each(|_| _ = position.undo());
+        }
+    }
+    None
+}
+
 /// Whether a stone of `side` on `cell` wins, among the stones that `stone` tells of.
 pub fn wins(rules: Rules, stone: impl Fn(Cell) -> Option<Side>, side: Side, cell: Cell) -> bool {
     [(0, 1), (1, 0), (1, 1), (1, -1)].into_iter().any(|(down, right): (isize, isize)| {

@@ -49,6 +49,9 @@ enum Command {
     Grade(Box<grade::Args>),
     /// List the kinds of agent and their options
     Agents,
+    /// Find expert's weights again, from its own games
+    #[cfg(feature = "tuner")]
+    Tune(super::tune::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read it
@@ -90,6 +93,8 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         Command::Solve(args) => return solve::run(&args),
         Command::Grade(args) => grade::run(&args, registry),
         Command::Agents => agents::run(registry),
+        #[cfg(feature = "tuner")]
+        Command::Tune(args) => super::tune::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "kinarow", &mut script);

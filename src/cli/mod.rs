@@ -21,6 +21,8 @@ mod resume;
 mod run;
 mod solve;
 mod tournament;
+#[cfg(feature = "tuner")]
+mod tune;
 
 use std::process::ExitCode;
 

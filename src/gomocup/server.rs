@@ -206,10 +206,11 @@ impl Server<'_> {
         let game_left = self.time_left.filter(|_| self.has_game_time);
         let deadlines = Deadlines::new(now, self.turn_time.map(spare), game_left.map(spare), Duration::ZERO);
         let never = AtomicBool::new(false);
-        let cell = self.agent.choose(&position, &mut Context::limited(&mut self.stream, &never, deadlines));
-        let cell = cell.map_err(|error| error.to_string())?;
+        let mut context = Context::limited(&mut self.stream, &never, deadlines);
+        let cell = self.agent.choose(&position, &mut context).map_err(|error| error.to_string())?;
         self.moves.push(cell);
-        Ok(coordinates(cell))
+        Ok(context.thought.map(|thought| format!("MESSAGE {thought}\n")).unwrap_or_default()
+            + &coordinates(cell))
     }
 }
 

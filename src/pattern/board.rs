@@ -2,9 +2,10 @@
 
 use super::follower::Tracker;
 use super::scanner::{Change, Scanner, Shapes};
-use super::star::{STAR_OF, Star, Threat};
-use super::weights::{Totals, Weights};
-use crate::board::{Cell, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
+use super::shape::Shape;
+use super::star::{STAR_OF, STARS, Star, Threat};
+use super::weights::{Sum, Totals, Weights};
+use crate::board::{Cell, Direction, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
 
 /// What is known of one cell. A stone's entry keeps what it held when the stone was played.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,36 +17,47 @@ struct Entry {
 
 /// What it takes to unmake one move.
 #[derive(Clone, Copy)]
-struct Frame {
+struct Frame<S> {
     cell: Cell,
-    totals: [Totals; 2],
+    totals: [S; 2],
     journal_len: usize,
 }
 
 /// The most entries that one move overwrites.
 const MOST_CHANGED: usize = 4 * MAX_SIDE;
 
-/// A grid with the stars of its empty cells.
+/// What each star adds to black's total, and to white's.
+type Terms<S> = [&'static [S; STARS]; 2];
+
+/// A grid with the stars of its empty cells, and each side's total over them.
 #[derive(Clone)]
-pub(crate) struct Patterns {
+pub(crate) struct Patterns<S: Sum = Totals> {
     grid: Grid,
     entries: [Entry; MAX_CELLS],
-    totals: [Totals; 2],
-    frames: Vec<Frame>,
+    totals: [S; 2],
+    frames: Vec<Frame<S>>,
     /// The entries that the moves in `frames` overwrote. Only the first `journal_len` count.
     journal: Vec<(Cell, Entry)>,
     journal_len: usize,
     scanner: Scanner,
     star_of: &'static [Star; 1 << 16],
     weights: &'static Weights,
+    terms: Terms<S>,
 }
 
 impl Patterns {
-    /// The empty board.
-    pub fn new(rules: Rules, weights: &'static Weights) -> Self {
+    /// The empty board, with the baseline totals.
+    pub fn new(rules: Rules) -> Self {
+        Self::summing(rules, [Weights::baseline().terms(); 2])
+    }
+}
+
+impl<S: Sum> Patterns<S> {
+    /// The empty board, with totals of these terms.
+    pub fn summing(rules: Rules, terms: Terms<S>) -> Self {
         let (mut entries, mut totals) = ([Entry::default(); MAX_CELLS], Default::default());
         for change in Scanner::blank(rules) {
-            apply(change, &mut entries[change.cell.index()], &mut totals, &STAR_OF, weights);
+            apply(change, &mut entries[change.cell.index()], &mut totals, &STAR_OF, terms);
         }
         Self {
             grid: Grid::new(rules),
@@ -56,7 +68,8 @@ impl Patterns {
             journal_len: 0,
             scanner: Scanner::new(rules),
             star_of: &STAR_OF,
-            weights,
+            weights: Weights::baseline(),
+            terms,
         }
     }
 
@@ -82,8 +95,23 @@ impl Patterns {
     }
 
     #[inline]
-    pub fn totals(&self, side: Side) -> Totals {
-        self.totals[side.index()]
+    pub fn totals(&self, side: Side) -> &S {
+        &self.totals[side.index()]
+    }
+
+    /// What `side` would make on the empty `cell` in one direction.
+    #[inline]
+    pub fn shape(&self, side: Side, cell: Cell, direction: Direction) -> Shape {
+        Shape::ALL[self.entries[cell.index()].shapes.by_side()[side.index()] >> (4 * direction as usize) & 15]
+    }
+
+    /// The cells that were empty and within reach when a move was made: the last one, or the one
+    /// `back` before it. Only moves that can be unmade are known.
+    #[inline]
+    pub fn touched(&self, back: usize) -> impl Iterator<Item = Cell> {
+        let frame = self.frames.len() - 1 - back;
+        let end = self.frames.get(frame + 1).map_or(self.journal_len, |next| next.journal_len);
+        self.journal[self.frames[frame].journal_len..end].iter().map(|&(cell, _)| cell)
     }
 
     /// Plays the empty `cell` for the side to move.
@@ -94,9 +122,9 @@ impl Patterns {
             self.journal.resize(2 * (start + MOST_CHANGED), (cell, Entry::default()));
         }
         self.grid.make(cell);
-        let (star_of, weights, mut totals) = (self.star_of, self.weights, self.totals);
-        for (totals, star) in totals.iter_mut().zip(self.entries[cell.index()].stars) {
-            totals.replace(weights.totals(star), Totals::default());
+        let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals);
+        for (side, star) in self.entries[cell.index()].stars.into_iter().enumerate() {
+            totals[side].replace(&terms[side][star.index()], &S::default());
         }
         let (journal, mut changed) = (&mut self.journal[start..start + MOST_CHANGED], 0);
         self.scanner.scan(
@@ -107,7 +135,7 @@ impl Patterns {
                 let entry = &mut self.entries[change.cell.index()];
                 journal[changed % MOST_CHANGED] = (change.cell, *entry);
                 changed += 1;
-                apply(change, entry, &mut totals, star_of, weights);
+                apply(change, entry, &mut totals, star_of, terms);
             },
         );
         (self.totals, self.journal_len) = (totals, start + changed);
@@ -125,7 +153,7 @@ impl Patterns {
     }
 }
 
-impl Tracker for Patterns {
+impl<S: Sum> Tracker for Patterns<S> {
     fn grid(&self) -> &Grid {
         &self.grid
     }
@@ -138,17 +166,17 @@ impl Tracker for Patterns {
 }
 
 #[inline(always)]
-fn apply(
+fn apply<S: Sum>(
     change: Change,
     entry: &mut Entry,
-    totals: &mut [Totals; 2],
+    totals: &mut [S; 2],
     star_of: &[Star; 1 << 16],
-    weights: &Weights,
+    terms: Terms<S>,
 ) {
     let shapes = entry.shapes.with(change);
     let stars = shapes.by_side().map(|nibbles| star_of[nibbles]);
     for side in 0..2 {
-        totals[side].replace(weights.totals(entry.stars[side]), weights.totals(stars[side]));
+        totals[side].replace(&terms[side][entry.stars[side].index()], &terms[side][stars[side].index()]);
     }
     *entry = Entry { shapes, stars };
 }

@@ -19,5 +19,6 @@ mod weights;
 pub(crate) use board::Patterns;
 pub(crate) use follower::Follower;
 pub(crate) use scores::{Blend, Scores};
-pub(crate) use star::Threat;
-pub(crate) use weights::Weights;
+pub(crate) use shape::Shape;
+pub(crate) use star::{STARS, Star, Threat};
+pub(crate) use weights::{Sum, Weights};

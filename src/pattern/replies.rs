@@ -2,9 +2,10 @@
 
 use super::board::Patterns;
 use super::star::Threat;
-use crate::board::{Cell, Rule};
+use super::weights::Sum;
+use crate::board::Cell;
 
-impl Patterns {
+impl<S: Sum> Patterns<S> {
     /// Appends the cells near the stones that `wanted` accepts and the side to move may play.
     #[inline]
     pub fn push_moves(&self, moves: &mut Vec<Cell>, wanted: impl Fn(Cell) -> bool) {
@@ -31,11 +32,11 @@ impl Patterns {
     }
 
     /// Whether the side to move has an open four to make that cannot be stopped, given that the
-    /// opponent has no win in one. Under caro one stone may stop both of its ends.
+    /// opponent has no win in one.
     #[inline]
     pub fn has_unstoppable_four(&self) -> bool {
         let (grid, side) = (self.grid(), self.grid().to_move());
-        if !self.totals(side).has(Threat::OpenFour) || grid.rules().rule() == Rule::Caro {
+        if !self.totals(side).has(Threat::OpenFour) {
             return false;
         }
         let mut allowed = !grid.restricts(side);

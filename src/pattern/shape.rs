@@ -66,23 +66,25 @@ impl Shape {
         let (own, foe) = (u64::from(line.own | 1 << bit), u64::from(line.foe));
         let usable = u64::from(line.span) & !foe;
         // Among the windows that could still win, those that lack the fewest stones decide. Two
-        // of them whose gaps differ in a single cell lead to an open four.
-        let (mut fewest, mut openings, mut last_gaps) = (u32::MAX, 0, 0);
+        // of them whose gaps differ in a single cell lead to an open four. Under caro neither may
+        // have a closed end, or the stone that blocks one would close the other.
+        let (mut fewest, mut openings, mut last_gaps) = (u32::MAX, 0, None);
         for start in bit.saturating_sub(k - 1)..=bit {
             let window = ((1u64 << k) - 1) << start;
             let ends = (window << 1 | window >> 1) & !window;
             let too_long = ends & own != 0 && !rule.overline_wins(side);
-            let closed = rule == Rule::Caro && (ends & foe).count_ones() == 2;
-            if window & !usable != 0 || too_long || closed {
+            let closed_ends = if rule == Rule::Caro { (ends & foe).count_ones() } else { 0 };
+            if window & !usable != 0 || too_long || closed_ends == 2 {
                 continue;
             }
             let gaps = window & !own;
             let lacking = gaps.count_ones();
             if lacking < fewest {
-                (fewest, openings, last_gaps) = (lacking, 0, gaps);
-            } else if lacking == fewest {
-                openings += u32::from((gaps ^ last_gaps).count_ones() == 2);
-                last_gaps = gaps;
+                (fewest, openings, last_gaps) = (lacking, 0, None);
+            }
+            if lacking == fewest && closed_ends == 0 {
+                openings +=
+                    u32::from(last_gaps.replace(gaps).is_some_and(|last| (gaps ^ last).count_ones() == 2));
             }
         }
         match (fewest, openings) {
@@ -160,5 +162,7 @@ mod tests {
         assert_eq!(shape("xx*xxx", 5, Rule::Standard), Shape::Dead);
         assert_eq!(shape(".xx*x.x", 5, Rule::Standard), Shape::Four);
         assert_eq!(shape("oxx*x.o", 5, Rule::Caro), Shape::Dead);
+        assert_eq!(shape("o.xx*x..", 5, Rule::Caro), Shape::Four);
+        assert_eq!(shape("o..xx*x..", 5, Rule::Caro), Shape::OpenFour);
     }
 }

@@ -22,7 +22,7 @@ pub(crate) enum Threat {
 pub(crate) struct Star(u16);
 
 /// A bound on [`Star::index`]. There are 3,876 stars; a power of two spares bounds checks.
-pub(super) const STARS: usize = 4096;
+pub(crate) const STARS: usize = 4096;
 
 /// The shapes of each star, strongest first, in the order of the stars' numbers.
 static SHAPES: LazyLock<Vec<[Shape; 4]>> = LazyLock::new(|| {

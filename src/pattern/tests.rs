@@ -17,13 +17,17 @@ fn assert_fresh(patterns: &Patterns, scores: &mut Scores, position: &Position) {
                 let line = Line { own, foe, span: direction.span(rules, cell) };
                 Shape::of(line, direction.bit(cell), rules.k(), rules.rule(), side)
             });
+            assert_eq!(Direction::ALL.map(|direction| patterns.shape(side, cell, direction)), shapes);
             shapes.sort_by(|a, b| b.cmp(a));
             assert_eq!(patterns.star(side, cell).shapes(), shapes, "{rules} {side} {cell}");
             assert_eq!(patterns.threat(side, cell) == Threat::Five, position.would_win(side, cell));
             assert_eq!(i32::from(scores.score(side, cell)), (4 * patterns.score(side, cell) + 4).min(32768));
-            totals.replace(Default::default(), Weights::baseline().totals(patterns.star(side, cell)));
+            totals.replace(
+                &Default::default(),
+                &Weights::baseline().terms()[patterns.star(side, cell).index()],
+            );
         }
-        assert_eq!(patterns.totals(side), totals);
+        assert_eq!(patterns.totals(side), &totals);
         let mut wins = Vec::new();
         scores.push_wins(side, &mut wins);
         assert!(wins.is_empty() || scores.has_five());
@@ -38,7 +42,7 @@ proptest! {
     fn updates_equal_a_recount(rules in any_rules(32), seed: u64, split in 0.0..1.0) {
         let game = random_game(rules, seed);
         let (followed, made) = game.moves().split_at((split * game.moves().len() as f64) as usize);
-        let mut follower = Follower::new(|rules| Patterns::new(rules, Weights::baseline()));
+        let mut follower = Follower::new(Patterns::new);
         let mut scores = Follower::new(Scores::new);
         follower.follow(&random_game(rules, !seed));
 

@@ -3,7 +3,15 @@ use std::sync::LazyLock;
 use super::shape::Shape;
 use super::star::{STARS, Star, Threat};
 
-/// Sums over one side's stars on the empty cells, packed so that one addition updates them all.
+/// A total over one side's stars on the empty cells, or one star's term in it.
+pub(crate) trait Sum: Copy + Default + 'static {
+    /// Whether there is a cell with exactly this threat, which is a double three or better.
+    fn has(&self, threat: Threat) -> bool;
+
+    fn replace(&mut self, old: &Self, new: &Self);
+}
+
+/// The baseline's sums, packed so that one addition updates them all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(16))]
 pub(crate) struct Totals {
@@ -25,19 +33,20 @@ impl Totals {
         COUNT_BITS * (threat as usize - Threat::DoubleThree as usize)
     }
 
-    /// Whether there is a cell with exactly this threat, which is a double three or better.
-    #[inline]
-    pub fn has(self, threat: Threat) -> bool {
-        self.counts >> Self::shift(threat) & ((1 << COUNT_BITS) - 1) != 0
-    }
-
     #[inline]
     pub fn value(self) -> i32 {
         self.value as i32
     }
+}
+
+impl Sum for Totals {
+    #[inline]
+    fn has(&self, threat: Threat) -> bool {
+        self.counts >> Self::shift(threat) & ((1 << COUNT_BITS) - 1) != 0
+    }
 
     #[inline]
-    pub(super) fn replace(&mut self, old: Self, new: Self) {
+    fn replace(&mut self, old: &Self, new: &Self) {
         self.counts = self.counts.wrapping_add(new.counts).wrapping_sub(old.counts);
         self.value = self.value.wrapping_add(new.value).wrapping_sub(old.value);
     }
@@ -80,8 +89,8 @@ impl Weights {
     }
 
     #[inline]
-    pub(super) fn totals(&self, star: Star) -> Totals {
-        self.totals[star.index()]
+    pub fn terms(&self) -> &[Totals; STARS] {
+        &self.totals
     }
 }
 

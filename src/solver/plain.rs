@@ -3,7 +3,7 @@
 
 use super::bench::{Bench, Stopped};
 use crate::board::{Cell, Side, mix};
-use crate::pattern::{Patterns, Threat};
+use crate::pattern::{Patterns, Sum, Threat};
 
 const WINS: u8 = 1;
 const FAILS: u8 = 2;

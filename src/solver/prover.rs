@@ -6,7 +6,7 @@ use super::lines::Lines;
 use super::plain;
 use super::strong::{Race, Strong};
 use crate::board::{Cell, Position, Rule, Rules, Side, Symmetry};
-use crate::pattern::{Follower, Patterns, Weights};
+use crate::pattern::{Follower, Patterns};
 
 /// The nodes of each search's first turn. They double from turn to turn, and the table keeps
 /// most of what the last turn proved.
@@ -38,10 +38,7 @@ struct Searches<const W: usize> {
 
 impl<const W: usize> Searches<W> {
     fn new() -> Self {
-        Self {
-            strong: Strong::new(),
-            follower: Follower::new(|rules| Patterns::new(rules, Weights::baseline())),
-        }
+        Self { strong: Strong::new(), follower: Follower::new(Patterns::new) }
     }
 
     /// Whether the defender holds even without threats of its own.

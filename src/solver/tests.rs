@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use proptest::prelude::*;
 
 use super::*;
-use crate::board::naive::{any_rules, seeded};
-use crate::board::{Position, Rule, Rules, Stream};
+use crate::board::naive::{any_rules, quiet_position, seeded};
+use crate::board::{Position, Rule, Rules};
 
 /// The value for the side to move, by plain enumeration. `visit` sees each unfinished position once.
 fn enumerate(
@@ -49,23 +49,6 @@ fn it_equals_enumeration_on_every_position_of_the_smallest_boards() {
     }
 }
 
-/// A random game in which nobody ever has a win in one, until `room` cells are left.
-fn quiet_position(rules: Rules, room: usize, seed: u64) -> Option<Position> {
-    let (mut position, mut stream) = (Position::new(rules), Stream::new(seed));
-    for _ in 0..2000 {
-        if position.empty_cells().len() <= room {
-            return Some(position);
-        }
-        position.play(position.random_move(&mut stream)).unwrap();
-        if position.outcome().is_some()
-            || position.empty_cells().iter().any(|&cell| position.would_win(!position.to_move(), cell))
-        {
-            (0..=stream.below(2)).for_each(|_| _ = position.undo());
-        }
-    }
-    None
-}
-
 proptest! {
     #![proptest_config(seeded(250))]
 
@@ -91,7 +74,7 @@ proptest! {
     fn freestyles_cuts_agree_with_the_plain_search(rows in 4..7usize, cols in 4..7usize, seed: u64) {
         let rules = Rules::new(rows, cols, 4, Rule::Freestyle).unwrap();
         let Some(position) = quiet_position(rules, 17, seed) else { return Ok(()) };
-        let mut follower = crate::pattern::Follower::new(|rules| crate::pattern::Patterns::new(rules, crate::pattern::Weights::baseline()));
+        let mut follower = crate::pattern::Follower::new(crate::pattern::Patterns::new);
         let mut table = table::Table::new(1 << 24);
         let mut bench = bench::Bench { table: &mut table, nodes: 0, limit: u64::MAX, halted: false, watcher: &mut |_| false };
         let mut can_win = |side| plain::can_win(follower.follow(&position), side, &mut bench).unwrap();

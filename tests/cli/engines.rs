@@ -185,12 +185,11 @@ fn a_copy_named_pbrain_is_an_engine() {
     let sandbox = Sandbox::new();
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_kinarow"), sandbox.path("pbrain-kinarow")).unwrap();
     let output = assert_cmd::Command::new(sandbox.path("pbrain-kinarow"))
-        .write_stdin("START 15\r\nBEGIN\r\n")
+        .write_stdin("START 15\r\nINFO timeout_turn 20\r\nBOARD\r\n7,7,1\r\n0,0,2\r\n8,7,1\r\n0,2,2\r\n9,7,1\r\n0,4,2\r\n10,7,1\r\n6,7,2\r\nDONE\r\n")
         .output()
         .unwrap();
-    let replies: Vec<String> =
-        Ran::from(output).out.lines().filter(|line| !line.starts_with("MESSAGE")).map(String::from).collect();
-    assert_eq!(replies, ["OK", "7,7"]);
+    let out = Ran::from(output).out;
+    assert_eq!(Vec::from_iter(out.lines()), ["OK", "MESSAGE depth 0 score win-in-1 nodes 0", "11,7"]);
 }
 
 #[test]
@@ -199,6 +198,8 @@ fn a_clock_stops_a_built_in_search_and_many_timed_games_get_a_warning() {
     let run = "tournament -n 15 -a minimax:depth=32:width=200,random -g 2 --move-time 20ms --time-margin 30s --no-report";
     assert_has(&sandbox.ok(&format!("{run} -j 1000 -o run")).err, "1000 timed games at once");
     assert_eq!(sandbox.row("run/winrates.csv", "random").text("losses"), "2");
+    sandbox.ok("tournament -n 15 -a expert:depth=60 -g 2 --max-plies 8 --game-time 300ms --time-margin 30s --no-report -o deep");
+    assert!(sandbox.rows("deep/games.csv").iter().all(|game| game.text("reason") != "timeout"));
 }
 
 #[test]

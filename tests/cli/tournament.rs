@@ -85,6 +85,8 @@ fn golden_games() {
         "-a mcts:sims=300 -n 3,9",
         "-a mcts:sims=100:c=1 -n 7 --rule renju",
         "-a perfect -n 3,4 -k 3,4",
+        "-a expert:nodes=1k -n 15 --rule freestyle,standard,renju,caro",
+        "-a expert:depth=3 -n 4,10 -k 4,6",
     ]
     .map(|flags| {
         sandbox.ok(&format!("tournament {flags} -g 10 --seed 1 --no-report --force -o run"));
@@ -111,6 +113,27 @@ fn the_ladder_is_in_order_on_gomoku() {
     assert!(sandbox.row("low/winrates.csv", "pattern").number("score") >= 0.995);
     sandbox.ok("tournament -n 15 -a minimax,pattern -g 100 --seed 1 --no-report -o high");
     assert!(sandbox.row("high/winrates.csv", "minimax").number("score") >= 0.70);
+    sandbox.ok("tournament -n 15 -a expert,minimax -g 40 --openings balanced:4 --seed 1 --no-report -o top");
+    assert!(sandbox.row("top/winrates.csv", "expert").number("score") >= 0.90);
+}
+
+#[test]
+fn under_renju_expert_never_fouls_and_wins_games_by_forcing_a_foul() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament --rule renju -a expert:nodes=1k,pattern -g 200 --seed 1 --no-report -o run");
+    let renju = kinarow::Rules::new(15, 15, 5, kinarow::Rule::Renju).unwrap();
+    let mut forced = 0;
+    for game in sandbox.rows("run/games.csv") {
+        assert_ne!(game.text("reason"), "forbidden");
+        let mut position = kinarow::Position::new(renju);
+        let moves: Vec<kinarow::Cell> =
+            game.text("moves").split(' ').map(|cell| cell.parse().unwrap()).collect();
+        moves[..moves.len() - 2].iter().for_each(|&cell| position.play(cell).unwrap());
+        // White's last move is on the cell that black was not allowed to block.
+        forced +=
+            usize::from(game.text("white") != "pattern" && position.is_forbidden(moves[moves.len() - 1]));
+    }
+    assert!(forced > 0);
 }
 
 #[test]

@@ -14,20 +14,31 @@ fn solved(sandbox: &Sandbox, flags: &str) -> Value {
 /// The boards of up to 64 cells that take seconds. 8×8 with k = 5 takes many hours.
 const SLOW: [&str; 4] = ["4x8 -k 4", "4x9 -k 4", "4x10 -k 4", "7x7 -k 5"];
 
-#[test]
-fn the_known_values_of_the_quick_boards_are_proved() {
+/// Checks the known values of either the slow boards or the others, and counts them.
+fn prove_known_values(slow: bool) -> usize {
     let sandbox = Sandbox::new();
     let mut proved = 0;
     for row in
         rows(&data("mnk-values.csv")).iter().filter(|row| row.number("rows") * row.number("cols") <= 64.0)
     {
         let board = format!("{}x{} -k {}", row.text("rows"), row.text("cols"), row.text("k"));
-        if !SLOW.contains(&board.as_str()) && board != "8x8 -k 5" {
+        if SLOW.contains(&board.as_str()) == slow && board != "8x8 -k 5" {
             assert_eq!(solved(&sandbox, &format!("-n {board}"))["value"], row.text("value"), "{board}");
             proved += 1;
         }
     }
-    assert_eq!(proved, 25);
+    proved
+}
+
+#[test]
+fn the_known_values_of_the_quick_boards_are_proved() {
+    assert_eq!(prove_known_values(false), 25);
+}
+
+#[test]
+#[ignore = "takes a minute or two, in a release build"]
+fn the_known_values_of_the_slow_boards_are_proved() {
+    assert_eq!(prove_known_values(true), SLOW.len());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! is the agent's definition; the search only finds the tree's value quickly.
 
 use crate::board::{Cell, Side};
-use crate::pattern::{Patterns, Threat};
+use crate::pattern::{Patterns, Sum, Threat};
 
 /// A position's worth to the side to move.
 pub(super) type Value = i32;

@@ -7,10 +7,10 @@ mod table;
 mod tests;
 
 use super::{Agent, AgentError, Context, Kind};
-use crate::board::{Cell, MAX_CELLS, Position, Rules, Stream};
+use crate::board::{Cell, MAX_CELLS, Position, Rules};
 use crate::error::Error;
-use crate::pattern::{Follower, Patterns, Weights};
-use game_tree::{Depth, INFINITY};
+use crate::pattern::{Follower, Patterns};
+use game_tree::Depth;
 use search::Searcher;
 
 const DEFAULT_DEPTH: u8 = 4;
@@ -52,7 +52,7 @@ struct Minimax {
 impl Minimax {
     fn new(depth: Option<Depth>, width: usize) -> Self {
         let searcher = Searcher::new(depth.unwrap_or(Depth::Plies(DEFAULT_DEPTH)), width);
-        Self { depth, follower: Follower::new(|rules| Patterns::new(rules, Weights::baseline())), searcher }
+        Self { depth, follower: Follower::new(Patterns::new), searcher }
     }
 }
 
@@ -75,26 +75,5 @@ impl Agent for Minimax {
         let best = self.searcher.best_moves(self.follower.follow(position), depth, context).cells;
         let best = context.rng().pick(&best).copied();
         Ok(best.unwrap_or_else(|| position.random_move(context.rng())))
-    }
-}
-
-/// Judges how even positions are, for balancing openings.
-pub(crate) struct Appraiser(Minimax);
-
-impl Appraiser {
-    pub fn new() -> Self {
-        Self(Minimax::new(None, DEFAULT_WIDTH))
-    }
-
-    /// The lead of the side to move, as the mean of searches to `plies` and one ply less, whose
-    /// biases toward the last mover cancel. `None` if a search finds a win, or has no choice.
-    pub fn lead(&mut self, position: &Position, plies: u8) -> Option<i32> {
-        let mut value = |plies| {
-            let patterns = self.0.follower.follow(position);
-            let best =
-                self.0.searcher.best_moves(patterns, Depth::Plies(plies), &Context::new(&mut Stream::new(0)));
-            best.value.filter(|value| value.abs() < INFINITY / 2)
-        };
-        Some(value(plies - 1)?.midpoint(value(plies)?))
     }
 }

@@ -4,7 +4,7 @@ use super::game_tree::{Depth, INFINITY, Value, leaf_value, makes_the_cut, push_m
 use super::table::{Entry, Table};
 use crate::agent::Context;
 use crate::board::{Cell, MAX_CELLS};
-use crate::pattern::{Patterns, Threat};
+use crate::pattern::{Patterns, Sum, Threat};
 
 /// How many inner nodes pass between looks at the clock.
 const NODES_PER_POLL: u32 = 64;

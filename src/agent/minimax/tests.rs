@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
-use super::game_tree::{Value, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
+use super::game_tree::{INFINITY, Value, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
 use super::*;
+use crate::board::Stream;
 use crate::board::naive::{after, any_rules, freestyle, random_game, seeded};
 use crate::pattern::Threat;
 
@@ -37,7 +38,7 @@ fn exact(position: &mut Position, cell: Cell) -> Value {
 }
 
 /// A random game, taken back to where `enough` holds and there is no win to take.
-fn quiet_position(rules: Rules, seed: u64, enough: impl Fn(&Position) -> bool) -> Option<Position> {
+fn rewound_game(rules: Rules, seed: u64, enough: impl Fn(&Position) -> bool) -> Option<Position> {
     let mut position = random_game(rules, seed);
     loop {
         position.undo()?;
@@ -59,7 +60,7 @@ proptest! {
     fn value_and_best_moves_equal_unpruned_minimax(
         rules in any_rules(7), seed: u64, stones in 0..30usize, plies in 1..=4u8, width in 1..20usize,
     ) {
-        let Some(position) = quiet_position(rules, seed, |p| p.moves().len() <= stones) else { return Ok(()) };
+        let Some(position) = rewound_game(rules, seed, |p| p.moves().len() <= stones) else { return Ok(()) };
         let depth = Depth::Plies(plies.min(if rules.area() > 25 { 3 } else { 4 }));
         let mut minimax = Minimax::new(Some(depth), width);
         // What a deeper search leaves in the table must change nothing.
@@ -77,7 +78,7 @@ proptest! {
 
     #[test]
     fn full_depth_plays_only_moves_of_the_exact_best_value(rules in any_rules(6), seed: u64) {
-        let Some(mut position) = quiet_position(rules, seed, |p| p.empty_cells().len() >= 6) else { return Ok(()) };
+        let Some(mut position) = rewound_game(rules, seed, |p| p.empty_cells().len() >= 6) else { return Ok(()) };
         if position.empty_cells().len() <= 8 {
             let best = search(&mut Minimax::new(None, 2), &position, Depth::Full);
             let cells = position.empty_cells().to_vec();

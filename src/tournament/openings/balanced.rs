@@ -3,18 +3,16 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::random::scatter;
-use crate::agent::Appraiser;
-use crate::board::{Cell, Position, Side, Stream};
+use crate::agent::expert::{Budget, Expert, Model};
+use crate::board::{Cell, Position, Stream};
 use crate::error::{Error, Result};
 use crate::record::replay;
 
 /// Wider than for `random:N`: the first mover's edge takes some stray stones to cancel.
 const WIDTH: usize = 11;
-/// The lead at which black, to move, scores a half in `minimax`'s self-play on 15×15. For white it is 0.
-const EVEN_FOR_BLACK: i32 = 110;
-/// The depth of each search in turn, and the largest lead that passes it. A shallow search
-/// spares the deep one most candidates.
-const SEARCHES: [(u8, i32); 2] = [(2, 240), (4, 80)];
+/// The nodes of each search in turn, and the largest lead that passes it, in log-odds. A small
+/// search spares the large one most candidates.
+const SEARCHES: [(u64, f32); 3] = [(200, 0.7), (2_000, 0.5), (16_000, 0.4)];
 /// After this many candidates, the most even one that no search found to be won will do.
 const PATIENCE: usize = 200;
 const ATTEMPTS: usize = 3000;
@@ -45,11 +43,12 @@ impl Balanced {
     }
 
     fn generate(&self, stream: &mut Stream, position: &mut Position) -> Result<Vec<Cell>> {
-        let (mut appraiser, mut best) = (Appraiser::new(), None::<(i32, Vec<Cell>)>);
+        let (mut expert, mut best) =
+            (Expert::new(Budget::default(), Model::for_rules), None::<(f32, Vec<Cell>)>);
         for attempt in 0..ATTEMPTS {
             scatter(self.plies, WIDTH, stream, position)?;
-            match imbalance(&mut appraiser, position) {
-                Some(0) => return Ok(position.moves().to_vec()),
+            match imbalance(&mut expert, position) {
+                Some(0.0) => return Ok(position.moves().to_vec()),
                 Some(excess) if best.as_ref().is_none_or(|(least, _)| excess < *least) => {
                     best = Some((excess, position.moves().to_vec()));
                 }
@@ -66,14 +65,13 @@ impl Balanced {
     }
 }
 
-/// By how much a position fails the first search that it fails: 0 if none, `None` if it is won.
-fn imbalance(appraiser: &mut Appraiser, position: &Position) -> Option<i32> {
-    let even = if position.to_move() == Side::Black { EVEN_FOR_BLACK } else { 0 };
-    for (plies, margin) in SEARCHES {
-        let lead = (appraiser.lead(position, plies)? - even).abs();
+/// The lead by the first search that a position fails: 0 if it fails none, `None` if it is won.
+fn imbalance(expert: &mut Expert, position: &Position) -> Option<f32> {
+    for (nodes, margin) in SEARCHES {
+        let lead = expert.appraise(position, nodes)?.abs();
         if lead > margin {
             return Some(lead);
         }
     }
-    Some(0)
+    Some(0.0)
 }

@@ -1,0 +1,108 @@
+use proptest::prelude::*;
+
+use super::deepening::Choice;
+use super::model::TUNED;
+use super::value::is_proven;
+use super::weights::Weights;
+use super::*;
+use crate::agent::{Agent, Context};
+use crate::board::naive::{after, any_rules, freestyle, quiet_position, seeded};
+use crate::board::{Position, Rule, Rules, Side, Stream};
+use crate::solver::{Solver, Value};
+
+fn expert(nodes: u64) -> Expert {
+    Expert::new(Budget::of_nodes(nodes), Model::for_rules)
+}
+
+fn think(expert: &mut Expert, position: &Position) -> (Choice, String) {
+    let mut stream = Stream::new(position.key());
+    let mut context = Context::new(&mut stream);
+    expert.new_game(position.rules(), 0).unwrap();
+    (expert.think(position, &mut context), context.thought.unwrap().to_string())
+}
+
+fn gomoku(rule: Rule) -> Rules {
+    Rules::new(15, 15, 5, rule).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn a_win_that_it_calls_proven_is_one_and_its_move_keeps_it(
+        rules in prop_oneof![any_rules(8), (6..9usize, 0..4usize).prop_map(|(n, rule)| Rules::new(n, n, 5, Rule::ALL[rule]).unwrap())],
+        seed: u64,
+    ) {
+        let Some(mut position) = quiet_position(rules, 14, seed) else { return Ok(()) };
+        let (side, (choice, _)) = (position.to_move(), think(&mut expert(3000), &position));
+        if is_proven(choice.value) {
+            if choice.value > 0 {
+                position.play(choice.cell.unwrap()).unwrap();
+            }
+            let value = Solver::new(rules, 1 << 20).value(&position, side, &mut |_| false);
+            prop_assert_eq!(value, Some(if choice.value > 0 { Value::Win } else { Value::Loss }), "{:?}", position.moves());
+        }
+    }
+}
+
+#[test]
+fn it_never_loses_tic_tac_toe() {
+    fn explore(expert: &mut Expert, position: &mut Position, side: Side) -> u64 {
+        if let Some(outcome) = position.outcome() {
+            assert_ne!(outcome.winner(), Some(!side), "{:?}", position.moves());
+            return 1;
+        }
+        let mut cells = position.empty_cells().to_vec();
+        if position.to_move() == side {
+            cells = vec![think(expert, position).0.cell.unwrap()];
+        }
+        let games = cells.into_iter().map(|cell| {
+            position.play(cell).unwrap();
+            let games = explore(expert, position, side);
+            position.undo();
+            games
+        });
+        games.sum()
+    }
+    for side in Side::BOTH {
+        let mut expert = Expert::new(Budget::default(), Model::for_rules);
+        assert!(explore(&mut expert, &mut Position::new(freestyle(3, 3, 3)), side) > 50);
+    }
+}
+
+#[test]
+fn as_white_it_wins_renju_by_a_four_whose_block_is_forbidden() {
+    // Black's h8 would make two open threes. White's d4 to h8 lacks only g7 and h8.
+    let moves = "i8 d4 j8 e5 h9 f6 h10 a15 c3";
+    let (choice, thought) = think(&mut expert(1000), &after(gomoku(Rule::Renju), moves));
+    assert_eq!(choice.cell.unwrap().to_string(), "g7");
+    assert!(thought.contains("win-in-3"), "{thought}");
+    assert!(think(&mut expert(1000), &after(gomoku(Rule::Freestyle), moves)).0.value < 0);
+}
+
+#[test]
+fn as_black_it_passes_over_a_fork_that_renju_forbids() {
+    let moves = "i8 a1 j8 a15 h9 o1 h10 o15";
+    let position = after(gomoku(Rule::Renju), moves);
+    assert!(position.is_forbidden("h8".parse().unwrap()));
+    let (choice, _) = think(&mut expert(5000), &position);
+    assert!(choice.value > 0 && !position.is_forbidden(choice.cell.unwrap()));
+}
+
+#[test]
+fn it_keeps_to_its_nodes_or_its_depth() {
+    let position = after(gomoku(Rule::Freestyle), "h8 h9 a1 i8");
+    for nodes in [1, 50, 4000] {
+        let (choice, thought) = think(&mut expert(nodes), &position);
+        assert!(choice.cell.is_some() && thought.ends_with(&format!(" nodes {nodes}")), "{thought}");
+    }
+    let mut shallow = Expert::new(Budget { nodes: None, depth: Some(3) }, Model::for_rules);
+    assert_eq!(think(&mut shallow, &position).0.depth, 3);
+}
+
+#[test]
+fn the_weights_file_holds_each_rule_whole_and_nothing_else() {
+    let mut file = Vec::new();
+    Rule::ALL.into_iter().for_each(|rule| Weights::read(TUNED, rule).write(&mut file));
+    assert!(file == TUNED);
+}

@@ -1,0 +1,30 @@
+//! `kinarow tune`, in a build with the feature `tuner`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::console;
+use crate::error::Result;
+use crate::store::files;
+use crate::tuner::tune;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kinarow tune --out src/agent/expert/weights.bin --force")]
+pub(super) struct Args {
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    /// Play only one game in N, for a quick trial
+    #[arg(long, value_name = "N", default_value = "1")]
+    thin: NonZeroUsize,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    files::check_free(&args.out, args.force)?;
+    files::write(&args.out, &tune(args.thin.get(), |line| console::status(line)))?;
+    console::status(format_args!("Wrote {}", args.out.display()));
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! The rounds of tuning: play games with the latest weights, then fit the weights to them.
+
+use super::self_play::{Game, play_games};
+use super::{fit_policy, fit_value};
+use crate::agent::expert::Model;
+use crate::agent::expert::weights::Weights;
+use crate::board::{Rule, Rules, Stream, mix};
+
+/// The games of each round, and the nodes for each of their moves. Freestyle starts from
+/// nothing, and the other rules from freestyle's weights.
+const FREESTYLE_ROUNDS: &[(usize, u64)] = &[
+    (2_000, 300),
+    (3_000, 500),
+    (4_000, 700),
+    (6_000, 1_000),
+    (8_000, 1_000),
+    (8_000, 1_500),
+    (9_000, 2_000),
+    (9_000, 3_000),
+];
+const OTHER_ROUNDS: &[(usize, u64)] = &[(4_000, 700), (7_000, 1_000)];
+/// A round is fitted to its own games and those of the rounds just before it.
+const ROUNDS_KEPT: usize = 3;
+/// The evaluation takes a step of descent for this many games. The policy needs half as many steps.
+const GAMES_PER_STEP: usize = 5;
+
+/// Returns the bytes of the weights file, with a line to `tell` after each round. Each round plays
+/// one game in `thinning`.
+pub(crate) fn tune(thinning: usize, tell: impl Fn(&str) + Copy) -> Vec<u8> {
+    let mut freestyle = Weights::zero(Rule::Freestyle);
+    fit_value::scatter(&mut freestyle.values[0], &mut Stream::new(1));
+    improve(&mut freestyle, Model::untuned(), Rule::Freestyle, thinning, tell);
+    let mut file = Vec::new();
+    for rule in Rule::ALL {
+        let mut weights = Weights::zero(rule);
+        weights.values.fill(freestyle.values[0].clone());
+        weights.policies.fill(freestyle.policies[0].clone());
+        if rule != Rule::Freestyle {
+            improve(&mut weights, model_of(&freestyle), rule, thinning, tell);
+        }
+        weights.write(&mut file);
+    }
+    file
+}
+
+fn improve(
+    weights: &mut Weights,
+    mut model: &'static Model,
+    rule: Rule,
+    thinning: usize,
+    tell: impl Fn(&str),
+) {
+    let rules = Rules::new(15, 15, 5, rule).expect("gomoku is a game under every rule");
+    let rounds = if rule == Rule::Freestyle { FREESTYLE_ROUNDS } else { OTHER_ROUNDS };
+    let (mut games, mut counts) = (Vec::<Game>::new(), Vec::new());
+    for (round, &(count, nodes)) in rounds.iter().enumerate() {
+        counts.push(count.div_ceil(thinning));
+        games.extend(play_games(rules, model, nodes, counts[round], mix(rules.key(), round as u64)));
+        games.drain(..games.len() - counts.iter().rev().take(ROUNDS_KEPT).sum::<usize>());
+        let steps = games.len().div_ceil(GAMES_PER_STEP);
+        let (value_loss, policy_loss) = rayon::join(
+            || fit_value::fit(&mut weights.values, rules, &games, steps),
+            || fit_policy::fit(&mut weights.policies, rules, &games, steps.div_ceil(2)),
+        );
+        let lessons: usize = games.iter().map(|game| game.lessons.len()).sum();
+        tell(&format!(
+            "{rule}, round {} of {}: {lessons} positions, value loss {value_loss:.4}, policy loss {policy_loss:.3}",
+            round + 1,
+            rounds.len()
+        ));
+        model = model_of(weights);
+    }
+}
+
+/// Boards borrow their tables for good, and a round's take under a megabyte.
+fn model_of(weights: &Weights) -> &'static Model {
+    Box::leak(Box::new(Model::new(weights)))
+}
