@@ -25,7 +25,9 @@ def choose(position: kinarow.Position) -> tuple[int, int]:
 
 def main(games: int) -> None:
     engines = {"openspiel": [sys.executable, __file__, "--serve"]}
-    run = kinarow.tournament(size=SIZE, k=K, engines=engines, agents=f"mcts:sims={SIMS}:c={C}", games=games, seed=1)
+    run = kinarow.tournament(
+        size=SIZE, k=K, engines=engines, agents=f"mcts:sims={SIMS}:c={C}", games=games, seed=1
+    )
     print(run.winrates[["agent", "games", "score", "score_low", "score_high"]].to_string(index=False))
 
 

@@ -65,7 +65,9 @@ def main(binary: Path) -> None:
 
     def simulation(seed: int) -> tuple[float, float]:
         # Only the first two moves of each game, so that both search a nearly empty board.
-        seconds, moves = kinarow_seconds(binary, f"--agents mcts:sims={PLAYOUTS} --games 50 --max-plies 2", seed)
+        seconds, moves = kinarow_seconds(
+            binary, f"--agents mcts:sims={PLAYOUTS} --games 50 --max-plies 2", seed
+        )
         return openspiel_seconds(1, PLAYOUTS, seed), seconds / (moves * PLAYOUTS)
 
     compare("a random game", random_game)

@@ -4,7 +4,7 @@ use super::game_tree::{INFINITY, Value, leaf_value, makes_the_cut, push_moves, s
 use super::*;
 use crate::board::Stream;
 use crate::board::naive::{after, any_rules, freestyle, random_game, seeded};
-use crate::pattern::Threat;
+use crate::pattern::{Sum, Threat};
 
 /// The value of each move of the agent's own tree, with no pruning and no table.
 fn unpruned(patterns: &mut Patterns, depth: Depth, width: usize) -> Vec<(Cell, Value)> {
