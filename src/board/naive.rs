@@ -47,6 +47,26 @@ pub fn random_game(rules: Rules, seed: u64) -> Position {
     position
 }
 
+/// Follows each of `side`'s `choices` and every reply, asserts that `side` loses no game, and counts them.
+pub fn games_never_lost(
+    position: &mut Position,
+    side: Side,
+    choices: &mut dyn FnMut(&Position) -> Vec<Cell>,
+) -> u64 {
+    if let Some(outcome) = position.outcome() {
+        assert_ne!(outcome.winner(), Some(!side), "{:?}", position.moves());
+        return 1;
+    }
+    let cells = if position.to_move() == side { choices(position) } else { position.empty_cells().to_vec() };
+    let games = cells.into_iter().map(|cell| {
+        position.play(cell).unwrap();
+        let games = games_never_lost(position, side, choices);
+        position.undo();
+        games
+    });
+    games.sum()
+}
+
 /// A random game in which nobody ever has a win in one, until `room` cells are left.
 pub fn quiet_position(rules: Rules, room: usize, seed: u64) -> Option<Position> {
     let (mut position, mut stream) = (Position::new(rules), Stream::new(seed));

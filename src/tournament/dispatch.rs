@@ -30,7 +30,7 @@ pub(super) struct Dispatcher {
 
 struct Queue {
     /// The end of each stretch that nobody has taken, by its start.
-    todo: BTreeMap<u64, u64>,
+    unplayed: BTreeMap<u64, u64>,
     counted: u64,
     /// Counted batches, whose memory can be used again.
     spares: Vec<Batch>,
@@ -45,9 +45,9 @@ impl Dispatcher {
         with_rows: bool,
     ) -> Self {
         let most_games = if with_rows { BATCH_ROWS } else { BATCH_GAMES };
-        let todo = gaps.into_iter().map(|gap| (gap.start, gap.end)).collect();
+        let unplayed = gaps.into_iter().map(|gap| (gap.start, gap.end)).collect();
         Self {
-            queue: Mutex::new(Queue { todo, counted, spares: Vec::new() }),
+            queue: Mutex::new(Queue { unplayed, counted, spares: Vec::new() }),
             changed: Condvar::new(),
             halt: AtomicBool::new(false),
             costs: (0..pairings).map(|_| AtomicU64::new(0)).collect(),
@@ -65,14 +65,14 @@ impl Dispatcher {
         let mut queue = self.queue();
         while !self.halt.load(Relaxed) {
             let Some((&start, &end)) =
-                queue.todo.first_key_value().filter(|(start, _)| **start < queue.counted + self.window)
+                queue.unplayed.first_key_value().filter(|(start, _)| **start < queue.counted + self.window)
             else {
                 queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
             let split = start + self.batch_size(start, end - start);
-            queue.todo.remove(&start);
-            queue.todo.extend((split < end).then_some((split, end)));
+            queue.unplayed.remove(&start);
+            queue.unplayed.extend((split < end).then_some((split, end)));
             return Some((start..split, Batch { start, ..queue.spares.pop().unwrap_or_default() }));
         }
         None
@@ -95,7 +95,7 @@ impl Dispatcher {
 
     /// Takes back games that turned out to be slower than expected.
     pub fn give_back(&self, games: Range<u64>) {
-        self.queue().todo.insert(games.start, games.end);
+        self.queue().unplayed.insert(games.start, games.end);
         self.changed.notify_all();
     }
 

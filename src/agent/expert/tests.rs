@@ -6,7 +6,7 @@ use super::value::is_proven;
 use super::weights::Weights;
 use super::*;
 use crate::agent::{Agent, Context};
-use crate::board::naive::{after, any_rules, freestyle, quiet_position, seeded};
+use crate::board::naive::{after, any_rules, freestyle, games_never_lost, quiet_position, seeded};
 use crate::board::{Position, Rule, Rules, Side, Stream};
 use crate::solver::{Solver, Value};
 
@@ -47,26 +47,10 @@ proptest! {
 
 #[test]
 fn it_never_loses_tic_tac_toe() {
-    fn explore(expert: &mut Expert, position: &mut Position, side: Side) -> u64 {
-        if let Some(outcome) = position.outcome() {
-            assert_ne!(outcome.winner(), Some(!side), "{:?}", position.moves());
-            return 1;
-        }
-        let mut cells = position.empty_cells().to_vec();
-        if position.to_move() == side {
-            cells = vec![think(expert, position).0.cell.unwrap()];
-        }
-        let games = cells.into_iter().map(|cell| {
-            position.play(cell).unwrap();
-            let games = explore(expert, position, side);
-            position.undo();
-            games
-        });
-        games.sum()
-    }
+    let mut expert = Expert::new(Budget::default(), Model::for_rules);
+    let mut choice = |position: &Position| vec![think(&mut expert, position).0.cell.unwrap()];
     for side in Side::BOTH {
-        let mut expert = Expert::new(Budget::default(), Model::for_rules);
-        assert!(explore(&mut expert, &mut Position::new(freestyle(3, 3, 3)), side) > 50);
+        assert!(games_never_lost(&mut Position::new(freestyle(3, 3, 3)), side, &mut choice) > 50);
     }
 }
 

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::game_tree::{INFINITY, Value, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
 use super::*;
 use crate::board::Stream;
-use crate::board::naive::{after, any_rules, freestyle, random_game, seeded};
+use crate::board::naive::{after, any_rules, freestyle, games_never_lost, random_game, seeded};
 use crate::pattern::{Sum, Threat};
 
 /// The value of each move of the agent's own tree, with no pruning and no table.
@@ -94,30 +94,15 @@ proptest! {
 /// Follows every move of the opponent, and every move that the agent could draw from its ties.
 #[test]
 fn the_default_never_loses_tic_tac_toe() {
-    fn explore(minimax: &mut Minimax, position: &mut Position, side: crate::board::Side) -> u64 {
-        if let Some(outcome) = position.outcome() {
-            assert_ne!(outcome.winner(), Some(!side), "{:?}", position.moves());
-            return 1;
-        }
-        let mut cells = position.empty_cells().to_vec();
-        if position.to_move() == side {
-            cells = search(minimax, position, Depth::Full).cells;
-            let chosen = minimax.choose(position, &mut Context::new(&mut Stream::new(position.key())));
-            assert!(cells.contains(&chosen.unwrap()));
-        }
-        let games = cells.into_iter().map(|cell| {
-            position.play(cell).unwrap();
-            let games = explore(minimax, position, side);
-            position.undo();
-            games
-        });
-        games.sum()
-    }
+    let mut minimax = Minimax::new(None, DEFAULT_WIDTH);
+    let mut choices = |position: &Position| {
+        let cells = search(&mut minimax, position, Depth::Full).cells;
+        let chosen = minimax.choose(position, &mut Context::new(&mut Stream::new(position.key())));
+        assert!(cells.contains(&chosen.unwrap()));
+        cells
+    };
     for side in crate::board::Side::BOTH {
-        assert!(
-            explore(&mut Minimax::new(None, DEFAULT_WIDTH), &mut Position::new(freestyle(3, 3, 3)), side)
-                > 1000
-        );
+        assert!(games_never_lost(&mut Position::new(freestyle(3, 3, 3)), side, &mut choices) > 1000);
     }
 }
 
