@@ -33,7 +33,7 @@ mod solver;
 mod stats;
 mod store;
 mod tournament;
-#[cfg(feature = "tuner")]
+#[cfg(any(test, feature = "tuner"))]
 mod tuner;
 mod units;
 

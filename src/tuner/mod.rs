@@ -7,4 +7,5 @@ mod fit_value;
 mod plan;
 mod self_play;
 
+#[cfg(feature = "tuner")]
 pub(crate) use plan::tune;

@@ -76,3 +76,30 @@ fn improve(
 fn model_of(weights: &Weights) -> &'static Model {
     Box::leak(Box::new(Model::new(weights)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thin_tuning_gives_the_same_bytes_on_any_number_of_threads() {
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| tune(4500, |line| assert!(!line.contains("NaN"), "{line}")))
+        });
+        assert!(one == three);
+    }
+
+    #[test]
+    fn fitting_learns_from_the_games() {
+        let rules = Rules::new(15, 15, 5, Rule::Freestyle).unwrap();
+        let games = play_games(rules, Model::untuned(), 100, 24, 1);
+        let [before, after] = [1, 100].map(|steps| {
+            let mut weights = Weights::zero(Rule::Freestyle);
+            fit_value::scatter(&mut weights.values[0], &mut Stream::new(1));
+            let value_loss = fit_value::fit(&mut weights.values, rules, &games, steps);
+            [value_loss, fit_policy::fit(&mut weights.policies, rules, &games, steps)]
+        });
+        assert!(after[0] < 0.9 * before[0] && after[1] < 0.7 * before[1], "{before:?} {after:?}");
+    }
+}
