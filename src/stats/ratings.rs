@@ -161,6 +161,13 @@ fn rate_group(tiers: &Tiers<'_>, meetings: &[Meeting], ratings: &mut [Rating]) {
         None => placed().map(|(_, place)| elo(place)).sum::<f64>() / placed().count() as f64,
     };
     let leader = tiers.members[tiers.main][0];
+    // A lone leader that is no anchor is no fixed point either. It takes half the slack of its
+    // nearest gap, so that its bound and another's lie as far apart as the agents surely do.
+    let is_adrift = tiers.anchor.is_none() && tiers.members[tiers.main].len() == 1;
+    let beaten = (0..levels.len())
+        .filter(|&tier| is_adrift && tier != tiers.main && tiers.took_points[leader][tiers.members[tier][0]]);
+    let shared_slack =
+        beaten.map(|tier| (levels[tier] - bounds[tier]).abs() / 2.0).min_by(f64::total_cmp).unwrap_or(0.0);
     for (agent, [tier, place]) in placed() {
         let (rating, margin) = (&mut ratings[agent], within[tier][place].1);
         let has_peers = tiers.members[tier].len() > 1;
@@ -171,17 +178,10 @@ fn rate_group(tiers: &Tiers<'_>, meetings: &[Meeting], ratings: &mut [Rating]) {
         } else if tier == tiers.main && has_peers {
             (rating.low, rating.high) = (Some(rating.elo - margin), Some(rating.elo + margin));
         } else if tier == tiers.main {
-            // Alone in the main tier, it is bounded by the nearest tier on each side.
-            let slack = |side: &dyn Fn(usize) -> bool| {
-                let others =
-                    (0..levels.len()).filter(|&other| other != tier && side(tiers.members[other][0]));
-                others.map(|other| (levels[other] - bounds[other]).abs()).min_by(f64::total_cmp)
-            };
-            rating.low = slack(&|other| tiers.took_points[agent][other]).map(|slack| rating.elo - slack);
-            rating.high = slack(&|other| tiers.took_points[other][agent]).map(|slack| rating.elo + slack);
+            rating.low = (levels.len() > 1).then_some(rating.elo - shared_slack);
             rating.remarks.push(Remark::Unbounded { margin: None });
         } else {
-            let bound = rating.elo - levels[tier] + bounds[tier];
+            let bound = rating.elo - levels[tier] + bounds[tier] - shared_slack;
             rating.low = tiers.took_points[agent][leader].then_some((bound - margin).min(rating.elo));
             rating.high = tiers.took_points[leader][agent].then_some((bound + margin).max(rating.elo));
             rating.remarks.push(Remark::Unbounded { margin: has_peers.then_some(margin) });

@@ -99,6 +99,16 @@ fn a_sweep_is_bounded_as_wilson_bounds_it() {
 }
 
 #[test]
+fn with_no_anchor_the_bounds_of_a_sweep_lie_wilsons_bound_apart() {
+    let two = rate(2, &[meeting([0, 1], 100.0, 100.0)], None);
+    assert_near(two[0].low.unwrap(), 283.1, 0.1);
+    assert_near(two[1].high.unwrap(), -283.1, 0.1);
+    let chain = rate(3, &[meeting([0, 1], 100.0, 100.0), meeting([1, 2], 100.0, 100.0)], None);
+    assert_near(chain[0].low.unwrap() - chain[1].high.unwrap(), 566.2, 0.1);
+    assert_near(chain[0].low.unwrap() - chain[2].high.unwrap(), 2.0 * 566.2, 0.2);
+}
+
+#[test]
 fn a_swept_agent_does_not_blur_the_others() {
     let close = meeting([0, 1], 600.0, 1000.0);
     let alone = rate(2, std::slice::from_ref(&close), None);
