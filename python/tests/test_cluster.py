@@ -78,6 +78,8 @@ def find_running(workers):
 def test_the_same_command_continues_from_the_finished_shards():
     command = [sys.executable, "-m", "kinarow.cluster", "--workers=2", "--shards=12", "--"]
     command += ["--size=15", "--agents=pattern,minimax", "--games=500"]
+    # A shell's background job ignores Ctrl-C, and hands that down to its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     first = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     kept = wait_for(lambda: next(Path().glob("results/*/shards/?"), None))
     first.send_signal(signal.SIGINT)
