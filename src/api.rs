@@ -7,7 +7,7 @@ use crate::board::Rules;
 use crate::error::{Error, Result};
 use crate::report::Matchup;
 use crate::stats::Interval;
-use crate::tournament::{self, BoardConfig, Config, Ledger, Record, Results, Sink, Value};
+use crate::tournament::{self, BoardConfig, Config, Ledger, Record, Sink, Value};
 
 /// A round robin to run from code. What is left unset has the default of `kinarow tournament`,
 /// and the same settings give the same games. It prints nothing and writes no files.
@@ -53,20 +53,20 @@ impl Tournament {
         Self(Config { threads: Some(Value::from(&threads)), ..self.0 })
     }
 
-    /// Plays every game, and gives each pairing's score from both sides.
+    /// Plays every game. An agent's panic loses its game, and is not printed.
     ///
     /// # Errors
     /// If a setting is bad, or an agent refuses a board or fails fatally.
-    pub fn run(&self, registry: &Registry) -> Result<Vec<Score>, Error> {
+    pub fn run(&self, registry: &Registry) -> Result<Results, Error> {
         let (experiment, _) = self.0.resolve(registry)?;
         let never = AtomicBool::new(false);
         tournament::preflight(&experiment, &never)?;
         let mut ledger = Ledger::new(&experiment);
         tournament::run(&experiment, &mut ledger, self.0.threads()?, &mut Discard, &never)?;
-        let results = Results::new(&experiment, ledger);
+        let results = tournament::Results::new(&experiment, ledger);
         let matchups =
             results.contests.iter().map(Matchup::new).flat_map(|matchup| [matchup, matchup.reversed()]);
-        Ok(matchups.filter_map(Score::new).collect())
+        Ok(Results { seed: experiment.seed, scores: matchups.filter_map(Score::new).collect() })
     }
 }
 
@@ -86,8 +86,27 @@ impl Sink for Discard {
     }
 }
 
+/// What a [`Tournament`] came to.
+#[derive(Clone, Debug)]
+pub struct Results {
+    seed: u64,
+    scores: Vec<Score>,
+}
+
+impl Results {
+    /// The seed that repeats the tournament, whether it was given or drawn.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Each pairing's score on each board, from both sides.
+    pub fn scores(&self) -> &[Score] {
+        &self.scores
+    }
+}
+
 /// One agent's results against one opponent on one board: a row of `winrates.csv`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Score {
     rules: Rules,
     agent: String,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// Why a command could not do its job. The message names the cause and, where there is one, the
 /// remedy.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     message: String,
@@ -44,6 +44,10 @@ impl Error {
         Self { bad_input: true, ..self }
     }
 
+    pub(crate) fn on_line(self, line: u64) -> Self {
+        self.at(format_args!("line {line}"))
+    }
+
     /// Says where the error arose, as in `book.txt, line 3: …`.
     pub(crate) fn at(self, place: impl Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
@@ -56,10 +60,16 @@ pub(crate) fn plain(error: &io::Error) -> String {
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }
 
+/// As much of some text as a message should quote.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MOST_CHARS: usize = 60;
+    text.chars().take(MOST_CHARS).chain(text.chars().nth(MOST_CHARS).map(|_| '…')).collect()
+}
+
 /// What to say after an unknown word: the nearest known one if any is near, else all of them.
 pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let word = word.to_lowercase();
+    let word = excerpt(word).to_lowercase();
     let likeness = |other: &str| strsim::normalized_damerau_levenshtein(&word, &other.to_lowercase());
     match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(best) if likeness(best) >= 0.6 => format!("did you mean {best:?}?"),

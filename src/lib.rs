@@ -6,14 +6,14 @@
 //! ```
 //! use kinarow::{Registry, Rule, Rules, Tournament};
 //!
-//! let scores = Tournament::new()
+//! let results = Tournament::new()
 //!     .board(Rules::new(3, 3, 3, Rule::Freestyle)?)
 //!     .agent("minimax")
 //!     .agent("random")
 //!     .games(100)
 //!     .seed(1)
 //!     .run(&Registry::default())?;
-//! let minimax = scores.iter().find(|score| score.agent() == "minimax").unwrap();
+//! let minimax = results.scores().iter().find(|score| score.agent() == "minimax").unwrap();
 //! assert_eq!((minimax.games(), minimax.losses()), (100, 0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -28,6 +28,7 @@ mod grade;
 mod pattern;
 mod play;
 mod record;
+mod release;
 mod report;
 mod solver;
 mod stats;
@@ -38,10 +39,8 @@ mod tuner;
 mod units;
 
 pub use agent::{Agent, AgentError, Context, Kind, Options, Registry};
-pub use api::{Score, Tournament};
+pub use api::{Results, Score, Tournament};
 pub use board::{
     Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
 };
 pub use error::Error;
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");

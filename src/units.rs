@@ -4,9 +4,20 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::error::Error;
+
 /// A whole number: `5000`, `5_000`, `5k` or `2.5M`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Count(pub u64);
+
+impl Count {
+    /// The number, if it is from 1 to `most`.
+    pub fn up_to(self, most: u64, flag: &str) -> Result<u64, Error> {
+        Some(self.0).filter(|count| (1..=most).contains(count)).ok_or_else(|| {
+            Error::input(format!("{flag} {self} is out of range: use a number from 1 to {}", grouped(most)))
+        })
+    }
+}
 
 impl FromStr for Count {
     type Err = String;

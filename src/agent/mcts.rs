@@ -1,7 +1,9 @@
 //! `mcts`: UCT with one uniformly random playout for each simulation, as OpenSpiel's `MCTSBot`
 //! plays without its solver.
 
-use super::{Agent, AgentError, Context, Kind};
+use super::context::Context;
+use super::contract::{Agent, AgentError};
+use super::kind::Kind;
 use crate::board::{Cell, Playout, Position, Side, Stream};
 
 const DEFAULT_SIMS: u64 = 1000;

@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::units::Count;
 
 /// The `key=value` options of one agent spec. Each reader gives `None` for an option left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Options(pub(super) Vec<(String, String)>);
 
 impl Options {

@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
-use super::{Agent, AgentError, Context, Kind};
+use super::context::Context;
+use super::contract::{Agent, AgentError};
+use super::kind::Kind;
 use crate::board::{Cell, Position, Rules};
 use crate::pattern::{Blend, Follower, Scores};
 

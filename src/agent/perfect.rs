@@ -1,6 +1,8 @@
 //! `perfect`: uniform among the moves that keep the best value.
 
-use super::{Agent, AgentError, Context, Kind};
+use super::context::Context;
+use super::contract::{Agent, AgentError};
+use super::kind::Kind;
 use crate::board::{Cell, Position, Rules};
 use crate::solver::{SOLVABLE_CELLS, SOLVABLE_NODES, Solver};
 use crate::units::grouped;

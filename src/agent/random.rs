@@ -1,6 +1,8 @@
 //! `random`: uniform over the empty cells, leaving out any that renju forbids.
 
-use super::{Agent, AgentError, Context, Kind};
+use super::context::Context;
+use super::contract::{Agent, AgentError};
+use super::kind::Kind;
 use crate::board::{Cell, Position};
 
 pub(super) fn kind() -> Kind {

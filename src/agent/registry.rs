@@ -36,7 +36,7 @@ impl Blueprint {
 }
 
 /// One choice of a value for each option read so far.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Variant {
     options: Options,
     /// The values of the swept options, each after a dash.
@@ -81,7 +81,8 @@ impl Registry {
         let (names, settings): (Vec<_>, Vec<_>) =
             settings.iter().partition(|s| s.key.eq_ignore_ascii_case("name"));
         let name = name.or(names.last().map(|setting| setting.value));
-        let variants = settings.into_iter().try_fold(vec![Variant::default()], |all, s| widen(&all, kind, s));
+        let bare = Variant { options: Options(Vec::new()), suffix: String::new() };
+        let variants = settings.into_iter().try_fold(vec![bare], |all, s| widen(&all, kind, s));
         let blueprint = |Variant { options, suffix }| {
             let written = options.0.iter().map(|(key, value)| format!(":{key}={}", spec::quote(value)));
             let spec = format!("{}{}", kind.name, written.collect::<String>());

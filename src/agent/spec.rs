@@ -1,6 +1,7 @@
 //! The syntax of agent specs: `kind[:key=value]…`, with quotes and sweeps.
 
 use crate::error::{Error, Result};
+use crate::record::needs_guard;
 use crate::units::Count;
 
 /// The most agents that one sweep may stand for.
@@ -77,7 +78,7 @@ pub(super) fn sweep(value: &str) -> Result<Vec<String>> {
 pub(crate) fn check_name(name: &str) -> Result<()> {
     let problem = if name.trim().is_empty() {
         "is empty"
-    } else if name.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']) {
+    } else if needs_guard(name) {
         "starts with =, +, - or @, which a spreadsheet takes for a formula"
     } else if name.chars().any(char::is_control) {
         "holds a control character"

@@ -2,6 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::stream::{fold, mix};
+use crate::error::excerpt;
 
 /// The most rows or columns that a board can have.
 pub(crate) const MAX_SIDE: usize = 32;
@@ -64,6 +65,11 @@ impl Cell {
         let letter = char::from(b'a' + (col % 26) as u8);
         if col < 26 { letter.to_string() } else { format!("a{letter}") }
     }
+
+    /// The column, from 0, that one or two ASCII letters name. It may be beyond every board.
+    pub(crate) fn column_named(letters: &[u8]) -> usize {
+        letters.iter().fold(0, |n, c| n * 26 + usize::from(c.to_ascii_lowercase() - b'a') + 1) - 1
+    }
 }
 
 /// Text that names no cell.
@@ -79,11 +85,10 @@ impl FromStr for Cell {
         let (column, row) = text.as_bytes().split_at(letters);
         let short = |part: &[u8]| (1..=2).contains(&part.len());
         let cell = (short(column) && short(row) && row.iter().all(u8::is_ascii_digit)).then(|| {
-            let col = column.iter().fold(0, |n, c| n * 26 + usize::from(c.to_ascii_lowercase() - b'a') + 1);
             let row = row.iter().fold(0, |n, c| n * 10 + usize::from(c - b'0'));
-            Self::new(row.checked_sub(1)?, col - 1)
+            Self::new(row.checked_sub(1)?, Self::column_named(column))
         });
-        cell.flatten().ok_or_else(|| CellError(text.chars().take(20).collect()))
+        cell.flatten().ok_or_else(|| CellError(excerpt(text)))
     }
 }
 

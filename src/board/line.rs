@@ -1,5 +1,7 @@
 //! The geometry of lines. Each row, column and diagonal is one word, with a bit for each cell.
 
+use std::ops::{BitAnd, BitOr, Not, Shl, Shr};
+
 use super::cell::{Cell, MAX_SIDE};
 use super::rules::Rules;
 
@@ -80,6 +82,25 @@ pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
         word &= word - 1;
         Some(bit)
     })
+}
+
+/// The two bits just outside a run of set bits.
+#[inline]
+pub(crate) fn ends<W>(run: W) -> W
+where
+    W: Copy
+        + Shl<u8, Output = W>
+        + Shr<u8, Output = W>
+        + BitOr<Output = W>
+        + BitAnd<Output = W>
+        + Not<Output = W>,
+{
+    (run << 1 | run >> 1) & !run
+}
+
+/// Every cell of a board, with each direction.
+pub(crate) fn rays(rules: Rules) -> impl Iterator<Item = (Cell, Direction)> {
+    rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
 }
 
 /// Whether any of four lines holds `k` or more adjacent stones.

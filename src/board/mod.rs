@@ -16,6 +16,7 @@ mod stream;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+mod win;
 
 pub use cell::{Cell, CellError};
 pub use outcome::{Outcome, Reason};
@@ -26,7 +27,7 @@ pub use stream::Stream;
 
 pub(crate) use cell::{MAX_CELLS, MAX_SIDE, fingerprint};
 pub(crate) use grid::Grid;
-pub(crate) use line::{Direction, LINES, bits};
+pub(crate) use line::{Direction, LINES, bits, ends, rays};
 pub(crate) use playout::Playout;
 pub(crate) use stream::{mix, mix_text};
 pub(crate) use symmetry::Symmetry;

@@ -166,6 +166,11 @@ impl Position {
         self.rules().contains(cell) && self.stone(cell).is_none()
     }
 
+    /// The cells that the side to move may not play, row by row. A finished game has none.
+    pub(crate) fn forbidden_cells(&self) -> impl Iterator<Item = Cell> {
+        self.rules().cells().filter(|&cell| self.outcome.is_none() && self.is_forbidden(cell))
+    }
+
     /// A uniform choice among the empty cells that are not forbidden, or among all of them if
     /// every one is. The board must not be full.
     #[inline]

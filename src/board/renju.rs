@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use super::grid::Grid;
-use super::line::{Direction, run_through};
+use super::line::{Direction, ends, run_through};
 use super::side::Side;
 
 /// Bits of padding under a line, so that a window may hang off its start.
@@ -52,11 +52,6 @@ impl Line {
             |&window: &u64| ends(window) & !self.empty == 0 && ends(window | ends(window)) & self.black == 0;
         self.one_short(4).filter(straight).map(|window| (window & self.empty).trailing_zeros() as usize - PAD)
     }
-}
-
-/// The two bits just outside a window.
-fn ends(window: u64) -> u64 {
-    (window << 1 | window >> 1) & !window
 }
 
 impl Grid {

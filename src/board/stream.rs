@@ -1,9 +1,7 @@
-use std::convert::Infallible;
-
 /// The random numbers of one game: the same on every platform and in every release.
 ///
-/// The generator is wyrand. It implements [`rand::Rng`], so the `rand` crate's distributions
-/// work with it, though only the methods below are promised to keep their values.
+/// The generator is wyrand. For other distributions, seed a generator of your own in
+/// [`Agent::new_game`](crate::Agent::new_game).
 ///
 /// ```
 /// let mut stream = kinarow::Stream::new(7);
@@ -102,25 +100,6 @@ pub(crate) const fn mix(key: u64, value: u64) -> u64 {
 /// Derives a key from a key and some text.
 pub(crate) fn mix_text(key: u64, text: &str) -> u64 {
     text.bytes().map(u64::from).fold(mix(key, text.len() as u64), mix)
-}
-
-impl rand::TryRng for Stream {
-    type Error = Infallible;
-
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        Ok((self.word() >> 32) as u32)
-    }
-
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        Ok(self.word())
-    }
-
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        for chunk in bytes.chunks_mut(8) {
-            chunk.copy_from_slice(&self.word().to_le_bytes()[..chunk.len()]);
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]

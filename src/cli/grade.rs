@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::gomocup::Guard;
 use crate::grade::{Grade, Paper, examine, set_paper};
 use crate::report;
-use crate::store::{Folder, files};
-use crate::tournament::{Config, Value, preflight};
+use crate::store::{Folder, files, write_file};
+use crate::tournament::{Config, Value, preflight, thread_pool};
 use crate::units::{Count, counted};
 
 const MAX_POSITIONS: u64 = 1_000_000;
@@ -88,10 +88,7 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
-    let (config, Count(count)) = (args.to_config()?, args.positions);
-    if !(1..=MAX_POSITIONS).contains(&count) {
-        return Err(Error::input(format!("--positions {count} is out of range: use a number from 1 to 1M")));
-    }
+    let (config, count) = (args.to_config()?, args.positions.up_to(MAX_POSITIONS, "--positions")?);
     let (experiment, remarks) = config.resolve(registry)?;
     args.out.iter().try_for_each(|out| files::check_no_grades(out, args.force))?;
     let (halt, _guard) = (interrupt::catch(), experiment.has_engines().then(Guard::post));
@@ -106,11 +103,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
         ));
     }
 
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(config.threads()?)
-        .stack_size(16 << 20)
-        .build()
-        .map_err(Error::failure)?;
+    let pool = thread_pool(rayon::ThreadPoolBuilder::new(), config.threads()?)?;
     let set = |rules| pool.install(|| set_paper(rules, count as usize, experiment.seed, halt));
     let papers: Vec<Paper> = experiment.boards.iter().map(|board| set(board.rules)).collect();
     let bar = progress::bar(
@@ -133,7 +126,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
 
 fn publish(args: &Args, grades: &[Grade<'_>], agents: usize, folder: &Folder, seed: u64) -> Result<()> {
     let tables = report::grade_tables(grades);
-    tables.iter().try_for_each(|table| files::write(&folder.path().join(table.file), &table.to_csv()))?;
+    tables.iter().try_for_each(|table| write_file(&folder.path().join(table.file), &table.to_csv()))?;
     report::save_charts(
         &grades.chunks(agents).map(report::grades_chart).collect::<Vec<_>>(),
         folder.path(),

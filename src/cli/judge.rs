@@ -74,7 +74,7 @@ fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
         (None, None) => {}
     }
     if position.outcome().is_none() && position.grid().restricts(position.to_move()) {
-        let cells = game.forbidden();
+        let cells: Vec<Cell> = position.forbidden_cells().collect();
         text += &format!(
             "\n  forbidden to black: {}",
             if cells.is_empty() { "none".to_owned() } else { spaced(&cells) }
@@ -93,7 +93,7 @@ fn to_json(file: Option<&Path>, game: &Refereed) -> serde_json::Value {
         "result": outcome.map_or("unfinished", |outcome| outcome.result()),
         "reason": outcome.map(|outcome| outcome.reason().name()),
         "plies": record.moves.len(),
-        "forbidden": game.forbidden().iter().map(Cell::to_string).collect::<Vec<_>>(),
+        "forbidden": game.position.forbidden_cells().map(|cell| cell.to_string()).collect::<Vec<_>>(),
         "recorded": record.recorded.map(|outcome| outcome.result()),
         "contradiction": game.contradiction(),
         "file": file.map(Path::to_string_lossy),

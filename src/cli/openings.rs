@@ -6,7 +6,7 @@ use super::board_flags::BoardFlags;
 use super::{console, progress};
 use crate::error::{Error, Result};
 use crate::record::joined;
-use crate::store::files;
+use crate::store::{files, write_file};
 use crate::tournament::{draw_seed, write_book};
 use crate::units::{Count, counted};
 
@@ -38,10 +38,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let (rules, Count(count)) = (args.board.stated().rules()?, args.count);
-    if !(1..=MAX_OPENINGS).contains(&count) {
-        return Err(Error::input(format!("--count {count} is out of range: use a number from 1 to 10M")));
-    }
+    let (rules, count) = (args.board.stated().rules()?, args.count.up_to(MAX_OPENINGS, "--count")?);
     if !(1..rules.area()).contains(&args.plies) {
         return Err(Error::input(format!(
             "--plies {} does not fit {rules}: use at least 1, and fewer than its cells",
@@ -58,7 +55,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     })?;
     drop(bar);
     match &args.out {
-        Some(out) => files::write(out, text.as_bytes())?,
+        Some(out) => write_file(out, text.as_bytes())?,
         None => console::print(&text)?,
     }
     let place = args.out.as_ref().map(|out| format!(" to {}", out.display())).unwrap_or_default();

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::console;
 use crate::error::Result;
 use crate::report::{self, Analysis, Provenance, Table};
-use crate::store::files;
+use crate::store::{files, write_file};
 use crate::tournament::{Config, Experiment, Results};
 
 pub(super) struct Publication<'a> {
@@ -43,7 +43,7 @@ impl<'a> Publication<'a> {
     pub fn write(&self, with_report: bool) -> Result<()> {
         self.tables
             .iter()
-            .try_for_each(|table| files::write(&self.folder.join(table.file), &table.to_csv()))?;
+            .try_for_each(|table| write_file(&self.folder.join(table.file), &table.to_csv()))?;
         if !with_report {
             return Ok(());
         }
@@ -61,7 +61,7 @@ impl<'a> Publication<'a> {
             &self.warnings,
             &Provenance { command: self.command.clone(), experiment },
         );
-        files::write(&self.folder.join(files::PAGE), page.as_bytes())
+        write_file(&self.folder.join(files::PAGE), page.as_bytes())
     }
 
     /// `earlier` are warnings that have been printed already.

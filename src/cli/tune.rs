@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::console;
 use crate::error::Result;
-use crate::store::files;
+use crate::store::{files, write_file};
 use crate::tuner::tune;
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     files::check_free(&args.out, args.force)?;
-    files::write(&args.out, &tune(args.thin.get(), |line| console::status(line)))?;
+    write_file(&args.out, &tune(args.thin.get(), |line| console::status(line)))?;
     console::status(format_args!("Wrote {}", args.out.display()));
     Ok(())
 }

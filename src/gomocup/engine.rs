@@ -207,7 +207,7 @@ impl<'a> Engine<'a> {
             .map_or(UNLIMITED_MS, |left| (left.as_millis() as u64).clamp(1, UNLIMITED_MS));
         lines.push(format!("INFO time_left {left}"));
         if self.is_extended() && position.grid().restricts(position.to_move()) {
-            let forbidden = position.rules().cells().filter(|&cell| position.is_forbidden(cell));
+            let forbidden = position.forbidden_cells();
             lines.push(
                 forbidden.fold(format!("INFO {FORBIDDEN_KEY}"), |line, cell| {
                     format!("{line} {}", coordinates(cell))

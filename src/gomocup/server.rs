@@ -1,16 +1,17 @@
 //! Serves an [`Agent`] to a manager such as Piskvork or c-gomoku-cli.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Write};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::protocol::{EXTENSION, K_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordinates, numbers, split_word};
 use crate::agent::{Agent, Context, Deadlines};
 use crate::board::{Cell, MAX_CELLS, Position, Rule, Stream};
-use crate::record::Stated;
+use crate::error::excerpt;
+use crate::record::{Stated, alternate, text};
 use crate::units::Size;
 
-const MAX_LINE_BYTES: u64 = 64 << 10;
+const MAX_LINE_BYTES: u64 = 4096;
 /// The most of a move's time that is kept back for the pipe and the scheduler.
 const LATENCY: Duration = Duration::from_millis(30);
 
@@ -56,9 +57,7 @@ pub(crate) fn serve(
         time_left,
         block,
     };
-    let mut bytes = Vec::new();
-    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
-        let line = String::from_utf8_lossy(&bytes);
+    while let Some(line) = text::read_line(&mut input, MAX_LINE_BYTES)? {
         let (word, rest) = split_word(line.trim_start_matches('\u{feff}'));
         if word == "END" {
             break;
@@ -68,7 +67,6 @@ pub(crate) fn serve(
                 .write_all((reply.unwrap_or_else(|problem| format!("ERROR {problem}")) + "\n").as_bytes())?;
             output.flush()?;
         }
-        bytes.clear();
     }
     Ok(())
 }
@@ -97,7 +95,7 @@ impl Server<'_> {
                 *block = Some(Vec::new());
                 Ok(None)
             }
-            _ => Ok(Some(format!("UNKNOWN {}", word.chars().take(40).collect::<String>()))),
+            _ => Ok(Some(format!("UNKNOWN {}", excerpt(word)))),
         }
     }
 
@@ -105,7 +103,7 @@ impl Server<'_> {
         format!(
             "name=\"kinarow {}\", version=\"{}\", {EXTENSION}",
             self.name.replace('"', "'"),
-            crate::VERSION
+            crate::release::VERSION
         )
     }
 
@@ -186,13 +184,8 @@ impl Server<'_> {
                 }
             }
         }
-        let sides = match others.len().checked_sub(own.len()) {
-            Some(0) => [own, others],
-            Some(1) => [others, own],
-            _ => return Err("it cannot be my turn with these numbers of stones".to_owned()),
-        };
-        (self.moves, self.begun) =
-            ((0..sides[0].len() + sides[1].len()).map(|ply| sides[ply % 2][ply / 2]).collect(), false);
+        let moves = alternate(if own.len() == others.len() { [&own, &others] } else { [&others, &own] });
+        (self.moves, self.begun) = (moves.ok_or("it cannot be my turn with these numbers of stones")?, false);
         Ok(())
     }
 

@@ -1,11 +1,10 @@
 //! Has an agent answer every question, in parallel.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::Instant;
 
 use super::positions::Paper;
 use super::question::{Mistake, Question};
-use crate::agent::{AgentError, Context, Timer};
+use crate::agent::{AgentError, Timer};
 use crate::board::{Cell, Position, Stream, mix, mix_text};
 use crate::error::{Error, Result};
 use crate::stats::Estimate;
@@ -65,7 +64,7 @@ pub(crate) fn examine<'a>(
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(question) = paper.questions.get(index) else { return Ok(answers) };
-            match answer(&mut player, paper, question, mix(key, index as u64), halt) {
+            match answer(&mut player, paper, question, mix(key, index as u64)) {
                 Err(error) if error.reason().is_none() => {
                     return Err(Error::failure(error).at(format_args!("agent {}", entrant.name)));
                 }
@@ -92,18 +91,11 @@ fn answer(
     paper: &Paper,
     question: &Question,
     seed: u64,
-    halt: &AtomicBool,
 ) -> Result<Cell, AgentError> {
     let mut position = Position::set_up(paper.rules, &question.moves).expect("a question's moves are legal");
     player.take_transcript(false);
     player.new_game(paper.rules, mix(seed, 0))?;
-    player.settle();
-    let (mut stream, mut timer, began) =
-        (Stream::new(seed), Timer::new(player.entrant.clock), Instant::now());
-    let cell = player.choose(&position, &mut Context::limited(&mut stream, halt, timer.deadlines(began)))?;
-    if halt.load(Ordering::Relaxed) {
-        return Err(AgentError::Interrupted);
-    }
-    timer.charge(began.elapsed()).map_err(AgentError::Timeout)?;
-    position.play(cell).map(|()| cell).map_err(|error| AgentError::Illegal(error.to_string()))
+    let mut timer = Timer::new(player.entrant.clock);
+    player.take_turn(&mut position, &mut Stream::new(seed), &mut timer, false)?;
+    Ok(position.moves()[question.moves.len()])
 }

@@ -40,6 +40,7 @@ pub(crate) struct Patterns<S: Sum = Totals> {
     journal: Vec<(Cell, Entry)>,
     journal_len: usize,
     scanner: Scanner,
+    /// Both tables are built lazily. Holding them here spares each lookup that check.
     star_of: &'static [Star; 1 << 16],
     weights: &'static Weights,
     terms: Terms<S>,

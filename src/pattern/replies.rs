@@ -25,10 +25,22 @@ impl<S: Sum> Patterns<S> {
 
     /// Appends the allowed moves that stop a win in one by the opponent.
     pub fn push_blocks(&self, moves: &mut Vec<Cell>) {
-        let (start, foe) = (moves.len(), !self.grid().to_move());
-        self.grid()
-            .for_each_near(|cell| moves.extend((self.threat(foe, cell) == Threat::Five).then_some(cell)));
+        let start = moves.len();
+        self.grid().for_each_near(|cell| moves.extend(self.is_foes_win(cell).then_some(cell)));
         self.grid().turn_into_blocks(moves, start);
+    }
+
+    /// The same but quicker, where the opponent's last move made all its wins in one.
+    #[inline]
+    pub fn push_blocks_of_last_move(&self, moves: &mut Vec<Cell>) {
+        let start = moves.len();
+        moves.extend(self.touched(0).filter(|&cell| self.is_foes_win(cell)));
+        self.grid().turn_into_blocks(moves, start);
+    }
+
+    #[inline]
+    fn is_foes_win(&self, cell: Cell) -> bool {
+        self.threat(!self.grid().to_move(), cell) == Threat::Five
     }
 
     /// Whether the side to move has an open four to make that cannot be stopped, given that the

@@ -1,7 +1,7 @@
 //! Finds the shapes that a new stone changes.
 
 use super::table::{both_shapes, reach, table};
-use crate::board::{Cell, Direction, Grid, LINES, Rules, Side, bits};
+use crate::board::{Cell, Direction, Grid, LINES, Rules, Side, bits, rays};
 
 /// Both sides' shapes in one direction: black's in the low nibble and white's in the high one.
 #[derive(Clone, Copy)]
@@ -123,10 +123,6 @@ impl Scanner {
             }
         }
     }
-}
-
-fn rays(rules: Rules) -> impl Iterator<Item = (Cell, Direction)> {
-    rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
 }
 
 /// How far each bit of a neighbour mask lies from the stone, as a difference of cell indices.

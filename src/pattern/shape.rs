@@ -1,4 +1,4 @@
-use crate::board::{Rule, Side};
+use crate::board::{Rule, Side, ends};
 
 /// What a stone would make along one line, weakest first.
 ///
@@ -71,7 +71,7 @@ impl Shape {
         let (mut fewest, mut openings, mut last_gaps) = (u32::MAX, 0, None);
         for start in bit.saturating_sub(k - 1)..=bit {
             let window = ((1u64 << k) - 1) << start;
-            let ends = (window << 1 | window >> 1) & !window;
+            let ends = ends(window);
             let too_long = ends & own != 0 && !rule.overline_wins(side);
             let closed_ends = if rule == Rule::Caro { (ends & foe).count_ones() } else { 0 };
             if window & !usable != 0 || too_long || closed_ends == 2 {

@@ -62,17 +62,17 @@ pub(crate) struct Weights {
 impl Weights {
     /// The weights of `pattern` and `minimax`. Changing them raises the revision of both.
     pub fn baseline() -> &'static Self {
-        static BASELINE: LazyLock<Weights> = LazyLock::new(|| Weights::new(baseline_score, baseline_value));
+        static BASELINE: LazyLock<Weights> = LazyLock::new(Weights::new);
         &BASELINE
     }
 
-    fn new(score: impl Fn(Star) -> i32, value: impl Fn(Star) -> i32) -> Self {
+    fn new() -> Self {
         let mut weights =
             Self { threats: [Threat::None; STARS], scores: [0; STARS], totals: [Totals::default(); STARS] };
         for star in Star::all() {
             weights.threats[star.index()] = star.threat();
-            weights.scores[star.index()] = score(star);
-            weights.totals[star.index()] = Totals::of(star.threat(), value(star));
+            weights.scores[star.index()] = baseline_score(star);
+            weights.totals[star.index()] = Totals::of(star.threat(), baseline_value(star));
         }
         weights
     }

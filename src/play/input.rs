@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::board::{Cell, Rules};
+use crate::error::excerpt;
 
 pub(crate) const HELP: &str = "\
 Type a move as a column and a row (b2), or as two numbers, row first (2 2).
@@ -47,7 +48,7 @@ impl Command {
 }
 
 fn cell(text: &str, rules: Rules) -> Result<Cell, String> {
-    let shown: String = text.chars().take(20).collect();
+    let shown = excerpt(text);
     let Some((row, col)) = coordinates(text) else {
         let example = Cell::at(rules.rows() / 2, rules.cols() / 2);
         return Err(format!(
@@ -73,10 +74,7 @@ fn coordinates(text: &str) -> Option<(usize, usize)> {
     let (letters, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_lowercase).count());
     match (letters.len(), &rest.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..]) {
         (0, [row, col]) => number(row).zip(number(col)),
-        (1 | 2, [row]) => Some((
-            number(row)?,
-            letters.bytes().fold(0, |col, letter| 26 * col + usize::from(letter - b'a') + 1),
-        )),
+        (1 | 2, [row]) => Some((number(row)?, Cell::column_named(letters.as_bytes()) + 1)),
         _ => None,
     }
 }

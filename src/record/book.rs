@@ -28,8 +28,7 @@ impl Book {
             if line.is_empty() {
                 continue;
             }
-            read_opening(line, &mut moves, &mut position)
-                .map_err(|error| error.at(format_args!("line {number}")))?;
+            read_opening(line, &mut moves, &mut position).map_err(|error| error.on_line(number))?;
             if seen.insert(fingerprint(&moves)) {
                 book.moves.extend(&moves);
                 book.starts.push(book.moves.len());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Text that is a formula, or that would read back as a guarded one.
-fn needs_guard(text: &str) -> bool {
+pub(crate) fn needs_guard(text: &str) -> bool {
     text.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
 }
 

@@ -34,8 +34,7 @@ pub(crate) struct Refereed {
 impl GameRecord {
     /// Plays the moves. `fallback` supplies what the record does not state of its board.
     pub fn referee(self, fallback: Stated) -> Result<Refereed> {
-        let at =
-            |line: u64, error: Error| if line == 0 { error } else { error.at(format_args!("line {line}")) };
+        let at = |line: u64, error: Error| if line == 0 { error } else { error.on_line(line) };
         let mut position =
             Position::new(self.board.or(fallback).rules().map_err(|error| at(self.line, error))?);
         if let Err(error) = replay(&self.moves, &mut position) {
@@ -81,12 +80,6 @@ impl Refereed {
     pub fn players(&self) -> [&str; 2] {
         let [black, white] = &self.record.players;
         [black.as_deref().unwrap_or("unknown black"), white.as_deref().unwrap_or("unknown white")]
-    }
-
-    /// The cells that the side to move may not play.
-    pub fn forbidden(&self) -> Vec<Cell> {
-        let cells = self.position.rules().cells().filter(|_| self.position.outcome().is_none());
-        cells.filter(|&cell| self.position.is_forbidden(cell)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use super::notation::parse_cells;
 use super::sheet::{Column, SheetReader};
 use super::stated::Stated;
 use crate::board::{Cell, Outcome, Reason};
-use crate::error::Result;
+use crate::error::{Result, excerpt};
 
 pub(crate) const GAME_COLUMNS: [&str; 3] = ["black", "white", "result"];
 
@@ -63,7 +63,7 @@ impl GameTable {
             } else {
                 ""
             };
-            let result: String = result.chars().take(30).collect();
+            let result = excerpt(&result);
             self.sheet.error(format!("result is {result:?}: write black, white or draw{doubt}"))
         })?;
         // Another tool's reasons are in its own words.

@@ -2,7 +2,7 @@
 //! offsets from the centre, `0,0, 1,1, 0,2`.
 
 use crate::board::{Cell, Position, Rules};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 
 /// Moves with spaces between them: `h8 i9`.
 pub(crate) fn spaced(moves: &[Cell]) -> String {
@@ -41,7 +41,7 @@ pub(super) fn parse_offsets(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> 
     moves.clear();
     let mut numbers = text.split(is_separator).filter(|word| !word.is_empty()).map(|word| {
         word.replace(['−', '–'], "-").parse::<isize>().map_err(|_| {
-            let word: String = word.chars().take(20).collect();
+            let word = excerpt(word);
             Error::input(format!("{word:?} is not an offset: write whole numbers in pairs, as in 0,0, 1,-1"))
         })
     });
@@ -54,6 +54,13 @@ pub(super) fn parse_offsets(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> 
         moves.push(cell.ok_or_else(|| Error::input(format!("{dx},{dy} is off the board")))?);
     }
     Ok(())
+}
+
+/// An order of play for black's stones and white's, if their numbers allow one.
+pub(crate) fn alternate(stones: [&[Cell]; 2]) -> Option<Vec<Cell>> {
+    let [black, white] = stones.map(<[Cell]>::len);
+    (black == white || black == white + 1)
+        .then(|| (0..black + white).map(|ply| stones[ply % 2][ply / 2]).collect())
 }
 
 /// Takes `position` back to the empty board and plays `moves`.

@@ -3,7 +3,7 @@
 use super::game::{GameRecord, Refereed, player_name};
 use super::stated::Stated;
 use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Side};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
 pub(super) const MAX_PSQ_MB: u64 = 1;
@@ -16,7 +16,7 @@ fn numbered(text: &str) -> Vec<(u64, &str)> {
 }
 
 fn at(line: u64, problem: &str) -> Error {
-    Error::input(problem).at(format_args!("line {line}"))
+    Error::input(problem).on_line(line)
 }
 
 pub(super) fn is_psq(text: &str) -> bool {
@@ -77,13 +77,7 @@ pub(super) fn read_rec(text: &str) -> Result<GameRecord> {
 }
 
 fn not_a_move((number, line): (u64, &str)) -> Error {
-    at(
-        number,
-        &format!(
-            "{:?} is not a move: write column,row from 1, as in 8,8",
-            line.chars().take(30).collect::<String>()
-        ),
-    )
+    at(number, &format!("{:?} is not a move: write column,row from 1, as in 8,8", excerpt(line)))
 }
 
 /// Reads lines for as long as they start with two numbers, and says how many it read.

@@ -2,9 +2,10 @@
 //! reason that the game ended, and `KP` the number of opening plies.
 
 use super::game::{GameRecord, Refereed, player_name};
+use super::notation::alternate;
 use super::sgf_syntax::{Property, escape};
 use crate::board::{Cell, Outcome, Reason, Rule, Side};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
 pub(super) const MAX_SGF_MB: u64 = 256;
@@ -25,7 +26,7 @@ pub(super) fn read_sgf(line: u64, properties: &[Property<'_>]) -> Result<GameRec
     let mut draft = Draft { record: GameRecord { line, ..GameRecord::default() }, ..Draft::default() };
     for property in properties {
         draft.take(property).map_err(|remedy| {
-            let value: String = property.value().chars().take(20).collect();
+            let value = excerpt(&property.value());
             Error::input(format!("line {}: {}[{value}] {remedy}", property.line, property.name))
         })?;
     }
@@ -69,13 +70,12 @@ impl Draft {
 
     fn finish(mut self) -> Result<GameRecord> {
         let ([black, white], mut record) = (self.setup, self.record);
-        if !matches!(black.len().checked_sub(white.len()), Some(0 | 1)) {
-            return Err(Error::input(format!(
-                "line {}: no order of play gives the stones that AB and AW set up: save a game, not a diagram",
-                record.line
-            )));
-        }
-        record.moves = (0..black.len() + white.len()).map(|ply| [&black, &white][ply % 2][ply / 2]).collect();
+        record.moves = alternate([&black, &white]).ok_or_else(|| {
+            Error::input(
+                "no order of play gives the stones that AB and AW set up: save a game, not a diagram",
+            )
+            .on_line(record.line)
+        })?;
         record.move_lines = vec![record.line; record.moves.len()];
         record.opening_plies = record.opening_plies.max(record.moves.len());
         while self.played.pop_if(|(_, _, cell)| cell.is_none()).is_some() {}

@@ -75,7 +75,7 @@ impl<'a> Trees<'a> {
     }
 
     fn error(&self, problem: &str) -> Error {
-        Error::input(problem).at(format_args!("line {}", self.line))
+        Error::input(problem).on_line(self.line)
     }
 
     fn cut_short(&self) -> Error {

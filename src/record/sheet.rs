@@ -3,51 +3,23 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
 
 use super::field::unguard;
+use super::sheet_lines::Lines;
+use super::sheet_numbers::whole_number;
 use super::stated::Stated;
 use super::text::{decode, not_text, transcode};
 use crate::board::Rule;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
 /// The header must lie within this many bytes of the start.
 const HEAD_BYTES: u64 = 64 << 10;
-const MAX_ROW_BYTES: usize = 1 << 20;
 const SEPARATORS: [u8; 4] = *b",;\t|";
-
-/// Feeds the CSV reader one line at a time, and counts them. The reader's own count misses blank
-/// lines and lone carriage returns. It also fails a row that never ends, as an open quote's may not.
-struct Lines {
-    source: BufReader<Box<dyn Read>>,
-    /// The line of the last byte handed out, and that byte.
-    line: u64,
-    last: u8,
-    /// How many more bytes the current row may have.
-    left: usize,
-}
-
-impl Read for Lines {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let available = self.source.fill_buf()?;
-        let length =
-            memchr::memchr2(b'\n', b'\r', available).map_or(available.len(), |end| end + 1).min(buffer.len());
-        let Some(&last) = available[..length].last() else { return Ok(0) };
-        buffer[..length].copy_from_slice(&available[..length]);
-        self.line += u64::from(self.last == b'\n' || (self.last == b'\r' && buffer[0] != b'\n'));
-        self.last = last;
-        self.source.consume(length);
-        self.left = self
-            .left
-            .checked_sub(length)
-            .ok_or_else(|| io::Error::other("a row is over 1 MB long, or a quote is not closed"))?;
-        Ok(length)
-    }
-}
 
 /// A column that the header has.
 #[derive(Clone, Copy)]
@@ -110,11 +82,7 @@ impl SheetReader {
                 wanted.join(" or ")
             ))
         })?;
-        let source = BufReader::with_capacity(
-            HEAD_BYTES as usize,
-            Box::new(Cursor::new(head).chain(source)) as Box<dyn Read>,
-        );
-        let mut reader = csv_reader(Lines { source, line: 1, last: 0, left: MAX_ROW_BYTES }, separator);
+        let mut reader = csv_reader(Lines::new(Cursor::new(head).chain(source)), separator);
         reader.byte_records().nth(above);
         Ok((Self { path: path.to_owned(), reader, separator, header, row: ByteRecord::new() }, layout))
     }
@@ -141,7 +109,7 @@ impl SheetReader {
     /// Moves to the next row that is not blank, a comment or a copy of the header.
     pub fn advance(&mut self) -> Result<bool> {
         loop {
-            self.reader.get_mut().left = MAX_ROW_BYTES;
+            self.reader.get_mut().begin_row();
             if !self
                 .reader
                 .read_byte_record(&mut self.row)
@@ -181,7 +149,7 @@ impl SheetReader {
 
     /// The line on which the current row ends.
     pub fn line(&self) -> u64 {
-        self.reader.get_ref().line
+        self.reader.get_ref().line()
     }
 
     /// The bytes of a value, or none if the table or the row lacks the column.
@@ -219,7 +187,7 @@ impl SheetReader {
         }
         let text = self.text(column);
         whole_number(&text, self.separator).map(Some).map_err(|problem| {
-            let text: String = text.chars().take(30).collect();
+            let text = excerpt(&text);
             self.error(format!("{} is {text:?}, which {problem}: write it in plain digits", label(column)))
         })
     }
@@ -245,65 +213,4 @@ impl SheetReader {
 
 fn label(column: Option<Column>) -> &'static str {
     column.map_or("a column", |column| column.name)
-}
-
-/// Reads `1,234`, `1 234`, `1.234,00` or `12.0`. A count has no fraction, which settles most
-/// doubts over what a point or a comma means.
-fn whole_number(text: &str, separator: u8) -> Result<u64, &'static str> {
-    const NOT_WHOLE: &str = "is not a whole number";
-    let text = text.trim_start_matches(['+', '\'']);
-    let mut groups: Vec<&str> = text.split(['.', ',', ' ', '\'', '’', '_', '\u{a0}', '\u{202f}']).collect();
-    let marks: Vec<char> = text.chars().filter(|c| !c.is_ascii_digit()).collect();
-    if let (&[.., mark @ ('.' | ',')], &[first, .., last]) = (&marks[..], &groups[..]) {
-        let may_be_decimal =
-            last.bytes().all(|digit| digit == b'0') && !marks[..marks.len() - 1].contains(&mark);
-        let may_group = last.len() == 3
-            && first.len() <= 3
-            && !first.starts_with('0')
-            && marks.iter().all(|&other| other == mark);
-        // A file that separates by commas has decimal points.
-        match (may_be_decimal, may_group) {
-            (true, true) if !(mark == ',' && separator == b',') => return Err("could be ones or thousands"),
-            (true, false) => drop(groups.pop()),
-            (false, false) => return Err(NOT_WHOLE),
-            (false, true) if mark == '.' && marks.len() == 1 && separator == b',' => return Err(NOT_WHOLE),
-            _ => {}
-        }
-    }
-    let well_grouped = groups[1..].iter().all(|group| group.len() == 3);
-    groups
-        .concat()
-        .parse()
-        .ok()
-        .filter(|&count| well_grouped && count < 1_000_000_000_000_000)
-        .ok_or(NOT_WHOLE)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn counts_are_read_only_where_they_can_mean_one_thing() {
-        for (text, separator, expected) in [
-            ("12.0", b',', Some(12)),
-            ("12,00", b';', Some(12)),
-            ("1,234", b',', Some(1234)),
-            ("1,000", b',', Some(1000)),
-            ("1.234", b';', Some(1234)),
-            ("1.234,00", b';', Some(1234)),
-            ("1.000.000", b';', Some(1_000_000)),
-            ("1\u{a0}000", b';', Some(1000)),
-            ("1.000", b';', None),
-            ("1.234", b',', None),
-            ("12.5", b',', None),
-            ("0.125", b';', None),
-            ("-3", b',', None),
-            ("1 2", b',', None),
-            ("n/a", b',', None),
-            (".", b',', None),
-        ] {
-            assert_eq!(whole_number(text, separator).ok(), expected, "{text}");
-        }
-    }
 }

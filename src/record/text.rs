@@ -57,6 +57,16 @@ pub(crate) fn read_bytes(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The next line of a pipe, cut to `most` bytes, or `None` at its end.
+pub(crate) fn read_line(source: &mut impl BufRead, most: u64) -> io::Result<Option<String>> {
+    let mut line = Vec::new();
+    source.by_ref().take(most).read_until(b'\n', &mut line)?;
+    if line.len() as u64 == most && !line.ends_with(b"\n") {
+        source.skip_until(b'\n')?;
+    }
+    Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
+}
+
 pub(crate) fn not_text(path: &Path) -> Error {
     Error::input(format!("{} is not a text file: save it as plain text or CSV", path.display()))
 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::cells::Cells;
-use crate::board::{Direction, Grid, MAX_CELLS, Side};
+use crate::board::{Grid, MAX_CELLS, Side, bits, rays};
 
 /// The weight of a line that needs no cell. Each cell that it needs halves it.
 pub(super) const WHOLE: u64 = 1 << 40;
@@ -25,12 +25,10 @@ pub(super) struct Survey<const W: usize> {
 impl<const W: usize> Lines<W> {
     pub fn of(grid: &Grid, side: Side) -> Self {
         let (rules, mut lines) = (grid.rules(), Vec::new());
-        for (first, direction) in
-            rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
-        {
+        for (first, direction) in rays(rules) {
             let window = ((1u64 << rules.k()) - 1) << direction.bit(first);
             if window & !u64::from(direction.span(rules, first) & !grid.line(!side, direction, first)) == 0 {
-                let empty = crate::board::bits(window & !u64::from(grid.line(side, direction, first)));
+                let empty = bits(window & !u64::from(grid.line(side, direction, first)));
                 let numbers = empty
                     .map(|bit| direction.cell_at(first, bit))
                     .map(|cell| cell.row() * rules.cols() + cell.col());

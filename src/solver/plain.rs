@@ -32,9 +32,7 @@ pub(super) fn can_win(
     if threatened {
         patterns.push_blocks(&mut moves);
     } else {
-        moves.extend(
-            grid.rules().cells().filter(|&cell| grid.stone(cell).is_none() && !grid.forbids(side, cell)),
-        );
+        moves.extend(grid.allowed_cells());
         moves.sort_by_key(|&cell| -patterns.score(side, cell) - patterns.score(!side, cell));
     }
     // A side that has no move loses.

@@ -5,9 +5,11 @@
 mod bradley_terry;
 mod distinct;
 mod elo;
+mod graph;
 mod interval;
 mod matrix;
 mod ratings;
+mod shocks;
 mod sprt;
 #[cfg(test)]
 mod tests;
@@ -15,5 +17,6 @@ mod tests;
 pub(crate) use distinct::Distinct;
 pub(crate) use elo::elo_of;
 pub(crate) use interval::{Estimate, Interval, Unit};
-pub(crate) use ratings::{Meeting, Noise, Rating, Remark, rate};
+pub(crate) use ratings::{Meeting, Rating, Remark, rate};
+pub(crate) use shocks::Noise;
 pub(crate) use sprt::{Model, Sprt, Verdict};

@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 
 use super::bradley_terry::{Edge, fit, information};
 use super::elo::{SLOPE, score_of};
-use super::interval::{Z, student};
+use super::graph::{classes, reach};
+use super::interval::Z;
+use super::shocks::{Noise, Shocks};
 
 /// The games of two agents, from the side of the first.
 #[derive(Clone, Debug)]
@@ -20,17 +22,6 @@ pub(crate) struct Meeting {
     /// How many independent units the games amount to.
     pub units: f64,
     pub noise: Noise,
-}
-
-/// How a meeting's points would vary if it were played again.
-#[derive(Clone, Debug)]
-pub(crate) enum Noise {
-    /// As if each game were a toss of a weighted coin.
-    Coins,
-    /// With this variance, independently of other meetings.
-    Variance(f64),
-    /// As the surplus of each opening does. Meetings that share an opening vary together.
-    Clusters(Vec<(u64, f64)>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -85,32 +76,6 @@ fn scoring_arrows(meeting: &Meeting) -> impl Iterator<Item = [usize; 2]> {
     [(meeting.points > 0.0).then_some([a, b]), (meeting.points < meeting.games).then_some([b, a])]
         .into_iter()
         .flatten()
-}
-
-/// For each two nodes, whether arrows lead from the first to the second.
-fn reach(nodes: usize, arrows: impl Iterator<Item = [usize; 2]>) -> Vec<Vec<bool>> {
-    let mut reach: Vec<Vec<bool>> =
-        (0..nodes).map(|from| (0..nodes).map(|to| from == to).collect()).collect();
-    arrows.for_each(|[from, to]| reach[from][to] = true);
-    for via in 0..nodes {
-        let onward = reach[via].clone();
-        for row in reach.iter_mut().filter(|row| row[via]) {
-            row.iter_mut().zip(&onward).for_each(|(reaches, &onward)| *reaches |= onward);
-        }
-    }
-    reach
-}
-
-/// Splits nodes into sets that reach each other both ways.
-fn classes(nodes: impl Iterator<Item = usize>, reach: &[Vec<bool>]) -> Vec<Vec<usize>> {
-    let mut classes: Vec<Vec<usize>> = Vec::new();
-    for node in nodes {
-        match classes.iter_mut().find(|class| reach[class[0]][node] && reach[node][class[0]]) {
-            Some(class) => class.push(node),
-            None => classes.push(vec![node]),
-        }
-    }
-    classes
 }
 
 /// One group's tiers.
@@ -213,47 +178,6 @@ fn rate_tier(tiers: &Tiers<'_>, tier: usize, meetings: &[Meeting]) -> Vec<(f64, 
         Z * SLOPE * shocks.variance(&information.solve(contrast.collect())).sqrt()
     };
     ratings.iter().enumerate().map(|(place, &rating)| (rating, margin(place))).collect()
-}
-
-/// Independent disturbances of the players' points: the filling of a sandwich estimate.
-struct Shocks {
-    /// Two players, and the variance of the points that pass between them.
-    single: Vec<([usize; 2], f64)>,
-    /// For each opening, every player's surplus on it.
-    clusters: Vec<Vec<f64>>,
-}
-
-impl Shocks {
-    fn new(edges: &[Edge], noises: &[&Noise], ratings: &[f64]) -> Self {
-        let (mut single, mut clusters) = (Vec::new(), BTreeMap::new());
-        for (edge, noise) in edges.iter().zip(noises) {
-            match noise {
-                Noise::Coins => single.push((
-                    edge.players,
-                    edge.games * edge.expected(ratings) * (1.0 - edge.expected(ratings)),
-                )),
-                Noise::Variance(variance) => single.push((edge.players, *variance)),
-                Noise::Clusters(surpluses) => {
-                    for &(opening, surplus) in surpluses {
-                        let players = clusters.entry(opening).or_insert_with(|| vec![0.0; ratings.len()]);
-                        players[edge.players[0]] += surplus;
-                        players[edge.players[1]] -= surplus;
-                    }
-                }
-            }
-        }
-        Self { single, clusters: clusters.into_values().collect() }
-    }
-
-    /// The variance of the players' points, weighted by `weights`.
-    fn variance(&self, weights: &[f64]) -> f64 {
-        let single: f64 =
-            self.single.iter().map(|&([a, b], variance)| variance * (weights[a] - weights[b]).powi(2)).sum();
-        let clustered: f64 =
-            self.clusters.iter().map(|surpluses| super::matrix::dot(surpluses, weights).powi(2)).sum();
-        let count = self.clusters.len().max(2) as f64;
-        single + clustered * count / (count - 1.0) * (student(count - 1.0) / Z).powi(2)
-    }
 }
 
 /// Each tier's level above the main one, after giving the swept side of each two tiers that met

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, CHECKPOINT};
+use super::draft::{self};
+use super::files::CHECKPOINT;
 use crate::error::{Error, Result};
 use crate::tournament::Ledger;
 
@@ -23,7 +24,7 @@ impl Checkpoint<'_> {
     pub fn save(&self, folder: &Path) -> Result<()> {
         let bytes = serde_json::to_vec(self).expect("a checkpoint holds only what JSON can");
         // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
-        files::replace(&folder.join(CHECKPOINT), &bytes, self.games_bytes == 0)
+        draft::replace(&folder.join(CHECKPOINT), &bytes, self.games_bytes == 0)
     }
 
     /// `None` if the run has not saved one yet.

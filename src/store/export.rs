@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Draft};
+use super::draft::{Draft, write_file};
+use super::files;
 use crate::board::{Outcome, Rules};
 use crate::error::{Error, Result};
 use crate::record::{
@@ -79,7 +80,7 @@ impl Exporter {
         };
         match &mut self.file {
             Some(file) => file.write(&bytes),
-            None => files::write(&self.out.join(psq_name(self.written, outcome)), &bytes),
+            None => write_file(&self.out.join(psq_name(self.written, outcome)), &bytes),
         }
     }
 

@@ -1,7 +1,6 @@
-//! The names of a run's own files, and how they are written.
+//! The names of a run's own files, and finding them among others.
 
 use std::fs;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -54,51 +53,6 @@ pub(crate) fn check_no_grades(folder: &Path, force: bool) -> Result<()> {
         .map(|name| folder.join(name))
         .filter(|path| path.exists())
         .try_for_each(|path| check_free(&path, force))
-}
-
-/// Replaces a file in one step, so that it is never seen half written.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes, false)
-}
-
-/// With `durable`, the bytes reach the disk first, so that a power cut leaves the old or the new.
-pub(super) fn replace(path: &Path, bytes: &[u8], durable: bool) -> Result<()> {
-    let mut draft = Draft::create(path)?;
-    draft.write(bytes)?;
-    draft.finish(durable)
-}
-
-/// A file that is written beside its place, and put there only once it is whole.
-pub(super) struct Draft {
-    path: PathBuf,
-    draft: PathBuf,
-    file: BufWriter<fs::File>,
-}
-
-impl Draft {
-    pub fn create(path: &Path) -> Result<Self> {
-        let draft = path.with_added_extension("part");
-        let file = fs::File::create(&draft).map_err(|error| Error::writing(path, &error))?;
-        Ok(Self { path: path.to_owned(), draft, file: BufWriter::new(file) })
-    }
-
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).map_err(|error| Error::writing(&self.path, &error))
-    }
-
-    pub fn finish(mut self, durable: bool) -> Result<()> {
-        let flushed =
-            self.file.flush().and_then(|()| if durable { self.file.get_ref().sync_data() } else { Ok(()) });
-        flushed
-            .and_then(|()| fs::rename(&self.draft, &self.path))
-            .map_err(|error| Error::writing(&self.path, &error))
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.draft);
-    }
 }
 
 /// Whether two paths lead to the same existing file or folder.

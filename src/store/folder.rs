@@ -2,6 +2,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::draft::{self, write_file};
 use super::files::{self, INCOMPLETE, LOCK, PAGE, REPORT, RESULTS, RUN};
 use crate::error::{Error, Result};
 use crate::tournament::{Config, Experiment, is_book_copy};
@@ -110,17 +111,17 @@ impl Folder {
     /// Marks the run as unfinished, and records its experiment. `run.toml` comes last, so a
     /// folder that has it has all that `resume` needs.
     pub fn begin(&self, experiment: &Experiment, config: &Config) -> Result<()> {
-        files::write(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
+        write_file(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
         // A page or a chart has no way to show that it is out of date.
         files::charts(&self.path)
             .iter()
             .chain([&self.path.join(PAGE)])
             .try_for_each(|file| files::remove(file))?;
         for book in experiment.books() {
-            files::write(&self.path.join(book.copy_name()), book.text.as_bytes())?;
+            write_file(&self.path.join(book.copy_name()), book.text.as_bytes())?;
         }
         let text = format!("# kinarow tournament --config {RUN} repeats this run.\n{}", config.to_toml());
-        files::replace(&self.path.join(RUN), text.as_bytes(), true)
+        draft::replace(&self.path.join(RUN), text.as_bytes(), true)
     }
 
     pub fn finish(&self) -> Result<()> {

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::Checkpoint;
-use super::files::{self, GAMES, LOGS};
+use super::draft::write_file;
+use super::files::{GAMES, LOGS};
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::record::GAMES_HEADER;
@@ -91,7 +92,7 @@ impl Sink for Journal {
     fn transcript(&mut self, name: &str, text: &str) -> Result<()> {
         let logs = self.folder.join(LOGS);
         std::fs::create_dir_all(&logs).map_err(|error| Error::writing(&logs, &error))?;
-        files::write(&logs.join(format!("{name}.log")), text.as_bytes())
+        write_file(&logs.join(format!("{name}.log")), text.as_bytes())
     }
 
     fn tick(&mut self, ledger: &Ledger) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The run folder: writing it as games finish, and reading it back.
 
 mod checkpoint;
+mod draft;
 mod export;
 pub(crate) mod files;
 mod folder;
@@ -10,6 +11,7 @@ mod merge;
 mod pool;
 mod stored;
 
+pub(crate) use draft::write_file;
 pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
 pub(crate) use journal::Journal;

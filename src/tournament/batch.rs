@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::tally::Timing;
+use super::timing::Timing;
 use crate::board::{Cell, Outcome, Reason, fingerprint};
 
 /// Consecutive games of the schedule: whole pairs, or a single game.

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::config::{BoardConfig, Config, FORMAT};
+use super::config::{BoardConfig, Config};
 use super::entrant::Entrant;
 use super::openings::{BookFile, OPENINGS_REVISION, Openings};
 use super::schedule::{Shard, Slot};
@@ -8,6 +8,7 @@ use super::value::Value;
 use crate::board::{Position, Rules, mix, mix_text};
 use crate::error::Result;
 use crate::record::RowFormat;
+use crate::release::{FORMAT, VERSION};
 use crate::stats::Sprt;
 
 /// Everything that decides a tournament's games, checked and with no default left open.
@@ -154,7 +155,7 @@ impl Experiment {
         };
         Config {
             format: Some(FORMAT),
-            version: Some(crate::VERSION.to_owned()),
+            version: Some(VERSION.to_owned()),
             openings_revision: Some(OPENINGS_REVISION),
             seed: Some(Value::from(&self.seed)),
             games: Some(Value::from(&self.games)),

@@ -1,21 +1,17 @@
 //! The game loop: asks two agents for moves in turn, and referees them.
 
-use std::sync::atomic::AtomicBool;
-use std::time::Instant;
-
 use super::player::Player;
-use super::tally::Timing;
-use crate::agent::{AgentError, Context, Timer};
+use super::timing::Timing;
+use crate::agent::{AgentError, Timer};
 use crate::board::{Outcome, Position, Reason, Stream, mix};
 use crate::error::Error;
 
 /// The conditions of one game.
-pub(crate) struct Game<'a> {
+pub(crate) struct Game {
     pub seed: u64,
     pub max_plies: Option<usize>,
     /// Whether to time the moves even if no clock asks for it.
     pub timed: bool,
-    pub halt: &'a AtomicBool,
 }
 
 /// How a game went.
@@ -33,7 +29,7 @@ pub(crate) enum Abandoned {
     Failed(Error),
 }
 
-impl Game<'_> {
+impl Game {
     /// Plays `position` out between black and white.
     pub fn play(&self, players: [&mut Player<'_>; 2], position: &mut Position) -> Result<Played, Abandoned> {
         let mut stream = Stream::new(self.seed);
@@ -52,9 +48,15 @@ impl Game<'_> {
             // Waiting for its turn means that a forfeit always falls on the side to move.
             let ready =
                 if first_turn { player.new_game(position.rules(), mix(self.seed, i as u64)) } else { Ok(()) };
-            let turn = ready
-                .and_then(|()| self.turn(player, position, &mut stream, &mut timers[i], &mut timings[i]));
-            let Err(error) = turn else { continue };
+            let turn =
+                ready.and_then(|()| player.take_turn(position, &mut stream, &mut timers[i], self.timed));
+            let error = match turn {
+                Ok(spent) => {
+                    spent.into_iter().for_each(|spent| timings[i].add(1, spent));
+                    continue;
+                }
+                Err(error) => error,
+            };
             return match error.reason() {
                 Some(reason) => Ok(Played {
                     outcome: Outcome::forfeit(side, reason),
@@ -67,30 +69,5 @@ impl Game<'_> {
                 )),
             };
         }
-    }
-
-    #[inline]
-    fn turn(
-        &self,
-        player: &mut Player<'_>,
-        position: &mut Position,
-        stream: &mut Stream,
-        timer: &mut Timer,
-        timing: &mut Timing,
-    ) -> Result<(), AgentError> {
-        player.settle();
-        let began = (self.timed || player.entrant.clock.is_set()).then(Instant::now);
-        let mut context = Context::limited(stream, self.halt, began.and_then(|now| timer.deadlines(now)));
-        let choice = player.choose(position, &mut context);
-        // A search that was cut short has not given the move that it would have.
-        if context.is_halted() {
-            return Err(AgentError::Interrupted);
-        }
-        let cell = choice?;
-        if let Some(spent) = began.map(|began| began.elapsed()) {
-            timing.add(1, spent);
-            timer.charge(spent).map_err(AgentError::Timeout)?;
-        }
-        position.play(cell).map_err(|error| AgentError::Illegal(error.to_string()))
     }
 }

@@ -1,16 +1,18 @@
 //! One thread's instance of an entrant.
 
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use super::entrant::{Entrant, Source};
 use super::panics;
-use crate::agent::{Agent, AgentError, Context};
-use crate::board::{Cell, Position, Rules};
+use crate::agent::{Agent, AgentError, Context, Timer};
+use crate::board::{Position, Rules, Stream};
 use crate::gomocup::Engine;
 
 pub(crate) struct Player<'a> {
     pub entrant: &'a Entrant,
     body: Body<'a>,
+    halt: &'a AtomicBool,
 }
 
 enum Body<'a> {
@@ -25,7 +27,7 @@ impl<'a> Player<'a> {
             Source::Engine(settings) => Body::Engine(Box::new(Engine::new(settings, entrant.clock, halt))),
             _ => Body::Local(None),
         };
-        Self { entrant, body }
+        Self { entrant, body, halt }
     }
 
     /// Why the player will not play this board, if it will not. A local agent's other errors are
@@ -41,17 +43,30 @@ impl<'a> Player<'a> {
         self.call(|agent| agent.new_game(rules, seed))
     }
 
-    /// Gets ready to be asked for a move, before its clock starts.
+    /// Asks for a move, charges it to the clock and plays it. It says how long the move took, if
+    /// there is a clock or that is `wanted`.
     #[inline]
-    pub fn settle(&self) {
+    pub fn take_turn(
+        &mut self,
+        position: &mut Position,
+        stream: &mut Stream,
+        timer: &mut Timer,
+        wanted: bool,
+    ) -> Result<Option<Duration>, AgentError> {
         if let Body::Engine(engine) = &self.body {
             engine.settle();
         }
-    }
-
-    #[inline]
-    pub fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        self.call(|agent| agent.choose(position, context))
+        let began = (wanted || self.entrant.clock.is_set()).then(Instant::now);
+        let mut context = Context::limited(stream, self.halt, began.and_then(|now| timer.deadlines(now)));
+        let choice = self.call(|agent| agent.choose(position, &mut context));
+        // A search that was cut short has not given the move that it would have.
+        if context.is_halted() {
+            return Err(AgentError::Interrupted);
+        }
+        let (cell, spent) = (choice?, began.map(|began| began.elapsed()));
+        spent.map_or(Ok(()), |spent| timer.charge(spent)).map_err(AgentError::Timeout)?;
+        position.play(cell).map_err(|error| AgentError::Illegal(error.to_string()))?;
+        Ok(spent)
     }
 
     /// Ends an engine's transcript of a game, and gives it if it is `wanted`.

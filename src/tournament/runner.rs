@@ -12,6 +12,7 @@ use super::experiment::Experiment;
 use super::game::Abandoned;
 use super::ledger::Ledger;
 use super::panics;
+use super::threads::thread_pool;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::record::RowFormat;
@@ -20,8 +21,6 @@ use crate::record::RowFormat;
 const TICK: Duration = Duration::from_millis(50);
 /// How long the threads get to stop. An agent that never asks whether to stop is left behind.
 const GRACE: Duration = Duration::from_millis(1200);
-/// Room for a user's agent to recurse.
-const STACK_BYTES: usize = 16 << 20;
 
 /// Where a run's games and progress go.
 pub(crate) trait Sink {
@@ -87,16 +86,10 @@ pub(crate) fn run(
 fn spawn_workers(shared: &Arc<Shared>, threads: usize) -> Result<Receiver<Result<Batch>>> {
     let (sender, receiver) = mpsc::channel();
     let on_panic = sender.clone();
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .stack_size(STACK_BYTES)
-        .panic_handler(move |_| {
-            drop(on_panic.send(Err(Error::failure("a thread failed: this is a bug in kinarow"))))
-        })
-        .build()
-        .map_err(|error| {
-            Error::failure(format!("cannot start {threads} threads: {error}; use fewer with --threads"))
-        })?;
+    let builder = rayon::ThreadPoolBuilder::new().panic_handler(move |_| {
+        drop(on_panic.send(Err(Error::failure("a thread failed: this is a bug in kinarow"))))
+    });
+    let pool = thread_pool(builder, threads)?;
     let shared = Arc::clone(shared);
     pool.spawn_broadcast(move |_| work(&shared, &sender));
     Ok(receiver)

@@ -4,12 +4,13 @@
 //! new field needs a default.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{Add, AddAssign};
-use std::time::Duration;
+use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
 use super::batch::Summary;
+use super::record::Record;
+use super::timing::Timing;
 use crate::board::{Reason, Side, mix};
 use crate::stats::Distinct;
 
@@ -17,100 +18,6 @@ use crate::stats::Distinct;
 pub(crate) const FEW_DISTINCT: usize = 30;
 /// How many of a pairing's first games are kept whole.
 pub(crate) const SAMPLES: usize = 4;
-
-/// Wins, draws and losses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Record {
-    pub wins: u64,
-    pub draws: u64,
-    pub losses: u64,
-}
-
-impl Record {
-    /// One game that scored this many half points.
-    #[inline]
-    pub fn single(half_points: usize) -> Self {
-        Self {
-            wins: (half_points == 2).into(),
-            draws: (half_points == 1).into(),
-            losses: (half_points == 0).into(),
-        }
-    }
-
-    pub fn games(self) -> u64 {
-        self.wins + self.draws + self.losses
-    }
-
-    pub fn points(self) -> f64 {
-        self.wins as f64 + self.draws as f64 / 2.0
-    }
-
-    pub fn score(self) -> f64 {
-        self.points() / self.games() as f64
-    }
-
-    /// The same games from the other side.
-    pub fn reversed(self) -> Self {
-        Self { wins: self.losses, losses: self.wins, ..self }
-    }
-
-    /// A record of seat 0, from the side of `seat`.
-    pub fn for_seat(self, seat: usize) -> Self {
-        if seat == 0 { self } else { self.reversed() }
-    }
-}
-
-impl Add for Record {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self {
-            wins: self.wins + other.wins,
-            draws: self.draws + other.draws,
-            losses: self.losses + other.losses,
-        }
-    }
-}
-
-impl AddAssign for Record {
-    #[inline]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl std::iter::Sum for Record {
-    fn sum<I: Iterator<Item = Self>>(records: I) -> Self {
-        records.fold(Self::default(), Add::add)
-    }
-}
-
-/// The time taken by those moves that were timed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Timing {
-    pub moves: u64,
-    pub nanos: u64,
-    pub slowest_nanos: u64,
-}
-
-impl Timing {
-    /// Counts moves that together took `spent`.
-    #[inline]
-    pub fn add(&mut self, moves: u64, spent: Duration) {
-        let nanos = spent.as_nanos() as u64;
-        if let Some(each) = nanos.checked_div(moves) {
-            self.merge(Self { moves, nanos, slowest_nanos: each });
-        }
-    }
-
-    #[inline]
-    pub fn merge(&mut self, other: Self) {
-        self.moves += other.moves;
-        self.nanos = self.nanos.saturating_add(other.nanos);
-        self.slowest_nanos = self.slowest_nanos.max(other.slowest_nanos);
-    }
-}
 
 /// A game kept whole, to be shown.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::agent::split_list;
 use crate::board::MAX_SIDE;
 use crate::error::{Error, Result};
-use crate::units::{Count, grouped};
+use crate::units::Count;
 
 /// A value as it would be typed after a flag. A file may give it as a number, or as an array for
 /// a comma-separated list.
@@ -80,12 +80,7 @@ pub(super) fn optional<T: FromStr<Err: Display>>(flag: &str, value: &Option<Valu
 
 /// A count from 1 to `most`.
 pub(super) fn count(flag: &str, value: &Option<Value>, most: u64) -> Result<Option<u64>> {
-    match optional(flag, value)? {
-        Some(Count(n)) if !(1..=most).contains(&n) => {
-            Err(Error::input(format!("{flag} {n} is out of range: use a number from 1 to {}", grouped(most))))
-        }
-        count => Ok(count.map(|Count(n)| n)),
-    }
+    optional(flag, value)?.map(|count: Count| count.up_to(most, flag)).transpose()
 }
 
 /// The distinct items of comma-separated lists, in which `5..7` stands for 5, 6 and 7.

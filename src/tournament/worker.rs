@@ -9,7 +9,8 @@ use super::experiment::{Experiment, Pairing};
 use super::game::{Abandoned, Game};
 use super::player::Player;
 use super::schedule::Slot;
-use super::tally::{SAMPLES, Timing};
+use super::tally::SAMPLES;
+use super::timing::Timing;
 use crate::board::{Cell, Outcome, Playout, Position};
 use crate::record::{RowFormat, describe, spaced};
 
@@ -133,8 +134,7 @@ impl<'a> Worker<'a> {
         } else {
             let seats = [pairing.seats[slot.leg], pairing.seats[1 - slot.leg]];
             let players = self.players.get_disjoint_mut(seats).expect("a pairing has two entrants");
-            let game =
-                Game { seed, max_plies: self.experiment.max_plies, timed, halt: &self.dispatcher.halt };
+            let game = Game { seed, max_plies: self.experiment.max_plies, timed };
             table.position.clone_from(&table.start);
             let played = game.play(players, &mut table.position)?;
             (details.timings, details.fault) = (played.timings, played.fault);

@@ -26,9 +26,11 @@ fn play(
         .seed(1)
         .threads(2)
         .run(&registry)?
-        .into_iter()
+        .scores()
+        .iter()
         .find(|score| score.agent() == "mine")
-        .unwrap())
+        .unwrap()
+        .clone())
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Wins by continuous fours: each attack forces one reply, so they can be read to the end.
 
 use super::evaluation::Board;
-use super::tactics::{must_block, push_blocks, verdict};
+use super::tactics::{must_block, verdict};
 use super::value::{Value, win_in};
 use super::walk::{Stopped, Walk};
 use crate::board::Cell;
@@ -52,7 +52,7 @@ impl Walk<'_> {
         if let Some(value) = verdict(self.board) {
             return Ok((value < 0).then_some(-value));
         }
-        self.with_moves(push_blocks, |walk, blocks| {
+        self.with_moves(Board::push_blocks_of_last_move, |walk, blocks| {
             let mut slowest = win_in(walk.board.grid(), 2);
             for index in blocks {
                 match walk.after(walk.memory.moves[index], |walk| walk.after_block(left))? {
@@ -74,7 +74,7 @@ impl Walk<'_> {
         let win = self.try_fours(left, |board, moves| {
             let (grid, start) = (board.grid(), moves.len());
             if must_block(board) {
-                push_blocks(board, moves);
+                board.push_blocks_of_last_move(moves);
                 moves
                     .extract_if(start.., |cell| board.threat(grid.to_move(), *cell) < Threat::Four)
                     .for_each(drop);

@@ -18,5 +18,6 @@ pub(crate) mod value;
 mod walk;
 pub(crate) mod weights;
 
-pub(crate) use model::Model;
-pub(crate) use player::{Budget, Expert, kind};
+pub(crate) use player::{Expert, kind};
+#[cfg(any(test, feature = "tuner"))]
+pub(crate) use {model::Model, player::Budget};

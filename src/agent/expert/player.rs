@@ -6,8 +6,10 @@ use super::history::History;
 use super::model::Model;
 use super::value::{PER_LOGIT, is_estimate, is_proven, plies_left};
 use super::walk::{Memory, Walk};
+use crate::agent::context::Context;
+use crate::agent::contract::{Agent, AgentError};
+use crate::agent::kind::Kind;
 use crate::agent::thought::{Outlook, Thought};
-use crate::agent::{Agent, AgentError, Context, Kind};
 use crate::board::{Cell, MAX_CELLS, Position, Rules, Stream};
 use crate::pattern::{Follower, Threat};
 
@@ -56,6 +58,12 @@ pub(crate) struct Expert {
     memory: Memory,
 }
 
+impl Default for Expert {
+    fn default() -> Self {
+        Self::new(Budget::default(), Model::for_rules)
+    }
+}
+
 impl Expert {
     pub fn new(budget: Budget, model: impl Fn(Rules) -> &'static Model + Copy + Send + 'static) -> Self {
         let follower = Follower::new(move |rules| model(rules).empty_board(rules));
@@ -63,8 +71,11 @@ impl Expert {
     }
 
     pub fn think(&mut self, position: &Position, context: &mut Context<'_>) -> Choice {
-        let ((most_nodes, likely_nodes), tie_break) =
-            (self.budget.nodes(context), context.rng().below(MAX_CELLS));
+        self.search(position, self.budget, context)
+    }
+
+    fn search(&mut self, position: &Position, budget: Budget, context: &mut Context<'_>) -> Choice {
+        let ((most_nodes, likely_nodes), tie_break) = (budget.nodes(context), context.rng().below(MAX_CELLS));
         let memory = &mut self.memory;
         memory.table.begin_turn(likely_nodes);
         memory.history.fade();
@@ -72,7 +83,7 @@ impl Expert {
         position.moves().clone_into(&mut memory.path);
         let (board, model) = (self.follower.follow(position), (self.model)(position.rules()));
         let mut walk = Walk { board, model, memory, context, nodes: 0, most_nodes, tie_break };
-        let choice = walk.choose(self.budget.depth.unwrap_or(MAX_DEPTH));
+        let choice = walk.choose(budget.depth.unwrap_or(MAX_DEPTH));
         let nodes = walk.nodes;
         context.thought = Some(Thought { depth: choice.depth, outlook: outlook(position, choice), nodes });
         choice
@@ -82,8 +93,9 @@ impl Expert {
     /// `None` if the game is decided.
     pub fn appraise(&mut self, position: &Position, nodes: u64) -> Option<f32> {
         self.forget();
-        self.budget = Budget::of_nodes(nodes);
-        let Choice { cell, value, .. } = self.think(position, &mut Context::new(&mut Stream::new(0)));
+
+        let Choice { cell, value, .. } =
+            self.search(position, Budget::of_nodes(nodes), &mut Context::new(&mut Stream::new(0)));
         (cell.is_some() && is_estimate(value)).then_some(value as f32 / PER_LOGIT)
     }
 

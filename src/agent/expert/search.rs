@@ -1,10 +1,11 @@
 //! Principal-variation search. Values outside the window are bounds.
 
+use super::evaluation::Board;
 use super::picker::{Pick, Picker};
 use super::policy::Mood;
 use super::selectivity::Node;
 use super::table::Entry;
-use super::tactics::{must_block, push_blocks, verdict};
+use super::tactics::{must_block, verdict};
 use super::value::{INFINITY, Value, Window, doubted, win_in};
 use super::walk::{Stopped, Walk};
 use crate::board::Cell;
@@ -74,7 +75,7 @@ impl Walk<'_> {
 
     /// A forced block costs no depth.
     fn search_blocks(&mut self, depth: f32, window: Window) -> Result<Value, Stopped> {
-        self.with_moves(push_blocks, |walk, mut blocks| {
+        self.with_moves(Board::push_blocks_of_last_move, |walk, mut blocks| {
             let mut best = -win_in(walk.board.grid(), 2);
             while let Some(index) = blocks.next().filter(|_| best < window.beta) {
                 best = best.max(walk.search_move(walk.memory.moves[index], depth, window.raised_to(best))?);

@@ -102,11 +102,3 @@ fn cells_in_the_way(board: &Board, danger: Cell, direction: Direction) -> u32 {
         .filter(|&bit| is_caro || board.shape(foe, direction.cell_at(danger, bit), direction) >= Shape::Four)
         .fold(0, |cells, bit| cells | 1 << bit)
 }
-
-/// Appends the blocks of the win in one that the last move threatens.
-#[inline]
-pub(super) fn push_blocks(board: &Board, moves: &mut Vec<Cell>) {
-    let (start, foe) = (moves.len(), !board.grid().to_move());
-    moves.extend(board.touched(0).filter(|&cell| board.threat(foe, cell) == Threat::Five));
-    board.grid().turn_into_blocks(moves, start);
-}

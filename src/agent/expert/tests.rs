@@ -47,7 +47,7 @@ proptest! {
 
 #[test]
 fn it_never_loses_tic_tac_toe() {
-    let mut expert = Expert::new(Budget::default(), Model::for_rules);
+    let mut expert = Expert::default();
     let mut choice = |position: &Position| vec![think(&mut expert, position).0.cell.unwrap()];
     for side in Side::BOTH {
         assert!(games_never_lost(&mut Position::new(freestyle(3, 3, 3)), side, &mut choice) > 50);

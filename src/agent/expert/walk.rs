@@ -4,7 +4,7 @@ use super::evaluation::Board;
 use super::history::History;
 use super::model::Model;
 use super::table::Table;
-use crate::agent::Context;
+use crate::agent::context::Context;
 use crate::board::Cell;
 
 const NODES_PER_POLL: u64 = 256;

@@ -88,17 +88,13 @@ pub(super) fn push_moves(patterns: &Patterns, depth: Depth, moves: &mut Vec<Cell
         patterns.push_moves(moves, |_| true);
     }
     if moves.len() == start {
-        let grid = patterns.grid();
-        moves.extend(
-            grid.rules().cells().filter(|&cell| grid.stone(cell).is_none() && !grid.forbids(side, cell)),
-        );
+        moves.extend(patterns.grid().allowed_cells());
     }
     depth.less_one()
 }
 
 /// The value of a position with no move to try: renju forbids the block, or every cell.
 pub(super) fn stuck_value(patterns: &Patterns) -> Value {
-    let (grid, side) = (patterns.grid(), patterns.grid().to_move());
-    let can_wait = grid.rules().cells().any(|cell| grid.stone(cell).is_none() && !grid.forbids(side, cell));
+    let can_wait = patterns.grid().allowed_cells().next().is_some();
     -win_in(patterns, 1 + usize::from(can_wait))
 }

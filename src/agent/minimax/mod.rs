@@ -6,7 +6,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use super::{Agent, AgentError, Context, Kind};
+use super::context::Context;
+use super::contract::{Agent, AgentError};
+use super::kind::Kind;
 use crate::board::{Cell, MAX_CELLS, Position, Rules};
 use crate::error::Error;
 use crate::pattern::{Follower, Patterns};

@@ -2,7 +2,7 @@
 
 use super::game_tree::{Depth, INFINITY, Value, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
 use super::table::{Entry, Table};
-use crate::agent::Context;
+use crate::agent::context::Context;
 use crate::board::{Cell, MAX_CELLS};
 use crate::pattern::{Patterns, Sum, Threat};
 

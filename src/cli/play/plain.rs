@@ -1,6 +1,6 @@
 //! Plain text, line by line: for pipes, and terminals that can do no more.
 
-use std::io::{BufRead, IsTerminal, Read, stdin};
+use std::io::{IsTerminal, stdin};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver};
 
@@ -8,6 +8,7 @@ use super::screen::{Leave, Screen, receive};
 use crate::board::Position;
 use crate::cli::console::print;
 use crate::record::Diagram;
+use crate::record::text::read_line;
 
 const MAX_LINE_BYTES: u64 = 4096;
 
@@ -21,21 +22,9 @@ impl Plain {
         let (sender, lines) = mpsc::sync_channel(0);
         // A read cannot be interrupted, so it has a thread of its own.
         std::thread::spawn(move || {
-            let (mut input, mut line) = (stdin().lock(), Vec::new());
-            while input
-                .by_ref()
-                .take(MAX_LINE_BYTES)
-                .read_until(b'\n', &mut line)
-                .is_ok_and(|length| length > 0)
-            {
-                if sender
-                    .send(String::from_utf8_lossy(&line).replace(char::is_control, " ").trim().to_owned())
-                    .is_err()
-                {
-                    break;
-                }
-                line.clear();
-            }
+            while let Ok(Some(line)) = read_line(&mut stdin().lock(), MAX_LINE_BYTES)
+                && sender.send(line.replace(char::is_control, " ").trim().to_owned()).is_ok()
+            {}
         });
         Self { lines, halt }
     }

@@ -16,7 +16,8 @@ use std::path::Path;
 use super::analysis::{Analysis, BoardAnalysis};
 use crate::error::{Error, Result};
 use crate::grade::Grade;
-use crate::store::files::{self, CHARTS, PLOTS};
+use crate::store::files::{CHARTS, PLOTS};
+use crate::store::write_file;
 use scene::Scene;
 
 /// `None` if the results lack what the chart shows.
@@ -81,7 +82,7 @@ pub(crate) fn save_charts(charts: &[Chart], folder: &Path, png: bool) -> Result<
     let plots = folder.join(PLOTS);
     std::fs::create_dir_all(&plots).map_err(|error| Error::writing(&plots, &error))?;
     for chart in charts {
-        files::write(&plots.join(format!("{}.svg", chart.stem)), chart.svg.as_bytes())?;
+        write_file(&plots.join(format!("{}.svg", chart.stem)), chart.svg.as_bytes())?;
         if png {
             chart.scene.save_png(&plots.join(format!("{}.png", chart.stem)))?;
         }

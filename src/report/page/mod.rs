@@ -73,7 +73,7 @@ pub(crate) fn page(
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
          <title>kinarow report</title>\n<style>\n{STYLE}</style>\n<body>\n{body}\
          <footer>Written by kinarow {}</footer>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",
-        crate::VERSION
+        crate::release::VERSION
     )
 }
 

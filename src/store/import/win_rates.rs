@@ -11,7 +11,7 @@ pub(super) const COLUMNS: [&str; 5] = ["agent", "opponent", "wins", "draws", "lo
 
 /// What the rows from one seat's side add up to.
 #[derive(Clone, Copy, Default)]
-struct Side {
+struct Direction {
     rows: usize,
     record: Record,
     as_black: Option<Record>,
@@ -22,7 +22,7 @@ pub(super) fn read(mut sheet: SheetReader, path: &Path) -> Result<Vec<Contest>> 
     let [agent, opponent, wins, draws, losses] = sheet.columns(COLUMNS)?;
     let (board, distinct) = (sheet.board_columns()?, sheet.column("distinct_games")?);
     let black = sheet.columns(["wins_as_black", "draws_as_black", "losses_as_black"])?;
-    let (mut contests, mut sides) = (Contests::default(), Vec::<[Side; 2]>::new());
+    let (mut contests, mut directions) = (Contests::default(), Vec::<[Direction; 2]>::new());
     while sheet.advance()? {
         let names = [sheet.name(agent)?, sheet.name(opponent)?];
         let total = record(&sheet, [wins, draws, losses]);
@@ -37,16 +37,16 @@ pub(super) fn read(mut sheet: SheetReader, path: &Path) -> Result<Vec<Contest>> 
             return Err(sheet.error("the games as black are more than all the games: mend the row"));
         }
         let (index, seat) = contests.find(&sheet, sheet.board(board)?, names)?;
-        sides.resize(contests.all.len(), Default::default());
-        let side = &mut sides[index][seat];
-        if side.rows > 0 {
+        directions.resize(contests.all.len(), Default::default());
+        let direction = &mut directions[index][seat];
+        if direction.rows > 0 {
             let remedy = "add them up in one row, or tell them apart with rows, cols, k and rule columns";
             return Err(sheet.error(format!("an earlier row has the same agent and opponent: {remedy}")));
         }
-        *side = Side { rows: 1, record: total, as_black, distinct: sheet.count(distinct)? };
+        *direction = Direction { rows: 1, record: total, as_black, distinct: sheet.count(distinct)? };
     }
-    for (contest, sides) in contests.all.iter_mut().zip(sides) {
-        fill(contest, sides).map_err(|error| error.at(path.display()))?;
+    for (contest, directions) in contests.all.iter_mut().zip(directions) {
+        fill(contest, directions).map_err(|error| error.at(path.display()))?;
     }
     contests.all.retain(|contest| contest.tally.record().games() > 0);
     Ok(contests.all)
@@ -67,25 +67,25 @@ fn minus(all: Record, part: Record) -> Option<Record> {
     })
 }
 
-fn fill(contest: &mut Contest, sides: [Side; 2]) -> Result<()> {
-    if sides[0].rows == sides[1].rows && sides[0].record != sides[1].record.reversed() {
+fn fill(contest: &mut Contest, directions: [Direction; 2]) -> Result<()> {
+    if directions[0].rows == directions[1].rows && directions[0].record != directions[1].record.reversed() {
         let [first, second] = &contest.agents;
         return Err(Error::input(format!(
             "the rows of {first} against {second} and of {second} against {first} do not mirror each other: \
              if they are different games, add them up in one row"
         )));
     }
-    let seat = usize::from(sides[0].rows == 0);
-    let (side, tally) = (sides[seat], &mut contest.tally);
-    tally.unpaired = side.record.for_seat(seat);
-    match side.as_black.and_then(|black| Some([black, minus(side.record, black)?])) {
+    let seat = usize::from(directions[0].rows == 0);
+    let (direction, tally) = (directions[seat], &mut contest.tally);
+    tally.unpaired = direction.record.for_seat(seat);
+    match direction.as_black.and_then(|black| Some([black, minus(direction.record, black)?])) {
         Some([black, white]) => {
             (tally.by_colour[seat], tally.by_colour[1 - seat]) = (black.for_seat(seat), white.for_seat(seat))
         }
         None => tally.colourless = tally.unpaired,
     }
     // Only a small count matters to the interval, and stand-in fingerprints carry it.
-    (0..side.distinct.filter(|&count| count < FEW_DISTINCT as u64).unwrap_or(0))
+    (0..direction.distinct.filter(|&count| count < FEW_DISTINCT as u64).unwrap_or(0))
         .for_each(|game| tally.distinct.insert(game));
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::random::scatter;
-use crate::agent::expert::{Budget, Expert, Model};
+use crate::agent::expert::Expert;
 use crate::board::{Cell, Position, Stream};
 use crate::error::{Error, Result};
 use crate::record::replay;
@@ -43,8 +43,7 @@ impl Balanced {
     }
 
     fn generate(&self, stream: &mut Stream, position: &mut Position) -> Result<Vec<Cell>> {
-        let (mut expert, mut best) =
-            (Expert::new(Budget::default(), Model::for_rules), None::<(f32, Vec<Cell>)>);
+        let (mut expert, mut best) = (Expert::default(), None::<(f32, Vec<Cell>)>);
         for attempt in 0..ATTEMPTS {
             scatter(self.plies, WIDTH, stream, position)?;
             match imbalance(&mut expert, position) {

@@ -8,6 +8,7 @@ mod sprt;
 use super::config::Config;
 use super::entrant::Entrant;
 use super::experiment::{Board, Experiment, Pairing};
+use super::threads::cores;
 use super::value::{Value, count, optional};
 use crate::agent::Registry;
 use crate::board::MAX_CELLS;
@@ -105,10 +106,6 @@ impl Config {
 /// A random seed that is short enough to retype.
 pub(crate) fn draw_seed() -> u64 {
     rand::random::<u32>().into()
-}
-
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 fn known_name(flag: &str, name: &Option<Value>, entrants: &[Entrant]) -> Result<Option<String>> {

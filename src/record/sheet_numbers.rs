@@ -1,0 +1,62 @@
+//! Whole numbers as spreadsheets write them.
+
+/// Reads `1,234`, `1 234`, `1.234,00` or `12.0`. A count has no fraction, which settles most
+/// doubts over what a point or a comma means.
+pub(super) fn whole_number(text: &str, separator: u8) -> Result<u64, &'static str> {
+    const NOT_WHOLE: &str = "is not a whole number";
+    let text = text.trim_start_matches(['+', '\'']);
+    let mut groups: Vec<&str> = text.split(['.', ',', ' ', '\'', '’', '_', '\u{a0}', '\u{202f}']).collect();
+    let marks: Vec<char> = text.chars().filter(|c| !c.is_ascii_digit()).collect();
+    if let (&[.., mark @ ('.' | ',')], &[first, .., last]) = (&marks[..], &groups[..]) {
+        let may_be_decimal =
+            last.bytes().all(|digit| digit == b'0') && !marks[..marks.len() - 1].contains(&mark);
+        let may_group = last.len() == 3
+            && first.len() <= 3
+            && !first.starts_with('0')
+            && marks.iter().all(|&other| other == mark);
+        // A file that separates by commas has decimal points.
+        match (may_be_decimal, may_group) {
+            (true, true) if !(mark == ',' && separator == b',') => return Err("could be ones or thousands"),
+            (true, false) => drop(groups.pop()),
+            (false, false) => return Err(NOT_WHOLE),
+            (false, true) if mark == '.' && marks.len() == 1 && separator == b',' => return Err(NOT_WHOLE),
+            _ => {}
+        }
+    }
+    let well_grouped = groups[1..].iter().all(|group| group.len() == 3);
+    groups
+        .concat()
+        .parse()
+        .ok()
+        .filter(|&count| well_grouped && count < 1_000_000_000_000_000)
+        .ok_or(NOT_WHOLE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_only_where_they_can_mean_one_thing() {
+        for (text, separator, expected) in [
+            ("12.0", b',', Some(12)),
+            ("12,00", b';', Some(12)),
+            ("1,234", b',', Some(1234)),
+            ("1,000", b',', Some(1000)),
+            ("1.234", b';', Some(1234)),
+            ("1.234,00", b';', Some(1234)),
+            ("1.000.000", b';', Some(1_000_000)),
+            ("1\u{a0}000", b';', Some(1000)),
+            ("1.000", b';', None),
+            ("1.234", b',', None),
+            ("12.5", b',', None),
+            ("0.125", b';', None),
+            ("-3", b',', None),
+            ("1 2", b',', None),
+            ("n/a", b',', None),
+            (".", b',', None),
+        ] {
+            assert_eq!(whole_number(text, separator).ok(), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Writes a file so that it is never seen half written.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+/// Replaces a file in one step.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, false)
+}
+
+/// With `durable`, the bytes reach the disk first, so that a power cut leaves the old or the new.
+pub(super) fn replace(path: &Path, bytes: &[u8], durable: bool) -> Result<()> {
+    let mut draft = Draft::create(path)?;
+    draft.write(bytes)?;
+    draft.finish(durable)
+}
+
+/// A file that is written beside its place, and put there only once it is whole.
+pub(super) struct Draft {
+    path: PathBuf,
+    draft: PathBuf,
+    file: BufWriter<fs::File>,
+}
+
+impl Draft {
+    pub fn create(path: &Path) -> Result<Self> {
+        let draft = path.with_added_extension("part");
+        let file = fs::File::create(&draft).map_err(|error| Error::writing(path, &error))?;
+        Ok(Self { path: path.to_owned(), draft, file: BufWriter::new(file) })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).map_err(|error| Error::writing(&self.path, &error))
+    }
+
+    pub fn finish(mut self, durable: bool) -> Result<()> {
+        let flushed =
+            self.file.flush().and_then(|()| if durable { self.file.get_ref().sync_data() } else { Ok(()) });
+        flushed
+            .and_then(|()| fs::rename(&self.draft, &self.path))
+            .map_err(|error| Error::writing(&self.path, &error))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.draft);
+    }
+}

@@ -1,0 +1,69 @@
+//! A config as TOML.
+
+use std::path::Path;
+
+use super::agent_config::AgentConfig;
+use super::config::Config;
+use super::openings::names_a_book;
+use super::value::Value;
+use crate::error::{Error, Result, suggest};
+use crate::record::text;
+use crate::release::{FORMAT, VERSION};
+
+const MAX_CONFIG_MB: u64 = 4;
+
+impl Config {
+    /// Reads a config or a `run.toml`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = text::read(path, MAX_CONFIG_MB)?;
+        let mut config = Self::parse(&text).map_err(|error| error.at(path.display()))?;
+        config.rebase(path.parent().unwrap_or(Path::new(""))).map_err(|error| error.at(path.display()))?;
+        Ok(config)
+    }
+
+    /// Makes the paths that were relative to the file's folder relative to the working one.
+    fn rebase(&mut self, folder: &Path) -> Result<()> {
+        self.out = self.out.take().map(|out| folder.join(out));
+        let openings = self.board.iter_mut().map(|board| &mut board.openings).chain([&mut self.openings]);
+        for Value(book) in openings.flatten().filter(|Value(text)| names_a_book(text)) {
+            *book = folder.join(&book).to_string_lossy().into_owned();
+        }
+        let engines: Vec<AgentConfig> =
+            self.engine.drain(..).map(|engine| AgentConfig::of_engine(&engine)).collect::<Result<_>>()?;
+        self.agent.splice(..0, engines);
+        self.agent.iter_mut().try_for_each(|agent| agent.rebase(folder))
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        // A newer format may have keys that are unknown here, so its number is read first.
+        let table: toml::Table = text.parse().map_err(|error| explain(text, &error))?;
+        if let Some(format) =
+            table.get("format").and_then(toml::Value::as_integer).filter(|&n| n > FORMAT.into())
+        {
+            let problem = format!("this is format {format}, and kinarow {VERSION} reads up to {FORMAT}");
+            return Err(Error::input(format!("{problem}: install a newer kinarow")));
+        }
+        toml::from_str(text).map_err(|error| explain(text, &error))
+    }
+
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a config holds only what TOML can")
+    }
+}
+
+/// A TOML error on one line, with a remedy.
+fn explain(text: &str, error: &toml::de::Error) -> Error {
+    let message = error.message().replace('\n', "; ");
+    let problem = if let Some(rest) = message.strip_prefix("unknown field ") {
+        let mut keys = rest.split('`').skip(1).step_by(2);
+        let key = keys.next().unwrap_or_default();
+        format!("unknown key {key:?}: {}", suggest(key, keys))
+    } else if text.contains(['“', '”', '‘', '’']) {
+        format!("{message}: if a value has curly quotes, change them to straight ones")
+    } else {
+        format!("{message}: write each line as key = value, with text in double quotes")
+    };
+    let line =
+        error.span().map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+    Error::input(problem).on_line(line as u64 + 1)
+}
