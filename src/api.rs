@@ -7,7 +7,7 @@ use crate::board::Rules;
 use crate::error::{Error, Result};
 use crate::report::Matchup;
 use crate::stats::Interval;
-use crate::tournament::{self, BoardConfig, Config, Ledger, Record, Sink, Value};
+use crate::tournament::{self, BoardConfig, Config, Discard, Ledger, Record, Value};
 
 /// A round robin to run from code. What is left unset has the default of `kinarow tournament`,
 /// and the same settings give the same games. It prints nothing and writes no files.
@@ -67,22 +67,6 @@ impl Tournament {
         let matchups =
             results.contests.iter().map(Matchup::new).flat_map(|matchup| [matchup, matchup.reversed()]);
         Ok(Results { seed: experiment.seed, scores: matchups.filter_map(Score::new).collect() })
-    }
-}
-
-struct Discard;
-
-impl Sink for Discard {
-    fn wants_rows(&self) -> bool {
-        false
-    }
-
-    fn rows(&mut self, _: &[u8]) -> Result<()> {
-        Ok(())
-    }
-
-    fn tick(&mut self, _: &Ledger) -> Result<()> {
-        Ok(())
     }
 }
 

@@ -23,6 +23,8 @@ mod api;
 mod board;
 pub mod cli;
 mod error;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod gomocup;
 mod grade;
 mod pattern;
@@ -44,3 +46,6 @@ pub use board::{
     Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
 };
 pub use error::Error;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use fuzz::{PARSERS, Parser};

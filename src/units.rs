@@ -1,4 +1,4 @@
-//! Counts, times and sizes as people write them.
+//! Counts, times, sizes and long texts, as people write and read them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -143,6 +143,18 @@ pub(crate) fn duration(seconds: f64) -> String {
     let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= size).unwrap_or((1e-9, "ns"));
     let number = seconds / size;
     format!("{number:.*} {unit}", usize::from(number < 100.0))
+}
+
+/// Text of at most `most` characters. It loses its middle, since messages end with a remedy and
+/// the specs of a sweep differ at their ends.
+pub(crate) fn abridged(text: &str, most: usize) -> String {
+    let (length, head) = (text.chars().count(), 5 * most / 12);
+    match length > most {
+        true => {
+            text.chars().take(head).chain(['…']).chain(text.chars().skip(length + head + 1 - most)).collect()
+        }
+        false => text.to_owned(),
+    }
 }
 
 #[cfg(test)]

@@ -7,9 +7,11 @@ use std::path::Path;
 use console::{StyledObject, Term, style};
 
 use crate::error::{Error, Result};
+use crate::units::abridged;
 
 /// The width to lay text out for when stdout is no terminal.
 const PLAIN_WIDTH: usize = 120;
+const MOST_LINE_CHARS: usize = 1000;
 
 /// Writes results. A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {
@@ -42,10 +44,11 @@ pub(super) fn error(text: impl Display) {
     labelled(style("error:").red(), text);
 }
 
-/// The text may quote a file or an engine, so it is kept from steering the terminal.
+/// The text may quote a file or an engine, so it is kept from steering or flooding the terminal.
 fn labelled(label: StyledObject<&str>, text: impl Display) {
     let text = text.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
-    status(format_args!("{} {text}", label.bold().for_stderr()));
+    let lines: Vec<String> = text.lines().map(|line| abridged(line, MOST_LINE_CHARS)).collect();
+    status(format_args!("{} {}", label.bold().for_stderr(), lines.join("\n")));
 }
 
 /// A path as a shell would need it typed.

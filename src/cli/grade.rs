@@ -33,7 +33,7 @@ pub(super) struct Args {
     /// An external engine; may be repeated
     #[arg(long, value_name = "NAME=COMMAND")]
     engine: Vec<Value>,
-    /// Take the boards, agents, clocks and seed from a tournament's config
+    /// Take the boards, built-in agents, clocks and seed from a tournament's config
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Positions for each board
@@ -80,6 +80,11 @@ impl Args {
         };
         let mut config =
             self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default().overridden_by(flags);
+        if config.agent.iter().any(|agent| agent.command.is_some()) {
+            return Err(Error::input(
+                "grade starts no command that a config names: give each engine with --engine",
+            ));
+        }
         if config.size.is_empty() && config.board.is_empty() {
             config.size.push(Value::from(&3));
         }

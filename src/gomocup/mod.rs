@@ -9,5 +9,7 @@ mod transcript;
 
 pub(crate) use engine::Engine;
 pub(crate) use process::{GUARD_COMMAND, Guard, stand_guard};
+#[cfg(any(test, fuzzing))]
+pub(crate) use protocol::Reply;
 pub(crate) use server::serve;
 pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};

@@ -12,7 +12,7 @@ pub(super) const UNLIMITED_MS: u64 = 2_147_483_647;
 
 /// A line from an engine.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Reply {
+pub(crate) enum Reply {
     Ok,
     /// A column and a row, which may be off the board.
     Move(i64, i64),

@@ -123,10 +123,7 @@ impl<S: Sum> Patterns<S> {
             self.journal.resize(2 * (start + MOST_CHANGED), (cell, Entry::default()));
         }
         self.grid.make(cell);
-        let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals);
-        for (side, star) in self.entries[cell.index()].stars.into_iter().enumerate() {
-            totals[side].replace(&terms[side][star.index()], &S::default());
-        }
+        let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals_without(cell));
         let (journal, mut changed) = (&mut self.journal[start..start + MOST_CHANGED], 0);
         self.scanner.scan(
             &self.grid,
@@ -140,6 +137,30 @@ impl<S: Sum> Patterns<S> {
             },
         );
         (self.totals, self.journal_len) = (totals, start + changed);
+    }
+
+    /// The totals that [`make`](Self::make) would leave, for much less than making and unmaking.
+    #[inline]
+    pub fn totals_after(&mut self, cell: Cell) -> [S; 2] {
+        let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals_without(cell));
+        self.grid.make(cell);
+        self.scanner.scan(
+            &self.grid,
+            cell,
+            #[inline(always)]
+            |change| apply(change, &mut { self.entries[change.cell.index()] }, &mut totals, star_of, terms),
+        );
+        self.grid.unmake(cell);
+        totals
+    }
+
+    #[inline]
+    fn totals_without(&self, cell: Cell) -> [S; 2] {
+        let mut totals = self.totals;
+        for (side, star) in self.entries[cell.index()].stars.into_iter().enumerate() {
+            totals[side].replace(&self.terms[side][star.index()], &S::default());
+        }
+        totals
     }
 
     /// Takes back the last [`make`](Self::make).

@@ -21,4 +21,4 @@ pub(crate) use follower::Follower;
 pub(crate) use scores::{Blend, Scores};
 pub(crate) use shape::Shape;
 pub(crate) use star::{STARS, Star, Threat};
-pub(crate) use weights::{Sum, Weights};
+pub(crate) use weights::{Sum, Totals, Weights};

@@ -51,7 +51,11 @@ proptest! {
         let patterns = follower.follow(&position);
         assert_fresh(patterns, scores.follow(&position), &position);
 
-        made.iter().for_each(|&cell| patterns.make(cell));
+        for &cell in made {
+            let foreseen = patterns.totals_after(cell);
+            patterns.make(cell);
+            prop_assert_eq!(foreseen, Side::BOTH.map(|side| *patterns.totals(side)));
+        }
         assert_fresh(patterns, scores.follow(&game), &game);
         made.iter().for_each(|_| patterns.unmake());
         assert_fresh(patterns, scores.follow(&position), &position);

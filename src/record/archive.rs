@@ -76,11 +76,14 @@ fn read_file(path: &Path, fallback: Stated, visit: &mut Visitor<'_>) -> Result<(
         "psq" | "rec" => MAX_PSQ_MB,
         _ => MAX_SGF_MB,
     };
-    let text = match text::read_bytes(path, limit) {
-        Ok(bytes) => text::with_line_feeds(&sgf_syntax::decode(&bytes)),
+    let bytes = match text::read_bytes(path, limit) {
+        Ok(bytes) => bytes,
         Err(error) => return pass(Err(error)),
     };
-    if is_psq(&text) || kind == "psq" {
+    let text = sgf_syntax::decode(&bytes);
+    if is_psq(&text) && bytes.len() as u64 > MAX_PSQ_MB << 20 {
+        pass(Err(text::too_large(path, MAX_PSQ_MB)))
+    } else if is_psq(&text) || kind == "psq" {
         pass(read_psq(&text, &path.file_stem().unwrap_or_default().to_string_lossy()).map_err(in_file))
     } else if kind == "rec" {
         pass(read_rec(&text).map_err(in_file))

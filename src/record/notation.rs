@@ -1,7 +1,7 @@
 //! Lists of moves as text: `h8 i9 h10`, the same run together (*pos* notation), or Gomocup's
 //! offsets from the centre, `0,0, 1,1, 0,2`.
 
-use crate::board::{Cell, Position, Rules};
+use crate::board::{Cell, MAX_CELLS, Position, Rules};
 use crate::error::{Error, Result, excerpt};
 
 /// Moves with spaces between them: `h8 i9`.
@@ -19,6 +19,15 @@ pub(super) fn is_separator(c: char) -> bool {
     c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'' | '|' | '\u{feff}' | '\u{200b}')
 }
 
+#[inline]
+pub(super) fn push_move(moves: &mut Vec<Cell>, cell: Cell) -> Result<()> {
+    if moves.len() == MAX_CELLS {
+        return Err(Error::input("there are more moves than any board has cells: give one game at a time"));
+    }
+    moves.push(cell);
+    Ok(())
+}
+
 /// Reads cells, with or without separators between them, into `moves`.
 pub(crate) fn parse_cells(text: &str, moves: &mut Vec<Cell>) -> Result<()> {
     moves.clear();
@@ -28,7 +37,7 @@ pub(crate) fn parse_cells(text: &str, moves: &mut Vec<Cell>) -> Result<()> {
             let end = word[digits..]
                 .find(|c: char| !c.is_ascii_digit())
                 .map_or(word.len(), |length| digits + length);
-            moves.push(word[..end].parse().map_err(Error::input)?);
+            push_move(moves, word[..end].parse().map_err(Error::input)?)?;
             word = &word[end..];
         }
     }
@@ -51,7 +60,7 @@ pub(super) fn parse_offsets(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> 
             .ok_or_else(|| Error::input("the last offset has no partner: write numbers in pairs"))??;
         let at = (rules.rows() / 2).checked_add_signed(dy).zip((rules.cols() / 2).checked_add_signed(dx));
         let cell = at.and_then(|(row, col)| Cell::new(row, col)).filter(|&cell| rules.contains(cell));
-        moves.push(cell.ok_or_else(|| Error::input(format!("{dx},{dy} is off the board")))?);
+        push_move(moves, cell.ok_or_else(|| Error::input(format!("{dx},{dy} is off the board")))?)?;
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! Piskvork's and Gomocup's records: PSQ, and the older REC, which has no header.
 
 use super::game::{GameRecord, Refereed, player_name};
+use super::notation::push_move;
 use super::stated::Stated;
-use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Side};
+use crate::board::{Cell, Outcome, Reason, Side};
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
@@ -87,15 +88,10 @@ fn read_moves(lines: &[(u64, &str)], record: &mut GameRecord) -> Result<usize> {
         let (Some(Some(col)), Some(Some(row))) = (numbers.next(), numbers.next()) else { break };
         let from_one = |n: i64| usize::try_from(n).ok()?.checked_sub(1);
         let cell = from_one(row).zip(from_one(col)).and_then(|(row, col)| Cell::new(row, col));
-        if record.moves.len() == MAX_CELLS {
-            return Err(at(
-                number,
-                "the game has more moves than any board has cells: check that it is a game record",
-            ));
-        }
-        record.moves.push(cell.ok_or_else(|| {
+        let cell = cell.ok_or_else(|| {
             at(number, &format!("{col},{row} is off the board: columns and rows count from 1"))
-        })?);
+        })?;
+        push_move(&mut record.moves, cell).map_err(|error| error.on_line(number))?;
         record.move_lines.push(number);
     }
     Ok(record.moves.len())

@@ -27,34 +27,26 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }
 
-/// A whole file of at most `limit_mb` megabytes, [`transcode`]d.
+/// A whole file of at most `limit_mb` megabytes, [`transcode`]d, with plain line feeds.
 pub(crate) fn read_bytes(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     let limit = limit_mb << 20;
-    let too_large = || {
-        Error::input(format!(
-            "{} is over the limit of {limit_mb} MB: check that it is the right file",
-            path.display()
-        ))
-    };
     let unreadable = |error| Error::reading(path, &error);
     let file = File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > limit {
-        return Err(too_large());
+        return Err(too_large(path, limit_mb));
     }
+    let (mut text, mut bytes) = (transcode(BufReader::new(file)).map_err(unreadable)?, Vec::new());
     // A pipe or a device has no length to check beforehand.
-    let mut bytes = Vec::new();
-    transcode(BufReader::new(file))
-        .and_then(|text| text.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
-    if bytes.len() as u64 > limit {
-        return Err(too_large());
+    while let length @ 1.. = text.by_ref().take(1 << 20).read_to_end(&mut bytes).map_err(unreadable)? {
+        if bytes[bytes.len() - length..].contains(&0) {
+            return Err(not_text(path));
+        } else if bytes.len() as u64 > limit {
+            return Err(too_large(path, limit_mb));
+        }
     }
     // DOS editors end a file with Ctrl-Z.
     bytes.pop_if(|byte| *byte == 0x1a);
-    if bytes.contains(&0) {
-        return Err(not_text(path));
-    }
-    Ok(bytes)
+    Ok(with_line_feeds(bytes))
 }
 
 /// The next line of a pipe, cut to `most` bytes, or `None` at its end.
@@ -67,17 +59,34 @@ pub(crate) fn read_line(source: &mut impl BufRead, most: u64) -> io::Result<Opti
     Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
 }
 
+pub(super) fn too_large(path: &Path, limit_mb: u64) -> Error {
+    Error::input(format!(
+        "{} is over the limit of {limit_mb} MB: check that it is the right file",
+        path.display()
+    ))
+}
+
 pub(crate) fn not_text(path: &Path) -> Error {
     Error::input(format!("{} is not a text file: save it as plain text or CSV", path.display()))
 }
 
 /// A whole file as text, with every line ending in a plain line feed.
 pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<String> {
-    Ok(with_line_feeds(&decode(&read_bytes(path, limit_mb)?)))
+    Ok(String::from_utf8(read_bytes(path, limit_mb)?)
+        .unwrap_or_else(|other| decode(other.as_bytes()).into_owned()))
 }
 
-pub(crate) fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+/// Carriage returns before a line feed go, and any other becomes one.
+fn with_line_feeds(mut bytes: Vec<u8>) -> Vec<u8> {
+    let (mut kept, Some(first)) = (0, memchr::memchr(b'\r', &bytes)) else { return bytes };
+    for at in first..bytes.len() {
+        if !matches!(bytes[at..], [b'\r', b'\n', ..] | [b'\r', b'\r', b'\n', ..]) {
+            bytes[first + kept] = if bytes[at] == b'\r' { b'\n' } else { bytes[at] };
+            kept += 1;
+        }
+    }
+    bytes.truncate(first + kept);
+    bytes
 }
 
 #[cfg(test)]

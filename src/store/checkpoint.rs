@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::{self};
+use super::draft::Draft;
 use super::files::CHECKPOINT;
 use crate::error::{Error, Result};
 use crate::tournament::Ledger;
@@ -22,9 +22,10 @@ pub(super) struct Checkpoint<'a> {
 
 impl Checkpoint<'_> {
     pub fn save(&self, folder: &Path) -> Result<()> {
-        let bytes = serde_json::to_vec(self).expect("a checkpoint holds only what JSON can");
+        let mut draft = Draft::create(&folder.join(CHECKPOINT))?;
+        draft.write_with(|file| Ok(serde_json::to_writer(file, self)?))?;
         // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
-        draft::replace(&folder.join(CHECKPOINT), &bytes, self.games_bytes == 0)
+        draft.finish(self.games_bytes == 0)
     }
 
     /// `None` if the run has not saved one yet.

@@ -1,7 +1,7 @@
 //! Writes a file so that it is never seen half written.
 
 use std::fs;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -29,11 +29,18 @@ impl Draft {
     pub fn create(path: &Path) -> Result<Self> {
         let draft = path.with_added_extension("part");
         let file = fs::File::create(&draft).map_err(|error| Error::writing(path, &error))?;
-        Ok(Self { path: path.to_owned(), draft, file: BufWriter::new(file) })
+        Ok(Self { path: path.to_owned(), draft, file: BufWriter::with_capacity(64 << 10, file) })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).map_err(|error| Error::writing(&self.path, &error))
+        self.write_with(|file| file.write_all(bytes))
+    }
+
+    pub fn write_with(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>,
+    ) -> Result<()> {
+        write(&mut self.file).map_err(|error| Error::writing(&self.path, &error))
     }
 
     pub fn finish(mut self, durable: bool) -> Result<()> {

@@ -9,6 +9,7 @@ mod import;
 mod journal;
 mod merge;
 mod pool;
+mod roster;
 mod stored;
 
 pub(crate) use draft::write_file;

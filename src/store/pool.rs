@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::files::{GAMES, WIN_RATES};
 use super::import;
+use super::roster::Roster;
 use super::stored::StoredRun;
-use crate::board::{Rules, mix_text};
+use crate::board::mix_text;
 use crate::error::{Error, Result};
 use crate::tournament::{AgentConfig, Config, Contest, Experiment, Results};
 
@@ -25,7 +26,7 @@ pub(crate) struct Pool {
     played: HashMap<u64, Vec<(Range<u64>, PathBuf)>>,
     /// A digest of each input's results.
     digests: HashMap<u64, PathBuf>,
-    contests: HashMap<(Option<Rules>, [String; 2]), usize>,
+    roster: Roster,
 }
 
 impl Pool {
@@ -38,7 +39,7 @@ impl Pool {
                 false => pool.read_table(path)?,
             };
             pool.check_is_no_copy(&results, path)?;
-            pool.absorb(results, paths.len() == 1);
+            pool.absorb(results, paths.len() == 1).map_err(|error| error.at(path.display()))?;
         }
         Ok(pool)
     }
@@ -124,17 +125,17 @@ impl Pool {
         Ok(results)
     }
 
-    fn absorb(&mut self, results: Results, alone: bool) {
+    fn absorb(&mut self, results: Results, alone: bool) -> Result<()> {
         self.results.partial |= results.partial;
         self.results.test = results.test.filter(|_| alone);
         for contest in results.contests {
             let all = &mut self.results.contests;
-            let index = *self.contests.entry((contest.board, contest.agents.clone())).or_insert(all.len());
-            match all.get_mut(index) {
+            match all.get_mut(self.roster.number(&contest)?) {
                 Some(own) => own.merge(&contest),
                 None => all.push(contest),
             }
         }
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::agent_config::AgentConfig;
 use super::config::Config;
+use super::limits::MAX_AGENTS;
 use super::openings::names_a_book;
 use super::value::Value;
 use crate::error::{Error, Result, suggest};
@@ -11,6 +12,8 @@ use crate::record::text;
 use crate::release::{FORMAT, VERSION};
 
 const MAX_CONFIG_MB: u64 = 4;
+/// The parser keeps hundreds of bytes for each value and table, so their number is limited too.
+const MAX_MARKS: usize = 100_000;
 
 impl Config {
     /// Reads a config or a `run.toml`.
@@ -28,13 +31,20 @@ impl Config {
         for Value(book) in openings.flatten().filter(|Value(text)| names_a_book(text)) {
             *book = folder.join(&book).to_string_lossy().into_owned();
         }
-        let engines: Vec<AgentConfig> =
-            self.engine.drain(..).map(|engine| AgentConfig::of_engine(&engine)).collect::<Result<_>>()?;
+        let engines: Vec<AgentConfig> = self
+            .engine
+            .drain(..)
+            .take(MAX_AGENTS + 1)
+            .map(|engine| AgentConfig::of_engine(&engine))
+            .collect::<Result<_>>()?;
         self.agent.splice(..0, engines);
         self.agent.iter_mut().try_for_each(|agent| agent.rebase(folder))
     }
 
     pub fn parse(text: &str) -> Result<Self> {
+        if text.bytes().filter(|byte| b"[{,.=\n".contains(byte)).count() > MAX_MARKS {
+            return Err(Error::input("it has too many lines and values: write ranges, as in depth=1..4"));
+        }
         // A newer format may have keys that are unknown here, so its number is read first.
         let table: toml::Table = text.parse().map_err(|error| explain(text, &error))?;
         if let Some(format) =

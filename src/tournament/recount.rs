@@ -7,7 +7,7 @@ use super::batch::{Batch, Details, Summary};
 use super::experiment::Experiment;
 use super::ledger::Ledger;
 use super::tally::SAMPLES;
-use crate::board::{Cell, MAX_CELLS, Outcome, Reason};
+use crate::board::{Cell, Outcome, Reason};
 use crate::record::{GAMES_HEADER, parse_cells, spaced};
 
 const MAX_ROW_BYTES: u64 = 64 << 10;
@@ -55,7 +55,7 @@ pub(crate) fn recount(experiment: &Experiment, mut source: impl BufRead) -> io::
 /// A row's outcome, opening length and moves. They are read from the right, where nothing is quoted.
 fn parse_row(row: &[u8], moves: &mut Vec<Cell>) -> Option<(Outcome, usize)> {
     let mut fields = str::from_utf8(row).ok()?.rsplit(',');
-    parse_cells(fields.next()?, moves).ok().filter(|()| moves.len() <= MAX_CELLS)?;
+    parse_cells(fields.next()?, moves).ok()?;
     let opening_plies = fields.next()?.parse().ok().filter(|&plies| plies <= moves.len())?;
     let reason = Reason::named(fields.nth(1)?)?;
     Some((Outcome::new(Outcome::winner_named(fields.next()?)?, reason), opening_plies))

@@ -12,6 +12,7 @@ use super::experiment::Experiment;
 use super::game::Abandoned;
 use super::ledger::Ledger;
 use super::panics;
+use super::sink::Sink;
 use super::threads::thread_pool;
 use super::worker::Worker;
 use crate::error::{Error, Result};
@@ -21,24 +22,6 @@ use crate::record::RowFormat;
 const TICK: Duration = Duration::from_millis(50);
 /// How long the threads get to stop. An agent that never asks whether to stop is left behind.
 const GRACE: Duration = Duration::from_millis(1200);
-
-/// Where a run's games and progress go.
-pub(crate) trait Sink {
-    /// Whether to format the games as rows.
-    fn wants_rows(&self) -> bool;
-    /// Takes the next rows of `games.csv`, just after the ledger has counted their games.
-    fn rows(&mut self, rows: &[u8]) -> Result<()>;
-    /// Whether to keep engines' transcripts of every game, and not only of faulty ones.
-    fn wants_all_transcripts(&self) -> bool {
-        false
-    }
-    /// Takes what engines said in a game. The name is fit for a file, and unique in the run.
-    fn transcript(&mut self, _name: &str, _text: &str) -> Result<()> {
-        Ok(())
-    }
-    /// Called several times a second, when the rows and the ledger agree.
-    fn tick(&mut self, ledger: &Ledger) -> Result<()>;
-}
 
 /// What the threads share.
 struct Shared {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::limits::MAX_BOARDS;
 use crate::agent::split_list;
 use crate::board::MAX_SIDE;
 use crate::error::{Error, Result};
@@ -86,7 +87,10 @@ pub(super) fn count(flag: &str, value: &Option<Value>, most: u64) -> Result<Opti
 /// The distinct items of comma-separated lists, in which `5..7` stands for 5, 6 and 7.
 pub(super) fn list<T: FromStr<Err: Display> + PartialEq>(flag: &str, values: &[Value]) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    for text in values.iter().flat_map(|value| split_list(&value.0)) {
+    for (text, number) in values.iter().flat_map(|value| split_list(&value.0)).zip(1..) {
+        if number.max(items.len()) > MAX_BOARDS {
+            return Err(Error::input(format!("{flag} has more than {MAX_BOARDS} values: list fewer")));
+        }
         let ends =
             text.split_once("..").and_then(|(from, to)| from.parse::<usize>().ok().zip(to.parse().ok()));
         let texts = match ends.filter(|(from, to)| from <= to) {

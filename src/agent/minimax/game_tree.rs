@@ -2,7 +2,7 @@
 //! is the agent's definition; the search only finds the tree's value quickly.
 
 use crate::board::{Cell, Side};
-use crate::pattern::{Patterns, Sum, Threat};
+use crate::pattern::{Patterns, Sum, Threat, Totals};
 
 /// A position's worth to the side to move.
 pub(super) type Value = i32;
@@ -46,13 +46,31 @@ pub(super) fn leaf_value(patterns: &Patterns, depth: Depth) -> Option<Value> {
     } else if patterns.has_unstoppable_four() {
         Some(win_in(patterns, 3))
     } else if depth == Depth::Plies(0) {
-        // The side to move is a stone ahead in every race.
-        Some(3 * own.value() - 2 * foe.value())
+        Some(estimate(own, foe))
     } else {
         // With no line left to make, only a foul could still decide the game.
         let dead = own.value() == 0 && foe.value() == 0 && !grid.restricts(side) && !grid.restricts(!side);
         (dead || grid.room() == 0).then_some(0)
     }
+}
+
+/// The side to move is a stone ahead in every race.
+#[inline]
+fn estimate(own: &Totals, foe: &Totals) -> Value {
+    3 * own.value() - 2 * foe.value()
+}
+
+/// What [`leaf_value`] gives after `cell` with no depth left, if that is a plain estimate.
+#[inline]
+pub(super) fn estimate_after(patterns: &mut Patterns, cell: Cell) -> Option<Value> {
+    let mover = patterns.grid().to_move();
+    if patterns.threat(mover, cell) >= Threat::Four {
+        return None;
+    }
+    let totals = patterns.totals_after(cell);
+    let (own, foe) = (&totals[(!mover).index()], &totals[mover.index()]);
+    (!(own.has(Threat::Five) || own.has(Threat::OpenFour) || foe.has(Threat::Five)))
+        .then(|| estimate(own, foe))
 }
 
 /// How much a move asks to be played: what it makes, and what it denies the opponent.

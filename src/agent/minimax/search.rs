@@ -1,6 +1,8 @@
 //! Alpha-beta over the tree in [`game_tree`](super::game_tree).
 
-use super::game_tree::{Depth, INFINITY, Value, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
+use super::game_tree::{
+    Depth, INFINITY, Value, estimate_after, leaf_value, makes_the_cut, push_moves, stuck_value, urgency,
+};
 use super::table::{Entry, Table};
 use crate::agent::context::Context;
 use crate::board::{Cell, MAX_CELLS};
@@ -108,6 +110,11 @@ impl Searcher {
         (alpha, beta): (Value, Value),
         context: &Context<'_>,
     ) -> Result<Value, Stopped> {
+        if depth == Depth::Plies(0)
+            && let Some(value) = estimate_after(patterns, cell)
+        {
+            return Ok(-value);
+        }
         patterns.make(cell);
         let value = match leaf_value(patterns, depth) {
             Some(value) => Ok(value),
@@ -176,10 +183,7 @@ impl Searcher {
         let mut least_urgency = i16::MAX;
         for tried in 0..self.moves.len() - start {
             let urgencies = &mut self.urgencies[start..];
-            let next = favourite.take().unwrap_or_else(|| {
-                let most = urgencies.iter().copied().fold(TRIED, i16::max);
-                urgencies.iter().position(|&urgency| urgency == most).unwrap_or(0)
-            });
+            let next = favourite.take().unwrap_or_else(|| most_urgent(urgencies));
             let urgency = std::mem::replace(&mut urgencies[next], TRIED);
             if tried >= self.width && urgency < least_urgency && depth != Depth::Full {
                 break;
@@ -197,4 +201,19 @@ impl Searcher {
         }
         Ok((best, highest))
     }
+}
+
+/// The place of the first of the highest. Looking at eight at a time takes few branches.
+#[inline]
+fn most_urgent(urgencies: &[i16]) -> usize {
+    let most = urgencies.iter().copied().fold(i16::MIN, i16::max);
+    let (chunks, rest) = urgencies.as_chunks::<8>();
+    let found = |chunk: &[i16; 8]| {
+        let marks =
+            chunk.iter().enumerate().fold(0u8, |marks, (i, &urgency)| marks | u8::from(urgency == most) << i);
+        (marks != 0).then(|| marks.trailing_zeros() as usize)
+    };
+    let in_chunks = chunks.iter().enumerate().find_map(|(i, chunk)| Some(8 * i + found(chunk)?));
+    in_chunks
+        .unwrap_or_else(|| 8 * chunks.len() + rest.iter().position(|&urgency| urgency == most).unwrap_or(0))
 }

@@ -4,6 +4,8 @@ mod guard;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "portable.rs")]
 mod pipes;
+#[cfg(all(test, unix))]
+mod portable;
 
 use std::collections::VecDeque;
 use std::io;

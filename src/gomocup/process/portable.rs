@@ -56,3 +56,28 @@ fn forward(stream: usize, mut source: impl Read + Send + 'static, sender: SyncSe
 pub(super) fn kill(child: &mut Child) {
     let _ = child.kill();
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::process::Stdio;
+
+    use super::*;
+
+    #[test]
+    fn both_streams_arrive_and_the_end_of_stdout_is_seen() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "read line; echo $line >&2; echo $line $line; exec sleep 60 >&-"]);
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let ((mut child, mut pipes), mut said) =
+            (Pipes::spawn(piped).unwrap(), [Vec::<u8>::new(), Vec::new()]);
+        pipes.write(b"hello\n").unwrap();
+        for _ in 0..600 {
+            if !pipes.is_closed() || said[1].is_empty() {
+                pipes.read(Duration::from_millis(100), |stream, bytes| said[stream].extend(bytes));
+            }
+        }
+        kill(&mut child);
+        assert!(pipes.is_closed() && !child.wait().unwrap().success());
+        assert_eq!(said, [&b"hello hello\n"[..], b"hello\n"]);
+    }
+}

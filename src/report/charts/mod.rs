@@ -84,7 +84,7 @@ pub(crate) fn save_charts(charts: &[Chart], folder: &Path, png: bool) -> Result<
     for chart in charts {
         write_file(&plots.join(format!("{}.svg", chart.stem)), chart.svg.as_bytes())?;
         if png {
-            chart.scene.save_png(&plots.join(format!("{}.png", chart.stem)))?;
+            write_file(&plots.join(format!("{}.png", chart.stem)), &chart.scene.to_png())?;
         }
     }
     Ok(())

@@ -5,6 +5,7 @@ use plotters::style::{RGBColor, WHITE};
 use super::scene::{Align, FAINT, INK, MARGIN, MUTED, Point, Scene, text_width};
 use crate::report::analysis::BoardAnalysis;
 use crate::report::standing::Standing;
+use crate::units::abridged;
 
 /// The height of a row.
 pub(super) const ROW: f64 = 26.0;
@@ -118,15 +119,8 @@ pub(super) fn ink_on(RGBColor(red, green, blue): RGBColor) -> RGBColor {
     if brightness < 1350 { WHITE } else { INK }
 }
 
-/// A long name without its middle. Specs in a sweep differ at their ends.
 pub(super) fn shortened(name: &str) -> String {
-    let chars: Vec<char> = name.chars().collect();
-    match chars.len() > MOST_LABEL_CHARS {
-        true => {
-            chars[..20].iter().chain(&['…']).chain(&chars[chars.len() + 21 - MOST_LABEL_CHARS..]).collect()
-        }
-        false => name.to_owned(),
-    }
+    abridged(name, MOST_LABEL_CHARS)
 }
 
 /// The agents that a board's charts show.

@@ -1,13 +1,10 @@
 //! A chart as a list of marks in pixels, which can be drawn as SVG or PNG.
 
-use std::path::Path;
 use std::sync::Once;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-
-use crate::error::{Error, Result};
 
 /// DejaVu Sans is built in, for PNGs and for measuring. The others are no wider.
 const FONT: &str = "DejaVu Sans, Verdana, Arial, sans-serif";
@@ -115,10 +112,19 @@ impl Scene {
     }
 
     /// At twice the size, which is sharp enough to print.
-    pub fn save_png(&self, path: &Path) -> Result<()> {
+    pub fn to_png(&self) -> Vec<u8> {
+        let ((width, height), mut file) = (self.size(2.0), Vec::new());
+        let mut pixels = vec![0; 3 * width as usize * height as usize];
         // The bitmap backend centres text too high.
-        let drawn = self.draw(&BitMapBackend::new(path, self.size(2.0)).into_drawing_area(), 2.0, 2.0);
-        drawn.map_err(|error| Error::writing(path, &std::io::Error::other(error.to_string())))
+        self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), 2.0, 2.0)
+            .expect("memory takes any write");
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder
+            .write_header()
+            .and_then(|mut image| image.write_image_data(&pixels))
+            .expect("the sizes agree");
+        file
     }
 
     fn draw<B: DrawingBackend>(

@@ -10,6 +10,9 @@ use crate::record::{GameTable, spaced};
 use crate::tournament::{Contest, MAX_CLUSTERS, Record, SAMPLES, Sample, Summary, Tally};
 use crate::units::counted;
 
+/// The bytes to spend on remembering which contest a row's text stands for.
+const MOST_REMEMBERED: usize = 32 << 20;
+
 /// One row, from its contest's point of view.
 #[derive(Clone, Copy)]
 struct Game {
@@ -35,6 +38,7 @@ struct Pairer {
 pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<Contest>> {
     let (mut contests, mut pairers) = (Contests::default(), Vec::<Pairer>::new());
     let (mut seatings, mut key, mut moves, mut mirrored) = (HashMap::new(), Vec::new(), Vec::new(), 0);
+    let mut remembered = 0;
     while table.sheet.advance()? {
         table.seating_key(&mut key);
         let seating = match seatings.get(&key) {
@@ -43,6 +47,11 @@ pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<
                 let players = table.players()?;
                 let seating =
                     (players[0] != players[1]).then(|| contests.find(&table.sheet, table.board()?, players));
+                // Rows may spell one seating in any number of ways.
+                remembered += key.len() + size_of::<Vec<u8>>();
+                if remembered > MOST_REMEMBERED {
+                    (seatings, remembered) = Default::default();
+                }
                 *seatings.entry(key.clone()).or_insert(seating.transpose()?)
             }
         };
@@ -68,7 +77,7 @@ pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<
 fn count_row(table: &GameTable, black_seat: usize, tally: &mut Tally, moves: &mut Vec<Cell>) -> Result<Game> {
     let outcome: Outcome = table.outcome()?;
     // Another tool's moves may be in its own notation, and results do not depend on them.
-    let has_moves = table.moves(moves).unwrap_or(false) && moves.len() <= MAX_CELLS;
+    let has_moves = table.moves(moves).unwrap_or(false);
     let stated_plies = table.plies()?;
     let has_moves = has_moves && (!moves.is_empty() || stated_plies == Some(0));
     match stated_plies.or(has_moves.then_some(moves.len() as u64)) {

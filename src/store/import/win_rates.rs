@@ -5,7 +5,8 @@ use std::path::Path;
 use super::contests::Contests;
 use crate::error::{Error, Result};
 use crate::record::{Column, SheetReader};
-use crate::tournament::{Contest, FEW_DISTINCT, Record};
+use crate::tournament::{Contest, FEW_DISTINCT, MAX_GAMES, Record};
+use crate::units::grouped;
 
 pub(super) const COLUMNS: [&str; 5] = ["agent", "opponent", "wins", "draws", "losses"];
 
@@ -54,6 +55,9 @@ pub(super) fn read(mut sheet: SheetReader, path: &Path) -> Result<Vec<Contest>> 
 
 fn record(sheet: &SheetReader, [wins, draws, losses]: [Option<Column>; 3]) -> Result<Option<Record>> {
     Ok(match (sheet.count(wins)?, sheet.count(draws)?, sheet.count(losses)?) {
+        (Some(wins), Some(draws), Some(losses)) if wins + draws + losses > MAX_GAMES => {
+            return Err(sheet.error(format!("there are over {} games: check the row", grouped(MAX_GAMES))));
+        }
         (Some(wins), Some(draws), Some(losses)) => Some(Record { wins, draws, losses }),
         _ => None,
     })

@@ -5,6 +5,7 @@ use crate::board::{Rule, Rules};
 use crate::error::{Error, Result};
 use crate::tournament::config::{BoardConfig, Config};
 use crate::tournament::experiment::Board;
+use crate::tournament::limits::MAX_BOARDS;
 use crate::tournament::openings::{OPENINGS_REVISION, Openings, Shelf, suggests_gomoku};
 use crate::tournament::value::{Value, list};
 use crate::units::{Count, Size, counted};
@@ -19,10 +20,12 @@ impl Config {
         }
         let top_level = [BoardConfig { size: self.default_size()?, k: None, rule: None, openings: None }];
         let (mut boards, mut skipped, mut shelf) = (Vec::<Board>::new(), Vec::new(), Shelf::default());
+        let mut room = MAX_BOARDS;
         for table in if self.board.is_empty() { &top_level[..] } else { &self.board } {
             let openings =
                 table.openings.as_ref().or(self.openings.as_ref()).map_or("auto", |value| &value.0);
-            for rules in self.combinations(table)? {
+            let combinations = self.combinations(table, &mut room)?;
+            for rules in combinations {
                 match rules {
                     Ok(rules) if boards.iter().any(|board| board.rules == rules) => {}
                     Ok(rules) => {
@@ -70,7 +73,12 @@ impl Config {
     }
 
     /// Every combination of a table's sizes, ks and rules: its rules, or its name and why it has none.
-    fn combinations(&self, table: &BoardConfig) -> Result<Vec<Result<Rules, (String, String)>>> {
+    /// Each uses up some of `room`.
+    fn combinations(
+        &self,
+        table: &BoardConfig,
+        room: &mut usize,
+    ) -> Result<Vec<Result<Rules, (String, String)>>> {
         let own_or =
             |own: &Option<Value>, top: &[Value]| own.clone().map_or_else(|| top.to_vec(), |own| vec![own]);
         let ks = list::<Count>("--k", &own_or(&table.k, &self.k))?;
@@ -81,6 +89,11 @@ impl Config {
             let default = [Count(Rules::default_k(rows, cols) as u64)];
             for &Count(k) in if ks.is_empty() { &default[..] } else { &ks } {
                 for &rule in if rules.is_empty() { &[Rule::Freestyle][..] } else { &rules } {
+                    *room = room.checked_sub(1).ok_or_else(|| {
+                        Error::input(format!(
+                            "there are more than {MAX_BOARDS} boards: list fewer sizes, ks or rules"
+                        ))
+                    })?;
                     let made = Rules::new(rows, cols, k.try_into().unwrap_or(usize::MAX), rule);
                     combinations.push(
                         made.map_err(|error| (format!("{rows}x{cols} k={k} {rule}"), error.to_string())),

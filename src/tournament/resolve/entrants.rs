@@ -9,10 +9,9 @@ use crate::error::{Error, Result};
 use crate::tournament::agent_config::{AgentConfig, CommandLine};
 use crate::tournament::config::Config;
 use crate::tournament::entrant::{Entrant, Source};
+use crate::tournament::limits::MAX_AGENTS;
 use crate::tournament::value::{Value, optional};
 use crate::units::Time;
-
-pub(crate) const MAX_AGENTS: usize = 1000;
 
 impl Config {
     pub(super) fn entrants(
@@ -85,7 +84,9 @@ impl Config {
         let names_none = self.agents.is_empty() && self.engine.is_empty() && self.agent.is_empty();
         let specs = (if names_none { &default[..] } else { &self.agents })
             .iter()
-            .flat_map(|list| split_list(&list.0));
+            .flat_map(|list| split_list(&list.0))
+            // One too many is enough to be refused.
+            .take(MAX_AGENTS + 1);
         let locals =
             specs.map(|spec| AgentConfig { spec: Some(spec.to_owned()), ..AgentConfig::default() }).collect();
         let engines = self.engine.iter().map(AgentConfig::of_engine).collect::<Result<_>>()?;

@@ -8,20 +8,17 @@ mod sprt;
 use super::config::Config;
 use super::entrant::Entrant;
 use super::experiment::{Board, Experiment, Pairing};
+use super::limits::{MAX_GAMES, MAX_PAIRINGS, MAX_THREADS};
 use super::threads::cores;
 use super::value::{Value, count, optional};
 use crate::agent::Registry;
 use crate::board::MAX_CELLS;
 use crate::error::{Error, Result, suggest};
 use crate::units::{Count, counted, grouped};
-pub(crate) use entrants::MAX_AGENTS;
 pub(crate) use remarks::Remarks;
 
 const DEFAULT_GAMES: u64 = 1000;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
-const MAX_GAMES: u64 = 1_000_000_000_000;
-pub(crate) const MAX_PAIRINGS: usize = 500_000;
-const MAX_THREADS: u64 = 1024;
 
 impl Config {
     pub fn resolve(&self, registry: &Registry) -> Result<(Experiment, Remarks)> {

@@ -1,0 +1,158 @@
+//! What each parser's result is put through. An error is a refusal, and a panic is a fault.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use super::samples::RUN;
+use crate::agent::{Registry, split_list};
+use crate::board::{Position, Rules};
+use crate::error::Result;
+use crate::gomocup::{Reply, serve};
+use crate::play::Command;
+use crate::record::{
+    Book, Diagram, Refereed, Stated, joined, parse_cells, read_records, replay, spaced, text, write_sgf,
+};
+use crate::report::{self, Analysis, Provenance};
+use crate::store::{Pool, StoredRun, files};
+use crate::tournament::{self, Config, Discard, Results};
+use crate::units::{Bytes, Count, Size, Time};
+
+fn gomoku() -> Rules {
+    Stated::default().rules().unwrap()
+}
+
+fn saved(folder: &Path, name: &str, bytes: &[u8]) -> PathBuf {
+    fs::write(folder.join(name), bytes).unwrap();
+    folder.join(name)
+}
+
+/// A run records each agent's spec, so that must stand for the same agent again.
+pub(super) fn spec(bytes: &[u8], _: &Path) -> Result<()> {
+    let registry = Registry::default();
+    for spec in split_list(&text::decode(bytes)) {
+        for blueprint in registry.expand(spec, None)?.into_iter().take(3) {
+            blueprint.build()?;
+            assert_eq!(registry.single(&blueprint.spec).unwrap().spec, blueprint.spec);
+        }
+    }
+    Ok(())
+}
+
+/// Cells, and the other short things that people type.
+pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
+    let (text, mut moves, mut again) = (text::decode(bytes), Vec::new(), Vec::new());
+    if let Ok(Command::Move(cell)) = Command::parse(&text, gomoku()) {
+        assert!(gomoku().contains(cell));
+    }
+    text.parse::<Count>().into_iter().for_each(|count| assert_eq!(count.to_string().parse(), Ok(count)));
+    text.parse::<Time>().into_iter().for_each(|time| assert_eq!(time.to_string().parse(), Ok(time)));
+    text.parse::<Size>().into_iter().for_each(|size| assert_eq!(size.to_string().parse(), Ok(size)));
+    text.parse::<Bytes>().into_iter().for_each(|size| assert_eq!(size.0.to_string().parse(), Ok(size)));
+    parse_cells(&text, &mut moves)?;
+    for written in [spaced(&moves), joined(&moves)] {
+        parse_cells(&written, &mut again).unwrap();
+        assert_eq!(again, moves);
+    }
+    Ok(())
+}
+
+pub(super) fn book(bytes: &[u8], folder: &Path) -> Result<()> {
+    let book = Book::parse(&text::read(&saved(folder, "book.txt", bytes), 1)?, gomoku())?;
+    let mut position = Position::new(gomoku());
+    for index in 0..book.len() {
+        replay(book.opening(index), &mut position).unwrap();
+        assert_eq!(position.outcome(), None);
+    }
+    Ok(())
+}
+
+pub(super) fn psq(bytes: &[u8], folder: &Path) -> Result<()> {
+    records(&saved(folder, "game.rec", bytes.splitn(2, |&byte| byte == b'\n').last().unwrap())).ok();
+    records(&saved(folder, "1_0_1_1.psq", bytes))
+}
+
+pub(super) fn sgf(bytes: &[u8], folder: &Path) -> Result<()> {
+    records(&saved(folder, "games.sgf", bytes))
+}
+
+fn games_in(path: &Path) -> Result<Vec<Refereed>> {
+    let mut games = Vec::new();
+    read_records(&[path.to_owned()], Stated::default(), &mut |_, game| game.map(|game| games.push(game)))?;
+    Ok(games)
+}
+
+/// Whatever game is read can be drawn, and exported without loss.
+fn records(path: &Path) -> Result<()> {
+    for game in games_in(path)?.iter().take(3) {
+        assert_eq!(Diagram::new(&game.position).plain().lines().count(), game.position.rules().rows() + 1);
+        let copy = games_in(&saved(path.parent().unwrap(), "copy.sgf", write_sgf(game).as_bytes())).unwrap();
+        let summary = |game: &Refereed| (game.position.rules(), game.record.moves.clone(), game.outcome());
+        assert_eq!(Vec::from_iter(copy.iter().map(summary)), [summary(game)]);
+    }
+    Ok(())
+}
+
+pub(super) fn table(bytes: &[u8], folder: &Path) -> Result<()> {
+    let path = saved(folder, "table.csv", bytes);
+    records(&path).ok();
+    Pool::read(&[path]).map(|pool| publish(&pool.results))
+}
+
+/// Whatever results are read can be shown in every form, with every score inside its interval.
+fn publish(results: &Results) {
+    let analysis = Analysis::new(results, None);
+    for matchup in results.contests.iter().map(report::Matchup::new) {
+        let (score, interval) = (matchup.estimate.score, matchup.estimate.interval);
+        assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{:?}", matchup.estimate);
+    }
+    let provenance = Provenance { command: String::new(), experiment: None };
+    let page = report::page(&analysis, &report::charts(&analysis), &report::warnings(&analysis), &provenance);
+    assert_eq!(page.matches("<script").count(), 1);
+    assert!(report::tables(&analysis).iter().all(|table| table.to_json().is_array()));
+    report::render(&analysis, 80);
+}
+
+/// What a run records of a config is the same experiment again. No book is opened, and no engine started.
+pub(super) fn config(bytes: &[u8], _: &Path) -> Result<()> {
+    let (mut config, registry) = (Config::parse(&text::decode(bytes))?, Registry::default());
+    for openings in config.board.iter_mut().map(|board| &mut board.openings).chain([&mut config.openings]) {
+        openings.take_if(|openings| !openings.0.starts_with("random:"));
+    }
+    let recorded = config.recorded(&config.resolve(&registry)?.0);
+    let again = Config::parse(&recorded.to_toml()).unwrap();
+    assert_eq!(again.recorded(&again.as_recorded().unwrap()), recorded);
+    Ok(())
+}
+
+pub(super) fn checkpoint(bytes: &[u8], folder: &Path) -> Result<()> {
+    resume(folder, files::CHECKPOINT, bytes)
+}
+
+/// A run's `games.csv`, when its checkpoint is lost.
+pub(super) fn journal(bytes: &[u8], folder: &Path) -> Result<()> {
+    resume(folder, files::GAMES, bytes)
+}
+
+/// A run that opens can be reported, and played to its end.
+fn resume(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    RUN.iter().for_each(|(name, text)| drop(saved(folder, name, text.as_bytes())));
+    saved(folder, name, bytes);
+    let StoredRun { config, mut ledger, .. } = StoredRun::read(folder)?;
+    let experiment = config.resolve(&Registry::default()).unwrap().0;
+    publish(&Results::new(&experiment, ledger.clone()));
+    tournament::run(&experiment, &mut ledger, 1, &mut Discard, &AtomicBool::new(false)).unwrap();
+    assert_eq!(Analysis::new(&Results::new(&experiment, ledger), None).games(), experiment.span().end);
+    Ok(())
+}
+
+/// Both sides: any line from an engine has a meaning, and ours says nothing that lacks one.
+pub(super) fn protocol(bytes: &[u8], _: &Path) -> Result<()> {
+    text::decode(bytes).lines().for_each(|line| _ = Reply::parse(line));
+    let (mut agent, mut said) = (Registry::default().build("expert:nodes=20").unwrap(), Vec::new());
+    serve(agent.as_mut(), "expert", 1, bytes, &mut said).unwrap();
+    for line in String::from_utf8(said).unwrap().split_terminator(['\r', '\n']) {
+        assert!(Reply::parse(line) != Reply::Other || line.starts_with("name="), "{line:?}");
+    }
+    Ok(())
+}
