@@ -1,17 +1,20 @@
 """Serves a Python function over the Gomocup protocol."""
 
+import itertools
 import operator
 import os
 import random
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TextIO
+from typing import BinaryIO
 
 Cell = tuple[int, int]
 
 _RULES = {0: "freestyle", 1: "standard", 2: "renju", 4: "renju", 9: "caro"}
 _UNLIMITED_MS = 2_147_483_647
+_LONGEST_SIDE = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,12 +40,15 @@ class Position:
     """Seeded for each game, so that an agent which uses only this plays repeatably."""
 
 
-def serve(choose: Callable[[Position], Cell], name: str = "python") -> None:
+def serve(choose: Callable[[Position], Cell], *, name: str = "python") -> None:
     """Answers a manager on stdin and stdout with the moves of `choose`, until it says to stop.
 
     Whatever the function or a library prints goes to stderr. An exception ends the process with
-    its traceback, which loses that game.
+    its traceback, which loses that game. `name` is for managers that show one.
     """
+    if sys.stdin.isatty():
+        command = f"kinarow tournament --engine 'mine=python {sys.argv[0]}' --agents pattern"
+        print(f"This agent waits for a manager. Press Ctrl-D, and try: {command}", file=sys.stderr)
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
     sys.stdout.flush()
@@ -50,18 +56,18 @@ def serve(choose: Callable[[Position], Cell], name: str = "python") -> None:
     # Ends any line that was printed, unfinished, before this call.
     replies.write("\n")
     engine = _Engine(choose, name)
-    lines = _lines(sys.stdin)
+    lines = _lines(sys.stdin.buffer)
     for word, rest in lines:
         if word == "END":
             break
-        if (reply := engine.obey(word, rest, lines)) is not None:
+        if (reply := engine.reply(word, rest, lines)) is not None:
             replies.write(reply + "\n")
             replies.flush()
 
 
-def _lines(source: TextIO) -> Iterator[tuple[str, str]]:
+def _lines(source: BinaryIO) -> Iterator[tuple[str, str]]:
     for line in source:
-        word, _, rest = line.strip().partition(" ")
+        word, _, rest = line.decode(errors="replace").strip().partition(" ")
         if word:
             yield word.upper(), rest.strip()
 
@@ -69,6 +75,16 @@ def _lines(source: TextIO) -> Iterator[tuple[str, str]]:
 def _cell(text: str) -> Cell:
     col, row = text.split(",")[:2]
     return int(row), int(col)
+
+
+def _stones(lines: Iterator[tuple[str, str]]) -> list[Cell]:
+    """An order of play for the stones of a BOARD, which may come in any order."""
+    stones = [word + rest for word, rest in itertools.takewhile(lambda line: line[0] != "DONE", lines)]
+    own, others = ([_cell(stone) for stone in stones if stone.endswith(whose)] for whose in "12")
+    if len(own) + len(others) != len(stones) or len(others) - len(own) not in (0, 1):
+        raise ValueError("it cannot be my turn with these stones")
+    sides = (own, others) if len(own) == len(others) else (others, own)
+    return [sides[ply % 2][ply // 2] for ply in range(len(stones))]
 
 
 class _Engine:
@@ -79,7 +95,15 @@ class _Engine:
         self.info: dict[str, str] = {}
         self.rng = random.Random()
 
-    def obey(self, word: str, rest: str, lines: Iterator[tuple[str, str]]) -> str | None:
+    def reply(self, word: str, rest: str, lines: Iterator[tuple[str, str]]) -> str | None:
+        try:
+            reply = self.obey(word, rest, lines)
+        except ValueError as error:
+            return f"ERROR {word}: {error}"
+        return self.answer(reply) if isinstance(reply, Position) else reply
+
+    def obey(self, word: str, rest: str, lines: Iterator[tuple[str, str]]) -> Position | str | None:
+        """A command's reply, or the position in which it asks for a move."""
         match word:
             case "ABOUT":
                 return f'name="{self.name}", kinarow="1"'
@@ -88,62 +112,62 @@ class _Engine:
                 self.info[key.lower()] = value.strip()
                 return None
             case "START" | "RECTSTART" | "RESTART":
-                if rest:
-                    self.cols, self.rows = int(rest.split(",")[0]), int(rest.split(",")[-1])
-                self.moves = []
+                sides = [int(side) for side in rest.split(",")] if rest else [self.cols, self.rows]
+                if not all(1 <= side <= _LONGEST_SIDE for side in sides):
+                    raise ValueError(f"each side must be from 1 to {_LONGEST_SIDE}")
+                self.cols, self.rows, self.moves = sides[0], sides[-1], []
                 self.rng = random.Random(self.info.get("kinarow_seed"))
                 return "OK"
             case "TAKEBACK":
                 self.moves.remove(_cell(rest))
                 return "OK"
             case "TURN":
-                self.moves.append(_cell(rest))
+                return self.position([*self.moves, _cell(rest)])
             case "BOARD":
-                self.set_up(lines)
+                return self.position(_stones(lines))
             case "BEGIN":
-                pass
-            case _:
-                return f"UNKNOWN {word}"
-        return self.answer()
+                return self.position(self.moves)
+        return f"UNKNOWN {word}"
 
-    def set_up(self, lines: Iterator[tuple[str, str]]) -> None:
-        """Reads the stones of a BOARD, which may come in any order."""
-        own: list[Cell] = []
-        others: list[Cell] = []
-        for word, rest in lines:
-            if word == "DONE":
-                break
-            (own if (word + rest).endswith("1") else others).append(_cell(word + rest))
-        sides = (own, others) if len(own) == len(others) else (others, own)
-        self.moves = [sides[ply % 2][ply // 2] for ply in range(len(own) + len(others))]
-
-    def answer(self) -> str:
-        if int(self.info.get("rule", 0)) not in _RULES:
-            return f"ERROR rule {self.info['rule']} is not supported"
-        move = self.choose(self.position())
-        try:
-            row, col = map(operator.index, move)
-        except (TypeError, ValueError):
-            raise TypeError(f"the agent returned {move!r}: return a (row, col) from position.legal") from None
-        self.moves.append((row, col))
-        return f"{col},{row}"
-
-    def position(self) -> Position:
+    def position(self, moves: list[Cell]) -> Position:
         grid = [[0] * self.cols for _ in range(self.rows)]
-        for ply, (row, col) in enumerate(self.moves):
+        for ply, (row, col) in enumerate(moves):
+            if not (0 <= row < self.rows and 0 <= col < self.cols) or grid[row][col]:
+                raise ValueError(f"{col},{row} is taken or off the board")
             grid[row][col] = -1 if ply % 2 else 1
         empty = [(row, col) for row in range(self.rows) for col in range(self.cols) if not grid[row][col]]
+        if not empty:
+            raise ValueError("there is no empty cell: send START first")
+        if (rule := int(self.info.get("rule", 0))) not in _RULES:
+            raise ValueError(f"rule {rule} is not supported")
         forbidden = set(map(_cell, self.info.pop("kinarow_forbidden", "").split()))
         limits = [int(self.info.get(key, _UNLIMITED_MS)) for key in ("timeout_turn", "time_left")]
         return Position(
             rows=self.rows,
             cols=self.cols,
             k=int(self.info.get("kinarow_k", 5)),
-            rule=_RULES[int(self.info.get("rule", 0))],
-            moves=list(self.moves),
+            rule=_RULES[rule],
+            moves=list(moves),
             grid=grid,
-            to_move="white" if len(self.moves) % 2 else "black",
+            to_move="white" if len(moves) % 2 else "black",
             legal=[cell for cell in empty if cell not in forbidden] or empty,
-            time_left=min(limits) / 1000 if min(limits) < _UNLIMITED_MS else None,
+            time_left=max(min(limits), 0) / 1000 if min(limits) < _UNLIMITED_MS else None,
             rng=self.rng,
         )
+
+    def answer(self, position: Position) -> str:
+        self.moves = list(position.moves)
+        try:
+            move = self.choose(position)
+        except Exception as error:
+            # This frame would only be noise above the agent's own.
+            traceback.print_exception(
+                error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
+            )
+            sys.exit(1)
+        try:
+            row, col = map(operator.index, move)
+        except (TypeError, ValueError):
+            sys.exit(f"the agent returned {move!r}: return a (row, col) from position.legal")
+        self.moves.append((row, col))
+        return f"{col},{row}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from . import _binary, _shards
@@ -36,6 +36,10 @@ def tournament(
         raise _binary.Error("a dry run has no tables: use the command line for it", 2)
     if shards is not None and client is None:
         raise _binary.Error("shards need somewhere to run: pass client= too", 2)
+    options = {key: list(value) if isinstance(value, Iterator) else value for key, value in options.items()}
+    if any(map(callable, [*(engines or {}).values(), *_items(options.get("agents"))])):
+        remedy = 'pass it to kinarow.serve in a script, and give engines={"mine": "python script.py"}'
+        raise _binary.Error(f"a function plays in a process of its own: {remedy}", 2)
     flags = [f"--engine={name}={_joined(command)}" for name, command in (engines or {}).items()]
     flags += [_flag(key, value) for key, value in options.items() if value is not None and value is not False]
     if client is not None:
@@ -49,8 +53,8 @@ def _joined(command: Command) -> str:
 
 def _flag(key: str, value: object) -> str:
     flag = "--" + key.replace("_", "-")
-    if value is True:
-        return flag
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return f"{flag}={','.join(map(str, value))}"
-    return f"{flag}={value}"
+    return flag if value is True else f"{flag}={','.join(map(str, _items(value)))}"
+
+
+def _items(value: object) -> Iterable[object]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]

@@ -1,3 +1,5 @@
+import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -74,3 +76,26 @@ def test_the_learned_policy_beats_random_and_troubles_pattern():
     subprocess.run([sys.executable, ROOT / "examples/learn_policy.py", "policy"], check=True)
     scores = kinarow.load("policy/rated").winrates.set_index(["agent", "opponent"]).score
     assert scores["policy", "random"] > 0.97 and scores["policy", "pattern"] > 0.25
+
+
+def test_a_function_is_refused_with_the_way_to_play_it():
+    for options in ({"engines": {"mine": len}}, {"agents": [len, "random"]}):
+        with pytest.raises(kinarow.Error, match=r"pass it to kinarow\.serve"):
+            kinarow.tournament(**options)
+
+
+def test_no_run_of_commands_stops_it_answering():
+    rng = random.Random(1)
+    words = ["START", "RECTSTART", "RESTART", "BEGIN", "TURN", "TAKEBACK", "BOARD", "DONE", "DONE", "é"]
+    words += ["", "", "INFO rule", "INFO time_left", "INFO kinarow_k", "INFO kinarow_forbidden"]
+    values = ["", "0", "1", "1", "2", "2", "3", "-1", "x", "9" * 30]
+    lines = (
+        f"{rng.choice(words)} {','.join(rng.choices(values, k=rng.randrange(4)))}\n" for _ in range(50_000)
+    )
+    command = agent("return p.rng.choice(p.legal)")["mine"]
+    commands = "".join(lines).encode() + b"\xff\nDONE\nABOUT\n"
+    *replies, last = subprocess.run(
+        command, input=commands, capture_output=True, check=True
+    ).stdout.splitlines()
+    assert last.startswith(b"name=") and any(re.fullmatch(rb"\d+,\d+", reply) for reply in replies)
+    assert all(re.fullmatch(rb"|OK|\d+,\d+|(ERROR|UNKNOWN) .*", reply) for reply in replies)

@@ -95,11 +95,14 @@ impl Registry {
 
     fn kind(&self, name: &str) -> Result<&Kind> {
         self.kinds.iter().find(|kind| kind.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let hint = match name.contains('=') {
-                true => {
-                    "join an option to its kind with a colon, as in pattern:defence=1:noise=0.1".to_owned()
-                }
-                false => suggest(name, self.kinds.iter().map(|kind| kind.name.as_str())),
+            let hint = if name.contains('=') {
+                "join an option to its kind with a colon, as in pattern:defence=1:noise=0.1".to_owned()
+            } else if name.starts_with(|c: char| c.is_ascii_digit()) {
+                "put / between an option's values, as in minimax:depth=1/2/4".to_owned()
+            } else if name.contains(['.', '/', '\\']) {
+                "a program plays through --engine, as in --engine 'mine=python agent.py'".to_owned()
+            } else {
+                suggest(name, self.kinds.iter().map(|kind| kind.name.as_str()))
             };
             Error::input(format!("unknown agent {name:?}: {hint} (see kinarow agents)"))
         })

@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::usage::help_or_error;
 use super::{
-    agents, console, engine, export, grade, judge, merge, openings, play, report, resume, solve, tournament,
+    agents, completions, engine, export, grade, judge, merge, openings, play, report, resume, solve,
+    tournament,
 };
 use crate::agent::{Registry, STRONGEST};
 use crate::error::{Error, Result};
@@ -53,10 +54,7 @@ enum Command {
     #[cfg(feature = "tuner")]
     Tune(super::tune::Args),
     /// Print a completion script for a shell
-    Completions {
-        /// The shell that will read it
-        shell: clap_complete::Shell,
-    },
+    Completions(completions::Args),
 }
 
 pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
@@ -76,7 +74,13 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
     }
     let matches = match Cli::command().try_get_matches() {
         Ok(matches) => matches,
-        Err(error) => return help_or_error(&error),
+        Err(error) => {
+            let all = Cli::command();
+            return help_or_error(
+                &error,
+                words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all),
+            );
+        }
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Tournament(args) => {
@@ -95,28 +99,7 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         Command::Agents => agents::run(registry),
         #[cfg(feature = "tuner")]
         Command::Tune(args) => super::tune::run(&args),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "kinarow", &mut script);
-            console::print(&String::from_utf8_lossy(&script))
-        }
+        Command::Completions(args) => completions::run(&args, Cli::command(), registry),
     }?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Prints the help if that is what clap has, and otherwise puts its complaint on one line.
-fn help_or_error(error: &clap::Error) -> Result<ExitCode> {
-    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-        let _ = error.print();
-        return Ok(ExitCode::from(error.exit_code() as u8));
-    }
-    let text = error.render().to_string();
-    let complaint = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-    let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
-    let similar = [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand, ContextKind::SuggestedValue];
-    Err(Error::input(match similar.into_iter().find_map(|kind| error.get(kind)) {
-        Some(suggestion) => format!("{complaint}: did you mean {suggestion}?"),
-        None if error.kind() == ErrorKind::ValueValidation => complaint,
-        None => format!("{complaint} (see --help)"),
-    }))
 }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::ValueEnum;
+
 use super::board_flags::BoardFlags;
 use super::console;
 use crate::board::Reason;
@@ -24,9 +26,9 @@ pub(super) struct Args {
     /// Run folders, or PSQ, REC, SGF or games.csv files, or folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// What to write
+    /// What to write [default: what the extension of --out says]
     #[arg(short, long, ignore_case = true)]
-    format: Format,
+    format: Option<Format>,
     /// The file to write, or for PSQ the folder
     #[arg(short, long, value_name = "PATH")]
     out: PathBuf,
@@ -41,7 +43,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
-    if args.symmetries && args.format != Format::Samples {
+    let implied = args.out.extension().and_then(|extension| Format::from_str(extension.to_str()?, true).ok());
+    let format = args.format.or(implied).ok_or_else(|| {
+        Error::input("--out does not say what to write: add --format sgf, psq, pgn, samples or csv")
+    })?;
+    if args.symmetries && format != Format::Samples {
         return Err(Error::input("--symmetries is for training samples: drop it, or use --format samples"));
     }
     if args
@@ -54,7 +60,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             args.out.display()
         )));
     }
-    let mut exporter = Exporter::new(args.format, args.symmetries, &args.out, args.force)?;
+    let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
     let (mut unreadable, mut unknown, mut forfeited) = (0, 0, 0);
     read_records(&args.paths, args.board.stated(), &mut |path, game| {
         let Ok(game) = game.inspect_err(|error| console::error(error)) else {
@@ -68,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             None => unknown += 1,
             // A forfeit says nothing about the moves before it.
             Some(outcome)
-                if args.format == Format::Samples
+                if format == Format::Samples
                     && matches!(outcome.reason(), Reason::Illegal | Reason::Timeout | Reason::Crash) =>
             {
                 forfeited += 1

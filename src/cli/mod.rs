@@ -3,6 +3,7 @@
 mod agents;
 mod board_flags;
 mod command;
+mod completions;
 mod console;
 mod engine;
 mod export;
@@ -23,6 +24,7 @@ mod solve;
 mod tournament;
 #[cfg(feature = "tuner")]
 mod tune;
+mod usage;
 
 use std::process::ExitCode;
 

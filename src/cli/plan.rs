@@ -7,15 +7,17 @@ use serde_json::json;
 use crate::board::{Playout, Position};
 use crate::gomocup::{UNTIMED_HINT, UNTIMED_LIMIT};
 use crate::tournament::{Config, Experiment, cores};
-use crate::units::{Time, counted};
+use crate::units::{Time, counted, grouped};
 
 const LARGE_FILE: f64 = 1e9;
 
-/// One line, such as `Playing 9,000 games: 3 agents on 3 boards, seed 7, 2 threads`.
-pub(super) fn headline(experiment: &Experiment, threads: usize) -> String {
+/// One line, such as `Playing 9,000 games: 3 agents on 3 boards, seed 7, 2 threads`. `played`
+/// games are behind it already.
+pub(super) fn headline(experiment: &Experiment, played: u64, threads: usize) -> String {
     let span = experiment.span();
     format!(
-        "Playing {}{}{}: {} on {}, seed {}, {}",
+        "{} {}{}{}: {} on {}, seed {}, {}",
+        if played == 0 { "Playing".to_owned() } else { format!("Resuming after {} of", grouped(played)) },
         if experiment.sprt.is_some() { "up to " } else { "" },
         counted(span.end - span.start, "game"),
         experiment.shard.map(|shard| format!(" as shard {shard}")).unwrap_or_default(),
@@ -75,7 +77,7 @@ pub(super) fn describe(
         });
         return format!("{plan}\n");
     }
-    let mut text = headline(experiment, threads).replacen("Playing", "Would play", 1) + "\n\nBoards\n";
+    let mut text = headline(experiment, 0, threads).replacen("Playing", "Would play", 1) + "\n\nBoards\n";
     for board in &experiment.boards {
         text += &format!("  {}, openings: {}\n", board.rules, board.openings);
     }

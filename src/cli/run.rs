@@ -25,10 +25,11 @@ impl Run {
     pub fn play(self, mut ledger: Ledger, games_bytes: u64) -> Result<ExitCode> {
         let (experiment, threads, quiet) = (&self.experiment, self.config.threads()?, self.config.quiet);
         let resume = format!("kinarow resume {}", console::shell_path(self.folder.path()));
-        let resumable = |error: Error| Error::failure(format!("{error}\nThen continue with: {resume}"));
+        let resumable =
+            |error: Error| Error::failure(format!("{error}\nTo go on from the games so far: {resume}"));
         let interrupt = interrupt::catch();
         if !quiet {
-            console::status(plan::headline(experiment, threads));
+            console::status(plan::headline(experiment, ledger.reached() - experiment.span().start, threads));
             plan::clocks(experiment).into_iter().for_each(console::note);
         }
 

@@ -12,7 +12,7 @@ use super::{console, progress};
 use crate::board::{Cell, Position};
 use crate::error::{Error, Result};
 use crate::record::{Diagram, GameRecord, parse_cells};
-use crate::solver::{Solver, Value};
+use crate::solver::{SOLVABLE_CELLS, Solver, Value};
 use crate::units::{Bytes, Time, counted, duration};
 
 const LEAST_MEMORY: u64 = 1 << 20;
@@ -34,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, default_value = "10m")]
     time: Time,
     /// The most memory for proofs, such as 64MB or 8GB
-    #[arg(long, value_name = "SIZE", default_value = "1GB")]
+    #[arg(long, value_name = "BYTES", default_value = "1GB")]
     memory: Bytes,
     /// Print one JSON object
     #[arg(long)]
@@ -57,6 +57,12 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let mut record = GameRecord::default();
     parse_cells(args.moves.as_deref().unwrap_or_default(), &mut record.moves)?;
     let position = record.referee(args.board.stated())?.position;
+    if position.empty_cells().len() > SOLVABLE_CELLS && position.rules().k() > 4 && !args.json {
+        console::note(format_args!(
+            "with so many empty cells it may give up after {}: try --size 5 --k 4, or more --moves",
+            args.time
+        ));
+    }
     let findings = search(args, &position);
     console::print(&if args.json { to_json(&position, &findings) } else { to_text(&position, &findings) })?;
     Ok(ExitCode::from(if interrupt::is_requested() { INTERRUPTED } else { 0 }))
@@ -85,11 +91,17 @@ fn result(position: &Position, value: Option<Value>) -> &'static str {
 
 fn to_json(position: &Position, findings: &Findings) -> String {
     let moves = findings.moves.iter().map(|&(cell, value)| (cell.to_string(), result(position, value)));
+    let rules = position.rules();
     let object = json!({
         "value": result(position, findings.value),
         "best": findings.best.map(|cell| cell.to_string()),
         "nodes": findings.nodes,
         "moves": moves.collect::<serde_json::Value>(),
+        "to_move": position.to_move().name(),
+        "rows": rules.rows(),
+        "cols": rules.cols(),
+        "k": rules.k(),
+        "rule": rules.rule().name(),
     });
     format!("{object}\n")
 }
@@ -97,6 +109,7 @@ fn to_json(position: &Position, findings: &Findings) -> String {
 fn to_text(position: &Position, findings: &Findings) -> String {
     let side = position.to_move();
     let verdict = match result(position, findings.value) {
+        "unknown" if interrupt::is_requested() => "unknown, as the search was interrupted".to_owned(),
         "unknown" => "unknown, as the search ran out of time: raise --time, and --memory with it".to_owned(),
         "draw" => "a draw".to_owned(),
         winner => format!("{winner} wins"),

@@ -1,6 +1,7 @@
 //! An external engine as an [`Agent`]. Its process is kept from game to game, and replaced after
 //! a fault.
 
+use std::io::ErrorKind;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -144,9 +145,20 @@ impl<'a> Engine<'a> {
 
     fn launch(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
         let process = Process::spawn(self.settings).map_err(|error| {
-            let (program, dir) = (&self.settings.command[0], self.settings.dir.display());
+            let (program, dir) = (&self.settings.command[0], &self.settings.dir);
+            let remedy = match (dir.join(program).is_file(), error.kind()) {
+                _ if program.ends_with(".py") => {
+                    format!("name its interpreter, as in 'mine=python {program}'")
+                }
+                (true, ErrorKind::NotFound) => "write ./ before a local program".to_owned(),
+                (true, ErrorKind::PermissionDenied) => {
+                    "make it executable, or name its interpreter".to_owned()
+                }
+                _ => "check the command".to_owned(),
+            };
             AgentError::Fatal(format!(
-                "cannot start {program} in {dir}: {}; check the command, and write ./ before a local program",
+                "cannot start {program} in {}: {}; {remedy}",
+                dir.display(),
                 plain(&error)
             ))
         })?;
@@ -180,6 +192,12 @@ impl<'a> Engine<'a> {
                     return Err(AgentError::Timeout(format!(
                         "{why} after {}: check that it speaks the Gomocup protocol, or raise --startup-time",
                         start_command(rules)
+                    )));
+                }
+                Err(AgentError::Crash(how)) if greeting.is_some() && self.transcript.is_one_sided() => {
+                    return Err(AgentError::Crash(format!(
+                        "{how} at once: check that it speaks the Gomocup protocol, as a Python script does \
+                         by calling kinarow.serve(choose)"
                     )));
                 }
                 line => line?,
@@ -282,7 +300,8 @@ impl<'a> Engine<'a> {
         let stillborn = error.reason().is_some() && self.known.is_none();
         match stillborn && self.settings.stillborn.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_STILLBORN {
             true => AgentError::Fatal(format!(
-                "it failed {MOST_STILLBORN} games in a row without making a move, so mend it; the last time {error}"
+                "it failed {MOST_STILLBORN} games in a row without making a move. They stay lost in this run, \
+                 so mend it and start a new one. The last time {error}"
             )),
             false => error,
         }

@@ -1,5 +1,7 @@
 use std::collections::VecDeque;
 
+use super::protocol::EXTENSION;
+
 const MAX_BYTES: usize = 256 << 10;
 
 /// Who wrote a line.
@@ -30,23 +32,28 @@ impl Transcript {
         }
     }
 
+    /// Whether the engine has said nothing.
+    pub fn is_one_sided(&self) -> bool {
+        self.lines.iter().all(|(speaker, _)| *speaker == Speaker::Manager)
+    }
+
     /// The engine's last lines, to follow a message. A traceback is worth more than chatter, so
-    /// stderr gets the more room.
+    /// stderr gets the more room, and a routine answer gets none.
     pub fn last_words(&self) -> String {
         let latest = |wanted, most| {
-            let lines =
-                self.lines.iter().enumerate().rev().filter(move |(_, (speaker, _))| *speaker == wanted);
+            let lines = self
+                .lines
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(move |(_, (speaker, line))| *speaker == wanted && !is_routine(line));
             lines.take(most).map(|(i, (_, line))| (i, line.chars().take(200).collect::<String>()))
         };
         let mut lines: Vec<(usize, String)> =
             latest(Speaker::Stdout, 3).chain(latest(Speaker::Stderr, 16)).collect();
         lines.sort();
         let quoted: String = lines.iter().map(|(_, line)| format!("\n  | {line}")).collect();
-        if quoted.is_empty() {
-            ". It printed nothing".to_owned()
-        } else {
-            format!(". Its last output:{quoted}")
-        }
+        if quoted.is_empty() { quoted } else { format!(". Its last output:{quoted}") }
     }
 
     /// `>` is ours, `<` the engine's, and `!` its stderr.
@@ -57,4 +64,8 @@ impl Transcript {
         };
         dropped.into_iter().chain(self.lines.iter().map(line)).collect()
     }
+}
+
+fn is_routine(line: &str) -> bool {
+    line == "OK" || line.contains(EXTENSION)
 }

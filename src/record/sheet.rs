@@ -53,6 +53,31 @@ fn column_names(row: &ByteRecord) -> Vec<String> {
     row.iter().map(|field| name(field).replace([' ', '-', '\u{a0}'], "_")).collect()
 }
 
+/// The separator, the number of rows above the header, its names, and which layout they have.
+fn find_header(head: &[u8], layouts: &[&[&str]]) -> Result<(u8, usize, Vec<String>, usize), String> {
+    let mut nearest = (0, String::new());
+    for separator in SEPARATORS {
+        for (above, row) in csv_reader(head, separator).byte_records().map_while(Result::ok).enumerate() {
+            let names = column_names(&row);
+            for (layout, columns) in layouts.iter().enumerate() {
+                let (found, missing): (Vec<&str>, _) =
+                    columns.iter().partition(|column| names.iter().any(|name| name == *column));
+                if missing.is_empty() {
+                    return Ok((separator, above, names, layout));
+                } else if found.len() > nearest.0 {
+                    nearest =
+                        (found.len(), format!("has {} but lacks {}", found.join(","), missing.join(",")));
+                }
+            }
+        }
+    }
+    let wanted = layouts.iter().map(|layout| layout.join(",")).collect::<Vec<_>>().join(" or ");
+    Err(match nearest {
+        (2.., nearly) => format!("{nearly}: add or rename columns, so that its header has {wanted}"),
+        _ => format!("has no header with the columns {wanted}: add one, or name a run's folder"),
+    })
+}
+
 impl SheetReader {
     /// Opens a table whose header has all the columns of one of `layouts`, and says of which.
     pub fn open(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize)> {
@@ -63,25 +88,8 @@ impl SheetReader {
         if head.contains(&0) {
             return Err(not_text(path));
         }
-        let found = SEPARATORS.into_iter().find_map(|separator| {
-            csv_reader(&head[..], separator).byte_records().map_while(Result::ok).enumerate().find_map(
-                |(above, row)| {
-                    let names = column_names(&row);
-                    let layout = layouts.iter().position(|layout| {
-                        layout.iter().all(|column| names.iter().any(|name| name == column))
-                    })?;
-                    Some((separator, above, names, layout))
-                },
-            )
-        });
-        let (separator, above, header, layout) = found.ok_or_else(|| {
-            let wanted: Vec<String> = layouts.iter().map(|layout| layout.join(",")).collect();
-            Error::input(format!(
-                "{} has no header with the columns {}: add one, or rename its columns",
-                path.display(),
-                wanted.join(" or ")
-            ))
-        })?;
+        let (separator, above, header, layout) = find_header(&head, layouts)
+            .map_err(|problem| Error::input(format!("{} {problem}", path.display())))?;
         let mut reader = csv_reader(Lines::new(Cursor::new(head).chain(source)), separator);
         reader.byte_records().nth(above);
         Ok((Self { path: path.to_owned(), reader, separator, header, row: ByteRecord::new() }, layout))
@@ -195,6 +203,22 @@ impl SheetReader {
     /// The columns that say which board a row is of.
     pub fn board_columns(&self) -> Result<[Option<Column>; 5]> {
         self.columns(["rows", "cols", "size", "k", "rule"])
+    }
+
+    /// What the header leaves unsaid of the board, if its reader might think otherwise.
+    pub fn doubt_about_board(&self) -> Result<Option<String>> {
+        let ([rows, _, size, k, _], path) = (self.board_columns()?, self.path.display());
+        let lookalike = self.header.iter().find(|name| name.contains("size") || name.contains("board"));
+        Ok(match (rows.or(size), k, lookalike) {
+            (Some(_), None, _) => {
+                Some(format!("{path} has no column k, so 5 or the longer side is assumed: add one"))
+            }
+            (None, Some(_), None) => Some(format!("{path} has no column size, so 15 is assumed: add one")),
+            (None, _, Some(name)) => {
+                Some(format!("{path} has no column size, so {name} tells no boards apart: rename it"))
+            }
+            _ => None,
+        })
     }
 
     /// What the current row states of its board.

@@ -41,6 +41,16 @@ impl<'a> Analysis<'a> {
     pub fn games(&self) -> u64 {
         self.boards.iter().map(BoardAnalysis::games).sum()
     }
+
+    /// Whether it compares boards rather than agents.
+    pub fn is_survey(&self) -> bool {
+        self.boards.len() > 1
+            && self.boards.iter().all(|board| {
+                board.is_self_play()
+                    && board.black().is_some()
+                    && board.contests[0].agents == self.boards[0].contests[0].agents
+            })
+    }
 }
 
 impl<'a> BoardAnalysis<'a> {
@@ -80,6 +90,18 @@ impl<'a> BoardAnalysis<'a> {
 
     pub fn games(&self) -> u64 {
         self.contests.iter().map(|contest| contest.tally.record().games()).sum()
+    }
+
+    /// Where its games started, if that is known.
+    pub fn openings(&self) -> Option<String> {
+        let kinds: BTreeSet<&str> =
+            self.contests.iter().filter_map(|contest| contest.openings.as_deref()).collect();
+        (!kinds.is_empty()).then(|| Vec::from_iter(kinds).join(" and "))
+    }
+
+    /// Whether one agent only played its copy.
+    pub fn is_self_play(&self) -> bool {
+        matches!(self.contests[..], [Contest { agents: [agent, copy], .. }] if copy.strip_suffix("#2") == Some(agent))
     }
 
     /// All the games from black's side, if colours are known.

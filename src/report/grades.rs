@@ -72,5 +72,15 @@ pub(crate) fn render_grades(grades: &[Grade<'_>]) -> String {
         rows: grades.iter().map(row).collect(),
         labels: 1,
     };
-    format!("{}: {} {kind}\n\n{}\n", paper.rules, counted(grades[0].positions(), "position"), sheet(&table))
+    let key = if paper.solvable {
+        "\n  A blunder gives away a win or a draw. A missed win or block in one may be a blunder too.\n"
+    } else {
+        ""
+    };
+    format!(
+        "{}: {} {kind}\n\n{}{key}\n",
+        paper.rules,
+        counted(grades[0].positions(), "position"),
+        sheet(&table)
+    )
 }

@@ -9,8 +9,16 @@ use super::verdict;
 
 /// The results, for a screen `width` columns wide.
 pub(crate) fn render(analysis: &Analysis<'_>, width: usize) -> String {
+    if analysis.is_survey() {
+        let (agent, mark) = (&analysis.boards[0].contests[0].agents[0], partial_mark(analysis));
+        return format!(
+            "{}{mark}\n\n{}",
+            style(format!("{agent} against itself")).bold(),
+            sheet(&summary::colours_by_board(&analysis.boards))
+        );
+    }
     let mut parts: Vec<String> =
-        analysis.boards.iter().map(|board| render_board(board, analysis.partial, width)).collect();
+        analysis.boards.iter().map(|board| render_board(analysis, board, width)).collect();
     if let Some(test) = analysis.test {
         let lines = verdict::lines(analysis, test);
         parts.push(format!("{}\n  {}\n", style(&lines[0]).bold(), lines[1..].join("\n  ")));
@@ -18,19 +26,31 @@ pub(crate) fn render(analysis: &Analysis<'_>, width: usize) -> String {
     parts.join("\n")
 }
 
-fn render_board(board: &BoardAnalysis<'_>, partial: bool, width: usize) -> String {
-    let mark = if partial { " (partial)" } else { "" };
+fn partial_mark(analysis: &Analysis<'_>) -> &'static str {
+    if analysis.partial { " (partial)" } else { "" }
+}
+
+fn render_board(analysis: &Analysis<'_>, board: &BoardAnalysis<'_>, width: usize) -> String {
+    let mark = partial_mark(analysis);
     let heading = format!("{}{mark}: {}\n", style(board.title()).bold(), summary::subtitle(board));
     let fits = |grid: &String| grid.lines().all(|line| measure_text_width(line) <= width);
     // Even a compact column takes seven characters, so there is no need to lay out a larger grid.
     let forms = [false, true].into_iter().filter(|_| 7 * board.standings.len() <= width);
-    let grid = forms.map(|compact| sheet(&summary::head_to_head(board, compact))).find(fits);
+    let aside = |compact| if compact { "  The intervals are in winrates.csv.\n" } else { "" };
+    let grid = forms.map(|compact| sheet(&summary::head_to_head(board, compact)) + aside(compact)).find(fits);
     let grid = grid.unwrap_or_else(|| {
         "  The head-to-head grid is too wide for the screen: see winrates.csv.\n".to_owned()
     });
     let notes = summary::notes(board).map(|note| style(note).dim().to_string());
-    let footer: String =
-        summary::shares(board).into_iter().chain(notes).map(|line| format!("  {line}\n")).collect();
+    // A test has its own verdict.
+    let conclusion = summary::conclusion(board).filter(|_| analysis.test.is_none());
+    let conclusion = conclusion.map(|conclusion| style(conclusion).bold().to_string());
+    let footer: String = conclusion
+        .into_iter()
+        .chain(summary::shares(board))
+        .chain(notes)
+        .map(|line| format!("  {line}\n"))
+        .collect();
     let parts = [heading, sheet(&summary::standings(board)), grid, footer];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }

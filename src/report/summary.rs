@@ -1,11 +1,9 @@
 //! What a person reads of the results, on the screen or on the page.
 
-use std::collections::BTreeSet;
-
 use super::analysis::BoardAnalysis;
 use super::matchup::Matchup;
 use super::standing::Standing;
-use crate::stats::Rating;
+use crate::stats::{Estimate, Rating, elo_of};
 use crate::units::{counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
@@ -37,16 +35,12 @@ pub(super) fn elo_interval(rating: &Rating) -> String {
 
 /// The line under a board's title.
 pub(super) fn subtitle(board: &BoardAnalysis<'_>) -> String {
-    let openings: BTreeSet<&str> =
-        board.contests.iter().filter_map(|contest| contest.openings.as_deref()).collect();
     let mut text = counted(board.games(), "game");
     if let Some(distinct) = board.distinct_games() {
         let exact = board.contests.iter().all(|contest| contest.tally.distinct.is_exact());
         text += &format!(" ({}{} distinct)", if exact { "" } else { "about " }, grouped(distinct));
     }
-    if !openings.is_empty() {
-        text += &format!(", openings: {}", Vec::from_iter(openings).join(" and "));
-    }
+    text.extend(board.openings().map(|openings| format!(", openings: {openings}")));
     text
 }
 
@@ -73,11 +67,14 @@ pub(super) fn standings(board: &BoardAnalysis<'_>) -> Sheet {
 pub(super) fn head_to_head(board: &BoardAnalysis<'_>, compact: bool) -> Sheet {
     let cell = |matchup: &Matchup<'_>| {
         let (score, interval) = (matchup.estimate.score, matchup.estimate.interval);
-        let margin = (interval.high - score).max(score - interval.low);
-        if compact {
-            percent(score)
-        } else {
-            format!("{} ±{:.1}", percent(score), (100.0 * margin).max(0.1))
+        let [low, high] = [interval.low, interval.high].map(|end| percent(end).replace('%', ""));
+        match (compact, matchup.estimate.is_wilson) {
+            (true, _) => percent(score),
+            // Wilson's interval is lopsided.
+            (false, true) => format!("{} ({low}-{high})", percent(score)),
+            (false, false) => {
+                format!("{} ±{:.1}", percent(score), (100.0 * (interval.high - score)).max(0.1))
+            }
         }
     };
     let row = |(standing, rank): (&Standing<'_>, usize)| {
@@ -101,11 +98,48 @@ pub(super) fn head_to_head(board: &BoardAnalysis<'_>, compact: bool) -> Sheet {
     }
 }
 
+/// An agent's lead in Elo with its interval, as in `+218 Elo (+184 to +254)`.
+pub(super) fn lead(Estimate { score, interval, .. }: Estimate) -> String {
+    match [score, interval.low, interval.high].map(|score| elo_of(score).map(signed)) {
+        [Some(lead), Some(low), Some(high)] => format!("{lead} Elo ({low} to {high})"),
+        [_, Some(low), _] => format!("at least {low} Elo"),
+        [_, _, high] => format!("at most {} Elo", high.unwrap_or_default()),
+    }
+}
+
+/// Between just two agents, which is stronger and by how much.
+pub(super) fn conclusion(board: &BoardAnalysis<'_>) -> Option<String> {
+    let ([leader, _], false) = (&board.standings[..], board.is_self_play()) else { return None };
+    let (matchup, name) = (leader.matchups[0], leader.name);
+    Some(match matchup.estimate.interval.low > 0.5 {
+        true => {
+            format!("{name} is stronger than {}: it leads by {}", matchup.opponent(), lead(matchup.estimate))
+        }
+        false => format!("no clear difference: {name} leads by {}", lead(matchup.estimate)),
+    })
+}
+
+/// A row for each board, for when it is the boards that are being compared.
+pub(super) fn colours_by_board(boards: &[BoardAnalysis<'_>]) -> Sheet {
+    let row = |board: &BoardAnalysis<'_>| {
+        let mut row = vec![board.title(), board.openings().unwrap_or_default(), grouped(board.games())];
+        row.extend(colour_shares(board).unwrap_or_default());
+        row.extend(board.mean_plies().map(|plies| format!("{plies:.1}")));
+        row
+    };
+    let header = ["board", "openings", "games", "black wins", "white wins", "draws", "plies"];
+    Sheet { header: header.map(str::to_owned).to_vec(), rows: boards.iter().map(row).collect(), labels: 2 }
+}
+
+/// Black's wins, white's wins and the draws.
+fn colour_shares(board: &BoardAnalysis<'_>) -> Option<[String; 3]> {
+    let black = board.black()?;
+    Some([black.wins, black.losses, black.draws].map(|games| percent(games as f64 / black.games() as f64)))
+}
+
 /// How the colours fared and how long games were, as far as is known.
 pub(super) fn shares(board: &BoardAnalysis<'_>) -> Option<String> {
-    let black = board.black()?;
-    let [wins, losses, draws] =
-        [black.wins, black.losses, black.draws].map(|n| percent(n as f64 / black.games() as f64));
+    let [wins, losses, draws] = colour_shares(board)?;
     let length = board.mean_plies().map(|plies| format!("; {plies:.1} plies a game")).unwrap_or_default();
     Some(format!("black wins {wins}, white wins {losses}, draws {draws}{length}"))
 }

@@ -1,8 +1,8 @@
 //! A sequential test's outcome, in words.
 
 use super::analysis::Analysis;
-use super::summary::{percent, signed};
-use crate::stats::{Model, Verdict, elo_of};
+use super::summary::{lead, percent};
+use crate::stats::{Model, Verdict};
 use crate::tournament::TestResult;
 use crate::units::counted;
 
@@ -28,10 +28,7 @@ pub(super) fn lines(analysis: &Analysis<'_>, test: &TestResult) -> Vec<String> {
     let standings = analysis.boards.iter().flat_map(|board| &board.standings);
     if let Some(matchup) = standings.flat_map(|standing| &standing.matchups).find(|m| m.agent() == test.agent)
     {
-        let (score, interval) = (matchup.estimate.score, matchup.estimate.interval);
-        let [lead, low, high] =
-            [score, interval.low, interval.high].map(|s| elo_of(s).map_or("unbounded".to_owned(), signed));
-        lines.push(format!("measured lead {lead} Elo ({low} to {high}), which stopping early biases"));
+        lines.push(format!("measured lead {}, which stopping early biases", lead(matchup.estimate)));
         let even = test.pairs[2] as f64 / pairs as f64;
         let hint =
             if even > 0.8 { ", so the openings decide most games: try --openings balanced:4" } else { "" };
@@ -46,7 +43,7 @@ fn meaning(analysis: &Analysis<'_>, test: &TestResult) -> String {
     let [elo0, elo1] = test.sprt.elo;
     match test.state.verdict {
         Some(Verdict::H1) if elo0 == 0.0 => {
-            format!("{agent} is stronger than {opponent}: a lead of {elo1} {unit} fits better than none")
+            format!("{agent} is stronger than {opponent} (a lead of {elo1} {unit} is far likelier than none)")
         }
         Some(Verdict::H1) if elo0 >= 0.0 => {
             format!("{agent} is stronger than {opponent}, by more than {elo0} {unit}")

@@ -42,7 +42,21 @@ impl Folder {
                 file.display()
             )));
         }
+        let is_named_like_a_file = path
+            .extension()
+            .is_some_and(|own| ["csv", "html", "png", "svg"].iter().any(|other| own == *other));
+        if is_named_like_a_file && !path.is_dir() {
+            return Err(Error::input(format!(
+                "--out names a folder, which gets every table and chart: write {} without its extension",
+                path.display()
+            )));
+        }
         match RESULTS.iter().find(|name| !force && path.join(name).exists()) {
+            Some(&RUN) if path.join(INCOMPLETE).exists() => Err(Error::input(format!(
+                "{} already holds a run, which is unfinished: continue it with `kinarow resume`, \
+                 choose another --out, or add --force to replace it",
+                path.display()
+            ))),
             Some(name) => Err(Error::input(format!(
                 "{} already holds a run (it has {name}): choose another --out, or add --force to replace it",
                 path.display()

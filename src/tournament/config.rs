@@ -22,7 +22,8 @@ pub(crate) struct Config {
     #[arg(skip)]
     pub openings_revision: Option<u32>,
 
-    /// Board sizes: 15, 6x7 (rows x columns), or a list such as 3,9,15 or 5..9 [default: 3,9,15]
+    /// Board sizes: 15, 6x7 (rows x columns), or a list such as 3,9,15 or 5..9 [default: 3,9,15; or 15
+    /// beside --engine, --sprt, --rule, a book or balanced openings]
     #[arg(short = 'n', long, value_name = "LIST", help_heading = "Boards")]
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub size: Vec<Value>,
@@ -35,11 +36,12 @@ pub(crate) struct Config {
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub rule: Vec<Value>,
 
-    /// Agent specs such as minimax:depth=1..4; see `kinarow agents` [default: random,pattern,minimax]
+    /// Agent specs such as minimax:depth=1..4; see `kinarow agents` [default: random,pattern,minimax; or
+    /// none beside --engine]
     #[arg(short, long, value_name = "LIST", help_heading = "Agents")]
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<Value>,
-    /// An external engine that speaks the Gomocup protocol; may be repeated
+    /// A Python agent or a Gomocup engine, such as 'mine=python agent.py'; may be repeated
     #[arg(long, value_name = "NAME=COMMAND", help_heading = "Agents")]
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub engine: Vec<Value>,
@@ -51,7 +53,8 @@ pub(crate) struct Config {
     #[arg(long, value_name = "NAME", help_heading = "Agents")]
     pub gauntlet: Option<Value>,
 
-    /// Games for each pairing on each board, such as 200 or 5k [default: 1000]
+    /// Games for each pairing on each board, such as 200 or 5k [default: 1000; or up to 100k
+    /// beside --sprt]
     #[arg(short, long, value_name = "N", help_heading = "Games")]
     pub games: Option<Value>,
     /// auto, empty, random:PLIES, balanced:PLIES or a book file [default: auto]
@@ -121,7 +124,7 @@ pub(crate) struct Config {
     #[arg(long, help_heading = "Output")]
     #[serde(skip_serializing_if = "is_off")]
     pub png: bool,
-    /// Keep the engines' transcript of every game, and not only of those with a fault
+    /// Keep what engines say and print in every game, and not only in those with a fault
     #[arg(long, help_heading = "Output")]
     #[serde(skip_serializing_if = "is_off")]
     pub log: bool,

@@ -82,6 +82,11 @@ fn an_engine_that_cannot_play_stops_the_run_before_game_one() {
         assert_has(&sandbox.refused(&format!("{} {flags}", mock(mode))), cause);
     }
     assert_has(&sandbox.refused("tournament --engine x=./missing -o run"), "cannot start ./missing");
+    assert_has(&sandbox.refused("tournament --engine x=agent.py"), "'mine=python agent.py'");
+    assert_has(&sandbox.refused("tournament --engine x=true"), "kinarow.serve(choose)");
+    sandbox.write("engine.toml", "engine = 'x=touch started'");
+    assert_has(&sandbox.refused("grade --config engine.toml"), "starts no command that a config names");
+    assert!(!sandbox.path("started").exists());
     assert_has(&sandbox.refused("tournament --engine ./missing"), "write NAME=COMMAND");
     assert!(!sandbox.path("run").exists());
     assert_none_left(&sandbox);

@@ -41,8 +41,12 @@ pub fn rows(path: &Path) -> Vec<Row> {
     csv::Reader::from_path(path).unwrap().deserialize().map(|row| Row(row.unwrap())).collect()
 }
 
+pub fn repository(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
 pub fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+    repository("tests/data").join(name)
 }
 
 /// Other people's files, which are not part of the repository. The tests that read them are

@@ -1,12 +1,17 @@
 //! The `kinarow` command, run as a user would run it.
 
+mod architecture;
 mod bad_input;
+mod baseline;
 mod books;
 #[cfg(unix)]
 mod engines;
 mod harness;
 mod library;
+#[cfg(target_os = "linux")]
+mod limits;
 mod play;
+mod promises;
 mod records;
 mod report;
 mod resume;

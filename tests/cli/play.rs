@@ -145,8 +145,8 @@ mod on_a_terminal {
         let sandbox = Sandbox::new();
         let mut terminal = Terminal::open(&sandbox, "play -n 3 -a human");
         terminal.press("", "Black's move (X) [b2]");
-        terminal.press("\x1b[A\x1b[A\x1b[D\r", "White's move (O) [a1]");
-        terminal.press("\x1b[<0;11;5M", "Black's move (X) [c3]");
+        terminal.press("\x1b[A\x1b[A\x1b[D\r", "White's move (O) [b1]");
+        terminal.press("\x1b[<0;11;5M", "Black's move (X) [c2]");
         terminal.press("bx\x7f1\r3 1\rC1\r", "Black wins by a line");
         terminal.press("\x04", "1 *X**X*[X]");
         terminal.assert_restored(0);

@@ -135,3 +135,39 @@ fn imported_names_stay_text_and_read_back_as_themselves() {
     assert_eq!([&json["ratings"][0]["agent"], &json["ratings"][1]["agent"]], ["<b>&\"x\"", "=1+1"]);
     sandbox.assert_same("first", "second", &["winrates.csv"]);
 }
+
+#[test]
+fn a_table_is_told_what_it_lacks_and_what_is_assumed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("winner.csv", "black;white;winner\na;b;black\n");
+    assert_has(&sandbox.refused("report winner.csv"), "has black,white but lacks result");
+    for (column, warning) in [
+        ("size", "has no column k"),
+        ("k", "so 15 is assumed"),
+        ("board_size", "board_size tells no boards apart"),
+    ] {
+        sandbox.write("games.csv", format!("black,white,result,{column}\na,b,black,7\n"));
+        assert_has(&sandbox.ok("report games.csv -o out").err, warning);
+    }
+}
+
+#[test]
+fn two_agents_get_a_conclusion() {
+    let sandbox = Sandbox::new();
+    for (counts, conclusion) in [
+        ("750,0,250", "a is stronger than b: it leads by +191 Elo (+167 to +216)"),
+        ("49,0,51", "no clear difference: b leads by +7 Elo (-62 to +76)"),
+        ("100,0,0", "a is stronger than b: it leads by at least +566 Elo"),
+    ] {
+        sandbox.write("scores.csv", format!("agent,opponent,wins,draws,losses\na,b,{counts}\n"));
+        assert_has(&sandbox.ok("report scores.csv -o out").out, conclusion);
+        assert_has(&sandbox.read("out/report.html"), conclusion);
+    }
+}
+
+#[test]
+fn self_play_on_several_boards_is_one_table() {
+    let ran = Sandbox::new().ok("tournament -n 3..7 -a random -g 200 --seed 1 -o run");
+    assert_has(&ran.err, "the default --k differs between these boards");
+    insta::assert_snapshot!(ran.out);
+}

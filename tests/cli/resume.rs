@@ -2,7 +2,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Instant;
 
-use crate::harness::{REPEATABLE, Sandbox, assert_has, data, wait_until};
+use crate::harness::{REPEATABLE, Sandbox, assert_has, wait_until};
 
 const RUN: &str = "tournament -n 3,9 -a random,pattern,minimax:depth=2 --seed 4 --no-report";
 
@@ -147,21 +147,4 @@ fn a_write_that_fails_stops_the_run_and_it_can_be_resumed() {
     assert_has(&ran.err, "kinarow resume run");
     sandbox.ok("resume run");
     sandbox.assert_same("whole", "run", &REPEATABLE);
-}
-
-/// Every later release must open these folders, which format 1 wrote.
-#[test]
-fn format_1_folders_open_and_resume() {
-    let sandbox = Sandbox::new();
-    for name in ["finished", "unfinished"] {
-        for entry in data("format-1").join(name).read_dir().unwrap().map(Result::unwrap) {
-            sandbox
-                .write(&format!("{name}/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
-        }
-    }
-    sandbox.ok("report finished -o out");
-    sandbox.assert_same("finished", "out", &[&REPEATABLE[1..], &["timing.csv"]].concat());
-    assert_has(&sandbox.ok("report unfinished -o out").out, "(partial): 12 games");
-    sandbox.ok("resume unfinished");
-    sandbox.assert_same("finished", "unfinished", &REPEATABLE);
 }

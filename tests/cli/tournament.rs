@@ -165,7 +165,12 @@ fn help_and_agents() {
     insta::assert_snapshot!(
         ["--help", "tournament --help", "agents"].map(|line| sandbox.ok(line).out).join("\n")
     );
-    assert_has(&sandbox.ok("completions bash").out, "--gauntlet");
+    for words in ["--gauntlet", "freestyle standard renju caro", "random mcts pattern"] {
+        assert_has(&sandbox.ok("completions bash").out, words);
+    }
+    for shell in ["zsh", "fish", "powershell", "elvish"] {
+        assert_has(&sandbox.ok(&format!("completions {shell}")).out, "gauntlet");
+    }
 }
 
 #[test]

@@ -22,7 +22,7 @@ impl Table {
     /// A table to suit searches of this depth. A shallow one does better with one that fits the cache.
     pub fn new(depth: Depth) -> Self {
         let bits = match depth {
-            Depth::Plies(plies) => (6 + 2 * u32::from(plies)).min(19),
+            Depth::Plies(plies) => (4 + 2 * u32::from(plies)).min(19),
             Depth::Full => 20,
         };
         let unknown = Entry { hash: 0, depth, at_least: -INFINITY, at_most: INFINITY, best: Cell::ORIGIN };

@@ -194,10 +194,13 @@ impl Screen for Terminal {
 
     fn show(&mut self, position: &Position) -> Result<(), Leave> {
         if self.position.replace(position.clone()).is_none() {
-            self.messages.push("Arrow keys and Enter, or a click, pick a cell.".to_owned());
+            self.messages.push("Arrow keys move the cursor, >.<; Enter or a click picks a cell.".to_owned());
         }
         let centre = Cell::at(position.rules().rows() / 2, position.rules().cols() / 2);
-        self.cursor = position.moves().last().copied().unwrap_or(centre);
+        // The cursor offers a move, and must not hide the last one.
+        let last = position.moves().last().copied().unwrap_or(centre);
+        let distance = |cell: Cell| cell.row().abs_diff(last.row()) + cell.col().abs_diff(last.col());
+        self.cursor = position.grid().allowed_cells().min_by_key(|&cell| distance(cell)).unwrap_or(last);
         self.draw("", false)
     }
 

@@ -54,11 +54,14 @@ pub(crate) fn page(
         body += &element("h2", "Sequential test");
         body.extend(verdict::lines(analysis, test).iter().map(|line| element("p", line)));
     }
+    if analysis.is_survey() {
+        body += &table(&summary::colours_by_board(&analysis.boards));
+    }
     body += &figures(charts, None);
     for (index, board) in analysis.boards.iter().enumerate() {
         body += &format!(
             "<section id=\"board-{index}\">\n{}</section>\n",
-            section(board, &figures(charts, Some(index)))
+            section(board, analysis.test.is_some(), &figures(charts, Some(index)))
         );
     }
     body += &format!("<h2 id=\"repeat\">Repeat this</h2>\n{}", element("pre", &provenance.command));
@@ -77,8 +80,9 @@ pub(crate) fn page(
     )
 }
 
-fn section(board: &BoardAnalysis<'_>, figures: &str) -> String {
+fn section(board: &BoardAnalysis<'_>, has_verdict: bool, figures: &str) -> String {
     let mut html = element("h2", &board.title()) + &element("p", &summary::subtitle(board));
+    html.extend(summary::conclusion(board).filter(|_| !has_verdict).map(|text| element("p", &text)));
     html += &table(&summary::standings(board));
     html.extend(summary::notes(board).map(|note| format!("<p class=\"note\">{}</p>\n", escape(&note))));
     if board.standings.len() <= MOST_GRID_AGENTS {

@@ -10,11 +10,13 @@ use crate::error::{Error, Result};
 use crate::record::{GAME_COLUMNS, GameTable, SheetReader};
 use crate::tournament::Results;
 
-/// Reads a games table or a win-rate table, and adds to `notes` whatever it had to leave out.
+/// Reads a games table or a win-rate table, and adds to `notes` whatever it had to assume or leave out.
 pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Results> {
-    let contests = match SheetReader::open(path, &[&GAME_COLUMNS, &win_rates::COLUMNS])? {
-        (sheet, 0) => games::read(GameTable::new(sheet)?, notes)?,
-        (sheet, _) => win_rates::read(sheet, path)?,
+    let (sheet, layout) = SheetReader::open(path, &[&GAME_COLUMNS, &win_rates::COLUMNS])?;
+    notes.extend(sheet.doubt_about_board()?);
+    let contests = match layout {
+        0 => games::read(GameTable::new(sheet)?, notes)?,
+        _ => win_rates::read(sheet, path)?,
     };
     if contests.is_empty() {
         return Err(Error::input(format!(

@@ -51,7 +51,23 @@ impl Config {
             let lines = counted(book.book.repeated, "repeated line");
             remarks.notes.push(format!("leaving out {lines} of {}", book.file.path.display()));
         }
+        remarks.notes.extend(self.drifting_defaults(&boards));
         Ok(boards)
+    }
+
+    /// A sweep of sizes changes more than the size, if other settings are left to follow it.
+    fn drifting_defaults(&self, boards: &[Board]) -> Vec<String> {
+        let varies = |of: fn(&Board) -> String| {
+            !self.size.is_empty() && boards.iter().any(|board| of(board) != of(&boards[0]))
+        };
+        let drifts = [
+            ("k", self.k.is_empty() && varies(|board| board.rules.k().to_string())),
+            ("openings", self.openings.is_none() && varies(|board| board.openings.to_string())),
+        ];
+        let note = |(flag, _)| {
+            format!("the default --{flag} differs between these boards: give one to hold it still")
+        };
+        drifts.into_iter().filter(|&(_, drifts)| drifts).map(note).collect()
     }
 
     /// The sizes asked for, or the default ones: the whole range for a first look, and gomoku's
@@ -84,8 +100,17 @@ impl Config {
         let ks = list::<Count>("--k", &own_or(&table.k, &self.k))?;
         let rules = list::<Rule>("--rule", &own_or(&table.rule, &self.rule))?;
         let mut combinations = Vec::new();
-        for Size { rows, cols } in list("--size", std::slice::from_ref(&table.size))? {
-            Rules::new(rows, cols, 1, Rule::Freestyle).map_err(Error::input)?;
+        let sizes = list("--size", std::slice::from_ref(&table.size));
+        for Size { rows, cols } in
+            sizes.map_err(|error| Error::input(format!("{error}; a list is 5,7,9 or 5..9")))?
+        {
+            let hint = if rows == cols && rows >= 50 {
+                " (-n is --size; the number of games is --games)"
+            } else {
+                ""
+            };
+            Rules::new(rows, cols, 1, Rule::Freestyle)
+                .map_err(|error| Error::input(format!("{error}{hint}")))?;
             let default = [Count(Rules::default_k(rows, cols) as u64)];
             for &Count(k) in if ks.is_empty() { &default[..] } else { &ks } {
                 for &rule in if rules.is_empty() { &[Rule::Freestyle][..] } else { &rules } {

@@ -20,11 +20,13 @@ impl Config {
         remarks: &mut Remarks,
     ) -> Result<Vec<Entrant>> {
         let mut entrants = Vec::new();
-        for table in self.agent_tables()? {
-            let clock = self.clock(&table)?;
+        let tables = self.agent_tables()?;
+        for table in &tables {
+            let clock = self.clock(table)?;
             let sources = match &table.command {
-                Some(command) => vec![self.engine(&table, command)?],
-                None => sources(&table, registry, remarks)?,
+                Some(command) => vec![self.engine(table, command)?],
+                None => sources(table, registry, remarks)
+                    .map_err(|error| listed_twice(table, &tables).unwrap_or(error))?,
             };
             entrants.extend(sources.into_iter().map(|(name, source)| Entrant { name, source, clock }));
             if entrants.len() > MAX_AGENTS {
@@ -93,6 +95,14 @@ impl Config {
         let [first, second] = if self.engine_first { [engines, locals] } else { [locals, engines] };
         Ok([first, second, self.agent.clone()].concat())
     }
+}
+
+/// The error for a spec that is really an engine's name.
+fn listed_twice(table: &AgentConfig, all: &[AgentConfig]) -> Option<Error> {
+    let spec = table.spec.as_ref()?;
+    all.iter()
+        .any(|other| other.command.is_some() && other.name == Some(Value::from(spec)))
+        .then(|| Error::input(format!("{spec} is an engine, so it plays already: leave it out of --agents")))
 }
 
 /// The agents of one table, with their names. Without a registry they are taken as recorded.

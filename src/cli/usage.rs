@@ -1,0 +1,51 @@
+//! What to say when a command line makes no sense.
+
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ErrorKind};
+
+use crate::error::{Error, Result};
+
+/// Words that people try, and what they mean by them. Spelling alone would suggest something else.
+const GUESSES: [(&[&str], &str); 9] = [
+    (&["compare", "run", "match", "sweep", "bench"], "tournament"),
+    (&["continue"], "resume"),
+    (&["--board"], "--size"),
+    (&["--time", "--timeout", "--tc"], "--move-time"),
+    (&["--jobs", "--concurrency"], "--threads"),
+    (&["--games"], "--positions"),
+    (&["--format"], "--png"),
+    (&["--color", "--colour"], "--side"),
+    (&["--output"], "--out"),
+];
+
+/// Prints the help if that is what clap has, and otherwise puts its complaint on one line.
+/// `command` is the one that was being read.
+pub(super) fn help_or_error(error: &clap::Error, command: &clap::Command) -> Result<ExitCode> {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = error.print();
+        return Ok(ExitCode::from(error.exit_code() as u8));
+    }
+    let text = error.render().to_string();
+    let complaint = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
+    let first =
+        |kinds: &[ContextKind]| kinds.iter().find_map(|&kind| error.get(kind)).map(ToString::to_string);
+    let word = first(&[ContextKind::InvalidSubcommand, ContextKind::InvalidArg]).unwrap_or_default();
+    let similar = [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand, ContextKind::SuggestedValue];
+    let is_stray = error.kind() == ErrorKind::UnknownArgument && !word.starts_with('-');
+    Err(Error::input(match guess(&word, command).or(first(&similar)) {
+        Some(suggestion) => format!("{complaint}: did you mean {suggestion}?"),
+        None if is_stray => {
+            format!("{complaint}: put commas in a list, and quotes around a value with spaces")
+        }
+        None if error.kind() == ErrorKind::ValueValidation => complaint,
+        None => format!("{complaint} (see --help)"),
+    }))
+}
+
+fn guess(word: &str, command: &clap::Command) -> Option<String> {
+    let &(_, meant) = GUESSES.iter().find(|(words, _)| words.contains(&word))?;
+    let has_flag = |flag| command.get_arguments().any(|argument| argument.get_long() == Some(flag));
+    meant.strip_prefix("--").map_or(command.has_subcommands(), has_flag).then(|| meant.to_owned())
+}

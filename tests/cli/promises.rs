@@ -1,0 +1,157 @@
+//! What `docs/compatibility.md` promises. Add to these tests, but never change what they hold.
+
+use std::fs;
+use std::time::Duration;
+
+use kinarow::{
+    Agent, AgentError, Cell, CellError, Context, Error, Kind, MoveError, Options, Outcome, Position, Reason,
+    Registry, Results, Rule, Rules, RulesError, Score, Side, Stream, Tournament,
+};
+
+use crate::harness::{REPEATABLE, Sandbox, assert_has, data, quoted};
+
+fn stored(names: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for name in names {
+        for entry in data("format-1").join(name).read_dir().unwrap().map(Result::unwrap) {
+            sandbox
+                .write(&format!("{name}/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
+        }
+    }
+    sandbox
+}
+
+#[test]
+fn format_1_folders_open_and_resume() {
+    let sandbox = stored(&["finished", "unfinished"]);
+    sandbox.ok("report finished -o out");
+    sandbox.assert_same("finished", "out", &[&REPEATABLE[1..], &["timing.csv"]].concat());
+    assert_has(&sandbox.ok("report unfinished -o out").out, "(partial): 12 games");
+    sandbox.ok("resume unfinished");
+    sandbox.assert_same("finished", "unfinished", &REPEATABLE);
+}
+
+#[test]
+fn format_1_games_that_wait_their_turn_are_kept() {
+    let sandbox = stored(&["waiting"]);
+    assert_has(&sandbox.ok("resume waiting").err, "Resuming after");
+    sandbox.ok("tournament --config waiting/run.toml -o whole");
+    sandbox.assert_same("whole", "waiting", &REPEATABLE);
+}
+
+#[test]
+fn a_format_1_test_of_an_engine_opens_without_the_engine() {
+    let sandbox = stored(&["sprt"]);
+    assert_has(&sandbox.ok("report sprt -o out").err, "forfeited");
+    sandbox.assert_same("sprt", "out", &[&REPEATABLE[1..], &["sprt.csv", "timing.csv"]].concat());
+}
+
+#[test]
+fn format_1_shards_without_games_merge() {
+    let sandbox = stored(&["shard-1", "shard-2", "merged"]);
+    sandbox.ok("merge shard-1 shard-2 -o out");
+    sandbox.assert_same("merged", "out", &REPEATABLE[1..]);
+}
+
+#[test]
+fn a_format_1_config_with_every_key_is_accepted() {
+    let plan = Sandbox::new().ok(&format!("tournament --config {}", quoted(&data("format-1/config.toml"))));
+    assert_eq!(plan.out.parse::<serde_json::Value>().unwrap()["games"], 12);
+}
+
+#[test]
+fn every_released_command_keeps_its_flags() {
+    for line in fs::read_to_string(data("format-1/flags.txt")).unwrap().lines() {
+        let (command, flags) = line.split_once(':').unwrap();
+        let help = Sandbox::new().ok(&format!("{command} --help")).out;
+        for flag in flags.split(';').map(str::trim) {
+            let declares = |line: &str| (line.trim().to_owned() + " ").starts_with(&format!("{flag} "));
+            assert!(help.lines().any(declares), "{command} has lost {flag}");
+        }
+    }
+}
+
+#[test]
+fn the_rust_api_keeps_its_signatures() {
+    fn is_shareable<T: Clone + Send + Sync + std::fmt::Debug>() {}
+    fn is_error<T: std::error::Error + Send + Sync>() {}
+    is_shareable::<(
+        Cell,
+        Position,
+        Rules,
+        Outcome,
+        Stream,
+        Kind,
+        Registry,
+        Tournament,
+        Results,
+        Score,
+        Options,
+    )>();
+    let _ = (
+        is_error::<Error>,
+        is_error::<AgentError>,
+        is_error::<CellError>,
+        is_error::<MoveError>,
+        is_error::<RulesError>,
+    );
+    let _: fn(Registry) -> std::process::ExitCode = kinarow::cli::main;
+    let _: fn(Kind, u32) -> Kind = Kind::revision;
+    let _: [fn(Kind, &str, &str) -> Kind; 2] = [Kind::numeric_option, Kind::text_option];
+    let _ = [AgentError::Crash, AgentError::Illegal, AgentError::Timeout, AgentError::Fatal];
+    let _ = (AgentError::Interrupted, [MoveError::OffBoard, MoveError::Occupied, MoveError::GameOver]);
+    let _ =
+        [Reason::Full, Reason::MaxPlies, Reason::Forbidden, Reason::Illegal, Reason::Timeout, Reason::Crash];
+    let _ = (Reason::Recorded, [Rule::Freestyle, Rule::Standard, Rule::Renju, Rule::Caro]);
+
+    let (rules, a1) = (Rules::new(2, 3, 1, "caro".parse().unwrap()).unwrap(), Cell::new(0, 0).unwrap());
+    assert_eq!((rules.rows(), rules.cols(), rules.k(), rules.rule()), (2usize, 3usize, 1usize, Rule::Caro));
+    assert!(
+        rules.contains(a1)
+            && rules.cells().next() == "a1".parse().ok()
+            && (a1.row(), a1.col()) == (0usize, 0usize)
+    );
+    let mut position = Position::new(rules);
+    assert!(position.would_win(!Side::White, a1) && !position.is_forbidden(a1) && position.play(a1).is_ok());
+    assert_eq!(
+        (position.moves(), position.stone(a1), position.to_move()),
+        (&[a1][..], Some(Side::Black), Side::White)
+    );
+    assert_eq!(
+        position.outcome().map(|end| (end.winner(), end.reason())),
+        Some((Some(Side::Black), Reason::Line))
+    );
+    assert_eq!((position.undo(), position.rules(), position.empty_cells().len()), (Some(a1), rules, 6));
+    let _: u64 = position.key();
+
+    let mut stream = Stream::new(1);
+    let mut context = Context::new(&mut stream);
+    assert_eq!((context.time_left(), context.should_stop()), (None::<Duration>, false));
+    assert!(context.rng().chance(1.0) && context.rng().below(1) == 0 && context.rng().pick(&[7]) == Some(&7));
+    let mut agent: Box<dyn Agent> = Registry::default().build("random").unwrap();
+    assert!(agent.new_game(rules, 1).and_then(|()| agent.choose(&position, &mut context)).is_ok());
+
+    struct First;
+    impl Agent for First {
+        fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
+            Ok(position.empty_cells()[0])
+        }
+    }
+    let kind = Kind::new("first", "", |options: &Options| {
+        let read = (options.count("n", 0..=9)?, options.number("n", 0.0..=9.0)?, options.text("n"));
+        assert_eq!(read, (Some(2u64), Some(2f64), Some("2")));
+        Ok(First)
+    });
+    let registry = Registry::default().with(kind.numeric_option("n", ""));
+    let tournament =
+        Tournament::new().board(rules).agent("first:n=2").openings("empty").games(2).seed(7).threads(1);
+    let results: Results = tournament.run(&registry).unwrap();
+    let score: &Score = &results.scores()[0];
+    assert_eq!(
+        (results.seed(), score.rules(), score.agent(), score.opponent()),
+        (7, rules, "first:n=2", "first:n=2#2")
+    );
+    assert_eq!([score.games(), score.wins(), score.draws(), score.losses()], [2u64, 1, 0, 1]);
+    assert!(score.interval().0 < score.score() && score.score() < score.interval().1);
+    assert!(tournament.agent("nobody").run(&registry).unwrap_err().is_bad_input());
+}
