@@ -111,7 +111,7 @@ fn playout_tournament(bencher: Bencher) {
 }
 
 /// A move in every position of some games between pattern scorers.
-#[divan::bench(args = ["random", "pattern", "minimax:depth=2", "minimax:depth=4"], sample_count = 5)]
+#[divan::bench(args = ["random", "pattern", "minimax:depth=2", "minimax:depth=4", "mcts", "expert"], sample_count = 3)]
 fn choose(bencher: Bencher, spec: &str) {
     let (games, start) = (games_of("pattern"), Position::new(gomoku()));
     let fresh_agent = || {

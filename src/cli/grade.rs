@@ -97,7 +97,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     let (experiment, remarks) = config.resolve(registry)?;
     args.out.iter().try_for_each(|out| files::check_no_grades(out, args.force))?;
     let (halt, _guard) = (interrupt::catch(), experiment.has_engines().then(Guard::post));
-    preflight(&experiment, halt)?;
+    interrupt::preparing(|halt| preflight(&experiment, halt))?;
     let folder = args.out.as_ref().map_or_else(|| Folder::fresh("grade"), |out| Folder::make(out))?;
     let entrants = &experiment.entrants[..experiment.entrants.len() - usize::from(remarks.added_a_copy)];
     if !args.output.quiet {
@@ -109,7 +109,9 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     }
 
     let pool = thread_pool(rayon::ThreadPoolBuilder::new(), config.threads()?)?;
-    let set = |rules| pool.install(|| set_paper(rules, count as usize, experiment.seed, halt));
+    let set = |rules| {
+        interrupt::preparing(|halt| pool.install(|| set_paper(rules, count as usize, experiment.seed, halt)))
+    };
     let papers: Vec<Paper> = experiment.boards.iter().map(|board| set(board.rules)).collect();
     let bar = progress::bar(
         papers.iter().map(|paper| (paper.questions.len() * entrants.len()) as u64).sum(),

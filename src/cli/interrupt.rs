@@ -1,16 +1,37 @@
 //! Ctrl-C and SIGTERM.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 /// The exit code of an interrupted command.
 pub(super) const INTERRUPTED: u8 = 130;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
+static PREPARING: AtomicBool = AtomicBool::new(false);
+
+/// How long preparations get to notice a signal, and to close any engine.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+fn request() {
+    REQUESTED.store(true, Ordering::Relaxed);
+    std::thread::sleep(PATIENCE);
+    if PREPARING.load(Ordering::Relaxed) {
+        std::process::exit(INTERRUPTED.into());
+    }
+}
+
+/// Runs work that leaves nothing to save, so a signal that it does not notice ends the process.
+pub(super) fn preparing<T>(work: impl FnOnce(&'static AtomicBool) -> T) -> T {
+    PREPARING.store(true, Ordering::Relaxed);
+    let result = work(catch());
+    PREPARING.store(false, Ordering::Relaxed);
+    result
+}
 
 /// From now on a signal sets the flag, instead of ending the process.
 pub(super) fn catch() -> &'static AtomicBool {
     // This fails only if the program has a handler already, which then stays in charge.
-    let _ = ctrlc::set_handler(|| REQUESTED.store(true, Ordering::Relaxed));
+    let _ = ctrlc::set_handler(request);
     &REQUESTED
 }
 
@@ -22,6 +43,6 @@ pub(super) fn is_requested() -> bool {
 pub(super) fn catch_end_of_input() {
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
-        REQUESTED.store(true, Ordering::Relaxed);
+        request();
     });
 }

@@ -52,7 +52,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
     }
     let warnings = plan::warnings(&experiment, &config, config.threads()?);
     let _guard = experiment.has_engines().then(Guard::post);
-    preflight(&experiment, interrupt::catch())?;
+    interrupt::preparing(|halt| preflight(&experiment, halt))?;
     warnings.iter().for_each(console::warning);
     if !stored.has_its_games() {
         stored.recount()?;

@@ -46,7 +46,7 @@ pub(super) fn run(mut args: Args, matches: &ArgMatches, registry: &Registry) -> 
         interrupt::catch_end_of_input();
     }
     let _guard = experiment.has_engines().then(Guard::post);
-    preflight(&experiment, interrupt::catch())?;
+    interrupt::preparing(|halt| preflight(&experiment, halt))?;
 
     remarks.notes.iter().filter(|_| !config.quiet).for_each(console::note);
     let revised = remarks

@@ -57,3 +57,20 @@ fn check(parser: &Parser) {
 fn damaged_input_is_read_soundly_or_refused() {
     PARSERS.iter().for_each(check);
 }
+
+#[test]
+fn a_checkpoint_whose_counts_are_impossible_is_refused() {
+    let (folder, parser) =
+        (tempfile::tempdir().unwrap(), PARSERS.iter().find(|p| p.name == "checkpoint").unwrap());
+    for (sample, sound, damaged) in [
+        (0, r#""verdict":null"#, r#""verdict":"H1""#),
+        (0, r#""moves":[13,"#, r#""moves":[18446744073709551615,"#),
+        (2, r#""plies":2"#, r#""plies":65535"#),
+        (2, r#""moves":1,"#, r#""moves":18446744073709551615,"#),
+    ] {
+        assert!(
+            !parser.accepts(parser.samples[sample].replacen(sound, damaged, 1).as_bytes(), folder.path()),
+            "{damaged}"
+        );
+    }
+}

@@ -101,10 +101,8 @@ impl Pool {
         }
         for (index, pairing) in experiment.pairings.iter().enumerate() {
             // Shards of one experiment have the same seeds, but play different pairs.
-            let pairs_before = |game: u64| {
-                (game / 2).saturating_sub(index as u64).div_ceil(experiment.pairings.len() as u64)
-            };
-            let pairs = pairs_before(experiment.span().start)..pairs_before(ledger.next);
+            let pairs = experiment.pairs_before(experiment.span().start, index)
+                ..experiment.pairs_before(ledger.next, index);
             let openings = &experiment.boards[pairing.board].openings;
             let book = openings.book().map(|book| book.digest()).unwrap_or_default();
             let played = self.played.entry(mix_text(pairing.seed(book), &openings.to_string())).or_default();

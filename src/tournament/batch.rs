@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::timing::Timing;
-use crate::board::{Cell, Outcome, Reason, fingerprint};
+use crate::board::{Cell, MAX_CELLS, Outcome, fingerprint};
 
 /// Consecutive games of the schedule: whole pairs, or a single game.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,10 +30,14 @@ impl Batch {
     pub fn is_well_formed(&self) -> bool {
         let whole_pairs =
             self.start.is_multiple_of(2) && self.games.len().is_multiple_of(2) && !self.games.is_empty();
-        let sound = |game: &Summary| game.opening_plies <= game.plies;
+        let sound = |game: &Summary| game.opening_plies <= game.plies && usize::from(game.plies) <= MAX_CELLS;
+        let belongs = |details: &Details| {
+            let timed_moves = details.timings[0].moves.max(details.timings[1].moves);
+            self.games.get(details.offset).is_some_and(|game| timed_moves <= u64::from(game.plies) + 1)
+        };
         (whole_pairs || self.games.len() == 1)
             && self.games.iter().all(sound)
-            && self.details.iter().all(|details| details.offset < self.games.len())
+            && self.details.iter().all(belongs)
     }
 
     /// The rows of the first `games` games.
@@ -113,7 +117,7 @@ mod as_words {
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::{Outcome, Reason};
+    use crate::board::{Outcome, Reason};
 
     pub fn serialize<S: Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
         [outcome.result(), outcome.reason().name()].serialize(serializer)

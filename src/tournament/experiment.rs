@@ -99,6 +99,11 @@ impl Experiment {
         files
     }
 
+    /// How many of a pairing's pairs come before the game at `index`.
+    pub fn pairs_before(&self, index: u64, pairing: usize) -> u64 {
+        (index / 2).saturating_sub(pairing as u64).div_ceil(self.pairings.len() as u64)
+    }
+
     pub fn slot(&self, index: u64) -> Slot {
         Slot::at(index, self.pairings.len())
     }

@@ -34,8 +34,13 @@ impl Ledger {
 
     /// Whether a stored ledger could be this experiment's.
     pub fn fits(&self, experiment: &Experiment) -> bool {
-        let (span, counted) = (experiment.span(), self.tallies.iter().map(Tally::checked_games));
-        let counted = counted.into_iter().try_fold(span.start, |sum, games| sum.checked_add(games?));
+        let span = experiment.span();
+        let is_on_schedule = |(pairing, tally): (usize, &Tally)| {
+            let pairs = experiment
+                .pairs_before(self.next, pairing)
+                .checked_sub(experiment.pairs_before(span.start, pairing));
+            pairs.is_some_and(|pairs| tally.is_sound(pairs))
+        };
         let mut free = self.next;
         let in_order = self.ahead.iter().all(|(&start, batch)| {
             let fits = (free..span.end).contains(&start) && start == batch.start && batch.is_well_formed();
@@ -43,9 +48,12 @@ impl Ledger {
             fits
         });
         self.tallies.len() == experiment.pairings.len()
-            && counted == Some(self.next)
+            && self.next.is_multiple_of(2)
             && in_order
+            && span.start <= self.next
             && free <= span.end
+            && self.tallies.iter().enumerate().all(is_on_schedule)
+            && (experiment.sprt.is_some() || self.test.verdict.is_none())
     }
 
     pub fn is_complete(&self, experiment: &Experiment) -> bool {

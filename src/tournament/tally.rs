@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::batch::Summary;
 use super::record::Record;
 use super::timing::Timing;
-use crate::board::{Reason, Side, mix};
+use crate::board::{MAX_CELLS, Reason, Side, mix};
 use crate::stats::Distinct;
 
 /// Fewer distinct games than this may mean that two agents only repeat themselves.
@@ -133,13 +133,12 @@ impl Tally {
         self.samples.extend(other.samples.iter().take(SAMPLES.saturating_sub(self.samples.len())).cloned());
     }
 
-    /// The games of a stored run's tally, or `None` if its counts contradict each other.
-    pub fn checked_games(&self) -> Option<u64> {
+    /// Whether a stored run's tally could be that of so many pairs.
+    pub fn is_sound(&self, pairs: u64) -> bool {
         fn sum(counts: impl IntoIterator<Item = u64>) -> Option<u64> {
             counts.into_iter().try_fold(0, u64::checked_add)
         }
         let games = |records: &[Record]| sum(records.iter().flat_map(|r| [r.wins, r.draws, r.losses]));
-        let total = sum(self.pairs)?.checked_mul(2)?;
         let totals = [games(&self.by_colour), games(&self.by_reason), sum(self.lengths.iter().copied())];
         let clustered = (0..5).all(|i| self.clustered_pairs[i] <= self.pairs[i])
             && sum(self.clusters.values().map(|sums| sums[0])) == sum(self.clustered_pairs)
@@ -147,8 +146,13 @@ impl Tally {
                 .clusters
                 .values()
                 .all(|&[pairs, half_points]| pairs > 0 && half_points.div_ceil(4) <= pairs);
-        (totals == [Some(total); 3] && clustered && games(&[self.colourless, self.unpaired]) == Some(0))
-            .then_some(total)
+        let mut moves = self.moves.into_iter().chain(self.timings.map(|timing| timing.moves));
+        sum(self.pairs) == Some(pairs)
+            && totals == [Some(2 * pairs); 3]
+            && clustered
+            && games(&[self.colourless, self.unpaired]) == Some(0)
+            && self.lengths.len() <= MAX_CELLS + 1
+            && moves.all(|moves| moves <= 2 * pairs * MAX_CELLS as u64)
     }
 
     pub fn record(&self) -> Record {

@@ -56,7 +56,7 @@ fn format_1_shards_without_games_merge() {
 #[test]
 fn a_format_1_config_with_every_key_is_accepted() {
     let plan = Sandbox::new().ok(&format!("tournament --config {}", quoted(&data("format-1/config.toml"))));
-    assert_eq!(plan.out.parse::<serde_json::Value>().unwrap()["games"], 12);
+    assert_eq!(plan.out.parse::<serde_json::Value>().unwrap()["games"], 8);
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn a_table_is_told_what_it_lacks_and_what_is_assumed() {
 fn two_agents_get_a_conclusion() {
     let sandbox = Sandbox::new();
     for (counts, conclusion) in [
-        ("750,0,250", "a is stronger than b: it leads by +191 Elo (+167 to +216)"),
+        ("750,0,250", "a is stronger than b: it leads by +191 Elo (+167 to +217)"),
         ("49,0,51", "no clear difference: b leads by +7 Elo (-62 to +76)"),
         ("100,0,0", "a is stronger than b: it leads by at least +566 Elo"),
     ] {

@@ -148,3 +148,22 @@ fn a_write_that_fails_stops_the_run_and_it_can_be_resumed() {
     sandbox.ok("resume run");
     sandbox.assert_same("whole", "run", &REPEATABLE);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_check_that_never_looks_up() {
+    let sandbox = Sandbox::new();
+    // The engine shows that the checks have begun. `perfect` would then take minutes to refuse the board.
+    let engine = format!("mock=sh {} plain", crate::harness::quoted(&crate::harness::data("mock-engine.sh")));
+    let mut command = sandbox.command("tournament -n 8 -o run --engine");
+    let mut child =
+        command.args([&engine, "-a", "perfect"]).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    wait_until("the engine has been and gone", || {
+        fs::read_to_string(sandbox.path("pids"))
+            .is_ok_and(|pid| pid.trim().parse().is_ok_and(|pid| !crate::harness::signal("0", pid)))
+    });
+    assert!(crate::harness::signal("TERM", child.id()));
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(std::io::read_to_string(child.stderr.unwrap()).unwrap(), "");
+    assert!(!sandbox.path("run").exists());
+}
