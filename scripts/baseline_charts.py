@@ -54,7 +54,9 @@ def budget(folder: Path) -> Figure:
         axis.errorbar(ratings.budget, ratings.elo, errors, fmt="o-", capsize=3, color=BLUE)
         axis.axhline(0, color="grey", linewidth=1)
         size = ratings.rows.iloc[0]
-        axis.set(title=f"{kind} on {size}x{size}", xlabel=unit, xscale="linear" if kind == "minimax" else "log")
+        axis.set(
+            title=f"{kind} on {size}x{size}", xlabel=unit, xscale="linear" if kind == "minimax" else "log"
+        )
         axis.set_xticks(ratings.budget, ratings.label)
         axis.minorticks_off()
         axis.grid()

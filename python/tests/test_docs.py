@@ -1,0 +1,69 @@
+"""The README's commands, run as written with the installed program, and the manual's links."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+README = (ROOT / "README.md").read_text()
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", README, re.DOTALL)
+
+
+def shell(line):
+    ran = subprocess.run(["bash", "-ec", line], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert ran.returncode == 0 and "warning:" not in ran.stderr, f"{line}\n{ran.stderr}"
+    return ran.stdout
+
+
+def test_the_first_command_prints_what_the_readme_shows():
+    run, test = blocks("sh")[0].splitlines()
+    assert test == "cargo test"
+    printed = shell(run.replace("cargo run --release --", "kinarow") + " --seed 1")
+
+    def untimed(text):
+        return re.sub(r" +([\d.]+ [nµm]s|per move)$", "", text, flags=re.MULTILINE)
+
+    assert untimed(blocks("text")[0]) in untimed(printed)
+    (chart,) = Path("results").glob("run-*/plots/ratings-15x15-k5-freestyle.svg")
+    assert chart.read_text() == (ROOT / "docs/ratings.svg").read_text()
+
+
+def test_the_other_commands_run_without_a_warning():
+    shutil.copytree(ROOT / "examples", "examples")
+    lines = [line for block in blocks("sh")[1:] for line in block.splitlines()]
+    assert len(lines) >= 8
+    assert all(shell(line) for line in lines)
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "results/baseline/README.md"], ids=str
+)
+def test_links_lead_somewhere(page):
+    for link, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+
+
+def test_the_baseline_script_gives_the_published_files():
+    for folder in ("scripts", "results/baseline"):
+        shutil.copytree(ROOT / folder, folder)
+    shutil.rmtree("results/baseline/blunders")
+    for chart in Path("results/baseline").glob("*.svg"):
+        chart.unlink()
+    environment = os.environ | {"KINAROW_BINARY": shutil.which("kinarow")}
+    subprocess.run([sys.executable, "scripts/baseline.py", "blunders"], env=environment, check=True)
+    for path in (ROOT / "results/baseline").rglob("*.*"):
+        assert path.read_bytes() == path.relative_to(ROOT).read_bytes(), path
