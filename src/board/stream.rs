@@ -65,6 +65,7 @@ impl Stream {
 
     /// What [`below`](Self::below) gives for `bound` and the next three smaller bounds, on a
     /// stream that has no word in use.
+    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(super) fn four_below(&mut self, bound: usize) -> [usize; DRAWS_PER_WORD as usize] {
         debug_assert!(self.draws_left == 0 && (4..=SMALL).contains(&bound));

@@ -1,5 +1,6 @@
 //! External engines: a mock with a mode for each fault and quirk, and kinarow's own agents.
 
+#[cfg(target_os = "linux")]
 use std::process::Stdio;
 
 use crate::harness::{REPEATABLE, Ran, Sandbox, assert_has, data, quoted, signal, wait_until};

@@ -1,6 +1,6 @@
-use std::fs;
-use std::process::Stdio;
 use std::time::Instant;
+#[cfg(unix)]
+use std::{fs, process::Stdio};
 
 use crate::harness::{REPEATABLE, Sandbox, assert_has, wait_until};
 
@@ -156,8 +156,7 @@ fn a_signal_ends_a_check_that_never_looks_up() {
     // The engine shows that the checks have begun. `perfect` would then take minutes to refuse the board.
     let engine = format!("mock=sh {} plain", crate::harness::quoted(&crate::harness::data("mock-engine.sh")));
     let mut command = sandbox.command("tournament -n 8 -o run --engine");
-    let mut child =
-        command.args([&engine, "-a", "perfect"]).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut child = command.args([&engine, "-a", "perfect"]).stderr(Stdio::piped()).spawn().unwrap();
     wait_until("the engine has been and gone", || {
         fs::read_to_string(sandbox.path("pids"))
             .is_ok_and(|pid| pid.trim().parse().is_ok_and(|pid| !crate::harness::signal("0", pid)))

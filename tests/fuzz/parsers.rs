@@ -1,4 +1,4 @@
-//! Fuzzes the parser that `PARSER` names, from its samples. `docs/limits.md` has the command.
+//! Fuzzes the parser that `PARSER` names, from its samples. `docs/architecture.md` has the command.
 
 #![no_main]
 
