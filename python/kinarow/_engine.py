@@ -61,7 +61,7 @@ def serve(choose: Callable[[Position], Cell], *, name: str = "python") -> None:
         if word == "END":
             break
         if (reply := engine.reply(word, rest, lines)) is not None:
-            replies.write(reply + "\n")
+            replies.write(" ".join(reply.splitlines()) + "\n")
             replies.flush()
 
 

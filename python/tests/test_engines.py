@@ -87,7 +87,7 @@ def test_a_function_is_refused_with_the_way_to_play_it():
 def test_no_run_of_commands_stops_it_answering():
     rng = random.Random(1)
     words = ["START", "RECTSTART", "RESTART", "BEGIN", "TURN", "TAKEBACK", "BOARD", "DONE", "DONE", "é"]
-    words += ["", "", "INFO rule", "INFO time_left", "INFO kinarow_k", "INFO kinarow_forbidden"]
+    words += ["", "", "X\rY", "INFO rule", "INFO time_left", "INFO kinarow_k", "INFO kinarow_forbidden"]
     values = ["", "0", "1", "1", "2", "2", "3", "-1", "x", "9" * 30]
     lines = (
         f"{rng.choice(words)} {','.join(rng.choices(values, k=rng.randrange(4)))}\n" for _ in range(50_000)

@@ -58,13 +58,16 @@ pub(crate) fn serve(
         block,
     };
     while let Some(line) = text::read_line(&mut input, MAX_LINE_BYTES)? {
+        let line = on_one_line(&line);
         let (word, rest) = split_word(line.trim_start_matches('\u{feff}'));
         if word == "END" {
             break;
         }
         if let Some(reply) = server.obey(&word, rest).transpose() {
-            output
-                .write_all((reply.unwrap_or_else(|problem| format!("ERROR {problem}")) + "\n").as_bytes())?;
+            output.write_all(
+                (reply.unwrap_or_else(|problem| format!("ERROR {}", on_one_line(&problem))) + "\n")
+                    .as_bytes(),
+            )?;
             output.flush()?;
         }
     }
@@ -207,6 +210,11 @@ impl Server<'_> {
     }
 }
 
+/// Replies quote commands and agents' errors, and a manager would take a second line for a move.
+fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 fn cell(text: &str) -> Result<Cell, String> {
     numbers(text)
         .and_then(|[col, row]| cell_at(col, row))
@@ -231,6 +239,10 @@ mod tests {
     fn it_answers_as_managers_expect() {
         for (commands, expected) in [
             ("info RULE 1|INFO novelty 3||start 15|begin|RESTART|BOARD|DONE|END|BEGIN", "OK|7,7|OK|7,7"),
+            (
+                "INFO rule 8\r7,7|START 9|X\r7,7",
+                "ERROR rule 8 7,7 is not supported: use 0, 1, 4 or 9|UNKNOWN X",
+            ),
             ("RECTSTART 7,5|BEGIN|TAKEBACK 3,2|BEGIN|YXSTOP", "OK|3,2|OK|3,2|UNKNOWN YXSTOP"),
             ("START 15|BOARD|0,0,1|1,0,1|2,0,1|3,0,1|9,9,2|9,7,2|7,9,2|5,5,2|0,9,2|DONE", "OK|4,0"),
             ("INFO kinarow_k 3|START 9|BOARD|0,0,2|8,8,1|1,0,2|DONE", "OK|2,0"),
