@@ -4,7 +4,7 @@ use super::picker::Picker;
 use super::policy::Mood;
 use super::search::Best;
 use super::selectivity::Node;
-use super::tactics::must_block;
+use super::tactics::{must_block, verdict};
 use super::value::{INFINITY, Value, Window, is_estimate, is_proven, win_in};
 use super::walk::{Stopped, Walk};
 use crate::board::Cell;
@@ -42,7 +42,7 @@ impl Walk<'_> {
         } else if must_block(self.board) {
             self.board.push_blocks(&mut moves);
             choice.cell = moves.first().copied();
-            if moves.len() < 2 || self.board.totals(!grid.to_move()).count(Threat::Five) > 1 {
+            if moves.len() < 2 || verdict(self.board).is_some() {
                 return Ok(());
             }
         } else {

@@ -74,6 +74,15 @@ fn as_black_it_passes_over_a_fork_that_renju_forbids() {
 }
 
 #[test]
+fn under_caro_it_picks_the_better_of_two_blocks() {
+    // Either d8 or i8 stops both fives. Only one also makes white an open four.
+    for (column, block) in [("d5 a15 d6 o15 d7", "d8"), ("i5 a15 i6 o15 i7", "i8")] {
+        let position = after(gomoku(Rule::Caro), &format!("e8 c8 f8 j8 a1 {column} g8 m1 h8"));
+        assert_eq!(think(&mut expert(1000), &position).0.cell.unwrap().to_string(), block);
+    }
+}
+
+#[test]
 fn it_keeps_to_its_nodes_or_its_depth() {
     let position = after(gomoku(Rule::Freestyle), "h8 h9 a1 i8");
     for nodes in [1, 50, 4000] {
