@@ -41,6 +41,8 @@ def tournament(
         remedy = 'pass it to kinarow.serve in a script, and give engines={"mine": "python script.py"}'
         raise _binary.Error(f"a function plays in a process of its own: {remedy}", 2)
     flags = [f"--engine={name}={_joined(command)}" for name, command in (engines or {}).items()]
+    # A command may hold commas, so each engine needs a flag of its own.
+    flags += [f"--engine={engine}" for engine in _items(options.pop("engine", None) or [])]
     flags += [_flag(key, value) for key, value in options.items() if value is not None and value is not False]
     if client is not None:
         return Run(_shards.play(flags, client, shards))

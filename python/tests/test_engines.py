@@ -32,6 +32,11 @@ def test_a_seeded_agent_repeats_on_any_number_of_threads(size, k):
     assert set(one.games.reason) <= {"line", "full"} and one.games.moves.nunique() > 50
 
 
+def test_a_list_of_engine_flags_brings_in_each():
+    run = kinarow.tournament(engine=[f"{name}=kinarow engine random" for name in "abc"], size=5, games=2)
+    assert set(run.ratings.agent) == set("abc")
+
+
 def test_the_position_is_the_games_and_prints_do_no_harm():
     checks = """
 assert (p.rows, p.cols, p.k, p.rule, p.time_left) == (7, 9, 5, "renju", 30.0)

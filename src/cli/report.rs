@@ -46,12 +46,14 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<()> {
     let Pool { mut results, notes, only_run, .. } = Pool::read(&args.paths)?;
     notes.iter().for_each(console::warning);
-    exclude(&mut results, &args.exclude)?;
     if results.contests.is_empty() {
-        return Err(Error::input(
-            "there are no games to report: exclude fewer agents, or resume the run first",
-        ));
+        return Err(Error::input(format!(
+            "the run has finished no games, or has lost its {}: play them with `kinarow resume {}`",
+            files::CHECKPOINT,
+            shell_path(&args.paths[0])
+        )));
     }
+    exclude(&mut results, &args.exclude)?;
     args.anchor
         .iter()
         .try_for_each(|anchor| find_name("--anchor", anchor, results.names().into_iter()).map(drop))?;
@@ -79,7 +81,10 @@ pub(super) fn run(args: &Args) -> Result<()> {
 fn exclude(results: &mut Results, names: &[String]) -> Result<()> {
     names.iter().try_for_each(|name| find_name("--exclude", name, results.names().into_iter()).map(drop))?;
     results.contests.retain(|contest| !contest.agents.iter().any(|agent| names.contains(agent)));
-    Ok(())
+    match results.contests.is_empty() {
+        true => Err(Error::input("--exclude leaves no games to report: exclude fewer agents")),
+        false => Ok(()),
+    }
 }
 
 /// A folder for a report, which may replace an earlier report but never a run or an input.

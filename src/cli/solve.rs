@@ -90,13 +90,13 @@ fn result(position: &Position, value: Option<Value>) -> &'static str {
 }
 
 fn to_json(position: &Position, findings: &Findings) -> String {
-    let moves = findings.moves.iter().map(|&(cell, value)| (cell.to_string(), result(position, value)));
+    let values = findings.moves.iter().map(|&(cell, value)| (cell.to_string(), result(position, value)));
     let rules = position.rules();
     let object = json!({
         "value": result(position, findings.value),
         "best": findings.best.map(|cell| cell.to_string()),
         "nodes": findings.nodes,
-        "moves": moves.collect::<serde_json::Value>(),
+        "values": values.collect::<serde_json::Value>(),
         "to_move": position.to_move().name(),
         "rows": rules.rows(),
         "cols": rules.cols(),

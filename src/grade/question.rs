@@ -70,14 +70,4 @@ impl Mistake {
     pub fn gravity(&self) -> (u8, bool, bool) {
         (self.blunder.map_or(0, |[had, got]| had as u8 - got as u8), self.missed_win, self.missed_block)
     }
-
-    pub fn describe(&self) -> String {
-        let blunder = self.blunder.map(|[had, got]| format!("{} to {}", had.name(), got.name()));
-        let missed = [(self.missed_win, "missed win"), (self.missed_block, "missed block")];
-        blunder
-            .into_iter()
-            .chain(missed.into_iter().filter(|(is, _)| *is).map(|(_, name)| name.to_owned()))
-            .collect::<Vec<_>>()
-            .join("; ")
-    }
 }

@@ -34,4 +34,5 @@ pub(crate) use psq::{psq_name, write_psq};
 pub(crate) use samples::{SAMPLES_HEADER, write_samples};
 pub(crate) use sgf::write_sgf;
 pub(crate) use sheet::{Column, SheetReader};
+pub(crate) use sheet_numbers::fraction;
 pub(crate) use stated::Stated;

@@ -1,4 +1,4 @@
-//! Whole numbers as spreadsheets write them.
+//! Numbers as spreadsheets write them.
 
 /// Reads `1,234`, `1 234`, `1.234,00` or `12.0`. A count has no fraction, which settles most
 /// doubts over what a point or a comma means.
@@ -32,9 +32,22 @@ pub(super) fn whole_number(text: &str, separator: u8) -> Result<u64, &'static st
         .ok_or(NOT_WHOLE)
 }
 
+/// Reads a number from 0 to 1: `0.25`, `0,25` or `25%`.
+pub(crate) fn fraction(text: &str) -> Option<f64> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let number: f64 = number.trim_start_matches('\'').trim().replace(',', ".").parse().ok()?;
+    Some(number / whole).filter(|fraction| (0.0..=1.0).contains(fraction))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn fractions_lie_between_0_and_1() {
+        assert_eq!(["0.25", "0,25", "25%", "25,0\u{a0}%", "2.5E-01"].map(fraction), [Some(0.25); 5]);
+        assert_eq!(["25", "-0.1", "NaN", ""].map(fraction), [None; 4]);
+    }
 
     #[test]
     fn counts_are_read_only_where_they_can_mean_one_thing() {

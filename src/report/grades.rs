@@ -17,7 +17,7 @@ pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [Table; 2] {
         "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults";
     let (mut summary, mut worst) = (
         Table::new(files::GRADES, columns),
-        Table::new(files::MISTAKES, "agent,mistake,position,played,better"),
+        Table::new(files::MISTAKES, "agent,blunder,missed,position,played,better"),
     );
     for grade in grades {
         let mut row = vec![grade.agent.into(), grade.positions().into(), grade.blunders().into()];
@@ -29,8 +29,11 @@ pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [Table; 2] {
         row.extend([grade.missed_wins(), grade.missed_blocks(), grade.faults.len() as u64].map(Field::from));
         summary.push(Some(grade.paper.rules), row);
         for (question, played, mistake) in grade.mistakes.iter().take(WORST) {
+            let blunder = mistake.blunder.map(|[had, got]| format!("{}_to_{}", had.name(), got.name()));
+            let missed = mistake.missed_win.then_some("win").or(mistake.missed_block.then_some("block"));
             let texts = [
-                mistake.describe(),
+                blunder.unwrap_or_default(),
+                missed.unwrap_or_default().to_owned(),
                 spaced(&question.moves),
                 spaced(played.as_slice()),
                 mistake.better.to_string(),

@@ -14,10 +14,13 @@ pub(crate) struct Matchup<'a> {
 impl<'a> Matchup<'a> {
     /// From seat 0's side.
     pub fn new(contest: &'a Contest) -> Self {
-        let tally = &contest.tally;
-        let estimate = match contest.is_repetitive() {
-            true => Estimate::wilson(tally.record().score(), contest.distinct_pairs() as f64),
-            false => Estimate::from_units(&units(tally), tally.repeats_openings()),
+        let (tally, record) = (&contest.tally, contest.tally.record());
+        let estimate = match contest.stated {
+            Some(interval) => Estimate::stated(record.score(), interval, record.games() as f64),
+            None if contest.is_repetitive() => {
+                Estimate::wilson(record.score(), contest.distinct_pairs() as f64)
+            }
+            None => Estimate::from_units(&units(tally), tally.repeats_openings()),
         };
         Self { contest, seat: 0, estimate }
     }
@@ -47,7 +50,7 @@ impl<'a> Matchup<'a> {
         let (tally, record) = (self.tally(), self.record());
         let games = record.games() as f64;
         let clustered = tally.clusters.values().map(|[pairs, _]| 2 * pairs).sum::<u64>() == record.games();
-        let noise = if tally.pairs == [0; 5] {
+        let noise = if tally.pairs == [0; 5] && self.contest.stated.is_none() {
             Noise::Coins
         } else if clustered && tally.repeats_openings() && !self.estimate.is_wilson {
             let surplus = |&[pairs, half_points]: &[u64; 2]| {

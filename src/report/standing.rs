@@ -30,6 +30,12 @@ impl Standing<'_> {
         self.matchups.iter().map(|m| m.tally().losses(m.seat, reason)).sum()
     }
 
+    /// Whether the cause of each of its losses is known, which an imported table may not say.
+    pub fn has_reasons(&self) -> bool {
+        let known = Reason::ALL.into_iter().filter(|&reason| reason != Reason::Recorded);
+        known.map(|reason| self.losses(reason)).sum::<u64>() == self.record().losses
+    }
+
     pub fn moves(&self) -> u64 {
         self.matchups.iter().map(|m| m.tally().moves[m.seat]).sum()
     }

@@ -82,7 +82,7 @@ fn ratings(analysis: &Analysis<'_>) -> Table {
             Reason::ALL
                 .into_iter()
                 .filter(|reason| reason.is_fault())
-                .map(|fault| standing.losses(fault).into()),
+                .map(|fault| standing.has_reasons().then(|| standing.losses(fault)).into()),
         );
         vec![row]
     })

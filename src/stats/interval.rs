@@ -4,12 +4,21 @@
 pub(super) const Z: f64 = 1.959_963_984_540_054;
 /// From this many independent units on, the normal quantile serves.
 const MANY_UNITS: f64 = 30.0;
+/// What the six decimals of a table may hide.
+const ROUNDING: f64 = 2e-6;
 
 /// A 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Interval {
     pub low: f64,
     pub high: f64,
+}
+
+impl Interval {
+    /// The other side's.
+    pub fn reversed(self) -> Self {
+        Self { low: 1.0 - self.high, high: 1.0 - self.low }
+    }
 }
 
 /// Wilson's interval for a proportion seen in `trials` trials. It keeps a width at 0 and 1.
@@ -79,6 +88,14 @@ impl Estimate {
         Self { score, interval: wilson(score, units), units, is_wilson: true }
     }
 
+    /// From an interval that a table states. Its units are the trials that would make Wilson's reach as far.
+    pub fn stated(score: f64, interval: Interval, games: f64) -> Self {
+        let [below, above] = [score - interval.low, interval.high - score];
+        let end = if below > above { interval.low } else { interval.high };
+        let units = (Z * Z * end * (1.0 - end) / (score - end).powi(2)).min(games).max(1.0);
+        Self { score, interval, units, is_wilson: (below - above).abs() > ROUNDING }
+    }
+
     /// The standard error that would give an interval this wide.
     pub fn error(&self) -> f64 {
         (self.interval.high - self.interval.low) / (2.0 * Z)
@@ -86,7 +103,6 @@ impl Estimate {
 
     /// The same games from the other side.
     pub fn reversed(self) -> Self {
-        let interval = Interval { low: 1.0 - self.interval.high, high: 1.0 - self.interval.low };
-        Self { score: 1.0 - self.score, interval, ..self }
+        Self { score: 1.0 - self.score, interval: self.interval.reversed(), ..self }
     }
 }

@@ -12,6 +12,9 @@ use crate::board::mix_text;
 use crate::error::{Error, Result};
 use crate::tournament::{AgentConfig, Config, Contest, Experiment, Results};
 
+const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, so its games count as independent, \
+                                which may be too sure: give run folders or games tables instead";
+
 /// The results of several inputs together.
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -126,12 +129,19 @@ impl Pool {
     fn absorb(&mut self, results: Results, alone: bool) -> Result<()> {
         self.results.partial |= results.partial;
         self.results.test = results.test.filter(|_| alone);
+        let mut loses_intervals = false;
         for contest in results.contests {
             let all = &mut self.results.contests;
             match all.get_mut(self.roster.number(&contest)?) {
-                Some(own) => own.merge(&contest),
+                Some(own) => {
+                    loses_intervals |= own.stated.or(contest.stated).is_some();
+                    own.merge(&contest);
+                }
                 None => all.push(contest),
             }
+        }
+        if loses_intervals && !self.notes.iter().any(|note| note == POOLED_WIN_RATES) {
+            self.notes.push(POOLED_WIN_RATES.to_owned());
         }
         Ok(())
     }

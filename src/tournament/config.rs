@@ -23,7 +23,7 @@ pub(crate) struct Config {
     pub openings_revision: Option<u32>,
 
     /// Board sizes: 15, 6x7 (rows x columns), or a list such as 3,9,15 or 5..9 [default: 3,9,15; or 15
-    /// beside --engine, --sprt, --rule, a book or balanced openings]
+    /// beside --engine, --sprt, a book, balanced openings or a rule other than freestyle]
     #[arg(short = 'n', long, value_name = "LIST", help_heading = "Boards")]
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub size: Vec<Value>,

@@ -6,6 +6,7 @@ use super::openings::MAX_CLUSTERS;
 use super::sequential::TestResult;
 use super::tally::Tally;
 use crate::board::Rules;
+use crate::stats::Interval;
 
 /// What games have shown, whether they were played here or imported.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,8 @@ pub(crate) struct Contest {
     /// Whether repeated games leave the interval sound: `random` repeats only by chance, and a
     /// book's repeats are allowed for by its clusters.
     pub repeats_are_sound: bool,
+    /// Seat 0's interval in an imported win-rate table, whose counts do not show pairs or openings.
+    pub stated: Option<Interval>,
     pub tally: Tally,
 }
 
@@ -58,6 +61,7 @@ impl Results {
                 openings: Some(board.openings.to_string()),
                 book: board.openings.book().map(|book| book.len()),
                 repeats_are_sound: experiment.repeats_are_sound(pairing),
+                stated: None,
                 tally,
             }
         });
@@ -74,6 +78,7 @@ impl Contest {
     pub fn merge(&mut self, other: &Self) {
         self.tally.merge(&other.tally);
         self.book = self.book.max(other.book);
+        self.stated = None;
         self.repeats_are_sound &= other.repeats_are_sound;
         if self.openings != other.openings {
             self.openings = Some("mixed".to_owned());

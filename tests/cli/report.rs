@@ -14,11 +14,58 @@ fn a_runs_games_table_gives_the_runs_own_tables() {
         let columns = |folder: &str| {
             let rows = sandbox.rows(&format!("{folder}/winrates.csv"));
             rows.iter()
-                .map(|row| ["agent", "opponent", "score", "wins_as_black"].map(|c| row.text(c).to_owned()))
+                .map(|row| {
+                    ["agent", "opponent", "score", "score_low", "score_high", "wins_as_black"]
+                        .map(|c| row.text(c).to_owned())
+                })
                 .collect::<Vec<_>>()
         };
         assert_eq!(columns(run), columns("out"));
     }
+}
+
+#[test]
+fn a_win_rate_table_is_no_surer_than_its_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "h8i7\nh8i9\nh8g6\n");
+    for (flags, run) in
+        [("--openings book.txt -a pattern,minimax:depth=1", "few"), ("-n 15 -a pattern,random", "swept")]
+    {
+        sandbox.ok(&format!("tournament {flags} -g 200 --seed 1 -o {run}"));
+        sandbox.ok(&format!("report {run}/winrates.csv -o out"));
+        let [own, again] =
+            [run, "out"].map(|folder| sandbox.row(&format!("{folder}/ratings.csv"), "pattern"));
+        assert!((own.number("elo_low") - again.number("elo_low")).abs() < 1.0, "{own:?} {again:?}");
+    }
+    assert_has(&sandbox.ok("report few/winrates.csv -o out").out, "no clear difference");
+    let table =
+        |wins| format!("agent,opponent,wins,draws,losses,score_low,score_high\nb,a,{wins},0,4,30%,70%\n");
+    [4, 5, 40].into_iter().for_each(|wins| sandbox.write(&format!("{wins}.csv"), table(wins)));
+    assert_has(&sandbox.ok("report 40.csv -o out").err, "line 2: score_low and score_high are not");
+    assert_has(&sandbox.ok("report 4.csv 5.csv -o out").err, "intervals cannot be pooled");
+}
+
+#[test]
+fn faults_that_a_table_does_not_state_are_unknown() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rates.csv", "agent,opponent,wins,draws,losses\na,b,2,1,0\n");
+    sandbox.write("games.csv", "black,white,result\na,b,black\n");
+    for table in ["rates.csv", "games.csv"] {
+        sandbox.ok(&format!("report {table} -o out"));
+        assert_eq!(
+            ["a", "b"].map(|agent| sandbox.row("out/ratings.csv", agent).text("crash").to_owned()),
+            ["0", ""]
+        );
+    }
+}
+
+#[test]
+fn a_report_without_games_says_why() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 3 -a random,pattern -g 10 --no-games -o run");
+    assert_has(&sandbox.refused("report run --exclude random"), "exclude fewer agents");
+    std::fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
+    assert_has(&sandbox.refused("report run"), "lost its checkpoint.json");
 }
 
 #[test]

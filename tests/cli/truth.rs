@@ -49,6 +49,8 @@ fn solve_shows_every_move_and_admits_what_it_does_not_know() {
         &out,
         "white to move: a draw\nA best move: a1\n\n    a  b  c\n 1  =  -  =\n 2  - [X] -\n 3  =  -  =\n",
     );
+    let values = &solved(&sandbox, "-n 3 --moves b2 --all")["values"];
+    assert_eq!([&values["a1"], &values["b1"]], ["draw", "black"]);
     assert_eq!(solved(&sandbox, "-n 3 --moves 'a1 a2 b1 b2 c1'")["value"], "black");
     let unknown = solved(&sandbox, "-n 15 --time 50ms --memory 1MB");
     assert_eq!((&unknown["value"], &unknown["best"]), (&"unknown".into(), &Value::Null));
@@ -114,7 +116,7 @@ fn grades_on_tic_tac_toe_match_enumeration() {
         solved(&sandbox, &format!("-n 3 --moves '{} {}'", worst.text("position"), worst.text(cell)))["value"]
             .clone()
     };
-    assert!(worst.text("mistake").starts_with("win to loss") && value("played") != value("better"));
+    assert!(worst.text("blunder") == "win_to_loss" && value("played") != value("better"));
     assert_has(&sandbox.refused("grade -o one"), "add --force");
 }
 
@@ -133,6 +135,8 @@ fn on_gomoku_only_missed_wins_and_blocks_are_counted() {
         random.number("missed_wins") + random.number("missed_blocks") > 190.0
             && random.number("missed_blocks") > 20.0
     );
+    let worst = sandbox.row("out/mistakes.csv", "random");
+    assert_eq!([worst.text("blunder"), worst.text("missed")], ["", "win"]);
 }
 
 #[test]

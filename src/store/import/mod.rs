@@ -16,7 +16,7 @@ pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Results> {
     notes.extend(sheet.doubt_about_board()?);
     let contests = match layout {
         0 => games::read(GameTable::new(sheet)?, notes)?,
-        _ => win_rates::read(sheet, path)?,
+        _ => win_rates::read(sheet, path, notes)?,
     };
     if contests.is_empty() {
         return Err(Error::input(format!(

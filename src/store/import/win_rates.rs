@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::contests::Contests;
 use crate::error::{Error, Result};
-use crate::record::{Column, SheetReader};
+use crate::record::{Column, SheetReader, fraction};
+use crate::stats::Interval;
 use crate::tournament::{Contest, FEW_DISTINCT, MAX_GAMES, Record};
 use crate::units::grouped;
 
@@ -17,12 +18,14 @@ struct Direction {
     record: Record,
     as_black: Option<Record>,
     distinct: Option<u64>,
+    interval: Option<Interval>,
 }
 
-pub(super) fn read(mut sheet: SheetReader, path: &Path) -> Result<Vec<Contest>> {
+pub(super) fn read(mut sheet: SheetReader, path: &Path, notes: &mut Vec<String>) -> Result<Vec<Contest>> {
     let [agent, opponent, wins, draws, losses] = sheet.columns(COLUMNS)?;
     let (board, distinct) = (sheet.board_columns()?, sheet.column("distinct_games")?);
     let black = sheet.columns(["wins_as_black", "draws_as_black", "losses_as_black"])?;
+    let (ends, mut doubt) = (sheet.columns(["score_low", "score_high"])?, None);
     let (mut contests, mut directions) = (Contests::default(), Vec::<[Direction; 2]>::new());
     while sheet.advance()? {
         let names = [sheet.name(agent)?, sheet.name(opponent)?];
@@ -44,8 +47,14 @@ pub(super) fn read(mut sheet: SheetReader, path: &Path) -> Result<Vec<Contest>> 
             let remedy = "add them up in one row, or tell them apart with rows, cols, k and rule columns";
             return Err(sheet.error(format!("an earlier row has the same agent and opponent: {remedy}")));
         }
-        *direction = Direction { rows: 1, record: total, as_black, distinct: sheet.count(distinct)? };
+        let interval = interval(&sheet, ends, total).unwrap_or_else(|error| {
+            doubt.get_or_insert(error.to_string());
+            None
+        });
+        *direction =
+            Direction { rows: 1, record: total, as_black, distinct: sheet.count(distinct)?, interval };
     }
+    notes.extend(doubt);
     for (contest, directions) in contests.all.iter_mut().zip(directions) {
         fill(contest, directions).map_err(|error| error.at(path.display()))?;
     }
@@ -61,6 +70,22 @@ fn record(sheet: &SheetReader, [wins, draws, losses]: [Option<Column>; 3]) -> Re
         (Some(wins), Some(draws), Some(losses)) => Some(Record { wins, draws, losses }),
         _ => None,
     })
+}
+
+/// The interval of the score that a row states, if it states one.
+fn interval(sheet: &SheetReader, ends: [Option<Column>; 2], total: Record) -> Result<Option<Interval>> {
+    match ends.map(|end| sheet.text(end)) {
+        [low, high] if low.is_empty() && high.is_empty() || total.games() == 0 => Ok(None),
+        [low, high] => match (fraction(&low), fraction(&high)) {
+            (Some(low), Some(high)) if low < high && (low..=high).contains(&total.score()) => {
+                Ok(Some(Interval { low, high }))
+            }
+            _ => Err(sheet.error(
+                "score_low and score_high are not fractions around the score, so in such rows each game \
+                 counts as independent: mend or remove them",
+            )),
+        },
+    }
 }
 
 fn minus(all: Record, part: Record) -> Option<Record> {
@@ -82,6 +107,8 @@ fn fill(contest: &mut Contest, directions: [Direction; 2]) -> Result<()> {
     let seat = usize::from(directions[0].rows == 0);
     let (direction, tally) = (directions[seat], &mut contest.tally);
     tally.unpaired = direction.record.for_seat(seat);
+    contest.stated =
+        direction.interval.map(|interval| if seat == 0 { interval } else { interval.reversed() });
     match direction.as_black.and_then(|black| Some([black, minus(direction.record, black)?])) {
         Some([black, white]) => {
             (tally.by_colour[seat], tally.by_colour[1 - seat]) = (black.for_seat(seat), white.for_seat(seat))
