@@ -16,6 +16,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from program import ROOT, kinarow
@@ -117,8 +119,15 @@ def itself() -> Table:
     def cpu(flags: str) -> Callable[[], float]:
         return lambda: tournament(f"{RANDOM} --games 1M -j 1 {flags}").cpu_seconds
 
+    def apart() -> float:
+        with ThreadPoolExecutor(2) as pool:
+            halves = pool.map(partial(tournament, f"{RANDOM} --games 2.5M --no-games -j 1"), "ab")
+            return max(half.seconds for half in halves)
+
+    one, two = (run(f"--games 5M --no-games -j {threads}") for threads in (1, 2))
     yield ["Random games", "First", "Second", *RATIO]
-    yield compared("One thread, then two: 5 million", *(run(f"--games 5M --no-games -j {n}") for n in (1, 2)))
+    yield compared("One thread, then two: 5 million", one, two)
+    yield compared("One thread, then two processes with half each", one, apart)
     yield compared("With `games.csv`, then without: 1 million, in CPU time", cpu(""), cpu("--no-games"))
 
 
@@ -140,7 +149,7 @@ def scale() -> Table:
         yield row(f"{agents} `pattern` agents: {agents * (agents - 1) * 500:,} games, `--no-games`", cost)
     yield row("`report` on those 200 agents", command("report run --quiet"))
     for lines in (100_000, 1_000_000):
-        cost = command(f"openings --kind random --plies 6 --count {lines} --seed 1 --out book.txt --force")
+        cost = command(f"openings --kind random --plies 8 --count {lines} --seed 1 --out book.txt --force")
         yield row(f"Writing a book of {lines:,} lines", cost)
         yield row("Loading it, and 1,000 games", tournament("--agents pattern --openings book.txt"))
     for shard in (1, 2):
