@@ -144,7 +144,7 @@ def scale() -> Table:
             tournament(f"{RANDOM} --games {millions}M --no-games"),
         )
     for agents in (20, 200):
-        sweep = "/".join(str(n / 200) for n in range(agents))
+        sweep = "/".join(str(n / agents) for n in range(agents))
         cost = tournament(f"--size 15 --agents pattern:defence={sweep} --no-games")
         yield row(f"{agents} `pattern` agents: {agents * (agents - 1) * 500:,} games, `--no-games`", cost)
     yield row("`report` on those 200 agents", command("report run --quiet"))
