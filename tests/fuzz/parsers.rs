@@ -11,14 +11,16 @@ use kinarow::{PARSERS, Parser};
 static CHOSEN: LazyLock<(&Parser, PathBuf)> = LazyLock::new(|| {
     let name = env::var("PARSER").unwrap_or_default();
     let parser = PARSERS.iter().find(|parser| parser.name == name);
-    let parser = parser.unwrap_or_else(|| panic!("set PARSER to one of {:?}", PARSERS.map(|parser| parser.name)));
+    let parser =
+        parser.unwrap_or_else(|| panic!("set PARSER to one of {:?}", PARSERS.map(|parser| parser.name)));
     (parser, env::temp_dir().join(format!("kinarow-fuzz-{name}")))
 });
 
 /// Puts the samples in the corpus folder, which is the last argument that is no flag.
 fn prepare() {
     let (parser, scratch) = &*CHOSEN;
-    let corpus = env::args().rfind(|word| !word.starts_with('-')).map(PathBuf::from).filter(|path| path.is_dir());
+    let corpus =
+        env::args().rfind(|word| !word.starts_with('-')).map(PathBuf::from).filter(|path| path.is_dir());
     for (corpus, (number, sample)) in corpus.iter().cycle().zip(parser.samples.iter().enumerate()) {
         fs::write(corpus.join(format!("sample-{number}")), sample).unwrap();
     }
