@@ -8,7 +8,8 @@ use super::protocol::{EXTENSION, K_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordin
 use crate::agent::{Agent, Context, Deadlines};
 use crate::board::{Cell, MAX_CELLS, Position, Rule, Stream};
 use crate::error::excerpt;
-use crate::record::{Stated, alternate, text};
+use crate::record::text::{self, on_one_line};
+use crate::record::{Stated, alternate};
 use crate::units::Size;
 
 const MAX_LINE_BYTES: u64 = 4096;
@@ -58,6 +59,7 @@ pub(crate) fn serve(
         block,
     };
     while let Some(line) = text::read_line(&mut input, MAX_LINE_BYTES)? {
+        // Replies quote commands and agents' errors, and a manager would take a second line for a move.
         let line = on_one_line(&line);
         let (word, rest) = split_word(line.trim_start_matches('\u{feff}'));
         if word == "END" {
@@ -208,11 +210,6 @@ impl Server<'_> {
         Ok(context.thought.map(|thought| format!("MESSAGE {thought}\n")).unwrap_or_default()
             + &coordinates(cell))
     }
-}
-
-/// Replies quote commands and agents' errors, and a manager would take a second line for a move.
-fn on_one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn cell(text: &str) -> Result<Cell, String> {

@@ -1,6 +1,7 @@
 use std::collections::VecDeque;
 
 use super::protocol::EXTENSION;
+use crate::record::text::on_one_line;
 
 const MAX_BYTES: usize = 256 << 10;
 
@@ -60,7 +61,7 @@ impl Transcript {
     pub fn to_text(&self) -> String {
         let dropped = (self.dropped > 0).then(|| format!("({} earlier lines are left out)\n", self.dropped));
         let line = |(speaker, line): &(Speaker, String)| {
-            format!("{} {}\n", ['>', '<', '!'][*speaker as usize], line.replace(char::is_control, " "))
+            format!("{} {}\n", ['>', '<', '!'][*speaker as usize], on_one_line(line))
         };
         dropped.into_iter().chain(self.lines.iter().map(line)).collect()
     }

@@ -2,6 +2,7 @@
 
 use super::notation::replay;
 use super::stated::Stated;
+use super::text::on_one_line;
 use crate::board::{Cell, Outcome, Position, Reason};
 use crate::error::{Error, Result};
 
@@ -101,6 +102,5 @@ pub(crate) fn describe(outcome: Outcome) -> String {
 
 /// A player's name from a file, on one line, or `None` if it is blank.
 pub(super) fn player_name(text: &str) -> Option<String> {
-    Some(text.replace(char::is_control, " ").trim().chars().take(1000).collect::<String>())
-        .filter(|name| !name.is_empty())
+    Some(on_one_line(text).trim().chars().take(1000).collect::<String>()).filter(|name| !name.is_empty())
 }

@@ -12,7 +12,7 @@ use super::field::unguard;
 use super::sheet_lines::Lines;
 use super::sheet_numbers::whole_number;
 use super::stated::Stated;
-use super::text::{decode, not_text, transcode};
+use super::text::{decode, not_text, on_one_line, transcode};
 use crate::board::Rule;
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
@@ -177,7 +177,7 @@ impl SheetReader {
     pub fn name(&self, column: Option<Column>) -> Result<String> {
         let text = self.text(column);
         match text.chars().count() {
-            1..=1000 => Ok(unguard(&text).replace(char::is_control, " ")),
+            1..=1000 => Ok(on_one_line(unguard(&text))),
             _ => Err(self.error(format!(
                 "{} needs a name of 1 to 1,000 characters: fill it in, or remove the row",
                 label(column)

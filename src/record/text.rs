@@ -59,6 +59,11 @@ pub(crate) fn read_line(source: &mut impl BufRead, most: u64) -> io::Result<Opti
     Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
 }
 
+/// The text with a space for each control character.
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 pub(super) fn too_large(path: &Path, limit_mb: u64) -> Error {
     Error::input(format!(
         "{} is over the limit of {limit_mb} MB: check that it is the right file",

@@ -8,7 +8,7 @@ use super::screen::{Leave, Screen, receive};
 use crate::board::Position;
 use crate::cli::console::print;
 use crate::record::Diagram;
-use crate::record::text::read_line;
+use crate::record::text::{on_one_line, read_line};
 
 const MAX_LINE_BYTES: u64 = 4096;
 
@@ -23,7 +23,7 @@ impl Plain {
         // A read cannot be interrupted, so it has a thread of its own.
         std::thread::spawn(move || {
             while let Ok(Some(line)) = read_line(&mut stdin().lock(), MAX_LINE_BYTES)
-                && sender.send(line.replace(char::is_control, " ").trim().to_owned()).is_ok()
+                && sender.send(on_one_line(&line).trim().to_owned()).is_ok()
             {}
         });
         Self { lines, halt }
