@@ -42,6 +42,13 @@ impl<'a> Analysis<'a> {
         self.boards.iter().map(BoardAnalysis::games).sum()
     }
 
+    /// Every agent, in the order of the last board's standings and then of the earlier ones'.
+    pub fn agents(&self) -> Vec<&'a str> {
+        let mut seen = BTreeSet::new();
+        let standings = self.boards.iter().rev().flat_map(|board| &board.standings);
+        standings.map(|standing| standing.name).filter(|&name| seen.insert(name)).collect()
+    }
+
     /// Whether it compares boards rather than agents.
     pub fn is_survey(&self) -> bool {
         self.boards.len() > 1
@@ -82,6 +89,10 @@ impl<'a> BoardAnalysis<'a> {
             standing.annotate(&names, groups);
         }
         Self { rules: contests[0].board, contests, standings }
+    }
+
+    pub fn standing(&self, agent: &str) -> Option<&Standing<'a>> {
+        self.standings.iter().find(|standing| standing.name == agent)
     }
 
     pub fn title(&self) -> String {

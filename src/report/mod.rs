@@ -8,6 +8,7 @@ mod page;
 mod screen;
 mod standing;
 mod summary;
+mod sweep;
 mod table;
 mod tables;
 mod verdict;

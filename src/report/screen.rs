@@ -5,7 +5,10 @@ use console::{measure_text_width, style};
 
 use super::analysis::{Analysis, BoardAnalysis};
 use super::summary::{self, Sheet};
-use super::verdict;
+use super::{sweep, verdict};
+
+/// The characters of the narrowest column of scores. A table that cannot fit is not even laid out.
+const NARROWEST: usize = 7;
 
 /// The results, for a screen `width` columns wide.
 pub(crate) fn render(analysis: &Analysis<'_>, width: usize) -> String {
@@ -14,16 +17,25 @@ pub(crate) fn render(analysis: &Analysis<'_>, width: usize) -> String {
         return format!(
             "{}{mark}\n\n{}",
             style(format!("{agent} against itself")).bold(),
-            sheet(&summary::colours_by_board(&analysis.boards))
+            sheet(&sweep::colours(&analysis.boards))
         );
     }
     let mut parts: Vec<String> =
         analysis.boards.iter().map(|board| render_board(analysis, board, width)).collect();
+    let forms =
+        [false, true].into_iter().filter_map(|compact| sweep::scores(analysis, width / NARROWEST, compact));
+    if let Some(scores) = forms.map(|scores| sheet(&scores)).find(|scores| fits(scores, width)) {
+        parts.push(format!("{}{}\n\n{scores}", style("Scores across boards").bold(), partial_mark(analysis)));
+    }
     if let Some(test) = analysis.test {
         let lines = verdict::lines(analysis, test);
         parts.push(format!("{}\n  {}\n", style(&lines[0]).bold(), lines[1..].join("\n  ")));
     }
     parts.join("\n")
+}
+
+fn fits(text: &str, width: usize) -> bool {
+    text.lines().all(|line| measure_text_width(line) <= width)
 }
 
 fn partial_mark(analysis: &Analysis<'_>) -> &'static str {
@@ -33,11 +45,11 @@ fn partial_mark(analysis: &Analysis<'_>) -> &'static str {
 fn render_board(analysis: &Analysis<'_>, board: &BoardAnalysis<'_>, width: usize) -> String {
     let mark = partial_mark(analysis);
     let heading = format!("{}{mark}: {}\n", style(board.title()).bold(), summary::subtitle(board));
-    let fits = |grid: &String| grid.lines().all(|line| measure_text_width(line) <= width);
-    // Even a compact column takes seven characters, so there is no need to lay out a larger grid.
-    let forms = [false, true].into_iter().filter(|_| 7 * board.standings.len() <= width);
+    let forms = [false, true].into_iter().filter(|_| NARROWEST * board.standings.len() <= width);
     let aside = |compact| if compact { "  The intervals are in winrates.csv.\n" } else { "" };
-    let grid = forms.map(|compact| sheet(&summary::head_to_head(board, compact)) + aside(compact)).find(fits);
+    let grid = forms
+        .map(|compact| sheet(&summary::head_to_head(board, compact)) + aside(compact))
+        .find(|grid| fits(grid, width));
     let grid = grid.unwrap_or_else(|| {
         "  The head-to-head grid is too wide for the screen: see winrates.csv.\n".to_owned()
     });

@@ -1,6 +1,6 @@
 use super::matchup::Matchup;
 use crate::board::Reason;
-use crate::stats::{Rating, Remark};
+use crate::stats::{Estimate, Rating, Remark};
 use crate::tournament::{Record, Timing};
 
 /// One agent's results on one board.
@@ -17,6 +17,12 @@ pub(crate) struct Standing<'a> {
 impl Standing<'_> {
     pub fn record(&self) -> Record {
         self.matchups.iter().map(Matchup::record).sum()
+    }
+
+    /// Its score against all its opponents.
+    pub fn estimate(&self) -> Estimate {
+        let parts = self.matchups.iter().map(|m| (m.estimate, m.record().games() as f64));
+        Estimate::pooled(&parts.collect::<Vec<_>>())
     }
 
     /// Its games as black and as white, if colours are known.

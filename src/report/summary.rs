@@ -33,6 +33,17 @@ pub(super) fn elo_interval(rating: &Rating) -> String {
     }
 }
 
+/// A score with its interval, unless it must be `compact`.
+pub(super) fn score(Estimate { score, interval, is_wilson, .. }: Estimate, compact: bool) -> String {
+    let [low, high] = [interval.low, interval.high].map(|end| percent(end).replace('%', ""));
+    match (compact, is_wilson) {
+        (true, _) => percent(score),
+        // Wilson's interval is lopsided.
+        (false, true) => format!("{} ({low}-{high})", percent(score)),
+        (false, false) => format!("{} ±{:.1}", percent(score), (100.0 * (interval.high - score)).max(0.1)),
+    }
+}
+
 /// The line under a board's title.
 pub(super) fn subtitle(board: &BoardAnalysis<'_>) -> String {
     let mut text = counted(board.games(), "game");
@@ -65,18 +76,7 @@ pub(super) fn standings(board: &BoardAnalysis<'_>) -> Sheet {
 
 /// Each row's score against each column. A `compact` one numbers its columns and drops the margins.
 pub(super) fn head_to_head(board: &BoardAnalysis<'_>, compact: bool) -> Sheet {
-    let cell = |matchup: &Matchup<'_>| {
-        let (score, interval) = (matchup.estimate.score, matchup.estimate.interval);
-        let [low, high] = [interval.low, interval.high].map(|end| percent(end).replace('%', ""));
-        match (compact, matchup.estimate.is_wilson) {
-            (true, _) => percent(score),
-            // Wilson's interval is lopsided.
-            (false, true) => format!("{} ({low}-{high})", percent(score)),
-            (false, false) => {
-                format!("{} ±{:.1}", percent(score), (100.0 * (interval.high - score)).max(0.1))
-            }
-        }
-    };
+    let cell = |matchup: &Matchup<'_>| score(matchup.estimate, compact);
     let row = |(standing, rank): (&Standing<'_>, usize)| {
         let mut matchups = standing.matchups.iter().peekable();
         let against = |other: &Standing<'_>| {
@@ -119,20 +119,8 @@ pub(super) fn conclusion(board: &BoardAnalysis<'_>) -> Option<String> {
     })
 }
 
-/// A row for each board, for when it is the boards that are being compared.
-pub(super) fn colours_by_board(boards: &[BoardAnalysis<'_>]) -> Sheet {
-    let row = |board: &BoardAnalysis<'_>| {
-        let mut row = vec![board.title(), board.openings().unwrap_or_default(), grouped(board.games())];
-        row.extend(colour_shares(board).unwrap_or_default());
-        row.extend(board.mean_plies().map(|plies| format!("{plies:.1}")));
-        row
-    };
-    let header = ["board", "openings", "games", "black wins", "white wins", "draws", "plies"];
-    Sheet { header: header.map(str::to_owned).to_vec(), rows: boards.iter().map(row).collect(), labels: 2 }
-}
-
 /// Black's wins, white's wins and the draws.
-fn colour_shares(board: &BoardAnalysis<'_>) -> Option<[String; 3]> {
+pub(super) fn colour_shares(board: &BoardAnalysis<'_>) -> Option<[String; 3]> {
     let black = board.black()?;
     Some([black.wins, black.losses, black.draws].map(|games| percent(games as f64 / black.games() as f64)))
 }

@@ -96,6 +96,20 @@ impl Estimate {
         Self { score, interval, units, is_wilson: (below - above).abs() > ROUNDING }
     }
 
+    /// The score of several matches together, given with their games. They share openings, so their
+    /// errors are taken to move as one, which errs wide.
+    pub fn pooled(parts: &[(Self, f64)]) -> Self {
+        let games: f64 = parts.iter().map(|(_, games)| games).sum();
+        let mean =
+            |of: fn(&Self) -> f64| parts.iter().map(|(part, weight)| weight * of(part)).sum::<f64>() / games;
+        Self {
+            score: mean(|part| part.score),
+            interval: Interval { low: mean(|part| part.interval.low), high: mean(|part| part.interval.high) },
+            units: mean(|part| part.units),
+            is_wilson: parts.iter().any(|(part, _)| part.is_wilson),
+        }
+    }
+
     /// The standard error that would give an interval this wide.
     pub fn error(&self) -> f64 {
         (self.interval.high - self.interval.low) / (2.0 * Z)

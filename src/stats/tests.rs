@@ -236,6 +236,13 @@ fn rating_intervals_hold_the_truth_with_and_without_repeats() {
 }
 
 #[test]
+fn pooled_matches_weigh_their_intervals_by_games() {
+    let part = |score, low, high| Estimate::stated(score, Interval { low, high }, 1e6);
+    let pooled = Estimate::pooled(&[(part(0.5, 0.25, 0.75), 100.0), (part(0.75, 0.625, 0.875), 300.0)]);
+    assert_eq!((pooled.score, pooled.interval), (0.6875, Interval { low: 0.53125, high: 0.84375 }));
+}
+
+#[test]
 fn sprt_errs_as_often_as_alpha_and_beta_say() {
     let (even, ahead) = ([0.1, 0.2, 0.4, 0.2, 0.1], [0.06, 0.17, 0.4, 0.23, 0.14]);
     let lead = mean_score(ahead);

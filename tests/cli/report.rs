@@ -213,6 +213,17 @@ fn two_agents_get_a_conclusion() {
 }
 
 #[test]
+fn a_sweep_ends_with_a_row_for_each_board() {
+    let sandbox = Sandbox::new();
+    let tables = ["pattern,minimax:depth=1", "pattern,minimax:depth=1,random"].map(|agents| {
+        let ran = sandbox.ok(&format!("tournament -n 7..10 -a {agents} -g 100 --seed 1 -o run --force"));
+        assert_has(&sandbox.read("run/report.html"), "<h2>Scores across boards</h2>");
+        ran.out[ran.out.find("Scores across boards").unwrap()..ran.out.find("Tables in").unwrap()].to_owned()
+    });
+    insta::assert_snapshot!(tables.concat());
+}
+
+#[test]
 fn self_play_on_several_boards_is_one_table() {
     let ran = Sandbox::new().ok("tournament -n 3..7 -a random -g 200 --seed 1 -o run");
     assert_has(&ran.err, "the default --k differs between these boards");

@@ -5,6 +5,7 @@ use plotters::style::RGBColor;
 use super::parts::{ROW, Scale, shortened};
 use super::scene::{Align, FAINT, INK, PALETTE, Scene, TOP};
 use crate::report::analysis::{Analysis, BoardAnalysis};
+use crate::stats::Estimate;
 
 const PANEL: f64 = 340.0;
 const MOST_BOARDS: usize = 120;
@@ -15,13 +16,13 @@ pub(super) fn draw(analysis: &Analysis<'_>) -> Option<Scene> {
     // Boards that differ only in size stand together, and lines join only those.
     let mut boards: Vec<&BoardAnalysis<'_>> = analysis.boards.iter().take(MOST_BOARDS).collect();
     boards.sort_by_key(|board| family(board));
-    let mut agents: Vec<&str> = Vec::new();
-    for standing in boards.iter().rev().flat_map(|board| &board.standings) {
-        agents.extend((!agents.contains(&standing.name)).then_some(standing.name));
-    }
+    let mut agents = analysis.agents();
+    agents.retain(|agent| boards.iter().any(|board| board.standing(agent).is_some()));
     let mut hint = match analysis.is_survey() {
         true => format!("Who wins when {} plays itself", shortened(&boards[0].contests[0].agents[0])),
-        false => "Each agent's score against all the others, and who wins by colour".to_owned(),
+        false => {
+            "Each agent's score against all the others, with 95% intervals, and who wins by colour".to_owned()
+        }
     };
     if agents.len() > PALETTE.len() {
         hint += &format!("; the top {} of {} agents", PALETTE.len(), agents.len());
@@ -50,19 +51,29 @@ fn family(board: &BoardAnalysis<'_>) -> impl Ord + use<> {
 }
 
 fn draw_scores(scene: &mut Scene, boards: &[&BoardAnalysis<'_>], agents: &[&str], left: f64) {
+    let agents = &agents[..agents.len().min(PALETTE.len())];
+    let estimates = |agent| boards.iter().map(move |board| Some(board.standing(agent)?.estimate()));
+    let ends = agents.iter().flat_map(|agent| estimates(agent).flatten());
+    let ends = ends.flat_map(|estimate| [estimate.interval.low, estimate.interval.high]);
+    let mut x = Scale::around(ends.map(|end| 100.0 * end), 10.0, [left + 8.0, left + PANEL]);
+    x.values = x.values.map(|percent| percent.clamp(0.0, 100.0));
     let bottom = TOP + boards.len() as f64 * ROW;
-    let x = Scale { values: [0.0, 100.0], pixels: [left + 8.0, left + PANEL] };
     scene.x_axis(x, [TOP, bottom], 1.0, "score", |percent| format!("{percent:.0}%"));
-    for (i, (&name, colour)) in agents.iter().zip(PALETTE).enumerate() {
-        let points = boards.iter().enumerate().filter_map(|(row, board)| {
-            let standing = board.standings.iter().find(|standing| standing.name == name)?;
-            Some((family(board), (x.at(100.0 * standing.record().score()), TOP + (row as f64 + 0.5) * ROW)))
-        });
-        for points in points.collect::<Vec<_>>().chunk_by(|one, other| one.0 == other.0) {
-            scene.line(points.iter().map(|&(_, point)| point), colour, 2.0);
-            points.iter().for_each(|&(_, point)| scene.dot(point, 4.0, colour));
+    for (i, (agent, colour)) in agents.iter().zip(PALETTE).enumerate() {
+        // Each agent has its own height in a row, so that intervals do not hide each other.
+        let height = 0.25 + 0.5 * (i as f64 + 0.5) / agents.len() as f64;
+        let mut points = Vec::new();
+        for (row, (board, estimate)) in boards.iter().zip(estimates(agent)).enumerate() {
+            let Some(Estimate { score, interval, .. }) = estimate else { continue };
+            let at = |score: f64| (x.at(100.0 * score), TOP + (row as f64 + height) * ROW);
+            scene.line([interval.low, interval.high].map(at), colour, 2.0);
+            scene.dot(at(score), 4.0, colour);
+            points.push((family(board), at(score)));
         }
-        scene.key((left, bottom + 60.0 + 19.0 * i as f64), &shortened(name), colour);
+        for points in points.chunk_by(|one, other| one.0 == other.0) {
+            scene.line(points.iter().map(|&(_, point)| point), colour, 1.0);
+        }
+        scene.key((left, bottom + 60.0 + 19.0 * i as f64), &shortened(agent), colour);
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::analysis::{Analysis, BoardAnalysis};
 use super::charts::Chart;
 use super::summary::{self, Sheet, percent};
-use super::verdict;
+use super::{sweep, verdict};
 use crate::board::Reason;
 use crate::record::parse_cells;
 use crate::units::{counted, grouped};
@@ -55,7 +55,9 @@ pub(crate) fn page(
         body.extend(verdict::lines(analysis, test).iter().map(|line| element("p", line)));
     }
     if analysis.is_survey() {
-        body += &table(&summary::colours_by_board(&analysis.boards));
+        body += &table(&sweep::colours(&analysis.boards));
+    } else if let Some(scores) = sweep::scores(analysis, MOST_GRID_AGENTS, false) {
+        body += &(element("h2", "Scores across boards") + &table(&scores));
     }
     body += &figures(charts, None);
     for (index, board) in analysis.boards.iter().enumerate() {
