@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::usage::help_or_error;
+use super::usage::{check_values, help_or_error};
 use super::{
     agents, completions, engine, export, grade, judge, merge, openings, play, report, resume, solve,
     tournament,
@@ -72,15 +72,12 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         }
         _ => {}
     }
+    let all = Cli::command();
+    let named = words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all);
+    check_values(&words, named)?;
     let matches = match Cli::command().try_get_matches() {
         Ok(matches) => matches,
-        Err(error) => {
-            let all = Cli::command();
-            return help_or_error(
-                &error,
-                words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all),
-            );
-        }
+        Err(error) => return help_or_error(&error, named),
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Tournament(args) => {

@@ -1,5 +1,6 @@
 //! What to say when a command line makes no sense.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
@@ -18,6 +19,27 @@ const GUESSES: [(&[&str], &str); 9] = [
     (&["--color", "--colour"], "--side"),
     (&["--output"], "--out"),
 ];
+
+/// Refuses a flag whose value is missing, where clap would take the next flag for it because such a
+/// value may start with a minus.
+pub(super) fn check_values(words: &[OsString], command: &clap::Command) -> Result<()> {
+    for argument in command.get_arguments().filter(|argument| argument.is_allow_hyphen_values_set()) {
+        let flag = format!("--{}", argument.get_long().unwrap_or_default());
+        if words.windows(2).any(|pair| pair[0] == *flag && is_flag(&pair[1].to_string_lossy(), command)) {
+            let value = argument.get_value_names().unwrap_or_default().join(" ");
+            return Err(Error::input(format!("{flag} has no value: write {flag} {value} (see --help)")));
+        }
+    }
+    Ok(())
+}
+
+fn is_flag(word: &str, command: &clap::Command) -> bool {
+    let word = word.split_once('=').map_or(word, |(flag, _)| flag);
+    command.get_arguments().any(|argument| {
+        argument.get_long().is_some_and(|long| word == format!("--{long}"))
+            || argument.get_short().is_some_and(|short| word == format!("-{short}"))
+    })
+}
 
 /// Prints the help if that is what clap has, and otherwise puts its complaint on one line.
 /// `command` is the one that was being read.
@@ -46,6 +68,6 @@ pub(super) fn help_or_error(error: &clap::Error, command: &clap::Command) -> Res
 
 fn guess(word: &str, command: &clap::Command) -> Option<String> {
     let &(_, meant) = GUESSES.iter().find(|(words, _)| words.contains(&word))?;
-    let has_flag = |flag| command.get_arguments().any(|argument| argument.get_long() == Some(flag));
-    meant.strip_prefix("--").map_or(command.has_subcommands(), has_flag).then(|| meant.to_owned())
+    let applies = if meant.starts_with("--") { is_flag(meant, command) } else { command.has_subcommands() };
+    applies.then(|| meant.to_owned())
 }

@@ -1,10 +1,15 @@
 //! Numbers as spreadsheets write them.
 
-/// Reads `1,234`, `1 234`, `1.234,00` or `12.0`. A count has no fraction, which settles most
+const NOT_WHOLE: &str = "is not a whole number";
+const TOO_LARGE: u64 = 1_000_000_000_000_000;
+
+/// Reads `1,234`, `1 234`, `1.234,00`, `12.0` or `1e+05`. A count has no fraction, which settles most
 /// doubts over what a point or a comma means.
 pub(super) fn whole_number(text: &str, separator: u8) -> Result<u64, &'static str> {
-    const NOT_WHOLE: &str = "is not a whole number";
     let text = text.trim_start_matches(['+', '\'']);
+    if let Some((mantissa, exponent)) = text.split_once(['e', 'E']) {
+        return scientific(mantissa, exponent);
+    }
     let mut groups: Vec<&str> = text.split(['.', ',', ' ', '\'', '’', '_', '\u{a0}', '\u{202f}']).collect();
     let marks: Vec<char> = text.chars().filter(|c| !c.is_ascii_digit()).collect();
     if let (&[.., mark @ ('.' | ',')], &[first, .., last]) = (&marks[..], &groups[..]) {
@@ -24,12 +29,21 @@ pub(super) fn whole_number(text: &str, separator: u8) -> Result<u64, &'static st
         }
     }
     let well_grouped = groups[1..].iter().all(|group| group.len() == 3);
-    groups
-        .concat()
-        .parse()
-        .ok()
-        .filter(|&count| well_grouped && count < 1_000_000_000_000_000)
-        .ok_or(NOT_WHOLE)
+    groups.concat().parse().ok().filter(|&count| well_grouped && count < TOO_LARGE).ok_or(NOT_WHOLE)
+}
+
+/// Reads R's `1e+05` or NumPy's `1.230000e+02`, but not a spreadsheet's `1.23E+06`, which hides digits.
+fn scientific(mantissa: &str, exponent: &str) -> Result<u64, &'static str> {
+    let (units, decimals) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+    let exponent: u8 = exponent.parse().map_err(|_| NOT_WHOLE)?;
+    let count: f64 = format!("{units}.{decimals}e{exponent}").parse().map_err(|_| NOT_WHOLE)?;
+    if !(0.0..TOO_LARGE as f64).contains(&count) || count.fract() != 0.0 {
+        return Err(NOT_WHOLE);
+    }
+    match (1..usize::from(exponent)).contains(&decimals.len()) {
+        true => Err("may have been rounded"),
+        false => Ok(count as u64),
+    }
 }
 
 /// Reads a number from 0 to 1: `0.25`, `0,25` or `25%`.
@@ -60,6 +74,16 @@ mod tests {
             ("1.234,00", b';', Some(1234)),
             ("1.000.000", b';', Some(1_000_000)),
             ("1\u{a0}000", b';', Some(1000)),
+            ("1e+05", b',', Some(100_000)),
+            ("9E+00", b',', Some(9)),
+            ("1,50E+01", b';', Some(15)),
+            ("1.230000000000000000e+02", b',', Some(123)),
+            ("1.23E+06", b',', None),
+            ("1.25E+01", b',', None),
+            ("1e-01", b',', None),
+            ("1e+99", b',', None),
+            ("-1e+02", b',', None),
+            ("none", b',', None),
             ("1.000", b';', None),
             ("1.234", b',', None),
             ("12.5", b',', None),

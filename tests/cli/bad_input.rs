@@ -41,6 +41,8 @@ fn bad_input_gets_one_line_and_changes_nothing() {
         "--move-time 100",
         "--increment 1s",
         "--sprt 0,10",
+        "--sprt --games 100",
+        "--sprt -a random,pattern",
         "--sprt 10,0 --agents random,pattern",
         "--sprt 0,10 --agents random,pattern --shard 1/2 --seed 1",
         "--alpha 0.1",
