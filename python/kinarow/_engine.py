@@ -145,7 +145,7 @@ class _Engine:
         return Position(
             rows=self.rows,
             cols=self.cols,
-            k=int(self.info.get("kinarow_k", 5)),
+            k=int(self.info.get("kinarow_k", min(5, max(self.rows, self.cols)))),
             rule=_RULES[rule],
             moves=list(moves),
             grid=grid,

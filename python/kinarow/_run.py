@@ -35,7 +35,7 @@ class Run:
 
     @property
     def complete(self) -> bool:
-        """False while the run is unfinished, and its tables are partial."""
+        """False for an unfinished run, or a report of one: its tables are partial."""
         return not (self.folder / "INCOMPLETE").exists()
 
     @property

@@ -26,8 +26,9 @@ def tournament(
     """Plays a tournament, and returns its tables.
 
     Each option is a flag of `kinarow tournament`, with `_` for `-`: a list gives a list, and
-    True a switch. `engines` maps names to commands. With a Dask `client` the run is played there
-    as `shards` shards, by default four for each worker thread.
+    True a switch. `engines` maps names to commands; they come before `agents`, so `sprt` tests
+    the first engine. With a Dask `client` the run is played there as `shards` shards, by default
+    four for each worker thread.
 
         run = kinarow.tournament(size=9, agents=["pattern", "minimax"], games=200, seed=1)
     """

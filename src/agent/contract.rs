@@ -36,6 +36,17 @@ pub trait Agent {
     }
 }
 
+/// So that a [`Kind`](crate::Kind) may choose between types of agent, or hand on a built-in.
+impl<A: Agent + ?Sized> Agent for Box<A> {
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        (**self).choose(position, context)
+    }
+
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        (**self).new_game(rules, seed)
+    }
+}
+
 /// Why an agent has no move. The first three lose the game, and the run goes on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -100,7 +100,7 @@ impl Registry {
             } else if name.starts_with(|c: char| c.is_ascii_digit()) {
                 "put / between an option's values, as in minimax:depth=1/2/4".to_owned()
             } else if name.contains(['.', '/', '\\']) {
-                "a program plays through --engine, as in --engine 'mine=python agent.py'".to_owned()
+                "a program plays in tournament and grade, as in --engine 'mine=python agent.py'".to_owned()
             } else {
                 suggest(name, self.kinds.iter().map(|kind| kind.name.as_str()))
             };

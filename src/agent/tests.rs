@@ -117,7 +117,7 @@ fn bad_specs_say_what_to_write() {
         ("minimax:depth=2,width=3", "join an option to its kind with a colon"),
         ("minimax:4", "write options as key=value"),
         ("minimax:depth=1,2", "put / between an option's values"),
-        ("agent.py", "plays through --engine"),
+        ("agent.py", "as in --engine"),
         ("minimax:depth=4..1", "lowest first"),
         ("minimax:depth=1..9999999999", "more than 1000 agents"),
         ("minimax:depth=1:depth=2", "given twice"),

@@ -7,10 +7,10 @@ use clap::ValueEnum;
 
 use super::board_flags::BoardFlags;
 use super::console;
-use crate::board::Reason;
+use crate::board::{Reason, Rule, Rules};
 use crate::error::{Error, Result};
-use crate::record::read_records;
-use crate::store::{Exporter, Format, files};
+use crate::record::{read_records, record_files};
+use crate::store::{Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
@@ -50,18 +50,9 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     if args.symmetries && format != Format::Samples {
         return Err(Error::input("--symmetries is for training samples: drop it, or use --format samples"));
     }
-    if args
-        .paths
-        .iter()
-        .any(|path| files::is_same(path, &args.out) || files::is_same(&path.join(files::GAMES), &args.out))
-    {
-        return Err(Error::input(format!(
-            "{} is one of the inputs: choose another --out",
-            args.out.display()
-        )));
-    }
+    check_inputs(args)?;
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
-    let (mut unreadable, mut unknown, mut forfeited) = (0, 0, 0);
+    let (mut unreadable, mut unknown, mut forfeited, mut unusual) = (0, 0, 0, None);
     read_records(&args.paths, args.board.stated(), &mut |path, game| {
         let Ok(game) = game.inspect_err(|error| console::error(error)) else {
             unreadable += 1;
@@ -70,6 +61,10 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         game.contradiction().iter().for_each(|what| {
             console::warning(format_args!("{}: line {}: {what}", path.display(), game.record.line))
         });
+        let rules = game.position.rules();
+        if rules.k() != Rules::default_k(rules.rows(), rules.cols()) || rules.rule() != Rule::default() {
+            unusual = Some(rules);
+        }
         match game.outcome() {
             None => unknown += 1,
             // A forfeit says nothing about the moves before it.
@@ -91,6 +86,12 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             console::warning(format_args!("left out {} {why}", counted(games, "game")));
         }
     }
+    if let Some(rules) = unusual.filter(|_| format == Format::Psq) {
+        let (k, rule) = (rules.k(), rules.rule());
+        console::note(format_args!(
+            "PSQ states only a board's size, so read these with --k {k} --rule {rule}"
+        ));
+    }
     if exporter.written == 0 {
         return Err(Error::input("there is no game to write: give records of finished games"));
     }
@@ -98,4 +99,30 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     exporter.finish()?;
     console::status(format_args!("Wrote {written} to {}", args.out.display()));
     Ok(ExitCode::from(if unreadable == 0 { 0 } else { 2 }))
+}
+
+/// Refuses to replace an input, and warns of runs whose games would be missing or repeated.
+fn check_inputs(args: &Args) -> Result<()> {
+    let inputs: Vec<PathBuf> =
+        args.paths.iter().flat_map(|path| record_files(path).unwrap_or_default()).collect();
+    if args.out.exists() && inputs.iter().any(|input| files::is_same(input, &args.out)) {
+        return Err(Error::input(format!(
+            "{} is one of the inputs: choose another --out",
+            args.out.display()
+        )));
+    }
+    let mut overlap = Overlap::default();
+    for input in &inputs {
+        let Some(Ok(run)) = StoredRun::folder_of(input).map(|folder| StoredRun::read(&folder)) else {
+            continue;
+        };
+        if !run.ledger.is_complete(&run.experiment) {
+            console::warning(format_args!(
+                "{} is of an unfinished run, so games are missing",
+                input.display()
+            ));
+        }
+        overlap.add(&run, input).unwrap_or_else(console::warning);
+    }
+    Ok(())
 }

@@ -78,8 +78,8 @@ impl Args {
             openings: Some(Value::from(&"empty")),
             ..Config::default()
         };
-        let mut config =
-            self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default().overridden_by(flags);
+        let file = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let mut config = file.overridden_by(flags).without_pairings();
         if config.agent.iter().any(|agent| agent.command.is_some()) {
             return Err(Error::input(
                 "grade starts no command that a config names: give each engine with --engine",
@@ -134,6 +134,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
 fn publish(args: &Args, grades: &[Grade<'_>], agents: usize, folder: &Folder, seed: u64) -> Result<()> {
     let tables = report::grade_tables(grades);
     tables.iter().try_for_each(|table| write_file(&folder.path().join(table.file), &table.to_csv()))?;
+    files::grade_charts(folder.path()).iter().try_for_each(|chart| files::remove(chart))?;
     report::save_charts(
         &grades.chunks(agents).map(report::grades_chart).collect::<Vec<_>>(),
         folder.path(),

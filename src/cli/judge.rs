@@ -8,7 +8,7 @@ use serde_json::json;
 use super::board_flags::BoardFlags;
 use super::console;
 use crate::board::Cell;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::record::{Diagram, GameRecord, Refereed, describe, parse_cells, read_records, spaced};
 use crate::units::counted;
 
@@ -39,6 +39,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
+    if args.paths.iter().any(|path| !path.exists() && path.to_string_lossy().parse::<Cell>().is_ok()) {
+        return Err(Error::input("a cell is no file: give moves in quotes, as in --moves \"h8 i9\""));
+    }
     if let Some(text) = &args.moves {
         let mut record = GameRecord::default();
         parse_cells(text, &mut record.moves)?;

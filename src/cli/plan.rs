@@ -28,8 +28,21 @@ pub(super) fn headline(experiment: &Experiment, played: u64, threads: usize) -> 
     )
 }
 
+/// Whom a test is of, and what clocks apply.
+pub(super) fn terms(experiment: &Experiment) -> Vec<String> {
+    test(experiment).into_iter().chain(clocks(experiment)).collect()
+}
+
+fn test(experiment: &Experiment) -> Option<String> {
+    let ([low, high], entrants) = (experiment.sprt?.elo, &experiment.entrants);
+    Some(format!(
+        "testing whether {} leads {} by {high} Elo or only {low}",
+        entrants[0].name, entrants[1].name
+    ))
+}
+
 /// What clocks apply, if there are any or there are engines.
-pub(super) fn clocks(experiment: &Experiment) -> Vec<String> {
+fn clocks(experiment: &Experiment) -> Vec<String> {
     let mut groups = BTreeMap::<String, Vec<&str>>::new();
     for entrant in &experiment.entrants {
         let terms = match (entrant.clock.is_set(), entrant.is_engine()) {
@@ -86,7 +99,8 @@ pub(super) fn describe(
         text += &format!("  {entrant}\n");
     }
     let pairings = counted(experiment.pairings.len() as u64, "pairing");
-    text + &format!("{pairings} of {} each\n", counted(experiment.games, "game"))
+    let test = test(experiment).map(|test| format!(", {test}")).unwrap_or_default();
+    text + &format!("{pairings} of {} each{test}\n", counted(experiment.games, "game"))
 }
 
 pub(super) fn warnings(experiment: &Experiment, config: &Config, threads: usize) -> Vec<String> {

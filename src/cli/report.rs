@@ -44,9 +44,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let Pool { mut results, notes, only_run, .. } = Pool::read(&args.paths)?;
+    let Pool { mut results, notes, only_run, unfinished, .. } = Pool::read(&args.paths)?;
     notes.iter().for_each(console::warning);
-    if results.contests.is_empty() {
+    if results.contests.is_empty() && !unfinished {
+        return Err(Error::input(
+            "the shard's share is no games: merge it with the others, and report the whole",
+        ));
+    } else if results.contests.is_empty() {
         return Err(Error::input(format!(
             "the run has finished no games, or has lost its {}: play them with `kinarow resume {}`",
             files::CHECKPOINT,
@@ -58,24 +62,28 @@ pub(super) fn run(args: &Args) -> Result<()> {
         .iter()
         .try_for_each(|anchor| find_name("--anchor", anchor, results.names().into_iter()).map(drop))?;
 
-    let own_folder = only_run.as_ref().map(|_| args.paths[0].as_path());
-    let folder = match (&args.out, own_folder) {
-        (None, Some(own)) if args.exclude.is_empty() && args.anchor.is_none() => Folder::open(own)?,
-        (Some(out), Some(own)) if args.exclude.is_empty() && is_same(out, own) => Folder::open(own)?,
-        (Some(out), _) => report_folder(out, args)?,
-        (None, _) => Folder::fresh("report")?,
+    let own = args.paths[0].as_path();
+    let in_place = only_run.as_ref().is_some_and(|run| !run.has_lost_games)
+        && args.exclude.is_empty()
+        && args.out.as_ref().map_or(args.anchor.is_none(), |out| is_same(out, own));
+    let folder = match &args.out {
+        _ if in_place => Folder::open(own)?,
+        Some(out) => report_folder(out, args)?,
+        None => Folder::fresh("report")?,
     };
-    let recorded_anchor = only_run.as_ref().and_then(|(_, config)| config.anchor.clone());
+    if unfinished && !in_place {
+        folder.mark_partial()?;
+    }
+    let recorded_anchor = only_run.as_ref().and_then(|run| run.config.anchor.clone());
     let anchor = args.anchor.as_ref().map(Value::from).or(recorded_anchor);
-    let config = args.output.over(Config { anchor, png: args.png, ..Config::default() });
+    let png = args.png || files::has_pngs(folder.path());
+    let config = args.output.over(Config { anchor, png, ..Config::default() });
     let publication = match only_run.as_ref().filter(|_| args.exclude.is_empty()) {
-        Some((experiment, _)) => {
-            Publication::new(&results, &config, folder.path()).of_run(experiment, &args.paths[0])
-        }
+        Some(run) => Publication::new(&results, &config, folder.path()).of_run(&run.experiment, own),
         None => Publication::new(&results, &config, folder.path()).repeated_by(command_line(args)),
     };
     publication.write(true)?;
-    publication.print(!results.partial, &notes)
+    publication.print(!unfinished, &notes)
 }
 
 fn exclude(results: &mut Results, names: &[String]) -> Result<()> {

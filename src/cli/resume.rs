@@ -10,7 +10,7 @@ use super::{console, interrupt, plan};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
 use crate::gomocup::Guard;
-use crate::store::{Folder, StoredRun};
+use crate::store::{Folder, StoredRun, files};
 use crate::tournament::{Config, Experiment, Results, Value, preflight};
 use crate::units::counted;
 
@@ -36,6 +36,12 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
     let mut stored = StoredRun::read(&args.folder)?;
     let games = args.games.or(stored.config.games.clone());
     let config = Config { games, threads: args.threads, ..args.output.over(stored.config.clone()) };
+    // Whatever `report` has drawn since is drawn again.
+    let config = Config {
+        no_report: config.no_report && !args.folder.join(files::PAGE).exists(),
+        png: config.png || files::has_pngs(&args.folder),
+        ..config
+    };
     let wanted = config.as_recorded()?;
     check_extension(&stored.experiment, &wanted)?;
     if stored.is_finished() && stored.ledger.is_complete(&wanted) {
@@ -54,12 +60,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
     let _guard = experiment.has_engines().then(Guard::post);
     interrupt::preparing(|halt| preflight(&experiment, halt))?;
     warnings.iter().for_each(console::warning);
-    if !stored.has_its_games() {
-        stored.recount()?;
-        console::note(
-            "games.csv is shorter than the checkpoint says, so the games that it lacks will be played again",
-        );
-    }
+    stored.mend_games()?.into_iter().for_each(console::note);
     folder.begin(&experiment, &config.recorded(&experiment))?;
     Run { experiment, config, folder, warnings }.play(stored.ledger, stored.games_bytes)
 }

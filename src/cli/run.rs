@@ -30,11 +30,12 @@ impl Run {
         let interrupt = interrupt::catch();
         if !quiet {
             console::status(plan::headline(experiment, ledger.reached() - experiment.span().start, threads));
-            plan::clocks(experiment).into_iter().for_each(console::note);
+            plan::terms(experiment).into_iter().for_each(console::note);
         }
 
         let (began, before) = (Instant::now(), ledger.reached());
-        let mut journal = Journal::open(&self.folder, &self.config, games_bytes).map_err(resumable)?;
+        let mut journal =
+            Journal::open(&self.folder, experiment, &self.config, games_bytes).map_err(resumable)?;
         // Any older checkpoint may speak of games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
         let mut watched = Watched::new(&mut journal, experiment, &ledger, quiet);

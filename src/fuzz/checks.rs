@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use super::samples::RUN;
+use super::samples::{CHECKPOINTS, RUN};
 use crate::agent::{Registry, split_list};
 use crate::board::{Position, Rules};
 use crate::error::Result;
@@ -132,6 +132,25 @@ pub(super) fn checkpoint(bytes: &[u8], folder: &Path) -> Result<()> {
 /// A run's `games.csv`, when its checkpoint is lost.
 pub(super) fn journal(bytes: &[u8], folder: &Path) -> Result<()> {
     resume(folder, files::GAMES, bytes)
+}
+
+/// A run's `games.csv` beside its checkpoint. Mending loses no byte, and leaves it ready for the next game.
+pub(super) fn edited_journal(bytes: &[u8], folder: &Path) -> Result<()> {
+    RUN.iter().for_each(|(name, text)| drop(saved(folder, name, text.as_bytes())));
+    saved(folder, files::CHECKPOINT, CHECKPOINTS[0].as_bytes());
+    let path = saved(folder, files::GAMES, bytes);
+    let mut run = StoredRun::read(folder).unwrap();
+    let mended = run.mend_games();
+    let kept = folder.join("games-1.csv");
+    assert_eq!(std::fs::read(if kept.exists() { &kept } else { &path }).unwrap(), bytes);
+    files::remove(&kept).and(mended)?;
+    let games = std::fs::read(path).unwrap();
+    let last = games[..run.games_bytes as usize].split_inclusive(|&byte| byte == b'\n').next_back();
+    assert!(run.ledger.fits(&run.experiment));
+    assert!(
+        run.ledger.next == 0 || tournament::is_row_of(&run.experiment, run.ledger.next - 1, last.unwrap())
+    );
+    Ok(())
 }
 
 /// A run that opens can be reported, and played to its end.

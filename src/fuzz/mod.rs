@@ -26,7 +26,7 @@ impl Parser {
 }
 
 /// All of them.
-pub const PARSERS: [Parser; 10] = [
+pub const PARSERS: [Parser; 11] = [
     Parser { name: "spec", samples: samples::SPECS, read: checks::spec },
     Parser { name: "cells", samples: samples::CELLS, read: checks::cells },
     Parser { name: "book", samples: samples::BOOKS, read: checks::book },
@@ -36,5 +36,6 @@ pub const PARSERS: [Parser; 10] = [
     Parser { name: "config", samples: samples::CONFIGS, read: checks::config },
     Parser { name: "checkpoint", samples: samples::CHECKPOINTS, read: checks::checkpoint },
     Parser { name: "journal", samples: samples::JOURNALS, read: checks::journal },
+    Parser { name: "edited_journal", samples: samples::JOURNALS, read: checks::edited_journal },
     Parser { name: "protocol", samples: samples::PROTOCOL, read: checks::protocol },
 ];

@@ -268,8 +268,12 @@ impl<'a> Engine<'a> {
         self.last_move = Instant::now();
         match cell_at(col, row).filter(|&cell| position.rules().contains(cell)) {
             Some(cell) if position.stone(cell).is_none() => Ok(cell),
-            Some(cell) => Err(AgentError::Illegal(format!("it played {col},{row} ({cell}), which is taken"))),
-            None => Err(AgentError::Illegal(format!("it played {col},{row}, which is off the board"))),
+            cell => {
+                let what = cell.map_or("off the board".to_owned(), |cell| format!("taken ({cell})"));
+                Err(AgentError::Illegal(format!(
+                    "it played row {row}, column {col} (from 0), which is {what}"
+                )))
+            }
         }
     }
 
@@ -300,8 +304,8 @@ impl<'a> Engine<'a> {
         let stillborn = error.reason().is_some() && self.known.is_none();
         match stillborn && self.settings.stillborn.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_STILLBORN {
             true => AgentError::Fatal(format!(
-                "it failed {MOST_STILLBORN} games in a row without making a move. They stay lost in this run, \
-                 so mend it and start a new one. The last time {error}"
+                "it failed {MOST_STILLBORN} games in a row without making a move. Mend it and start a new run, \
+                 since those games stay lost if this one is resumed. The last time {error}"
             )),
             false => error,
         }

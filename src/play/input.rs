@@ -41,7 +41,7 @@ impl Command {
             ("help" | "?", "") => Ok(Self::Help),
             ("quit" | "exit" | "q", "") => Ok(Self::Quit),
             ("save", "") => Err("Name a file to save to, as in: save game.sgf".to_owned()),
-            ("save", path) => Ok(Self::Save(path.into())),
+            ("save", path) => Ok(Self::Save(from_home(path))),
             _ => cell(&normalise(line), rules).map(Self::Move),
         }
     }
@@ -79,6 +79,13 @@ fn coordinates(text: &str) -> Option<(usize, usize)> {
     }
 }
 
+/// A path in which `~` stands for the home folder, as no shell has seen it.
+fn from_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,6 +115,7 @@ mod tests {
         for line in ["x", "8", "a b", "1 2 3", "1.5 2", "é1", "undo 3"] {
             assert!(parse(line).unwrap_err().starts_with("Cannot read"), "{line}");
         }
+        assert_eq!(parse("save ~/a.sgf"), Ok(Command::Save(std::env::home_dir().unwrap().join("a.sgf"))));
         assert_eq!(parse("SAVE \"My Game.sgf\""), Ok(Command::Save("My Game.sgf".into())));
     }
 }

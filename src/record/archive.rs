@@ -4,11 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::game::{GameRecord, Refereed};
-use super::game_table::{GAME_COLUMNS, GameTable};
+use super::game_table::GameTable;
 use super::psq::{MAX_PSQ_MB, REC_SIZE, is_psq, read_psq, read_rec};
 use super::sgf::{MAX_SGF_MB, read_sgf};
 use super::sgf_syntax::{self, Trees};
-use super::sheet::SheetReader;
 use super::stated::Stated;
 use super::text;
 use crate::error::{Error, Result};
@@ -18,6 +17,11 @@ pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> +
 
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a file is named as PSQ, REC or SGF.
+pub(crate) fn is_game_record(path: &Path) -> bool {
+    ["psq", "rec", "sgf"].contains(&extension(path).as_str())
 }
 
 /// The record files in a folder and those below it, with numbers in their natural order.
@@ -30,9 +34,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
                 continue;
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push(path);
-            } else if path.ends_with("games.csv")
-                || ["psq", "rec", "sgf"].contains(&extension(&path).as_str())
-            {
+            } else if path.ends_with("games.csv") || is_game_record(&path) {
                 files.push(path);
             }
         }
@@ -52,10 +54,15 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
+/// The files that a path stands for.
+pub(crate) fn record_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.is_dir() { files_in(path) } else { Ok(vec![path.to_owned()]) }
+}
+
 /// Reads files and folders. A bad game or file goes to `visit` as an error, and the rest are still read.
 pub(crate) fn read_records(paths: &[PathBuf], fallback: Stated, visit: &mut Visitor<'_>) -> Result<()> {
-    for path in paths {
-        let files = if path.is_dir() { files_in(path) } else { Ok(vec![path.clone()]) };
+    // Listed first, so that what `visit` writes is never read.
+    for (path, files) in paths.iter().map(|path| (path, record_files(path))).collect::<Vec<_>>() {
         match files {
             Err(error) => visit(path, Err(error))?,
             Ok(files) => files.iter().try_for_each(|file| read_file(file, fallback, visit))?,
@@ -110,8 +117,7 @@ fn read_trees(text: &str, pass: &mut dyn FnMut(Result<GameRecord>) -> Result<()>
 }
 
 fn read_table(path: &Path, pass: &mut dyn FnMut(Result<GameRecord>) -> Result<()>) -> Result<()> {
-    let columns = [&GAME_COLUMNS[..], &["moves"]].concat();
-    let mut table = match SheetReader::open(path, &[&columns]).and_then(|(sheet, _)| GameTable::new(sheet)) {
+    let mut table = match GameTable::with_moves(path) {
         Ok(table) => table,
         Err(error) => return pass(Err(error)),
     };

@@ -1,5 +1,7 @@
 //! The rows of a games table: kinarow's own `games.csv`, or any with `black`, `white` and `result`.
 
+use std::path::Path;
+
 use super::game::GameRecord;
 use super::notation::parse_cells;
 use super::sheet::{Column, SheetReader};
@@ -27,6 +29,11 @@ impl GameTable {
             sheet.columns(["result", "reason", "game", "plies", "opening_plies", "moves"])?;
         let (board, players) = (sheet.board_columns()?, sheet.columns(["black", "white"])?);
         Ok(Self { sheet, board, players, result, reason, game, plies, opening_plies, moves })
+    }
+
+    /// Opens a table that must have the games' moves.
+    pub fn with_moves(path: &Path) -> Result<Self> {
+        Self::new(SheetReader::open(path, &[&[&GAME_COLUMNS[..], &["moves"]].concat()])?.0)
     }
 
     /// Replaces `key` with bytes that are the same for rows of one board and seating.

@@ -21,7 +21,7 @@ mod stated;
 mod tests;
 pub(crate) mod text;
 
-pub(crate) use archive::read_records;
+pub(crate) use archive::{is_game_record, read_records, record_files};
 pub(crate) use book::{Book, MAX_BOOK_MB};
 pub(crate) use diagram::{CELL_WIDTH, Diagram, MARGIN, symbol};
 pub(crate) use field::{guard, needs_guard};

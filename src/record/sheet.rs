@@ -74,7 +74,7 @@ fn find_header(head: &[u8], layouts: &[&[&str]]) -> Result<(u8, usize, Vec<Strin
     let wanted = layouts.iter().map(|layout| layout.join(",")).collect::<Vec<_>>().join(" or ");
     Err(match nearest {
         (2.., nearly) => format!("{nearly}: add or rename columns, so that its header has {wanted}"),
-        _ => format!("has no header with the columns {wanted}: add one, or name a run's folder"),
+        _ => format!("is no table with the columns {wanted}: give one that is, or name a run's folder"),
     })
 }
 
@@ -214,9 +214,9 @@ impl SheetReader {
                 Some(format!("{path} has no column k, so 5 or the longer side is assumed: add one"))
             }
             (None, Some(_), None) => Some(format!("{path} has no column size, so 15 is assumed: add one")),
-            (None, _, Some(name)) => {
-                Some(format!("{path} has no column size, so {name} tells no boards apart: rename it"))
-            }
+            (None, _, Some(name)) => Some(format!(
+                "{path} has no column size, so all its rows are of one board: if {name} is the size, rename it to size"
+            )),
             _ => None,
         })
     }

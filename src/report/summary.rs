@@ -115,7 +115,17 @@ pub(super) fn conclusion(board: &BoardAnalysis<'_>) -> Option<String> {
         true => {
             format!("{name} is stronger than {}: it leads by {}", matchup.opponent(), lead(matchup.estimate))
         }
-        false => format!("no clear difference: {name} leads by {}", lead(matchup.estimate)),
+        false if matchup.record().draws == matchup.record().games() => {
+            "no difference: every game was drawn".to_owned()
+        }
+        false if matchup.estimate.score == 1.0 => {
+            format!("no clear difference yet: {name} won every game, but there were too few to be sure")
+        }
+        false => format!(
+            "no clear difference: {name} is at {} against {}",
+            lead(matchup.estimate),
+            matchup.opponent()
+        ),
     })
 }
 

@@ -15,6 +15,8 @@ use crate::tournament::Ledger;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Checkpoint<'a> {
+    /// The experiment's digest, since the ledger knows its pairings only by their places.
+    pub pairings: u64,
     /// How much of `games.csv` holds the games that the ledger has counted.
     pub games_bytes: u64,
     pub ledger: Cow<'a, Ledger>,

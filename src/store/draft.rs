@@ -27,7 +27,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn create(path: &Path) -> Result<Self> {
-        let draft = path.with_added_extension("part");
+        let draft = path.with_added_extension("kinarow-part");
         let file = fs::File::create(&draft).map_err(|error| Error::writing(path, &error))?;
         Ok(Self { path: path.to_owned(), draft, file: BufWriter::with_capacity(64 << 10, file) })
     }

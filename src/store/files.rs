@@ -26,8 +26,10 @@ pub(super) const RESULTS: [&str; 9] =
     [RUN, CHECKPOINT, GAMES, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
 /// The files that a report writes, besides its charts.
 pub(crate) const REPORT: [&str; 6] = [WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
-/// How the names of the charts in [`PLOTS`] begin.
-pub(crate) const CHARTS: [&str; 7] = ["heatmap", "colours", "ratings", "lengths", "speed", "boards", "sprt"];
+/// How the names of the charts in [`PLOTS`] begin: those of each board, of a whole run, and of grades.
+pub(crate) const BOARD_CHARTS: [&str; 5] = ["heatmap", "colours", "ratings", "lengths", "speed"];
+pub(crate) const RUN_CHARTS: [&str; 2] = ["boards", "sprt"];
+pub(crate) const GRADES_CHART: &str = "grades";
 
 /// Refuses a file that is in the way, unless `force` is set, or that has no folder to go in.
 pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
@@ -51,6 +53,7 @@ pub(crate) fn check_no_grades(folder: &Path, force: bool) -> Result<()> {
     [GRADES, MISTAKES]
         .iter()
         .map(|name| folder.join(name))
+        .chain(grade_charts(folder))
         .filter(|path| path.exists())
         .try_for_each(|path| check_free(&path, force))
 }
@@ -68,12 +71,46 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
     }
 }
 
-/// The charts that kinarow has drawn into a folder, leaving out any other picture there.
-pub(crate) fn charts(folder: &Path) -> Vec<PathBuf> {
+/// Renames a file to the first free name of the form `games-1.csv`, and returns that.
+pub(super) fn set_aside(path: &Path) -> Result<PathBuf> {
+    let (stem, extension) = (path.file_stem().unwrap_or_default(), path.extension().unwrap_or_default());
+    let numbered =
+        |number| path.with_file_name(format!("{}-{number}.{}", stem.display(), extension.display()));
+    let free = (1..).map(numbered).find(|name| !name.exists()).expect("some number is free");
+    fs::rename(path, &free).map_err(|error| Error::writing(&free, &error))?;
+    Ok(free)
+}
+
+/// The charts that a run draws into a folder, leaving out any other picture there.
+pub(super) fn run_charts(folder: &Path) -> Vec<PathBuf> {
+    charts(
+        folder,
+        |kind, board| if board { BOARD_CHARTS.contains(&kind) } else { RUN_CHARTS.contains(&kind) },
+    )
+}
+
+/// Those, and the charts of an imported table's nameless board.
+pub(super) fn report_charts(folder: &Path) -> Vec<PathBuf> {
+    [run_charts(folder), charts(folder, |kind, board| !board && BOARD_CHARTS.contains(&kind))].concat()
+}
+
+pub(crate) fn grade_charts(folder: &Path) -> Vec<PathBuf> {
+    charts(folder, |kind, board| board && kind == GRADES_CHART)
+}
+
+/// Whether a run's charts have been drawn as PNG too.
+pub(crate) fn has_pngs(folder: &Path) -> bool {
+    run_charts(folder).iter().any(|chart| chart.extension().is_some_and(|extension| extension == "png"))
+}
+
+/// The pictures that `wanted` accepts, by their kind and whether they are named after a board.
+fn charts(folder: &Path, wanted: impl Fn(&str, bool) -> bool) -> Vec<PathBuf> {
     listing(&folder.join(PLOTS), |name| {
         let stem = name.strip_suffix(".svg").or(name.strip_suffix(".png")).unwrap_or_default();
-        let (kind, board) = stem.split_once('-').unwrap_or((stem, ""));
-        CHARTS.contains(&kind) && (board.is_empty() || is_board_label(board))
+        match stem.split_once('-') {
+            Some((kind, board)) => is_board_label(board) && wanted(kind, true),
+            None => wanted(stem, false),
+        }
     })
 }
 

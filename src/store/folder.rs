@@ -51,15 +51,17 @@ impl Folder {
                 path.display()
             )));
         }
-        match RESULTS.iter().find(|name| !force && path.join(name).exists()) {
-            Some(&RUN) if path.join(INCOMPLETE).exists() => Err(Error::input(format!(
+        let taken = own_files(path).into_iter().find(|file| !force && file.exists());
+        match taken.as_ref().and_then(|file| file.strip_prefix(path).ok()) {
+            Some(name) if name == RUN && path.join(INCOMPLETE).exists() => Err(Error::input(format!(
                 "{} already holds a run, which is unfinished: continue it with `kinarow resume`, \
                  choose another --out, or add --force to replace it",
                 path.display()
             ))),
             Some(name) => Err(Error::input(format!(
-                "{} already holds a run (it has {name}): choose another --out, or add --force to replace it",
-                path.display()
+                "{} already holds a run (it has {}): choose another --out, or add --force to replace it",
+                path.display(),
+                name.display()
             ))),
             None => Ok(()),
         }
@@ -72,26 +74,22 @@ impl Folder {
         // Another process may have finished a run here since the first look.
         Self::check(path, force)?;
         if force {
-            let own = [
-                RESULTS.map(|name| path.join(name)).to_vec(),
-                files::charts(path),
-                files::logs(path),
-                files::listing(path, is_book_copy),
-            ];
+            let own = [own_files(path), files::logs(path), files::listing(path, is_book_copy)];
             own.concat().iter().try_for_each(|file| files::remove(file)).map_err(Error::into_input)?;
         }
         Ok(folder)
     }
 
-    /// Makes a folder for a report, or clears an earlier report out of it. Tables that came from
-    /// anywhere else are replaced only with `force`.
+    /// Makes a folder for a report, or clears an earlier report out of it. Tables and pictures that
+    /// came from anywhere else are replaced only with `force`.
     pub fn for_report(path: &Path, force: bool) -> Result<Self> {
-        Self::check(path, force || (path.join(LOCK).exists() && path.join(PAGE).exists()))?;
+        let force = force || (path.join(LOCK).exists() && path.join(PAGE).exists());
+        Self::check(path, force)?;
+        let charts = files::report_charts(path);
+        charts.iter().try_for_each(|chart| files::check_free(chart, force))?;
         let folder = Self::make(path)?;
-        [REPORT.map(|name| path.join(name)).to_vec(), files::charts(path)]
-            .concat()
-            .iter()
-            .try_for_each(|file| files::remove(file))?;
+        let tables = REPORT.iter().chain([&INCOMPLETE]).map(|name| path.join(name));
+        tables.chain(charts).try_for_each(|file| files::remove(&file))?;
         Ok(folder)
     }
 
@@ -127,7 +125,7 @@ impl Folder {
     pub fn begin(&self, experiment: &Experiment, config: &Config) -> Result<()> {
         write_file(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
         // A page or a chart has no way to show that it is out of date.
-        files::charts(&self.path)
+        files::run_charts(&self.path)
             .iter()
             .chain([&self.path.join(PAGE)])
             .try_for_each(|file| files::remove(file))?;
@@ -138,9 +136,19 @@ impl Folder {
         draft::replace(&self.path.join(RUN), text.as_bytes(), true)
     }
 
+    /// Marks a report as one of an unfinished run.
+    pub fn mark_partial(&self) -> Result<()> {
+        write_file(&self.path.join(INCOMPLETE), b"This is a report of a run that had not finished.\n")
+    }
+
     pub fn finish(&self) -> Result<()> {
         files::remove(&self.path.join(INCOMPLETE))
     }
+}
+
+/// The tables and charts that a run would replace in a folder.
+fn own_files(folder: &Path) -> Vec<PathBuf> {
+    [RESULTS.map(|name| folder.join(name)).to_vec(), files::run_charts(folder)].concat()
 }
 
 fn unwritable(path: &Path, error: &std::io::Error) -> Error {

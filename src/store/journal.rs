@@ -12,7 +12,7 @@ use super::files::{GAMES, LOGS};
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::record::GAMES_HEADER;
-use crate::tournament::{Config, Ledger, Sink};
+use crate::tournament::{Config, Experiment, Ledger, Sink};
 
 /// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -21,6 +21,7 @@ const COST_RATIO: u32 = 50;
 
 pub(crate) struct Journal {
     folder: PathBuf,
+    pairings: u64,
     games: Option<File>,
     games_bytes: u64,
     due: Instant,
@@ -33,7 +34,7 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// Continues `games.csv` after its first `games_bytes` bytes, dropping whatever follows them.
-    pub fn open(folder: &Folder, config: &Config, games_bytes: u64) -> Result<Self> {
+    pub fn open(folder: &Folder, experiment: &Experiment, config: &Config, games_bytes: u64) -> Result<Self> {
         let path = folder.path().join(GAMES);
         let open = || {
             let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
@@ -44,6 +45,7 @@ impl Journal {
             (!config.no_games).then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
         let mut journal = Self {
             folder: folder.path().to_owned(),
+            pairings: experiment.digest(),
             games,
             games_bytes,
             due: Instant::now() + INTERVAL,
@@ -63,7 +65,8 @@ impl Journal {
             return Ok(());
         }
         let began = Instant::now();
-        Checkpoint { games_bytes: self.games_bytes, ledger: Cow::Borrowed(ledger) }.save(&self.folder)?;
+        Checkpoint { pairings: self.pairings, games_bytes: self.games_bytes, ledger: Cow::Borrowed(ledger) }
+            .save(&self.folder)?;
         self.due = Instant::now() + INTERVAL.max(began.elapsed() * COST_RATIO);
         self.saved = ledger.reached();
         Ok(())

@@ -2,16 +2,13 @@
 //! and their games follow on from each other.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
-use super::files::{self, GAMES};
+use super::files;
 use super::folder::Folder;
 use super::journal::Journal;
 use super::stored::StoredRun;
 use crate::error::{Error, Result};
-use crate::record::GAMES_HEADER;
 use crate::tournament::{AgentConfig, Config, Experiment, Ledger, Shard, Sink};
 
 /// How many missing shards an error names.
@@ -56,10 +53,8 @@ impl Shards {
             } else if !run.is_finished() {
                 problems
                     .push(format!("shard {shard} in {name} is unfinished: finish it with `kinarow resume`"));
-            } else if !run.has_its_games() {
-                problems.push(format!(
-                    "shard {shard} in {name} has lost part of its {GAMES}: copy or play it again"
-                ));
+            } else if let Err(error) = run.check_games() {
+                problems.push(error.to_string());
             }
         }
         let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
@@ -85,11 +80,11 @@ impl Shards {
     pub fn join(&self, folder: &Folder) -> Result<Ledger> {
         folder.begin(&self.experiment, &self.config.recorded(&self.experiment))?;
         let (mut ledger, mut journal) =
-            (Ledger::new(&self.experiment), Journal::open(folder, &self.config, 0)?);
+            (Ledger::new(&self.experiment), Journal::open(folder, &self.experiment, &self.config, 0)?);
         for path in &self.paths {
             let run = StoredRun::read(path)?;
             if journal.wants_rows() {
-                copy_rows(&run, &mut journal)?;
+                run.pass_games(&mut |rows| journal.rows(rows))?;
             }
             for log in files::logs(path) {
                 let text = std::fs::read(&log).map_err(|error| Error::reading(&log, &error))?;
@@ -114,7 +109,7 @@ fn difference(one: &StoredRun, other: &StoredRun) -> Option<String> {
     let keys = |run: &StoredRun| {
         let config = run.experiment.to_config();
         let agent = config.agent.iter().map(AgentConfig::identity).collect();
-        toml::Table::try_from(Config { shard: None, agent, ..config }).unwrap_or_default()
+        toml::Table::try_from(Config { shard: None, version: None, agent, ..config }).unwrap_or_default()
     };
     let (own, others) = (keys(one), keys(other));
     let same_books = one.experiment.books().iter().map(|book| &book.text).eq(other
@@ -128,18 +123,4 @@ fn difference(one: &StoredRun, other: &StoredRun) -> Option<String> {
         .or((!same_books).then_some("book"))
         .or((shard_of(one).count != shard_of(other).count).then_some("number of shards"));
     what.map(|what| format!("they differ in {what}"))
-}
-
-fn copy_rows(run: &StoredRun, journal: &mut Journal) -> Result<()> {
-    let (path, header) = (run.path.join(GAMES), GAMES_HEADER.len() as u64);
-    let unreadable = |error| Error::reading(&path, &error);
-    let mut file = File::open(&path).map_err(unreadable)?;
-    file.seek(SeekFrom::Start(header)).map_err(unreadable)?;
-    let (mut rows, mut buffer) = (file.take(run.games_bytes.saturating_sub(header)), vec![0; 1 << 20]);
-    loop {
-        match rows.read(&mut buffer).map_err(unreadable)? {
-            0 => return Ok(()),
-            length => journal.rows(&buffer[..length])?,
-        }
-    }
 }

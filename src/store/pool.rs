@@ -1,11 +1,11 @@
 //! Pools the results of run folders and tables, refusing what would mislead.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::files::{GAMES, WIN_RATES};
 use super::import;
+use super::overlap::{Overlap, twice};
 use super::roster::Roster;
 use super::stored::StoredRun;
 use crate::board::mix_text;
@@ -21,15 +21,25 @@ pub(crate) struct Pool {
     pub results: Results,
     pub notes: Vec<String>,
     /// The run, if it is the only input.
-    pub only_run: Option<(Experiment, Config)>,
+    pub only_run: Option<OnlyRun>,
+    /// Whether some input is of a run that has games still to play.
+    pub unfinished: bool,
     /// Each input, with the run folder or file that it stands for.
     sources: Vec<(PathBuf, PathBuf)>,
     agents: HashMap<String, (AgentConfig, PathBuf)>,
-    /// The pairs that runs have played, by what determines their games.
-    played: HashMap<u64, Vec<(Range<u64>, PathBuf)>>,
+    overlap: Overlap,
+    /// The first run's limit on a game's length.
+    max_plies: Option<Option<usize>>,
     /// A digest of each input's results.
     digests: HashMap<u64, PathBuf>,
     roster: Roster,
+}
+
+pub(crate) struct OnlyRun {
+    pub experiment: Experiment,
+    pub config: Config,
+    /// Whether its tables count games that it no longer has, and so must not be written again.
+    pub has_lost_games: bool,
 }
 
 impl Pool {
@@ -44,17 +54,13 @@ impl Pool {
             pool.check_is_no_copy(&results, path)?;
             pool.absorb(results, paths.len() == 1).map_err(|error| error.at(path.display()))?;
         }
+        pool.results.partial |= pool.unfinished;
         Ok(pool)
     }
 
     fn add_source(&mut self, path: &Path) -> Result<()> {
         let real = path.canonicalize().map_err(|error| Error::reading(path, &error))?;
-        let is_own_table = real.is_file() && [GAMES, WIN_RATES].iter().any(|name| real.ends_with(name));
-        let source = real
-            .parent()
-            .filter(|parent| is_own_table && StoredRun::is_at(parent))
-            .unwrap_or(&real)
-            .to_owned();
+        let source = StoredRun::folder_of(path).unwrap_or(real);
         if let Some((other, _)) = self.sources.iter().find(|(_, other)| *other == source) {
             return Err(twice(other, path, "they are the same results"));
         }
@@ -66,6 +72,10 @@ impl Pool {
         let inside = [GAMES, WIN_RATES].map(|name| path.join(name)).into_iter().find(|file| file.is_file());
         if path.is_dir() && inside.is_none() {
             StoredRun::check_is_at(path)?;
+        }
+        // A table is worth reading even if the rest of its run is not.
+        if let Some(run) = StoredRun::folder_of(path).and_then(|folder| StoredRun::read(&folder).ok()) {
+            self.add_run(&run, path)?;
         }
         import::read(inside.as_deref().unwrap_or(path), &mut self.notes)
     }
@@ -87,7 +97,28 @@ impl Pool {
     }
 
     fn read_run(&mut self, path: &Path, alone: bool) -> Result<Results> {
-        let StoredRun { config, experiment, ledger, .. } = StoredRun::read(path)?;
+        let run = StoredRun::read(path)?;
+        self.check_agents(&run.experiment, path)?;
+        self.add_run(&run, path)?;
+        let has_lost_games = run.has_lost_games();
+        let StoredRun { config, experiment, ledger, .. } = run;
+        let results = Results::new(&experiment, ledger);
+        self.only_run = alone.then_some(OnlyRun { experiment, config, has_lost_games });
+        Ok(results)
+    }
+
+    fn add_run(&mut self, run: &StoredRun, path: &Path) -> Result<()> {
+        self.unfinished |= !run.ledger.is_complete(&run.experiment);
+        if *self.max_plies.get_or_insert(run.experiment.max_plies) != run.experiment.max_plies {
+            self.notes.push(format!(
+                "{} has another --max-plies than the first run, so its draws mean something else",
+                path.display()
+            ));
+        }
+        self.overlap.add(run, path)
+    }
+
+    fn check_agents(&mut self, experiment: &Experiment, path: &Path) -> Result<()> {
         for entrant in &experiment.entrants {
             let (known, other) = self
                 .agents
@@ -102,28 +133,7 @@ impl Pool {
                 )));
             }
         }
-        for (index, pairing) in experiment.pairings.iter().enumerate() {
-            // Shards of one experiment have the same seeds, but play different pairs.
-            let pairs = experiment.pairs_before(experiment.span().start, index)
-                ..experiment.pairs_before(ledger.next, index);
-            let openings = &experiment.boards[pairing.board].openings;
-            let book = openings.book().map(|book| book.digest()).unwrap_or_default();
-            let played = self.played.entry(mix_text(pairing.seed(book), &openings.to_string())).or_default();
-            if let Some((_, other)) =
-                played.iter().find(|(other, _)| pairs.start.max(other.start) < pairs.end.min(other.end))
-            {
-                let [first, second] = experiment.seated(pairing).map(|entrant| &entrant.name);
-                return Err(twice(
-                    other,
-                    path,
-                    &format!("both played {first} against {second} with seed {}", experiment.seed),
-                ));
-            }
-            played.push((pairs, path.to_owned()));
-        }
-        let results = Results::new(&experiment, ledger);
-        self.only_run = alone.then_some((experiment, config));
-        Ok(results)
+        Ok(())
     }
 
     fn absorb(&mut self, results: Results, alone: bool) -> Result<()> {
@@ -145,9 +155,4 @@ impl Pool {
         }
         Ok(())
     }
-}
-
-fn twice(first: &Path, second: &Path, why: &str) -> Error {
-    let (first, second) = (first.display(), second.display());
-    Error::input(format!("{first} and {second} would count the same games twice, as {why}: leave one out"))
 }

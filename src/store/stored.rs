@@ -1,13 +1,12 @@
 //! A run folder, read back.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::{Checkpoint, damaged};
-use super::files::{GAMES, INCOMPLETE, RUN};
+use super::files::{CHECKPOINT, GAMES, INCOMPLETE, RUN, WIN_RATES};
+use super::games_file::GamesFile;
 use crate::error::{Error, Result};
-use crate::tournament::{Config, Experiment, Ledger, recount};
+use crate::tournament::{Config, Experiment, Ledger};
 
 pub(crate) struct StoredRun {
     pub path: PathBuf,
@@ -25,7 +24,7 @@ impl StoredRun {
     }
 
     pub fn check_is_at(path: &Path) -> Result<()> {
-        let remedy = match path.join(INCOMPLETE).exists() {
+        let remedy = match path.join(INCOMPLETE).exists() && !path.join(WIN_RATES).exists() {
             true => "it was stopped before its first game, so start it again with `kinarow tournament`",
             false => "name a folder that `kinarow tournament` wrote",
         };
@@ -40,46 +39,60 @@ impl StoredRun {
         let config = Config::read(&path.join(RUN))?;
         let experiment = config.as_recorded().map_err(|error| error.at(path.join(RUN).display()))?;
         let checkpoint = Checkpoint::load(path).and_then(|checkpoint| match checkpoint {
-            Some(checkpoint) if !checkpoint.ledger.fits(&experiment) => {
+            Some(checkpoint)
+                if checkpoint.pairings == experiment.digest() && !checkpoint.ledger.fits(&experiment) =>
+            {
                 Err(damaged(path, format_args!("it does not match {RUN}")))
             }
             sound => Ok(sound),
         });
-        let (ledger, games_bytes) = (Ledger::new(&experiment), 0);
-        let mut run = Self { path: path.to_owned(), config, experiment, ledger, games_bytes };
-        match checkpoint {
-            Ok(Some(checkpoint)) => {
-                (run.ledger, run.games_bytes) = (checkpoint.ledger.into_owned(), checkpoint.games_bytes)
-            }
-            Err(error) if run.games_len().is_none() => return Err(error),
-            _ => run.recount()?,
-        }
-        Ok(run)
-    }
-
-    fn games_len(&self) -> Option<u64> {
-        self.path.join(GAMES).metadata().ok().map(|metadata| metadata.len()).filter(|_| !self.config.no_games)
-    }
-
-    /// Whether `games.csv` still has all the games that the ledger has counted.
-    pub fn has_its_games(&self) -> bool {
-        self.games_len().unwrap_or(0) >= self.games_bytes
-    }
-
-    /// Takes the ledger back to the whole games that `games.csv` holds.
-    pub fn recount(&mut self) -> Result<()> {
-        let path = self.path.join(GAMES);
-        (self.ledger, self.games_bytes) = match self.games_len() {
-            Some(_) => File::open(&path)
-                .and_then(|file| recount(&self.experiment, BufReader::with_capacity(1 << 20, file)))
-                .map_err(|error| Error::reading(&path, &error))?,
-            None => (Ledger::new(&self.experiment), 0),
+        let games = GamesFile::new(path, &experiment);
+        let has_games = !config.no_games && games.path.exists();
+        let (ledger, games_bytes) = match checkpoint {
+            Ok(Some(checkpoint)) if checkpoint.pairings != experiment.digest() => return Err(edited(path)),
+            Ok(Some(checkpoint)) if config.no_games => (checkpoint.ledger.into_owned(), 0),
+            Ok(Some(checkpoint)) => (checkpoint.ledger.into_owned(), checkpoint.games_bytes),
+            _ if has_games => games.recount()?.ok_or_else(|| beyond_recount(path))?,
+            Ok(None) => (Ledger::new(&experiment), 0),
+            Err(error) => return Err(error),
         };
-        Ok(())
+        Ok(Self { path: path.to_owned(), config, experiment, ledger, games_bytes })
+    }
+
+    /// The run that wrote a table, if the table is still in its folder.
+    pub fn folder_of(table: &Path) -> Option<PathBuf> {
+        let table = table.canonicalize().ok()?;
+        let is_own = table.is_file() && [GAMES, WIN_RATES].iter().any(|name| table.ends_with(name));
+        table.parent().filter(|folder| is_own && Self::is_at(folder)).map(Path::to_owned)
+    }
+
+    pub(super) fn is_under_way(&self) -> bool {
+        self.path.join(INCOMPLETE).exists()
+    }
+
+    /// Whether it was finished once, and its tables count games that it no longer has.
+    pub fn has_lost_games(&self) -> bool {
+        !self.ledger.is_complete(&self.experiment) && !self.is_under_way()
     }
 
     /// Whether it has played all its games and written all its files.
     pub fn is_finished(&self) -> bool {
-        self.ledger.is_complete(&self.experiment) && !self.path.join(INCOMPLETE).exists()
+        self.ledger.is_complete(&self.experiment) && !self.is_under_way()
     }
+}
+
+fn edited(folder: &Path) -> Error {
+    Error::input(format!(
+        "{} has other names, boards or seed than its games were played with: undo the change. \
+         To relabel agents, edit a copy of {WIN_RATES} and report that",
+        folder.join(RUN).display()
+    ))
+}
+
+pub(super) fn beyond_recount(folder: &Path) -> Error {
+    Error::input(format!(
+        "{} has no sound {CHECKPOINT}, and its {GAMES} is not as the run wrote it: put either back, \
+         or give {GAMES} itself to `kinarow report`",
+        folder.display()
+    ))
 }

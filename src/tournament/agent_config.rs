@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::value::{Value, list, optional};
+use super::value::{Value, list, no_decimals, optional};
 use crate::error::{Error, Result};
 use crate::gomocup::{DEFAULT_STARTUP, EngineSettings};
 use crate::units::{Bytes, Time};
@@ -14,6 +14,7 @@ use crate::units::{Bytes, Time};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentConfig {
+    #[serde(deserialize_with = "no_decimals")]
     pub name: Option<Value>,
     pub spec: Option<String>,
     /// The revision that the agent had when the file was written.
@@ -30,7 +31,7 @@ pub(crate) struct AgentConfig {
     pub memory: Option<Value>,
     pub pause: Option<Value>,
     pub startup_time: Option<Value>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "no_decimals", skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, Value>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub info: BTreeMap<String, Value>,
@@ -60,7 +61,11 @@ impl CommandLine {
 impl AgentConfig {
     /// The table that `--engine NAME=COMMAND` stands for.
     pub fn of_engine(Value(text): &Value) -> Result<Self> {
-        let (name, command) = text.split_once('=').ok_or_else(|| {
+        // In `python agent.py --rate=3`, the sign belongs to the command.
+        let split = text
+            .split_once('=')
+            .filter(|(name, _)| !name.split(' ').any(|word| word.len() > 1 && word.starts_with('-')));
+        let (name, command) = split.ok_or_else(|| {
             Error::input(format!(
                 "--engine {text:?} has no name: write NAME=COMMAND, as in 'mine=python agent.py'"
             ))

@@ -30,6 +30,10 @@ impl Config {
         let openings = self.board.iter_mut().map(|board| &mut board.openings).chain([&mut self.openings]);
         for Value(book) in openings.flatten().filter(|Value(text)| names_a_book(text)) {
             *book = folder.join(&book).to_string_lossy().into_owned();
+            // The folder's name may read as a generator's.
+            if !names_a_book(book) {
+                book.insert_str(0, "./");
+            }
         }
         let engines: Vec<AgentConfig> = self
             .engine

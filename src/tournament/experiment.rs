@@ -2,13 +2,13 @@ use std::ops::Range;
 
 use super::config::{BoardConfig, Config};
 use super::entrant::Entrant;
-use super::openings::{BookFile, OPENINGS_REVISION, Openings};
+use super::openings::{BookFile, Openings};
 use super::schedule::{Shard, Slot};
 use super::value::Value;
 use crate::board::{Position, Rules, mix, mix_text};
 use crate::error::Result;
 use crate::record::RowFormat;
-use crate::release::{FORMAT, VERSION};
+use crate::release::FORMAT;
 use crate::stats::Sprt;
 
 /// Everything that decides a tournament's games, checked and with no default left open.
@@ -26,6 +26,9 @@ pub(crate) struct Experiment {
     pub shard: Option<Shard>,
     /// In schedule order.
     pub pairings: Vec<Pairing>,
+    /// The release that plays it, and its generators' revision: for a stored run, those recorded.
+    pub version: String,
+    pub openings_revision: u32,
 }
 
 /// Rules, and where the games under them start.
@@ -140,16 +143,19 @@ impl Experiment {
         )
     }
 
-    /// How `games.csv` writes each pairing's first and second leg.
+    /// How `games.csv` writes a pairing's first and second leg.
+    pub fn legs(&self, pairing: &Pairing) -> [RowFormat; 2] {
+        let (rules, [first, second]) = (self.boards[pairing.board].rules, self.seated(pairing));
+        [RowFormat::new(rules, &first.name, &second.name), RowFormat::new(rules, &second.name, &first.name)]
+    }
+
     pub fn row_formats(&self) -> Vec<[RowFormat; 2]> {
-        let formats = self.pairings.iter().map(|pairing| {
-            let (rules, [first, second]) = (self.boards[pairing.board].rules, self.seated(pairing));
-            [
-                RowFormat::new(rules, &first.name, &second.name),
-                RowFormat::new(rules, &second.name, &first.name),
-            ]
-        });
-        formats.collect()
+        self.pairings.iter().map(|pairing| self.legs(pairing)).collect()
+    }
+
+    /// A digest of the seed, and of the boards and names of the pairings in their order.
+    pub fn digest(&self) -> u64 {
+        self.pairings.iter().fold(0, |digest, pairing| mix(digest, pairing.key))
     }
 
     /// The config that resolves to this experiment.
@@ -160,8 +166,8 @@ impl Experiment {
         };
         Config {
             format: Some(FORMAT),
-            version: Some(VERSION.to_owned()),
-            openings_revision: Some(OPENINGS_REVISION),
+            version: Some(self.version.clone()),
+            openings_revision: Some(self.openings_revision),
             seed: Some(Value::from(&self.seed)),
             games: Some(Value::from(&self.games)),
             gauntlet: self.gauntlet.as_ref().map(Value::from),

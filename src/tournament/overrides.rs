@@ -8,6 +8,7 @@ impl Config {
     /// This config, with whatever `flags` sets taking the place of its own.
     pub fn overridden_by(mut self, flags: Self) -> Self {
         self.yield_boards(&flags);
+        self.share_clocks();
         self.agent.retain(|agent| {
             if agent.command.is_some() { flags.engine.is_empty() } else { flags.agents.is_empty() }
         });
@@ -48,6 +49,36 @@ impl Config {
             dry_run: flags.dry_run || self.dry_run,
             ..self
         }
+    }
+
+    /// This config, less what bears only on how agents meet each other.
+    pub fn without_pairings(self) -> Self {
+        Self {
+            games: None,
+            gauntlet: None,
+            shard: None,
+            anchor: None,
+            sprt: None,
+            sprt_model: None,
+            alpha: None,
+            beta: None,
+            ..self
+        }
+    }
+
+    /// A `run.toml` records each agent's own clock. What all of them share is the experiment's,
+    /// and holds for the agents that flags bring in too.
+    fn share_clocks(&mut self) {
+        let (Some(_), [first, rest @ ..]) = (self.format, &self.agent[..]) else { return };
+        let share = |key: &mut Option<Value>, of: fn(&AgentConfig) -> &Option<Value>| {
+            if key.is_none() && rest.iter().all(|agent| of(agent) == of(first)) {
+                key.clone_from(of(first));
+            }
+        };
+        share(&mut self.move_time, |agent| &agent.move_time);
+        share(&mut self.game_time, |agent| &agent.game_time);
+        share(&mut self.increment, |agent| &agent.increment);
+        share(&mut self.time_margin, |agent| &agent.time_margin);
     }
 
     /// Takes out of the `[[board]]` tables whatever the flags set. New sizes replace the tables,

@@ -9,6 +9,7 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 
 use super::batch::Summary;
+use super::by_reason;
 use super::record::Record;
 use super::timing::Timing;
 use crate::board::{MAX_CELLS, Reason, Side, mix};
@@ -37,6 +38,7 @@ pub(crate) struct Tally {
     /// Imported games whose colours are unknown.
     pub colourless: Record,
     /// By [`Reason`], in the order of [`Reason::ALL`].
+    #[serde(with = "by_reason")]
     pub by_reason: [Record; Reason::ALL.len()],
     /// Pairs, by the half points that they scored.
     pub pairs: [u64; 5],

@@ -71,6 +71,17 @@ pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<
     items.into_iter().map(Value::from_toml).collect::<Result<_, _>>().map_err(D::Error::custom)
 }
 
+/// Reads values that are text, for which the number `3.10` would quietly become "3.1".
+pub(super) fn no_decimals<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    if value.is_float() || value.as_table().is_some_and(|table| table.values().any(toml::Value::is_float)) {
+        return Err(D::Error::custom("a decimal number may lose digits, so it cannot stand for text"));
+    }
+    value.try_into().map_err(|error: toml::de::Error| D::Error::custom(error.message()))
+}
+
 pub(super) fn parse<T: FromStr<Err: Display>>(flag: &str, text: &str) -> Result<T> {
     text.trim().parse().map_err(|error| Error::input(error).at(flag))
 }
@@ -93,7 +104,10 @@ pub(super) fn list<T: FromStr<Err: Display> + PartialEq>(flag: &str, values: &[V
         }
         let ends =
             text.split_once("..").and_then(|(from, to)| from.parse::<usize>().ok().zip(to.parse().ok()));
-        let texts = match ends.filter(|(from, to)| from <= to) {
+        let texts = match ends {
+            Some((from, to)) if from > to => {
+                return Err(Error::input(format!("{flag} {text} runs backwards: put the lowest first")));
+            }
             // One past the largest board is enough to be refused.
             Some((from, to)) => (from..=to).take(MAX_SIDE + 2).map(|n| n.to_string()).collect(),
             None => vec![text.to_owned()],

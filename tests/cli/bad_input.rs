@@ -1,4 +1,4 @@
-use crate::harness::Sandbox;
+use crate::harness::{Sandbox, assert_has};
 
 #[test]
 fn bad_input_gets_one_line_and_changes_nothing() {
@@ -6,6 +6,8 @@ fn bad_input_gets_one_line_and_changes_nothing() {
     sandbox.write("typo.toml", "seed = 1\ngmaes = 10\n");
     sandbox.write("table.toml", "[[board]]\nsize = 9\nrules = 'renju'\n");
     sandbox.write("bare.toml", "openings = empty\n");
+    sandbox.write("decimal-name.toml", "[[agent]]\nspec = 'random'\nname = 1.10\n");
+    sandbox.write("decimal-env.toml", "[[agent]]\nname = 'a'\ncommand = 'a'\nenv = { V = 3.10 }\n");
     sandbox.write("newer.toml", "format = 2\nnovelty = true\n");
     sandbox.write("binary.toml", [0, 0, 0, 1]);
     let before = sandbox.snapshot("");
@@ -13,6 +15,7 @@ fn bad_input_gets_one_line_and_changes_nothing() {
         "--size 0",
         "--size 33",
         "--size 3,big",
+        "--size 15..7",
         "-n 100",
         "--board 9",
         "--agents minimax pattern",
@@ -35,7 +38,9 @@ fn bad_input_gets_one_line_and_changes_nothing() {
         "--gmaes 4",
         "--threads 0",
         "--seed x",
+        "--engine 'python agent.py --rate=3'",
         "--openings random",
+        "--openings balanced",
         "--openings random:3 --size 3 --k 2",
         "--openings ballanced:4",
         "--move-time 100",
@@ -53,6 +58,8 @@ fn bad_input_gets_one_line_and_changes_nothing() {
         "--config typo.toml",
         "--config table.toml",
         "--config bare.toml",
+        "--config decimal-name.toml",
+        "--config decimal-env.toml",
         "--config newer.toml",
         "--config binary.toml",
     ]
@@ -65,11 +72,16 @@ fn bad_input_gets_one_line_and_changes_nothing() {
     assert_eq!(sandbox.snapshot(""), before);
 }
 
+#[test]
+fn an_input_of_the_wrong_kind_is_pointed_to_its_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.sgf", "(;GM[4]SZ[15];B[hh])");
+    assert_has(&sandbox.refused("report game.sgf"), "kinarow export --format csv");
+    assert_has(&sandbox.refused("judge h8 i9"), "--moves");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn an_unwritable_folder_is_refused_before_any_game() {
-    crate::harness::assert_has(
-        &Sandbox::new().refused("tournament --out /proc/kinarow"),
-        "cannot write /proc/kinarow",
-    );
+    assert_has(&Sandbox::new().refused("tournament --out /proc/kinarow"), "cannot write /proc/kinarow");
 }

@@ -33,7 +33,7 @@ fn each_fault_costs_its_game_with_its_reason_and_leaves_a_transcript() {
         ("endless-line", "", "timeout", "endless output"),
         ("stderr-flood", "--move-time 300ms", "timeout", "| y"),
         ("occupied", "", "illegal", "which is taken"),
-        ("off-board", "", "illegal", "it played 15,0, which is off the board"),
+        ("off-board", "", "illegal", "it played row 0, column 15 (from 0), which is off the board"),
         ("negative", "", "illegal", "off the board"),
         ("steady", "--game-time 500ms --time-margin 0", "timeout", ""),
     ] {

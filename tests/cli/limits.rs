@@ -76,7 +76,7 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         ("judge deep.sgf", "10,000 deep"),
         ("judge values.sgf", "100,000 values"),
         ("report row.csv", "over 1 MB long"),
-        ("report header.csv", "no header"),
+        ("report header.csv", "is no table"),
         ("report name.csv", "1 to 1,000 characters"),
         ("report games.csv", "over 1,000,000,000,000 games"),
         ("report agents.csv", "over 1000 agents"),

@@ -5,15 +5,18 @@ mod bad_input;
 mod baseline;
 mod books;
 #[cfg(unix)]
+mod edited_runs;
 mod engines;
 mod harness;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
+mod own_files;
 mod play;
 mod promises;
 mod records;
 mod report;
+mod reruns;
 mod resume;
 mod shards;
 mod small_boards;

@@ -142,6 +142,7 @@ fn the_rust_api_keeps_its_signatures() {
         assert_eq!(read, (Some(2u64), Some(2f64), Some("2")));
         Ok(First)
     });
+    let _ = Kind::new("boxed", "", |_| Ok(Registry::default().build("random")?));
     let registry = Registry::default().with(kind.numeric_option("n", ""));
     let tournament =
         Tournament::new().board(rules).agent("first:n=2").openings("empty").games(2).seed(7).threads(1);

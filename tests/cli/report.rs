@@ -41,7 +41,16 @@ fn a_win_rate_table_is_no_surer_than_its_run() {
     let table =
         |wins| format!("agent,opponent,wins,draws,losses,score_low,score_high\nb,a,{wins},0,4,30%,70%\n");
     [4, 5, 40].into_iter().for_each(|wins| sandbox.write(&format!("{wins}.csv"), table(wins)));
-    assert_has(&sandbox.ok("report 40.csv -o out").err, "line 2: score_low and score_high are not");
+    assert_has(&sandbox.ok("report 40.csv -o out").err, "line 2: score, score_low and score_high do not fit");
+    for stale in ["11,1,8,,0.54,0.60", "11,1,8,0.62,0.51,0.73"] {
+        sandbox.write(
+            "typed.csv",
+            format!("agent,opponent,wins,draws,losses,score,score_low,score_high\na,b,{stale}\n"),
+        );
+        let ran = sandbox.ok("report typed.csv -o out");
+        assert_has(&ran.err, "do not fit the counts");
+        assert_has(&ran.out, "no clear difference");
+    }
     assert_has(&sandbox.ok("report 4.csv 5.csv -o out").err, "intervals cannot be pooled");
 }
 
@@ -155,7 +164,7 @@ fn a_doubtful_table_is_refused_with_its_cause() {
         (rates(""), "holds no games"),
         (rates("a,b,1,2,3\n\"") + &"x".repeat(3 << 20), "a quote is not closed"),
         ("black,white,result\r\na,b,black\r\n\r\n\r\na,b,1-0".to_owned(), "line 5: result is \"1-0\""),
-        ("first,second\na,b".to_owned(), "has no header with the columns black,white,result"),
+        ("first,second\na,b".to_owned(), "is no table with the columns black,white,result"),
         ("PK\0\0\0".to_owned(), "not a text file"),
     ] {
         sandbox.write("table.csv", table);
@@ -191,7 +200,7 @@ fn a_table_is_told_what_it_lacks_and_what_is_assumed() {
     for (column, warning) in [
         ("size", "has no column k"),
         ("k", "so 15 is assumed"),
-        ("board_size", "board_size tells no boards apart"),
+        ("board_size", "if board_size is the size, rename it to size"),
     ] {
         sandbox.write("games.csv", format!("black,white,result,{column}\na,b,black,7\n"));
         assert_has(&sandbox.ok("report games.csv -o out").err, warning);
@@ -203,7 +212,9 @@ fn two_agents_get_a_conclusion() {
     let sandbox = Sandbox::new();
     for (counts, conclusion) in [
         ("750,0,250", "a is stronger than b: it leads by +191 Elo (+167 to +217)"),
-        ("49,0,51", "no clear difference: b leads by +7 Elo (-62 to +76)"),
+        ("49,0,51", "no clear difference: b is at +7 Elo (-62 to +76) against a"),
+        ("3,0,0", "no clear difference yet: a won every game"),
+        ("0,9,0", "no difference: every game was drawn"),
         ("100,0,0", "a is stronger than b: it leads by at least +566 Elo"),
     ] {
         sandbox.write("scores.csv", format!("agent,opponent,wins,draws,losses\na,b,{counts}\n"));

@@ -16,7 +16,7 @@ use std::path::Path;
 use super::analysis::{Analysis, BoardAnalysis};
 use crate::error::{Error, Result};
 use crate::grade::Grade;
-use crate::store::files::{CHARTS, PLOTS};
+use crate::store::files::{BOARD_CHARTS, GRADES_CHART, PLOTS, RUN_CHARTS};
 use crate::store::write_file;
 use scene::Scene;
 
@@ -42,7 +42,10 @@ pub(crate) struct Chart {
 
 impl Chart {
     fn new(kind: &str, board: Option<(usize, &BoardAnalysis<'_>)>, scene: Scene) -> Self {
-        debug_assert!(CHARTS.contains(&kind), "--force must know the chart for a run's own");
+        debug_assert!(
+            BOARD_CHARTS.contains(&kind) || RUN_CHARTS.contains(&kind),
+            "--force must know the chart for a run's own"
+        );
         let stem = match board.and_then(|(_, board)| board.rules) {
             Some(rules) => {
                 format!("{kind}-{}", rules.label())
@@ -70,7 +73,7 @@ pub(crate) fn charts(analysis: &Analysis<'_>) -> Vec<Chart> {
 pub(crate) fn grades_chart(of_one_board: &[Grade<'_>]) -> Chart {
     let scene = grades::draw(of_one_board);
     Chart {
-        stem: format!("grades-{}", of_one_board[0].paper.rules.label()),
+        stem: format!("{GRADES_CHART}-{}", of_one_board[0].paper.rules.label()),
         board: None,
         svg: scene.to_svg(),
         scene,

@@ -70,7 +70,7 @@ impl Scene {
         title: &str,
         label: impl Fn(f64) -> String,
     ) {
-        for tick in y.ticks(40.0, 1.0) {
+        for tick in y.ticks(28.0, 1.0) {
             self.line([(left, y.at(tick)), (right, y.at(tick))], FAINT, 1.0);
             self.text(&label(tick), (left - 8.0, y.at(tick)), Align::Right, MUTED);
         }

@@ -1,9 +1,9 @@
 //! Strength against time per move.
 
-use plotters::style::WHITE;
+use plotters::style::{RGBColor, WHITE};
 
 use super::parts::{Scale, board_scene, shortened, shown};
-use super::scene::{Align, FAINT, GOOD, INK, Scene, TOP};
+use super::scene::{Align, GOOD, INK, PALETTE, Point, Scene, TOP};
 use crate::report::analysis::BoardAnalysis;
 use crate::report::summary::signed;
 use crate::units::duration;
@@ -11,7 +11,9 @@ use crate::units::duration;
 const LEFT: f64 = 72.0;
 const WIDTH: f64 = 520.0;
 const LABEL_GAP: f64 = 18.0;
-/// Up to this many names stand beside their points, and more in a column.
+/// The lines from points to names, which must not pass for the grid's.
+const LEADER: RGBColor = PALETTE[5];
+/// Up to this many names may stand beside their points.
 const FEW: usize = 10;
 
 pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
@@ -39,18 +41,23 @@ pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
     scene.y_axis(y, [LEFT, LEFT + WIDTH], "Elo", signed);
 
     // Each name is as near its point's height as its neighbours allow.
-    let mut last = f64::MIN;
-    for (i, (standing, time)) in points.iter().enumerate() {
-        let point = (x.at(*time), y.at(standing.rating.elo));
-        last = point.1.max(last + LABEL_GAP).min(top + height - (points.len() - 1 - i) as f64 * LABEL_GAP);
-        let x = if points.len() <= FEW { point.0 + 6.0 } else { LEFT + WIDTH + 30.0 };
-        if points.len() > FEW {
-            scene.line([point, (LEFT + WIDTH, point.1), (x, last)], FAINT, 1.0);
-        }
-        scene.text(&shortened(standing.name), (x + 4.0, last), Align::Left, INK);
+    let (mut heights, mut last) = (Vec::new(), f64::MIN);
+    let spots: Vec<Point> =
+        points.iter().map(|(standing, time)| (x.at(*time), y.at(standing.rating.elo))).collect();
+    for (i, spot) in spots.iter().enumerate() {
+        last = spot.1.max(last + LABEL_GAP).min(top + height - (spots.len() - 1 - i) as f64 * LABEL_GAP);
+        heights.push(last);
     }
-    for (standing, time) in &points {
-        let point = (x.at(*time), y.at(standing.rating.elo));
+    // A name that is pushed off its point could be taken for another's, so then all stand in a column.
+    let beside = spots.len() <= FEW && spots.iter().zip(&heights).all(|(spot, &height)| spot.1 == height);
+    for (((standing, _), &spot), height) in points.iter().zip(&spots).zip(heights) {
+        let x = if beside { spot.0 + 6.0 } else { LEFT + WIDTH + 30.0 };
+        if !beside {
+            scene.line([spot, (LEFT + WIDTH, spot.1), (x, height)], LEADER, 1.0);
+        }
+        scene.text(&shortened(standing.name), (x + 4.0, height), Align::Left, INK);
+    }
+    for ((standing, _), point) in points.iter().zip(spots) {
         scene.dot(point, 5.0, GOOD);
         if standing.rating.is_unbounded() {
             scene.dot(point, 3.0, WHITE);

@@ -7,11 +7,17 @@ mod win_rates;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::record::{GAME_COLUMNS, GameTable, SheetReader};
+use crate::record::{GAME_COLUMNS, GameTable, SheetReader, is_game_record};
 use crate::tournament::Results;
 
 /// Reads a games table or a win-rate table, and adds to `notes` whatever it had to assume or leave out.
 pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Results> {
+    if is_game_record(path) {
+        return Err(Error::input(format!(
+            "{} is a game record: make a table of it first, with `kinarow export --format csv`",
+            path.display()
+        )));
+    }
     let (sheet, layout) = SheetReader::open(path, &[&GAME_COLUMNS, &win_rates::COLUMNS])?;
     notes.extend(sheet.doubt_about_board()?);
     let contests = match layout {

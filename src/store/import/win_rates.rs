@@ -25,7 +25,7 @@ pub(super) fn read(mut sheet: SheetReader, path: &Path, notes: &mut Vec<String>)
     let [agent, opponent, wins, draws, losses] = sheet.columns(COLUMNS)?;
     let (board, distinct) = (sheet.board_columns()?, sheet.column("distinct_games")?);
     let black = sheet.columns(["wins_as_black", "draws_as_black", "losses_as_black"])?;
-    let (ends, mut doubt) = (sheet.columns(["score_low", "score_high"])?, None);
+    let (scores, mut doubt) = (sheet.columns(["score", "score_low", "score_high"])?, None);
     let (mut contests, mut directions) = (Contests::default(), Vec::<[Direction; 2]>::new());
     while sheet.advance()? {
         let names = [sheet.name(agent)?, sheet.name(opponent)?];
@@ -44,10 +44,11 @@ pub(super) fn read(mut sheet: SheetReader, path: &Path, notes: &mut Vec<String>)
         directions.resize(contests.all.len(), Default::default());
         let direction = &mut directions[index][seat];
         if direction.rows > 0 {
-            let remedy = "add them up in one row, or tell them apart with rows, cols, k and rule columns";
+            let remedy =
+                "add them up in one row, or tell their boards apart with columns named size, k and rule";
             return Err(sheet.error(format!("an earlier row has the same agent and opponent: {remedy}")));
         }
-        let interval = interval(&sheet, ends, total).unwrap_or_else(|error| {
+        let interval = interval(&sheet, scores, total).unwrap_or_else(|error| {
             doubt.get_or_insert(error.to_string());
             None
         });
@@ -73,18 +74,26 @@ fn record(sheet: &SheetReader, [wins, draws, losses]: [Option<Column>; 3]) -> Re
 }
 
 /// The interval of the score that a row states, if it states one.
-fn interval(sheet: &SheetReader, ends: [Option<Column>; 2], total: Record) -> Result<Option<Interval>> {
-    match ends.map(|end| sheet.text(end)) {
-        [low, high] if low.is_empty() && high.is_empty() || total.games() == 0 => Ok(None),
-        [low, high] => match (fraction(&low), fraction(&high)) {
-            (Some(low), Some(high)) if low < high && (low..=high).contains(&total.score()) => {
-                Ok(Some(Interval { low, high }))
-            }
-            _ => Err(sheet.error(
-                "score_low and score_high are not fractions around the score, so in such rows each game \
-                 counts as independent: mend or remove them",
-            )),
-        },
+fn interval(sheet: &SheetReader, scores: [Option<Column>; 3], total: Record) -> Result<Option<Interval>> {
+    /// What a table rounded to whole percents may hide.
+    const ROUNDING: f64 = 0.005_001;
+    let [score, low, high] = scores.map(|column| sheet.text(column));
+    if low.is_empty() && high.is_empty() || total.games() == 0 {
+        return Ok(None);
+    }
+    // Counts that were typed over leave another score, or an interval finer than one game, behind.
+    let is_current = fraction(&score).is_none_or(|score| (score - total.score()).abs() <= ROUNDING);
+    let narrowest = 1.5 / total.games() as f64;
+    match (fraction(&low), fraction(&high)) {
+        (Some(low), Some(high))
+            if is_current && high - low >= narrowest && (low..=high).contains(&total.score()) =>
+        {
+            Ok(Some(Interval { low, high }))
+        }
+        _ => Err(sheet.error(
+            "score, score_low and score_high do not fit the counts, so in such rows each game \
+             counts as independent: mend or remove them",
+        )),
     }
 }
 

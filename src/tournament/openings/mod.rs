@@ -46,11 +46,11 @@ pub(super) fn suggests_gomoku(text: &str) -> bool {
 impl Openings {
     /// Reads the value of `--openings`. `key` is the board's, and shuffles a book.
     pub fn parse(text: &str, rules: Rules, key: u64, shelf: &mut Shelf) -> Result<Self> {
-        let plies = |number: &str, least: usize| {
+        let plies = |kind: &str, number: &str, least: usize| {
             number.parse().ok().filter(|plies| (least..rules.area()).contains(plies)).ok_or_else(|| {
                 let most = rules.area() - 1;
                 Error::input(format!(
-                    "--openings {text} needs from {least} to {most} plies on {rules}, as in random:4"
+                    "--openings {text} needs from {least} to {most} plies on {rules}, as in {kind}:4"
                 ))
             })
         };
@@ -60,8 +60,10 @@ impl Openings {
                 Ok(Self::Random(4))
             }
             Some(("auto" | "empty", "")) => Ok(Self::Empty),
-            Some(("random", number)) => plies(number, 0).map(Self::Random),
-            Some(("balanced", number)) => Ok(Self::Balanced(Arc::new(Balanced::new(plies(number, 1)?)))),
+            Some(("random", number)) => plies("random", number, 0).map(Self::Random),
+            Some(("balanced", number)) => {
+                Ok(Self::Balanced(Arc::new(Balanced::new(plies("balanced", number, 1)?))))
+            }
             Some((kind, _)) => Err(Error::input(format!("--openings {kind} takes no number: leave it out"))),
             None => Ok(Self::Book(Arc::new(Shuffled::new(shelf.get(text)?, rules, key)?))),
         }

@@ -9,11 +9,13 @@ use super::config::Config;
 use super::entrant::Entrant;
 use super::experiment::{Board, Experiment, Pairing};
 use super::limits::{MAX_GAMES, MAX_PAIRINGS, MAX_THREADS};
+use super::openings::OPENINGS_REVISION;
 use super::threads::cores;
 use super::value::{Value, count, optional};
 use crate::agent::Registry;
 use crate::board::MAX_CELLS;
 use crate::error::{Error, Result, suggest};
+use crate::release::VERSION;
 use crate::units::{Count, counted, grouped};
 pub(crate) use remarks::Remarks;
 
@@ -57,7 +59,10 @@ impl Config {
                 "{count} pairings are over the limit of {most}: use fewer boards or --gauntlet"
             )));
         }
+        let stored = registry.is_none().then_some(self);
         let experiment = Experiment {
+            version: stored.and_then(|run| run.version.clone()).unwrap_or_else(|| VERSION.to_owned()),
+            openings_revision: stored.and_then(|run| run.openings_revision).unwrap_or(OPENINGS_REVISION),
             seed,
             sprt: self.test(entrants.len(), boards.len())?,
             games: self.games(&boards, &mut remarks)?,

@@ -1,0 +1,123 @@
+//! Run folders that a person or another program has changed.
+
+use std::fs;
+
+use crate::harness::{REPEATABLE, Sandbox, assert_has};
+
+const RUN: &str = "tournament -n 3,9 -a random,pattern --seed 4 --no-report";
+
+fn edit(sandbox: &Sandbox, file: &str, change: impl Fn(&str) -> String) -> String {
+    let text = change(&sandbox.read(file));
+    sandbox.write(file, &text);
+    text
+}
+
+fn without_line(text: &str, number: usize) -> String {
+    text.split_inclusive('\n').zip(1..).filter(|&(_, n)| n != number).map(|(line, _)| line).collect()
+}
+
+/// As Windows, Excel, pandas and someone who adds notes save a table.
+const SAVINGS: [fn(&str) -> String; 5] = [
+    |text| text.replace('\n', "\r\n"),
+    |text| text.replace('\n', "\r"),
+    |text| format!("\u{feff}{}", text.replace(',', ";")),
+    |text| text.lines().zip(0..).map(|(line, index)| format!("{index},{line}\n")).collect(),
+    |text| text.to_owned() + "# two lines\n# of notes\n",
+];
+
+#[test]
+fn games_saved_by_another_program_are_extended_and_that_copy_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 30 -o whole"));
+    for (save, copy) in SAVINGS.into_iter().zip(1..) {
+        sandbox.ok(&format!("{RUN} -g 20 -o run --force"));
+        let saved = edit(&sandbox, "run/games.csv", save);
+        let said = sandbox.ok("resume run -g 30").err;
+        assert_has(&said, &format!("games-{copy}.csv"));
+        assert_has(&said, "Played 20 games");
+        assert_eq!(sandbox.read(&format!("run/games-{copy}.csv")), saved);
+        sandbox.assert_same("whole", "run", &REPEATABLE);
+    }
+}
+
+#[test]
+fn games_saved_by_another_program_are_merged() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 -o whole"));
+    sandbox.ok(&format!("{RUN} -g 20 --shard 1/2 -o 1"));
+    for save in SAVINGS {
+        sandbox.ok(&format!("{RUN} -g 20 --shard 2/2 -o 2 --force"));
+        edit(&sandbox, "2/games.csv", save);
+        sandbox.ok("merge 1 2 -o merged --force");
+        sandbox.assert_same("whole", "merged", &REPEATABLE);
+    }
+    edit(&sandbox, "1/games.csv", |text| without_line(text, 21));
+    assert_has(&sandbox.refused("merge 1 2 -o short"), "has lost some of its games");
+}
+
+#[test]
+fn a_missing_row_or_file_is_refused_and_each_remedy_works() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 30 -o whole"));
+    sandbox.ok(&format!("{RUN} -g 20 -o run"));
+    edit(&sandbox, "run/games.csv", |text| without_line(text, 7).replace('\n', "\r\n"));
+    let before = sandbox.snapshot("run");
+    assert_has(
+        &sandbox.refused("resume run -g 30"),
+        "line 7: the run wrote game 4 of random against pattern on 3x3",
+    );
+    assert_eq!(sandbox.snapshot("run"), before);
+    edit(&sandbox, "run/games.csv", |text| text.split_inclusive('\n').take(6).collect());
+    assert_has(&sandbox.ok("resume run -g 30").err, "will be played again");
+    sandbox.assert_same("whole", "run", &REPEATABLE);
+
+    sandbox.ok(&format!("{RUN} -g 20 -o run --force"));
+    fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    assert_has(&sandbox.refused("resume run -g 30"), "no_games = true");
+    edit(&sandbox, "run/run.toml", |text| format!("no_games = true\n{text}"));
+    assert_has(&sandbox.ok("resume run -g 30").err, "Played 20 games");
+    sandbox.assert_same("whole", "run", &REPEATABLE[1..]);
+}
+
+#[test]
+fn a_recount_that_falls_short_replaces_no_tables() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 -o run"));
+    fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
+    edit(&sandbox, "run/games.csv", |text| without_line(text, 11));
+    let before = sandbox.snapshot("run");
+    assert_has(&sandbox.refused("report run"), "is not as the run wrote it");
+    assert_has(&sandbox.refused("resume run"), "is not as the run wrote it");
+    assert_eq!(sandbox.snapshot("run"), before);
+    assert_has(&sandbox.ok("report run/games.csv").out, "19 games");
+
+    edit(&sandbox, "run/games.csv", |text| text.split_inclusive('\n').take(9).collect());
+    let before = sandbox.snapshot("run");
+    assert_has(&sandbox.ok("report run").err, "partial");
+    assert_eq!(sandbox.snapshot("run"), before);
+}
+
+#[test]
+fn a_renamed_agent_never_takes_another_s_results() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 -o run"));
+    edit(&sandbox, "run/run.toml", |text| text.replace("name = \"random\"", "name = \"baseline\""));
+    for command in ["report run", "resume run -g 30", "merge run -o merged"] {
+        assert_has(&sandbox.refused(command), "undo the change");
+    }
+}
+
+#[test]
+fn merge_keeps_the_release_that_played_the_games() {
+    let sandbox = Sandbox::new();
+    let older = |text: &str| {
+        text.replace("openings_revision = 1", "openings_revision = 0")
+            .replace(env!("CARGO_PKG_VERSION"), "0.0.1")
+    };
+    (1..=2).for_each(|shard| _ = sandbox.ok(&format!("{RUN} -g 20 --shard {shard}/2 -o {shard}")));
+    edit(&sandbox, "1/run.toml", older);
+    assert_has(&sandbox.refused("merge 1 2 -o merged"), "they differ in openings_revision");
+    edit(&sandbox, "2/run.toml", older);
+    sandbox.ok("merge 1 2 -o merged");
+    assert_has(&sandbox.refused("resume merged -g 30"), "resume with kinarow 0.0.1");
+}

@@ -1,0 +1,92 @@
+//! A command replaces only what it wrote, leaves nothing stale, and reads no game twice unawares.
+
+use crate::harness::{Sandbox, assert_has};
+
+const RUN: &str = "tournament -n 3 -a random,pattern --seed 1";
+const CHART: &str = "plots/ratings-3x3-k3-freestyle";
+
+#[test]
+fn other_people_s_pictures_and_drafts_are_left_alone() {
+    let sandbox = Sandbox::new();
+    let mine = ["paper/plots/speed.png", "paper/plots/ratings.svg", "paper/all.sgf.part"];
+    mine.iter().for_each(|file| sandbox.write(file, "mine"));
+    sandbox.ok(&format!("{RUN} -g 2 -o run"));
+    assert_has(&sandbox.refused("report run -o paper"), "--force");
+    sandbox.ok(&format!("{RUN} -g 2 -o paper"));
+    sandbox.ok(&format!("{RUN} -g 2 -o paper --force"));
+    sandbox.ok("resume paper -g 4");
+    sandbox.ok("export run -o paper/all.sgf");
+    assert_eq!(mine.map(|file| sandbox.read(file)), ["mine"; 3]);
+
+    sandbox.write("talk/plots/boards.png", "mine");
+    assert_has(&sandbox.refused(&format!("{RUN} -o talk")), "boards.png");
+}
+
+#[test]
+fn charts_that_were_asked_for_once_stay_current() {
+    let sandbox = Sandbox::new();
+    let png = || std::fs::read(sandbox.path(&format!("run/{CHART}.png"))).unwrap();
+    sandbox.ok(&format!("{RUN} -g 20 -o run --no-report"));
+    sandbox.ok("report run --png");
+    let first = png();
+    sandbox.ok("resume run -g 200");
+    let extended = png();
+    sandbox.ok("report run --anchor random -o run");
+    assert!(first != extended && extended != png());
+
+    sandbox.ok("grade -n 3 -k 2,3 -a random --positions 5 -o grades");
+    sandbox.ok("grade -n 3 -a random --positions 5 -o grades --force");
+    assert_eq!(sandbox.snapshot("grades/plots").len(), 1);
+}
+
+#[test]
+fn export_neither_reads_nor_replaces_a_file_in_an_input_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 10 -o all/run"));
+    assert_has(&sandbox.ok("export all/run all -f psq -o all/psq").err, "Wrote 20 games");
+    sandbox.ok("export all/run -o all/notes.sgf");
+    for out in ["all/notes.sgf", "all/run/games.csv"] {
+        assert_has(&sandbox.refused(&format!("export all -o {out} --force")), "is one of the inputs");
+    }
+}
+
+#[test]
+fn a_run_s_table_is_known_by_its_run() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 10 -o short"));
+    sandbox.ok(&format!("{RUN} -g 20 -o long"));
+    for inputs in ["short/games.csv long/games.csv", "long short/winrates.csv"] {
+        assert_has(&sandbox.refused(&format!("report {inputs}")), "the same games twice");
+    }
+    assert_has(&sandbox.ok("export short long -o both.sgf").err, "the same games twice");
+    sandbox.ok("tournament -n 3 -a random,pattern --seed 2 -g 10 --max-plies 4 -o capped");
+    assert_has(&sandbox.ok("report long capped").err, "another --max-plies");
+}
+
+#[test]
+fn whatever_is_made_from_an_unfinished_run_says_so() {
+    let sandbox = Sandbox::new();
+    let complete =
+        |line: &str| sandbox.ok(line).out.parse::<serde_json::Value>().unwrap()["complete"].clone();
+    sandbox.ok(&format!("{RUN} -g 20 -o run"));
+    sandbox.write("run/run.toml", sandbox.read("run/run.toml").replace("games = 20", "games = 40"));
+    sandbox.write("run/INCOMPLETE", "");
+    assert_has(&sandbox.ok("export run -o games.sgf").err, "unfinished");
+    for input in ["run", "run/games.csv"] {
+        assert_eq!(complete(&format!("report {input} --json -o out")), false);
+        assert!(sandbox.path("out/INCOMPLETE").exists());
+    }
+    assert_eq!(complete(&format!("{RUN} -g 20 --shard 1/2 --json -o shard")), true);
+    assert_eq!(complete("report shard --json -o out"), true);
+    assert!(!sandbox.path("out/INCOMPLETE").exists());
+
+    sandbox.ok(&format!("{RUN} -g 2 --shard 1/50 -o empty"));
+    assert_has(&sandbox.refused("report empty"), "merge it");
+}
+
+#[test]
+fn psq_files_come_with_the_flags_that_read_them() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 6 -k 4 -a random -g 2 -o run");
+    assert_has(&sandbox.ok("export run -f psq -o psq").err, "--k 4 --rule freestyle");
+}
