@@ -56,29 +56,36 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
     """Plays the shards that are not done yet, merges them, and returns the run's folder."""
     if shards is not None and shards < 1:
         raise Error(f"{shards} shards are too few: use 1 or more", 2)
-    asked = _binary.play([*flags, "--dry-run"])
+    # A dry run refuses a folder that holds a run, though that may be only a merge that was cut off.
+    forced = list(flags) if "--force" in flags else [*flags, "--force"]
+    asked = _binary.play([*forced, "--dry-run"])
+    if "\nsprt = " in asked["config"].partition("\n[")[0]:
+        raise Error("a test must see its games in order, so it cannot be sharded: play it on one machine", 2)
     # Named after the flags, so that the same command finds its shards again.
     out = Path(
         asked["out"] or f"results/cluster-{hashlib.sha256(repr(list(flags)).encode()).hexdigest()[:10]}"
     )
     work = out.absolute() / "shards"
     saved = Plan(**json.loads((work / "plan.json").read_bytes())) if (work / "plan.json").exists() else None
-    if (out / "run.toml").exists() and not asked["force"]:
+    merging = (work / "merging").exists() and (out / "INCOMPLETE").exists()
+    force = "--force" in flags if merging else _binary.play([*flags, "--dry-run"])["force"]
+    if (out / "run.toml").exists() and not (force or merging):
         raise Error(f"{out} already holds a run: choose another --out, or add --force to replace it", 2)
     shards = shards or (
         saved.shards if saved else _SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1)
     )
     seed = saved.seed if saved and asked["seed_is_drawn"] else asked["seed"]
     more = [f"--shard=1/{shards}", "--dry-run", *([f"--seed={seed}"] if asked["seed_is_drawn"] else [])]
-    resolved = _binary.play([*flags, *more], echo=True)
+    resolved = _binary.play([*forced, *more], echo=True)
     plan = Plan(_binary.version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1)
     for worker, version in client.run(_binary.version).items():
         _check_version(plan, f"the worker at {worker}", version)
-    _claim(work, plan, saved, force=asked["force"])
+    _claim(work, plan, saved, force=force)
 
     _collect(client, plan, work, quiet=asked["quiet"])
     folders = [str(work / str(index)) for index in range(1, shards + 1)]
     style = ["--json"] if "--json" in flags else ["--quiet"] if asked["quiet"] or not show else []
+    (work / "merging").touch()
     printed = _binary.call(["merge", *folders, f"--out={out}", "--force", *style], echo=True)
     print(printed if show else "", end="")
     shutil.rmtree(work)
@@ -97,9 +104,8 @@ def _claim(work: Path, plan: Plan, saved: Plan | None, *, force: bool) -> None:
     if saved and force:
         shutil.rmtree(work)
     elif work.exists() and any(path.name != "plan.part" for path in work.iterdir()):
-        raise Error(
-            f"{work} holds other shards: repeat their command, choose another --out, or add --force", 2
-        )
+        remedy = "repeat their command, add --force" if saved else "move that folder"
+        raise Error(f"{work} holds other shards or files: {remedy}, or choose another --out", 2)
     work.mkdir(parents=True, exist_ok=True)
     (work / "plan.part").write_text(json.dumps(asdict(plan)))
     (work / "plan.part").replace(work / "plan.json")

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -89,6 +90,24 @@ def test_the_same_command_continues_from_the_finished_shards():
     assert "500 games" in second.stdout
     out = kept.parents[1]
     assert_same(out, kinarow.tournament(config=out / "run.toml").folder)
+
+
+def test_a_merge_that_was_cut_off_is_made_again_from_the_shards(client, monkeypatch):
+    run = {"size": 3, "games": 40, "seed": 1, "client": client, "shards": 2, "out": "run"}
+
+    def cut_off(_):
+        Path("run/INCOMPLETE").touch()
+        Path("run/games.csv").write_text("")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(kinarow._shards, "shutil", SimpleNamespace(rmtree=cut_off))
+        kinarow.tournament(**run)
+    with pytest.raises(kinarow.Error, match="holds other shards"):
+        kinarow.tournament(**{**run, "seed": 2})
+    assert_same(kinarow.tournament(**run).folder, kinarow.tournament(size=3, games=40, seed=1).folder)
+    with pytest.raises(kinarow.Error, match="already holds a run"):
+        kinarow.tournament(**run)
 
 
 def test_another_version_a_test_or_other_shards_are_refused(client):

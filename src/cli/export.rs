@@ -7,9 +7,9 @@ use clap::ValueEnum;
 
 use super::board_flags::BoardFlags;
 use super::console;
-use crate::board::{Reason, Rule, Rules};
+use crate::board::Reason;
 use crate::error::{Error, Result};
-use crate::record::{read_records, record_files};
+use crate::record::{psq_caveat, read_records, record_files};
 use crate::store::{Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     }
     check_inputs(args)?;
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
-    let (mut unreadable, mut unknown, mut forfeited, mut unusual) = (0, 0, 0, None);
+    let (mut unreadable, mut unknown, mut forfeited, mut caveat) = (0, 0, 0, None);
     read_records(&args.paths, args.board.stated(), &mut |path, game| {
         let Ok(game) = game.inspect_err(|error| console::error(error)) else {
             unreadable += 1;
@@ -61,9 +61,8 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         game.contradiction().iter().for_each(|what| {
             console::warning(format_args!("{}: line {}: {what}", path.display(), game.record.line))
         });
-        let rules = game.position.rules();
-        if rules.k() != Rules::default_k(rules.rows(), rules.cols()) || rules.rule() != Rule::default() {
-            unusual = Some(rules);
+        if format == Format::Psq && caveat.is_none() {
+            caveat = psq_caveat(game.position.rules());
         }
         match game.outcome() {
             None => unknown += 1,
@@ -86,12 +85,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             console::warning(format_args!("left out {} {why}", counted(games, "game")));
         }
     }
-    if let Some(rules) = unusual.filter(|_| format == Format::Psq) {
-        let (k, rule) = (rules.k(), rules.rule());
-        console::note(format_args!(
-            "PSQ states only a board's size, so read these with --k {k} --rule {rule}"
-        ));
-    }
+    caveat.iter().for_each(console::note);
     if exporter.written == 0 {
         return Err(Error::input("there is no game to write: give records of finished games"));
     }
@@ -122,6 +116,7 @@ fn check_inputs(args: &Args) -> Result<()> {
                 input.display()
             ));
         }
+        run.doubt_about(input).iter().for_each(console::warning);
         overlap.add(&run, input).unwrap_or_else(console::warning);
     }
     Ok(())

@@ -40,7 +40,8 @@ impl<'a> Publication<'a> {
         Self { command, ..self }
     }
 
-    pub fn write(&self, with_report: bool) -> Result<()> {
+    /// `earlier` are warnings about the inputs, for the page.
+    pub fn write(&self, with_report: bool, earlier: &[String]) -> Result<()> {
         self.tables
             .iter()
             .try_for_each(|table| write_file(&self.folder.join(table.file), &table.to_csv()))?;
@@ -51,14 +52,14 @@ impl<'a> Publication<'a> {
         report::save_charts(&charts, self.folder, self.config.png)?;
         let experiment = self.experiment.map(|experiment| {
             // A page gets passed around, and an engine's environment may hold a secret.
-            let mut config = experiment.to_config();
+            let mut config = Config { anchor: self.config.anchor.clone(), ..experiment.to_config() };
             config.agent.iter_mut().for_each(|agent| agent.env.clear());
             config.to_toml()
         });
         let page = report::page(
             &self.analysis,
             &charts,
-            &self.warnings,
+            &[earlier, &self.warnings].concat(),
             &Provenance { command: self.command.clone(), experiment },
         );
         write_file(&self.folder.join(files::PAGE), page.as_bytes())

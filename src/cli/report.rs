@@ -78,11 +78,15 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let anchor = args.anchor.as_ref().map(Value::from).or(recorded_anchor);
     let png = args.png || files::has_pngs(folder.path());
     let config = args.output.over(Config { anchor, png, ..Config::default() });
-    let publication = match only_run.as_ref().filter(|_| args.exclude.is_empty()) {
-        Some(run) => Publication::new(&results, &config, folder.path()).of_run(&run.experiment, own),
-        None => Publication::new(&results, &config, folder.path()).repeated_by(command_line(args)),
-    };
-    publication.write(true)?;
+    let mut publication = Publication::new(&results, &config, folder.path());
+    let whole_run = only_run.as_ref().filter(|_| args.exclude.is_empty());
+    if let Some(run) = whole_run {
+        publication = publication.of_run(&run.experiment, own);
+    }
+    if whole_run.is_none() || args.anchor.is_some() {
+        publication = publication.repeated_by(command_line(args));
+    }
+    publication.write(true, &notes)?;
     publication.print(!unfinished, &notes)
 }
 

@@ -44,7 +44,12 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
     };
     let wanted = config.as_recorded()?;
     check_extension(&stored.experiment, &wanted)?;
-    if stored.is_finished() && stored.ledger.is_complete(&wanted) {
+    // A `games.csv` that is gone from a finished run has only been put away.
+    let has_games = args.folder.join(files::GAMES).exists();
+    if stored.is_finished()
+        && stored.ledger.is_complete(&wanted)
+        && (!has_games || stored.check_games().is_ok())
+    {
         return show_finished(stored, &config);
     }
 
@@ -62,7 +67,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
     warnings.iter().for_each(console::warning);
     stored.mend_games()?.into_iter().for_each(console::note);
     folder.begin(&experiment, &config.recorded(&experiment))?;
-    Run { experiment, config, folder, warnings }.play(stored.ledger, stored.games_bytes)
+    Run { experiment, config, folder, warnings }.play(stored.ledger, stored.written)
 }
 
 fn check_extension(recorded: &Experiment, wanted: &Experiment) -> Result<()> {

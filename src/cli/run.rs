@@ -8,7 +8,7 @@ use super::progress::Watched;
 use super::publish::Publication;
 use super::{console, plan};
 use crate::error::{Error, Result};
-use crate::store::{Folder, Journal};
+use crate::store::{Folder, Journal, Written};
 use crate::tournament::{self, Config, Experiment, Ledger, Results};
 use crate::units::{counted, duration};
 
@@ -21,8 +21,8 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// Plays what `ledger` lacks, appending to the first `games_bytes` of `games.csv`.
-    pub fn play(self, mut ledger: Ledger, games_bytes: u64) -> Result<ExitCode> {
+    /// Plays what `ledger` lacks, appending to what is `written` of `games.csv`.
+    pub fn play(self, mut ledger: Ledger, written: Written) -> Result<ExitCode> {
         let (experiment, threads, quiet) = (&self.experiment, self.config.threads()?, self.config.quiet);
         let resume = format!("kinarow resume {}", console::shell_path(self.folder.path()));
         let resumable =
@@ -35,7 +35,7 @@ impl Run {
 
         let (began, before) = (Instant::now(), ledger.reached());
         let mut journal =
-            Journal::open(&self.folder, experiment, &self.config, games_bytes).map_err(resumable)?;
+            Journal::open(&self.folder, experiment, &self.config, written).map_err(resumable)?;
         // Any older checkpoint may speak of games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
         let mut watched = Watched::new(&mut journal, experiment, &ledger, quiet);
@@ -61,7 +61,7 @@ impl Run {
         let publication = Publication::new(&results, &self.config, self.folder.path())
             .of_run(&self.experiment, self.folder.path());
         // Charts can take seconds, and whoever interrupts a run wants it to stop.
-        publication.write(complete && !self.config.no_report)?;
+        publication.write(complete && !self.config.no_report, &[])?;
         if complete {
             self.folder.finish()?;
         }

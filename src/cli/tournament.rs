@@ -10,7 +10,7 @@ use super::{console, interrupt, plan};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
 use crate::gomocup::Guard;
-use crate::store::Folder;
+use crate::store::{Folder, Written};
 use crate::tournament::{Config, Ledger, preflight};
 
 const EXAMPLES: &str = "\
@@ -64,5 +64,5 @@ pub(super) fn run(mut args: Args, matches: &ArgMatches, registry: &Registry) -> 
         config.out.as_ref().map_or_else(|| Folder::fresh("run"), |out| Folder::create(out, config.force))?;
     folder.begin(&experiment, &config.recorded(&experiment)).map_err(Error::into_input)?;
     let ledger = Ledger::new(&experiment);
-    Run { experiment, config, folder, warnings }.play(ledger, 0)
+    Run { experiment, config, folder, warnings }.play(ledger, Written::default())
 }

@@ -144,12 +144,8 @@ pub(super) fn edited_journal(bytes: &[u8], folder: &Path) -> Result<()> {
     let kept = folder.join("games-1.csv");
     assert_eq!(std::fs::read(if kept.exists() { &kept } else { &path }).unwrap(), bytes);
     files::remove(&kept).and(mended)?;
-    let games = std::fs::read(path).unwrap();
-    let last = games[..run.games_bytes as usize].split_inclusive(|&byte| byte == b'\n').next_back();
     assert!(run.ledger.fits(&run.experiment));
-    assert!(
-        run.ledger.next == 0 || tournament::is_row_of(&run.experiment, run.ledger.next - 1, last.unwrap())
-    );
+    assert!(run.written.bytes == 0 || run.check_games().is_ok());
     Ok(())
 }
 

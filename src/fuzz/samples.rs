@@ -47,8 +47,8 @@ pub(super) const CONFIGS: &[&str] = &[
 pub(super) const CHECKPOINTS: &[&str] = &[
     stored!("unfinished/checkpoint.json"),
     stored!("finished/checkpoint.json"),
-    r#"{"pairings":16096076729803035837,
-    "games_bytes":0,"ledger":{"next":0,"tallies":[{},{},{}],"ahead":{"1":{"start":1,"rows":"",
+    r#"{"experiment":15215968882816961265,"games":{"bytes":0,"crc32":0},
+    "ledger":{"next":0,"tallies":[{},{},{}],"ahead":{"1":{"start":1,"rows":"",
     "games":[{"outcome":["white","crash"],"plies":2,"opening_plies":1,"fingerprint":7}],"took":{"secs":0,"nanos":9},
     "details":[{"offset":0,"fault":"x","moves":"a1 b2","transcript":null,"timings":[{"moves":1,"nanos":1,
     "slowest_nanos":1},{"moves":0,"nanos":0,"slowest_nanos":0}]}]}},"test":{"verdict":null,"llr":0.5,"path":[[1,0.5]]}}}"#,

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use crate::agent::{Agent, AgentError, Context, Registry, STRONGEST};
 use crate::board::{Cell, Outcome, Position, Reason, Rules, Side, Stream};
 use crate::error::{Error, Result, plain};
-use crate::record::{GameRecord, Refereed, describe, symbol, write_psq, write_sgf};
+use crate::record::{GameRecord, Refereed, describe, psq_caveat, symbol, write_psq, write_sgf};
 
 /// The computer's side of a sitting.
 pub(crate) struct Opponent {
@@ -142,7 +142,8 @@ impl Sitting {
             format!("Cannot write {}: {}. Choose another place.", path.display(), plain(&error))
         })?;
         self.saved.push(path.to_owned());
-        Ok(format!("Saved to {}.", path.display()))
+        let caveat = psq_caveat(self.position.rules()).filter(|_| is_psq).map(|caveat| format!(" {caveat}."));
+        Ok(format!("Saved to {}.{}", path.display(), caveat.unwrap_or_default()))
     }
 
     /// How this game ended.
@@ -172,6 +173,7 @@ impl Sitting {
     }
 
     pub fn next_game(&mut self) {
+        self.saved.clear();
         (self.earlier, self.forfeit, self.position) =
             (self.tally(), None, Position::new(self.position.rules()));
     }

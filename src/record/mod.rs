@@ -30,7 +30,7 @@ pub(crate) use game_rows::{GAMES_HEADER, RowFormat};
 pub(crate) use game_table::{GAME_COLUMNS, GameTable};
 pub(crate) use notation::{alternate, joined, parse_cells, replay, spaced};
 pub(crate) use pgn::write_pgn;
-pub(crate) use psq::{psq_name, write_psq};
+pub(crate) use psq::{psq_caveat, psq_name, write_psq};
 pub(crate) use samples::{SAMPLES_HEADER, write_samples};
 pub(crate) use sgf::write_sgf;
 pub(crate) use sheet::{Column, SheetReader};

@@ -3,7 +3,7 @@
 use super::game::{GameRecord, Refereed, player_name};
 use super::notation::push_move;
 use super::stated::Stated;
-use crate::board::{Cell, Outcome, Reason, Side};
+use crate::board::{Cell, Outcome, Reason, Rule, Rules, Side};
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
@@ -112,6 +112,13 @@ fn result_in_name(stem: &str) -> Option<Option<Side>> {
 /// A file name that carries the result, as Gomocup's do.
 pub(crate) fn psq_name(number: u64, outcome: Outcome) -> String {
     format!("{number}_0_1_{}.psq", outcome.winner().map_or(0, |winner| winner.index() + 1))
+}
+
+/// The flags that a PSQ file of a game under these rules must be read with, if any.
+pub(crate) fn psq_caveat(rules: Rules) -> Option<String> {
+    let (k, rule) = (rules.k(), rules.rule());
+    (k != Rules::default_k(rules.rows(), rules.cols()) || rule != Rule::default())
+        .then(|| format!("PSQ states only a board's size, so read it with --k {k} --rule {rule}"))
 }
 
 pub(crate) fn write_psq(game: &Refereed) -> String {

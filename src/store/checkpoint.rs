@@ -10,15 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::files::CHECKPOINT;
+use super::written::Written;
 use crate::error::{Error, Result};
 use crate::tournament::Ledger;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Checkpoint<'a> {
     /// The experiment's digest, since the ledger knows its pairings only by their places.
-    pub pairings: u64,
-    /// How much of `games.csv` holds the games that the ledger has counted.
-    pub games_bytes: u64,
+    pub experiment: u64,
+    /// The part of `games.csv` that holds the games that the ledger has counted.
+    pub games: Written,
     pub ledger: Cow<'a, Ledger>,
 }
 
@@ -27,7 +28,7 @@ impl Checkpoint<'_> {
         let mut draft = Draft::create(&folder.join(CHECKPOINT))?;
         draft.write_with(|file| Ok(serde_json::to_writer(file, self)?))?;
         // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
-        draft.finish(self.games_bytes == 0)
+        draft.finish(self.games.bytes == 0)
     }
 
     /// `None` if the run has not saved one yet.

@@ -43,12 +43,16 @@ impl Draft {
         write(&mut self.file).map_err(|error| Error::writing(&self.path, &error))
     }
 
+    /// With `durable`, the bytes reach the disk.
+    pub fn flush(&mut self, durable: bool) -> Result<()> {
+        self.write_with(|file| {
+            file.flush().and_then(|()| if durable { file.get_ref().sync_data() } else { Ok(()) })
+        })
+    }
+
     pub fn finish(mut self, durable: bool) -> Result<()> {
-        let flushed =
-            self.file.flush().and_then(|()| if durable { self.file.get_ref().sync_data() } else { Ok(()) });
-        flushed
-            .and_then(|()| fs::rename(&self.draft, &self.path))
-            .map_err(|error| Error::writing(&self.path, &error))
+        self.flush(durable)?;
+        fs::rename(&self.draft, &self.path).map_err(|error| Error::writing(&self.path, &error))
     }
 }
 

@@ -10,6 +10,7 @@ use super::checkpoint::Checkpoint;
 use super::draft::write_file;
 use super::files::{GAMES, LOGS};
 use super::folder::Folder;
+use super::written::Written;
 use crate::error::{Error, Result};
 use crate::record::GAMES_HEADER;
 use crate::tournament::{Config, Experiment, Ledger, Sink};
@@ -21,9 +22,9 @@ const COST_RATIO: u32 = 50;
 
 pub(crate) struct Journal {
     folder: PathBuf,
-    pairings: u64,
+    digest: u64,
     games: Option<File>,
-    games_bytes: u64,
+    written: Written,
     due: Instant,
     /// The ledger's count of games at the last checkpoint.
     saved: u64,
@@ -33,27 +34,27 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    /// Continues `games.csv` after its first `games_bytes` bytes, dropping whatever follows them.
-    pub fn open(folder: &Folder, experiment: &Experiment, config: &Config, games_bytes: u64) -> Result<Self> {
+    /// Continues `games.csv` after what is `written`, dropping whatever follows that.
+    pub fn open(folder: &Folder, experiment: &Experiment, config: &Config, written: Written) -> Result<Self> {
         let path = folder.path().join(GAMES);
         let open = || {
             let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
-            file.set_len(games_bytes)?;
+            file.set_len(written.bytes)?;
             file.seek(SeekFrom::End(0)).map(|_| file)
         };
         let games =
             (!config.no_games).then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
         let mut journal = Self {
             folder: folder.path().to_owned(),
-            pairings: experiment.digest(),
+            digest: experiment.digest(),
             games,
-            games_bytes,
+            written,
             due: Instant::now() + INTERVAL,
             saved: 0,
             behind: false,
             all_transcripts: config.log,
         };
-        if games_bytes == 0 {
+        if written.bytes == 0 {
             journal.rows(GAMES_HEADER.as_bytes())?;
         }
         Ok(journal)
@@ -65,7 +66,7 @@ impl Journal {
             return Ok(());
         }
         let began = Instant::now();
-        Checkpoint { pairings: self.pairings, games_bytes: self.games_bytes, ledger: Cow::Borrowed(ledger) }
+        Checkpoint { experiment: self.digest, games: self.written, ledger: Cow::Borrowed(ledger) }
             .save(&self.folder)?;
         self.due = Instant::now() + INTERVAL.max(began.elapsed() * COST_RATIO);
         self.saved = ledger.reached();
@@ -80,10 +81,10 @@ impl Sink for Journal {
 
     fn rows(&mut self, rows: &[u8]) -> Result<()> {
         if let Some(file) = &mut self.games {
-            let written = file.write_all(rows);
-            self.behind |= written.is_err();
-            written.map_err(|error| Error::writing(&self.folder.join(GAMES), &error))?;
-            self.games_bytes += rows.len() as u64;
+            let result = file.write_all(rows);
+            self.behind |= result.is_err();
+            result.map_err(|error| Error::writing(&self.folder.join(GAMES), &error))?;
+            self.written.add(rows);
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ use super::files;
 use super::folder::Folder;
 use super::journal::Journal;
 use super::stored::StoredRun;
+use super::stored_games::Saved;
+use super::written::Written;
 use crate::error::{Error, Result};
 use crate::tournament::{AgentConfig, Config, Experiment, Ledger, Shard, Sink};
 
@@ -19,7 +21,7 @@ pub(crate) struct Shards {
     /// The whole experiment, and its config.
     pub experiment: Experiment,
     pub config: Config,
-    paths: Vec<PathBuf>,
+    paths: Vec<(PathBuf, Saved)>,
     /// Whether only some of the shards have a `games.csv`, so that the whole can have none.
     pub drops_games: bool,
 }
@@ -30,6 +32,7 @@ impl Shards {
         let first = StoredRun::read(&paths[0])?;
         let count = shard_of(&first).count;
         let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
+        let mut sound = BTreeMap::new();
         for path in paths {
             let run = match StoredRun::read(path) {
                 Ok(run) => run,
@@ -53,8 +56,11 @@ impl Shards {
             } else if !run.is_finished() {
                 problems
                     .push(format!("shard {shard} in {name} is unfinished: finish it with `kinarow resume`"));
-            } else if let Err(error) = run.check_games() {
-                problems.push(error.to_string());
+            } else {
+                match run.check_games() {
+                    Ok(saved) => drop(sound.insert(shard.index, (path.clone(), saved))),
+                    Err(error) => problems.push(error.to_string()),
+                }
             }
         }
         let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
@@ -71,7 +77,7 @@ impl Shards {
         Ok(Self {
             experiment: Experiment { shard: None, ..first.experiment },
             config: Config { no_games: with_games < paths.len(), ..first.config },
-            paths: found.into_values().collect(),
+            paths: sound.into_values().collect(),
             drops_games: (1..paths.len()).contains(&with_games),
         })
     }
@@ -79,12 +85,14 @@ impl Shards {
     /// Writes the whole run's games and checkpoint into `folder`.
     pub fn join(&self, folder: &Folder) -> Result<Ledger> {
         folder.begin(&self.experiment, &self.config.recorded(&self.experiment))?;
-        let (mut ledger, mut journal) =
-            (Ledger::new(&self.experiment), Journal::open(folder, &self.experiment, &self.config, 0)?);
-        for path in &self.paths {
+        let (mut ledger, mut journal) = (
+            Ledger::new(&self.experiment),
+            Journal::open(folder, &self.experiment, &self.config, Written::default())?,
+        );
+        for (path, saved) in &self.paths {
             let run = StoredRun::read(path)?;
             if journal.wants_rows() {
-                run.pass_games(&mut |rows| journal.rows(rows))?;
+                run.pass_games(*saved, &mut |rows| journal.rows(rows))?;
             }
             for log in files::logs(path) {
                 let text = std::fs::read(&log).map_err(|error| Error::reading(&log, &error))?;

@@ -14,6 +14,7 @@ mod pool;
 mod roster;
 mod stored;
 mod stored_games;
+mod written;
 
 pub(crate) use draft::write_file;
 pub(crate) use export::{Exporter, Format};
@@ -23,3 +24,4 @@ pub(crate) use merge::Shards;
 pub(crate) use overlap::Overlap;
 pub(crate) use pool::Pool;
 pub(crate) use stored::StoredRun;
+pub(crate) use written::Written;

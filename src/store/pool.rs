@@ -76,6 +76,7 @@ impl Pool {
         // A table is worth reading even if the rest of its run is not.
         if let Some(run) = StoredRun::folder_of(path).and_then(|folder| StoredRun::read(&folder).ok()) {
             self.add_run(&run, path)?;
+            self.notes.extend(run.doubt_about(path));
         }
         import::read(inside.as_deref().unwrap_or(path), &mut self.notes)
     }

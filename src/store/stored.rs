@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::checkpoint::{Checkpoint, damaged};
 use super::files::{CHECKPOINT, GAMES, INCOMPLETE, RUN, WIN_RATES};
 use super::games_file::GamesFile;
+use super::written::Written;
 use crate::error::{Error, Result};
 use crate::tournament::{Config, Experiment, Ledger};
 
@@ -14,8 +15,8 @@ pub(crate) struct StoredRun {
     /// With its agents as they were recorded, so it can be read but not played.
     pub experiment: Experiment,
     pub ledger: Ledger,
-    /// How much of `games.csv` holds the ledger's games.
-    pub games_bytes: u64,
+    /// The part of `games.csv` that holds the ledger's games.
+    pub written: Written,
 }
 
 impl StoredRun {
@@ -38,25 +39,22 @@ impl StoredRun {
         Self::check_is_at(path)?;
         let config = Config::read(&path.join(RUN))?;
         let experiment = config.as_recorded().map_err(|error| error.at(path.join(RUN).display()))?;
-        let checkpoint = Checkpoint::load(path).and_then(|checkpoint| match checkpoint {
-            Some(checkpoint)
-                if checkpoint.pairings == experiment.digest() && !checkpoint.ledger.fits(&experiment) =>
-            {
-                Err(damaged(path, format_args!("it does not match {RUN}")))
-            }
-            sound => Ok(sound),
-        });
         let games = GamesFile::new(path, &experiment);
         let has_games = !config.no_games && games.path.exists();
-        let (ledger, games_bytes) = match checkpoint {
-            Ok(Some(checkpoint)) if checkpoint.pairings != experiment.digest() => return Err(edited(path)),
-            Ok(Some(checkpoint)) if config.no_games => (checkpoint.ledger.into_owned(), 0),
-            Ok(Some(checkpoint)) => (checkpoint.ledger.into_owned(), checkpoint.games_bytes),
-            _ if has_games => games.recount()?.ok_or_else(|| beyond_recount(path))?,
-            Ok(None) => (Ledger::new(&experiment), 0),
+        let recount = |why: &str| games.recount()?.map_err(|line| beyond_recount(path, why, line));
+        let misfit = format!("does not match {RUN}");
+        let (ledger, written) = match Checkpoint::load(path) {
+            Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
+            Ok(Some(saved)) if saved.ledger.fits(&experiment) => {
+                (saved.ledger.into_owned(), if config.no_games { Written::default() } else { saved.games })
+            }
+            Ok(Some(_)) if has_games => recount(&misfit)?,
+            Ok(Some(_)) => return Err(damaged(path, format_args!("it {misfit}"))),
+            _ if has_games => recount("is missing or damaged")?,
+            Ok(None) => (Ledger::new(&experiment), Written::default()),
             Err(error) => return Err(error),
         };
-        Ok(Self { path: path.to_owned(), config, experiment, ledger, games_bytes })
+        Ok(Self { path: path.to_owned(), config, experiment, ledger, written })
     }
 
     /// The run that wrote a table, if the table is still in its folder.
@@ -83,16 +81,16 @@ impl StoredRun {
 
 fn edited(folder: &Path) -> Error {
     Error::input(format!(
-        "{} has other names, boards or seed than its games were played with: undo the change. \
-         To relabel agents, edit a copy of {WIN_RATES} and report that",
+        "{} or its book has been edited since its games were played: undo the change, and give new settings \
+         to `kinarow tournament --config`. To relabel agents, edit a copy of {WIN_RATES} and report that",
         folder.join(RUN).display()
     ))
 }
 
-pub(super) fn beyond_recount(folder: &Path) -> Error {
+fn beyond_recount(folder: &Path, why: &str, line: u64) -> Error {
     Error::input(format!(
-        "{} has no sound {CHECKPOINT}, and its {GAMES} is not as the run wrote it: put either back, \
-         or give {GAMES} itself to `kinarow report`",
-        folder.display()
+        "{} {why}, and from line {line} on {GAMES} is not what the run would write: undo any edit, or delete \
+         that line and those below to have `kinarow resume` play them again",
+        folder.join(CHECKPOINT).display()
     ))
 }

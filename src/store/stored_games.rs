@@ -3,11 +3,20 @@
 use std::path::Path;
 
 use super::draft::Draft;
-use super::files::{self, GAMES, RUN};
+use super::files::{self, CHECKPOINT, GAMES, RUN};
 use super::games_file::GamesFile;
-use super::stored::{StoredRun, beyond_recount};
+use super::stored::StoredRun;
+use super::written::Written;
 use crate::error::{Error, Result};
 use crate::record::GAMES_HEADER;
+
+/// How a `games.csv` that has all its games holds them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Saved {
+    AsWritten,
+    /// By another program, with other line ends, say, or more columns.
+    Again,
+}
 
 impl StoredRun {
     fn games(&self) -> GamesFile<'_> {
@@ -16,31 +25,55 @@ impl StoredRun {
 
     /// Whether `games.csv` can be added to as it is. Only a run under way has rows past its checkpoint.
     fn games_are_as_written(&self) -> bool {
-        let games = self.games();
-        let has_no_more = games.path.metadata().is_ok_and(|file| file.len() == self.games_bytes);
-        games.reaches(self.ledger.next, self.games_bytes) && (has_no_more || self.is_under_way())
+        let (games, bytes) = (self.games(), self.written.bytes);
+        let has_no_more = games.path.metadata().is_ok_and(|file| file.len() == bytes);
+        bytes > 0
+            && (has_no_more || self.is_under_way())
+            && games.measure(bytes).is_ok_and(|found| found == self.written)
     }
 
-    /// Refuses a run whose `games.csv` lacks some of its games.
-    pub(super) fn check_games(&self) -> Result<()> {
-        match self.config.no_games || self.games_are_as_written() {
-            true => Ok(()),
-            false => self.pass_games(&mut |_| Ok(())),
+    /// Refuses a run whose `games.csv` does not hold the games that it played.
+    pub fn check_games(&self) -> Result<Saved> {
+        if self.config.no_games || self.games_are_as_written() {
+            return Ok(Saved::AsWritten);
         }
-    }
-
-    /// Passes on the rows of `games.csv` as the run wrote them, however the file was saved since.
-    pub(super) fn pass_games(&self, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let games = self.games();
-        if self.games_are_as_written() {
-            return games.copy(self.games_bytes, write);
-        }
-        games.restore(self.ledger.next, write)?.then_some(()).ok_or_else(|| {
+        self.restore_games(&mut |_| Ok(()))?.then_some(Saved::Again).ok_or_else(|| {
+            let path = self.games().path;
             Error::input(format!(
-                "{} has lost some of its games: copy or play it again",
-                games.path.display()
+                "{} has lost some of its games: `kinarow resume` plays them again",
+                path.display()
             ))
         })
+    }
+
+    /// A warning for whoever reads `table`, if it is the run's `games.csv` and is not the whole run.
+    pub fn doubt_about(&self, table: &Path) -> Option<String> {
+        (table.ends_with(GAMES) && self.check_games().is_err())
+            .then(|| format!("{} no longer holds just the games that its run played", table.display()))
+    }
+
+    /// Passes on the rows of `games.csv` as the run wrote them.
+    pub(super) fn pass_games(&self, saved: Saved, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut header = GAMES_HEADER.len();
+        let mut write_rows = |bytes: &[u8]| {
+            let skipped = header.min(bytes.len());
+            header -= skipped;
+            write(&bytes[skipped..])
+        };
+        match saved {
+            Saved::AsWritten => self.games().copy(self.written.bytes, &mut write_rows),
+            Saved::Again => self.restore_games(&mut write_rows).map(drop),
+        }
+    }
+
+    /// Passes on `games.csv` as the run wrote it, and says whether it had all the games.
+    fn restore_games(&self, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<bool> {
+        let (games, mut restored) = (self.games(), Written::default());
+        let is_whole = games.restore(self.ledger.next, &mut |bytes| {
+            restored.add(bytes);
+            write(bytes)
+        })?;
+        if is_whole && restored != self.written { Err(altered(&games.path)) } else { Ok(is_whole) }
     }
 
     /// Makes `games.csv` fit to be added to, and says what that took. The folder must be locked.
@@ -52,41 +85,52 @@ impl StoredRun {
         }
         let found = match games.path.exists() {
             true => games.recount()?,
-            false if counted == self.experiment.span().start => Some((self.ledger.clone(), 0)),
+            false if counted == self.experiment.span().start => Ok((self.ledger.clone(), Written::default())),
             false => return Err(missing(&games.path)),
         };
-        let (ledger, bytes) = match found {
-            Some(found) => found,
-            None => {
+        let (ledger, written) = match found {
+            Ok(found) => found,
+            Err(_) => {
                 notes.push(self.rewrite_games()?);
-                games.recount()?.ok_or_else(|| beyond_recount(&self.path))?
+                games.recount()?.map_err(|_| altered(&games.path))?
             }
         };
         if ledger.next < counted {
             notes.push(format!(
                 "{GAMES} is shorter than the checkpoint says, so the games that it lacks will be played again"
             ));
+        } else if counted > self.experiment.span().start && games.measure(self.written.bytes)? != self.written
+        {
+            return Err(altered(&games.path));
         }
         // The checkpoint's ledger has the timings too.
         if ledger.next != counted {
             self.ledger = ledger;
         }
-        self.games_bytes = bytes;
+        self.written = written;
         Ok(notes)
     }
 
     fn rewrite_games(&self) -> Result<String> {
-        let games = self.games();
-        let mut draft = Draft::create(&games.path)?;
-        draft.write(GAMES_HEADER.as_bytes())?;
-        games.restore(self.ledger.next, &mut |row| draft.write(row))?;
-        let kept = files::set_aside(&games.path)?;
-        draft.finish(true)?;
+        let path = self.games().path;
+        let mut draft = Draft::create(&path)?;
+        self.restore_games(&mut |bytes| draft.write(bytes))?;
+        draft.flush(true)?;
+        let kept = files::set_aside(&path)?;
+        draft.finish(false)?;
         Ok(format!(
             "{GAMES} had been changed, so it is written afresh, and yours is kept as {}",
             kept.display()
         ))
     }
+}
+
+fn altered(games: &Path) -> Error {
+    Error::input(format!(
+        "{} has other results or moves than the run wrote: put it back as it was, or delete {CHECKPOINT} \
+         to have the tables counted from it",
+        games.display()
+    ))
 }
 
 fn missing(games: &Path) -> Error {

@@ -143,19 +143,28 @@ impl Experiment {
         )
     }
 
-    /// How `games.csv` writes a pairing's first and second leg.
-    pub fn legs(&self, pairing: &Pairing) -> [RowFormat; 2] {
-        let (rules, [first, second]) = (self.boards[pairing.board].rules, self.seated(pairing));
-        [RowFormat::new(rules, &first.name, &second.name), RowFormat::new(rules, &second.name, &first.name)]
-    }
-
+    /// How `games.csv` writes each pairing's first and second leg.
     pub fn row_formats(&self) -> Vec<[RowFormat; 2]> {
-        self.pairings.iter().map(|pairing| self.legs(pairing)).collect()
+        let formats = self.pairings.iter().map(|pairing| {
+            let (rules, [first, second]) = (self.boards[pairing.board].rules, self.seated(pairing));
+            [
+                RowFormat::new(rules, &first.name, &second.name),
+                RowFormat::new(rules, &second.name, &first.name),
+            ]
+        });
+        formats.collect()
     }
 
-    /// A digest of the seed, and of the boards and names of the pairings in their order.
+    /// A digest of what its tallies mean. Checkpoints store it, so it must never change. It leaves
+    /// out what may be edited between two sittings: the number of games, clocks and engines' commands.
     pub fn digest(&self) -> u64 {
-        self.pairings.iter().fold(0, |digest, pairing| mix(digest, pairing.key))
+        let pairings = self.pairings.iter().map(|pairing| pairing.key);
+        let openings = self.boards.iter().map(|board| board.openings.digest());
+        let specs = self.entrants.iter().filter_map(|entrant| Some(mix_text(0, &entrant.to_config().spec?)));
+        let test = self.sprt.into_iter().flat_map(|Sprt { model, elo, alpha, beta }| {
+            [elo[0], elo[1], alpha, beta].map(f64::to_bits).into_iter().chain([mix_text(0, model.name())])
+        });
+        pairings.chain(openings).chain(specs).chain(test).fold(self.max_plies.unwrap_or(0) as u64, mix)
     }
 
     /// The config that resolves to this experiment.

@@ -86,8 +86,8 @@ fn a_recount_that_falls_short_replaces_no_tables() {
     fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
     edit(&sandbox, "run/games.csv", |text| without_line(text, 11));
     let before = sandbox.snapshot("run");
-    assert_has(&sandbox.refused("report run"), "is not as the run wrote it");
-    assert_has(&sandbox.refused("resume run"), "is not as the run wrote it");
+    assert_has(&sandbox.refused("report run"), "from line 10 on");
+    assert_has(&sandbox.refused("resume run"), "from line 10 on");
     assert_eq!(sandbox.snapshot("run"), before);
     assert_has(&sandbox.ok("report run/games.csv").out, "19 games");
 
@@ -98,12 +98,72 @@ fn a_recount_that_falls_short_replaces_no_tables() {
 }
 
 #[test]
-fn a_renamed_agent_never_takes_another_s_results() {
+fn a_change_that_keeps_the_length_is_seen_too() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} -g 20 -o run"));
-    edit(&sandbox, "run/run.toml", |text| text.replace("name = \"random\"", "name = \"baseline\""));
-    for command in ["report run", "resume run -g 30", "merge run -o merged"] {
-        assert_has(&sandbox.refused(command), "undo the change");
+    let games = sandbox.read("run/games.csv");
+    let mut swapped: Vec<&str> = games.split_inclusive('\n').collect();
+    swapped.swap(1, 2);
+    let zeroed = format!("{}{}{}", &games[..500], "\0".repeat(100), &games[600..]);
+    for (changed, reason) in [
+        (swapped.concat(), "line 2: the run wrote game 1"),
+        (zeroed, "not a text file"),
+        (games.replacen(",black,line,", ",white,line,", 1), "other results or moves"),
+        (games.replacen("reason", "why", 1), "other results or moves"),
+    ] {
+        sandbox.write("run/games.csv", changed);
+        let before = sandbox.snapshot("run");
+        for command in ["resume run", "resume run -g 30", "merge run -o merged"] {
+            assert_has(&sandbox.refused(command), reason);
+        }
+        assert_eq!(sandbox.snapshot("run"), before);
+    }
+}
+
+#[test]
+fn a_finished_shard_that_was_cut_short_is_warned_of_and_played_again() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 --shard 2/2 -o run"));
+    let whole = sandbox.read("run/games.csv");
+    edit(&sandbox, "run/games.csv", |text| text.split_inclusive('\n').take(9).collect());
+    assert_has(&sandbox.ok("export run -o games.sgf").err, "no longer holds");
+    sandbox.ok("report run/games.csv -o out");
+    assert_has(&sandbox.read("out/report.html"), "no longer holds");
+    assert_has(&sandbox.ok("resume run").err, "Played 12 games");
+    assert_eq!(sandbox.read("run/games.csv"), whole);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rewrite_that_fails_leaves_the_games_where_they_were() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 100 -o run"));
+    edit(&sandbox, "run/games.csv", SAVINGS[0]);
+    let before = sandbox.snapshot("run");
+    assert_has(&sandbox.with_file_limit(4, "resume run -g 200").err, "cannot write run/games.csv");
+    assert_eq!(sandbox.snapshot("run"), before);
+}
+
+#[test]
+fn an_edited_experiment_never_takes_the_results_of_the_old() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "a1\nb2\nc3\n");
+    sandbox.ok("tournament -n 3 -a random,pattern --sprt 0,10 --openings book.txt --no-report -o run");
+    for (file, from, to) in [
+        ("run/run.toml", "name = \"random\"", "name = \"baseline\""),
+        ("run/run.toml", "spec = \"pattern\"", "spec = \"minimax\""),
+        ("run/run.toml", "run-book-1.txt", "random:1"),
+        ("run/run.toml", "format = 1", "format = 1\nmax_plies = 4"),
+        ("run/run.toml", "0,10", "0,20"),
+        ("run/run-book-1.txt", "b2", "b1"),
+    ] {
+        let sound = sandbox.read(file);
+        sandbox.write(file, sound.replace(from, to));
+        for command in ["report run", "resume run -g 30", "merge run -o merged"] {
+            assert_has(&sandbox.refused(command), "undo the change");
+        }
+        sandbox.write(file, sound.replace('\n', "\r\n"));
+        sandbox.ok("report run");
     }
 }
 

@@ -112,6 +112,15 @@ impl Sandbox {
             .into()
     }
 
+    /// Runs with a limit on a file's blocks, which fails a write part of the way through, as a full disk does.
+    #[cfg(unix)]
+    pub fn with_file_limit(&self, blocks: u32, line: &str) -> Ran {
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_kinarow")]).current_dir(self.0.path());
+        shell.output().unwrap().into()
+    }
+
     #[track_caller]
     pub fn ok(&self, line: &str) -> Ran {
         let ran = self.run(line);

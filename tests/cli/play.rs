@@ -21,6 +21,15 @@ fn a_whole_visit_through_the_menu() {
 }
 
 #[test]
+fn a_save_replaces_only_its_own_game_and_says_what_psq_leaves_out() {
+    let sandbox = Sandbox::new();
+    let out = session(&sandbox, "-n 7 -k 2 -a human", "a1|save g.psq|g7|a2|save g.psq|y|b2|save g.psq");
+    assert_has(&out, "--k 2 --rule freestyle");
+    assert_has(&out, "g.psq already exists");
+    assert_has(&sandbox.ok("judge g.psq -k 2").out, "black wins by a line");
+}
+
+#[test]
 fn a_full_board_is_a_draw_and_the_score_runs_on() {
     let out =
         session(&Sandbox::new(), "-n 3 -a human", "a1|b1|c1|b2|a2|c2|b3|a3|c3|y|a1|a2|b1|b2|c1|undo|c3|c2|n");

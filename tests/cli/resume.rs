@@ -89,7 +89,9 @@ fn a_finished_run_is_left_alone_or_extended() {
 #[test]
 fn a_changed_or_missing_agent_cannot_play_on_but_can_be_reported() {
     let sandbox = Sandbox::new();
-    half_played(&sandbox, "--no-games", "run");
+    half_played(&sandbox, "", "run");
+    // Without it, the edits below pass for what the run recorded.
+    std::fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
     let config = sandbox.read("run/run.toml");
     for (from, to, reason) in [
         (
@@ -135,13 +137,7 @@ fn a_signal_stops_a_run_in_mid_search_and_nobody_else_can_use_its_folder() {
 fn a_write_that_fails_stops_the_run_and_it_can_be_resumed() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} -g 400 -o whole"));
-    // A limit on file size fails a write part of the way through, as a full disk does.
-    let script = format!("trap '' XFSZ; ulimit -f 100; exec \"$0\" {RUN} -g 400 -o run");
-    let output = std::process::Command::new("sh")
-        .args(["-c", &script, env!("CARGO_BIN_EXE_kinarow")])
-        .current_dir(sandbox.path(""))
-        .output();
-    let ran = crate::harness::Ran::from(output.unwrap());
+    let ran = sandbox.with_file_limit(100, &format!("{RUN} -g 400 -o run"));
     assert_eq!(ran.code, Some(1), "{}", ran.err);
     assert_has(&ran.err, "cannot write run/games.csv");
     assert_has(&ran.err, "kinarow resume run");

@@ -59,7 +59,7 @@ impl Balanced {
         }
         let (plies, rules) = (self.plies, position.rules());
         Err(Error::input(format!(
-            "every opening of {plies} stones on {rules} is won by force: use other plies, or --openings random:{plies}"
+            "every opening of {plies} stones on {rules} is won by force: use other plies, or random openings"
         )))
     }
 }

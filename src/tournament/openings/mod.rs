@@ -7,7 +7,7 @@ mod shuffled;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::board::{Position, Rules, Stream, mix};
+use crate::board::{Position, Rules, Stream, fingerprint, mix};
 use crate::error::{Error, Result};
 use crate::record::replay;
 use balanced::Balanced;
@@ -80,6 +80,18 @@ impl Openings {
             }
             Self::Balanced(balanced) => balanced.deal(mix(key, pair), position),
             Self::Book(book) => replay(book.opening(pair), position),
+        }
+    }
+
+    /// Tells sources apart, whatever the generators' revision.
+    pub fn digest(&self) -> u64 {
+        match self {
+            Self::Empty => 0,
+            Self::Random(plies) => mix(1, *plies as u64),
+            Self::Balanced(balanced) => mix(2, balanced.plies as u64),
+            Self::Book(dealt) => {
+                (0..dealt.book.len()).map(|i| fingerprint(dealt.book.opening(i))).fold(3, mix)
+            }
         }
     }
 

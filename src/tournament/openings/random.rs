@@ -28,7 +28,7 @@ pub(super) fn scatter(
         }
     }
     Err(Error::input(format!(
-        "found no opening of {plies} stones on {rules} that leaves neither side a win in one: use fewer plies, or --openings empty"
+        "found no opening of {plies} stones on {rules} that leaves neither side a win in one: use fewer plies, or start from the empty board"
     )))
 }
 
