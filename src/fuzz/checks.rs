@@ -145,8 +145,10 @@ pub(super) fn edited_journal(bytes: &[u8], folder: &Path) -> Result<()> {
     assert_eq!(std::fs::read(if kept.exists() { &kept } else { &path }).unwrap(), bytes);
     files::remove(&kept).and(mended)?;
     assert!(run.ledger.fits(&run.experiment));
+    // As `resume` does next, which makes a torn tail something to drop.
+    let marker = saved(folder, files::INCOMPLETE, b"");
     assert!(run.written.bytes == 0 || run.check_games().is_ok());
-    Ok(())
+    files::remove(&marker)
 }
 
 /// A run that opens can be reported, and played to its end.
