@@ -155,6 +155,7 @@ def scale() -> Table:
     for shard in (1, 2):
         tournament(f"{RANDOM} --games 10M --shard {shard}/2", f"shard-{shard}")
     yield row("`merge` of 10 million kept games", command("merge shard-1 shard-2 --out run --force --quiet"))
+    yield row("`resume`, which checks them", command("resume run --quiet"))
     yield row("`report` on them", command("report run --quiet"))
     Path("run/checkpoint.json").unlink()
     yield row("The same with the checkpoint lost", command("report run --quiet"))

@@ -4,8 +4,8 @@ mod architecture;
 mod bad_input;
 mod baseline;
 mod books;
-#[cfg(unix)]
 mod edited_runs;
+#[cfg(unix)]
 mod engines;
 mod harness;
 mod library;
