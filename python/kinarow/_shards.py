@@ -56,9 +56,12 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
     """Plays the shards that are not done yet, merges them, and returns the run's folder."""
     if shards is not None and shards < 1:
         raise Error(f"{shards} shards are too few: use 1 or more", 2)
-    # A dry run refuses a folder that holds a run, though that may be only a merge that was cut off.
-    forced = list(flags) if "--force" in flags else [*flags, "--force"]
-    asked = _binary.play([*forced, "--dry-run"])
+    forced, refusal = list(flags) if "--force" in flags else [*flags, "--force"], None
+    try:
+        asked = _binary.play([*flags, "--dry-run"])
+    except Error as error:
+        # It refuses a folder that holds a run, though that may be only a merge that was cut off.
+        asked, refusal = {**_binary.play([*forced, "--dry-run"]), "force": False}, error
     if "\nsprt = " in asked["config"].partition("\n[")[0]:
         raise Error("a test must see its games in order, so it cannot be sharded: play it on one machine", 2)
     # Named after the flags, so that the same command finds its shards again.
@@ -68,8 +71,9 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
     work = out.absolute() / "shards"
     saved = Plan(**json.loads((work / "plan.json").read_bytes())) if (work / "plan.json").exists() else None
     merging = (work / "merging").exists() and (out / "INCOMPLETE").exists()
-    force = "--force" in flags if merging else _binary.play([*flags, "--dry-run"])["force"]
-    if (out / "run.toml").exists() and not (force or merging):
+    if refusal and not merging:
+        raise refusal
+    if (out / "run.toml").exists() and not (asked["force"] or merging):
         raise Error(f"{out} already holds a run: choose another --out, or add --force to replace it", 2)
     shards = shards or (
         saved.shards if saved else _SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1)
@@ -80,7 +84,7 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
     plan = Plan(_binary.version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1)
     for worker, version in client.run(_binary.version).items():
         _check_version(plan, f"the worker at {worker}", version)
-    _claim(work, plan, saved, force=force)
+    _claim(work, plan, saved, force=asked["force"])
 
     _collect(client, plan, work, quiet=asked["quiet"])
     folders = [str(work / str(index)) for index in range(1, shards + 1)]

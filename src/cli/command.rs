@@ -57,6 +57,11 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// The command that a command line names, or `all` if it names none.
+fn named<'a>(all: &'a clap::Command, words: &[OsString]) -> &'a clap::Command {
+    words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(all)
+}
+
 pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
     let words: Vec<OsString> = std::env::args_os().collect();
     let program =
@@ -72,12 +77,11 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         }
         _ => {}
     }
-    let all = Cli::command();
-    let named = words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all);
-    check_values(&words, named)?;
-    let matches = match Cli::command().try_get_matches() {
+    let mut all = Cli::command();
+    check_values(&words, named(&all, &words))?;
+    let matches = match all.try_get_matches_from_mut(&words) {
         Ok(matches) => matches,
-        Err(error) => return help_or_error(&error, named),
+        Err(error) => return help_or_error(&error, named(&all, &words)),
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Tournament(args) => {

@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// Draw the charts as PNG too
     #[arg(long)]
     png: bool,
-    /// Replace tables in --out that are not an earlier report's
+    /// Replace tables and charts in --out that are not an earlier report's
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -89,6 +89,14 @@ fn a_finished_run_is_left_alone_or_extended() {
 #[test]
 fn a_changed_or_missing_agent_cannot_play_on_but_can_be_reported() {
     let sandbox = Sandbox::new();
+    half_played(&sandbox, "--no-games", "tallies");
+    sandbox.write(
+        "tallies/run.toml",
+        sandbox.read("tallies/run.toml").replace("\nrevision = 1", "\nrevision = 0"),
+    );
+    assert_has(&sandbox.refused("resume tallies"), "pattern was at revision 0 and is now at 1");
+    assert_has(&sandbox.ok("report tallies").err, "these results are partial");
+
     half_played(&sandbox, "", "run");
     // Without it, the edits below pass for what the run recorded.
     std::fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
