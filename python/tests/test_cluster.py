@@ -66,7 +66,8 @@ def test_a_shard_ends_when_its_worker_dies(client):
     worker, shard = wait_for(lambda: find_running(workers))
     future.cancel()
     worker.kill()
-    wait_for(lambda: not shard.is_running() or shard.status() == psutil.STATUS_ZOMBIE)
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: shard.status() == psutil.STATUS_ZOMBIE)
     assert Path("shard/INCOMPLETE").exists()
 
 

@@ -11,6 +11,7 @@ pub(crate) const DEFAULT_STARTUP: Duration = Duration::from_secs(30);
 
 /// How to run one external engine.
 #[derive(Debug)]
+#[cfg_attr(test, derive(Default))]
 pub(crate) struct EngineSettings {
     /// The program and its arguments. A program with a slash is relative to `dir`.
     pub command: Vec<String>,

@@ -8,7 +8,7 @@ mod pipes;
 mod portable;
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,8 +25,11 @@ const MAX_LINE_BYTES: usize = 4096;
 const MAX_ANSWER_BYTES: usize = 32 << 20;
 /// How often a wait looks up to see whether the run is stopping or the child has gone.
 const LOOK_UP: Duration = Duration::from_millis(50);
+/// How long a child that has closed its output gets to exit, so that its status can be told.
+const LAST_GASP: Duration = Duration::from_secs(1);
 
 /// Why no line came.
+#[derive(Debug, PartialEq)]
 pub(super) enum Silence {
     Exited(String),
     TimedOut,
@@ -61,8 +64,10 @@ impl Process {
         (self.received, self.lines) = (0, VecDeque::new());
         lines.iter().for_each(|line| transcript.add(Speaker::Manager, line));
         match self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()) {
-            Ok(()) => Ok(()),
-            Err(_) => Err(self.last_gasp(transcript)),
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(self.last_gasp(transcript)),
+            // Whether a child exits just before this write or just after is chance, so it is always
+            // `receive` that finds it gone.
+            _ => Ok(()),
         }
     }
 
@@ -77,16 +82,23 @@ impl Process {
             if let Some(line) = self.lines.pop_front() {
                 return Ok(line);
             }
-            let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
             if halt.load(Ordering::Relaxed) {
                 return Err(Silence::Halted);
             } else if self.received > MAX_ANSWER_BYTES {
                 return Err(Silence::Flooded);
             }
-            // A grandchild may hold the pipes open after the engine has gone.
-            let read_any = self.read(left.min(LOOK_UP), transcript);
-            if self.lines.is_empty() && (self.pipes.is_closed() || (!read_any && self.has_exited())) {
+            let left = deadline.saturating_duration_since(Instant::now());
+            // A grandchild may hold the pipes open after the engine has gone. Neither its going nor
+            // the deadline counts until what it wrote before then has been read.
+            let gone = !self.read(left.min(LOOK_UP), transcript)
+                && self.has_exited()
+                && !self.read(Duration::ZERO, transcript);
+            if !self.lines.is_empty() {
+                continue;
+            } else if gone || self.pipes.is_closed() {
                 return Err(self.last_gasp(transcript));
+            } else if left.is_zero() {
+                return Err(Silence::TimedOut);
             }
         }
     }
@@ -120,7 +132,7 @@ impl Process {
 
     /// Gives a child that has stopped talking a moment to exit, and collects what it wrote last.
     fn last_gasp(&mut self, transcript: &mut Transcript) -> Silence {
-        self.linger(Duration::from_millis(300), transcript);
+        self.linger(LAST_GASP, transcript);
         Silence::Exited(match self.child.try_wait() {
             Ok(Some(status)) => format!("exited ({status})"),
             _ => "closed its output or stopped reading its input".to_owned(),
@@ -144,5 +156,24 @@ impl Drop for Process {
     fn drop(&mut self) {
         pipes::kill(&mut self.child);
         let _ = self.child.wait();
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_that_has_gone_before_the_first_write_is_still_heard_out() {
+        let command = ["sh", "-c", "echo OK; exit 3"].map(str::to_owned).to_vec();
+        let settings = EngineSettings { command, dir: ".".into(), ..Default::default() };
+        let (mut process, mut transcript) = (Process::spawn(&settings).unwrap(), Transcript::default());
+        process.child.wait().unwrap();
+        assert_eq!(process.send(&["START 15".to_owned()], &mut transcript), Ok(()));
+        let mut receive = |deadline| process.receive(deadline, &AtomicBool::new(false), &mut transcript);
+        // Its answer was there in time, however late we look.
+        assert_eq!(receive(Instant::now() - LOOK_UP), Ok("OK".to_owned()));
+        let exited = Silence::Exited("exited (exit status: 3)".to_owned());
+        assert_eq!(receive(Instant::now() + Duration::from_secs(60)), Err(exited));
     }
 }
