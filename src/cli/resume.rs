@@ -46,14 +46,22 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
     check_extension(&stored.experiment, &wanted)?;
     // A `games.csv` that is gone from a finished run has only been put away.
     let has_games = args.folder.join(files::GAMES).exists();
-    if stored.is_finished()
-        && stored.ledger.is_complete(&wanted)
-        && (!has_games || stored.check_games().is_ok())
-    {
+    let has_all = stored.ledger.is_complete(&wanted) && (!has_games || stored.check_games().is_ok());
+    if has_all && stored.is_finished() && !stored.is_recounted {
         return show_finished(stored, &config);
     }
 
-    let (folder, (experiment, remarks)) = (folder?, config.resolve(registry)?);
+    let (folder, _guard) = (folder?, (!has_all && wanted.has_engines()).then(Guard::post));
+    // With only files left to write, it does not matter whether the agents can still play.
+    let (experiment, warnings) = if has_all { (wanted, Vec::new()) } else { ready(&config, registry)? };
+    stored.mend_games()?.into_iter().for_each(console::note);
+    folder.begin(&experiment, &config.recorded(&experiment))?;
+    Run { experiment, config, folder, warnings }.play(stored.ledger, stored.written)
+}
+
+/// The experiment with agents that will play as they did, and the warnings printed about it.
+fn ready(config: &Config, registry: &Registry) -> Result<(Experiment, Vec<String>)> {
+    let (experiment, remarks) = config.resolve(registry)?;
     if !remarks.revised.is_empty() {
         return Err(Error::input(format!(
             "cannot play on, as the new games would not match the old: {}; resume with kinarow {}, or see the games so far with `kinarow report`",
@@ -61,13 +69,10 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<ExitCode> {
             config.version.as_deref().unwrap_or("as it was"),
         )));
     }
-    let warnings = plan::warnings(&experiment, &config, config.threads()?);
-    let _guard = experiment.has_engines().then(Guard::post);
+    let warnings = plan::warnings(&experiment, config, config.threads()?);
     interrupt::preparing(|halt| preflight(&experiment, halt))?;
     warnings.iter().for_each(console::warning);
-    stored.mend_games()?.into_iter().for_each(console::note);
-    folder.begin(&experiment, &config.recorded(&experiment))?;
-    Run { experiment, config, folder, warnings }.play(stored.ledger, stored.written)
+    Ok((experiment, warnings))
 }
 
 fn check_extension(recorded: &Experiment, wanted: &Experiment) -> Result<()> {

@@ -47,7 +47,7 @@ pub(super) const CONFIGS: &[&str] = &[
 pub(super) const CHECKPOINTS: &[&str] = &[
     stored!("unfinished/checkpoint.json"),
     stored!("finished/checkpoint.json"),
-    r#"{"experiment":15215968882816961265,"games":{"bytes":0,"crc32":0},
+    r#"{"experiment":9655394710753934364,"games":{"bytes":0,"crc32":0},
     "ledger":{"next":0,"tallies":[{},{},{}],"ahead":{"1":{"start":1,"rows":"",
     "games":[{"outcome":["white","crash"],"plies":2,"opening_plies":1,"fingerprint":7}],"took":{"secs":0,"nanos":9},
     "details":[{"offset":0,"fault":"x","moves":"a1 b2","transcript":null,"timings":[{"moves":1,"nanos":1,

@@ -147,8 +147,14 @@ impl<'a> Engine<'a> {
         let process = Process::spawn(self.settings).map_err(|error| {
             let (program, dir) = (&self.settings.command[0], &self.settings.dir);
             let remedy = match (dir.join(program).is_file(), error.kind()) {
+                _ if !dir.is_dir() => {
+                    "there is no such folder, so set the engine's dir in the config or run.toml".to_owned()
+                }
                 _ if program.ends_with(".py") => {
                     format!("name its interpreter, as in 'mine=python {program}'")
+                }
+                (true, ErrorKind::NotFound) if program.contains('/') => {
+                    "check its #! line, and that its line ends are not Windows'".to_owned()
                 }
                 (true, ErrorKind::NotFound) => "write ./ before a local program".to_owned(),
                 (true, ErrorKind::PermissionDenied) => {

@@ -22,9 +22,12 @@ pub(crate) fn render(analysis: &Analysis<'_>, width: usize) -> String {
     }
     let mut parts: Vec<String> =
         analysis.boards.iter().map(|board| render_board(analysis, board, width)).collect();
-    let forms =
-        [false, true].into_iter().filter_map(|compact| sweep::scores(analysis, width / NARROWEST, compact));
-    if let Some(scores) = forms.map(|scores| sheet(&scores)).find(|scores| fits(scores, width)) {
+    if sweep::is_sweep(analysis) {
+        let forms = [false, true].into_iter().filter(|_| NARROWEST * analysis.agents().len() <= width);
+        let scores =
+            forms.map(|compact| sheet(&sweep::scores(analysis, compact))).find(|scores| fits(scores, width));
+        let scores =
+            scores.unwrap_or_else(|| "  The table is too wide for the screen: see ratings.csv.\n".to_owned());
         parts.push(format!("{}{}\n\n{scores}", style("Scores across boards").bold(), partial_mark(analysis)));
     }
     if let Some(test) = analysis.test {

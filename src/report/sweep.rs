@@ -19,13 +19,15 @@ pub(super) fn colours(boards: &[BoardAnalysis<'_>]) -> Sheet {
     Sheet { header: header.map(str::to_owned).to_vec(), rows: boards.iter().map(row).collect(), labels: 2 }
 }
 
+/// Whether there are enough boards for a table of [`scores`].
+pub(super) fn is_sweep(analysis: &Analysis<'_>) -> bool {
+    analysis.boards.len() >= FEWEST_BOARDS
+}
+
 /// Each agent's score against all the others, and between just two the first one's lead. A `compact`
-/// table has the bare scores. There is none for a few boards, or for over `most_agents`.
-pub(super) fn scores(analysis: &Analysis<'_>, most_agents: usize, compact: bool) -> Option<Sheet> {
+/// table has the bare scores.
+pub(super) fn scores(analysis: &Analysis<'_>, compact: bool) -> Sheet {
     let agents = analysis.agents();
-    if analysis.boards.len() < FEWEST_BOARDS || agents.len() > most_agents {
-        return None;
-    }
     let leader = (agents.len() == 2 && !compact).then(|| agents[0]);
     let row = |board: &BoardAnalysis<'_>| {
         let estimate = |agent| board.standing(agent).map(|standing| standing.estimate());
@@ -37,5 +39,5 @@ pub(super) fn scores(analysis: &Analysis<'_>, most_agents: usize, compact: bool)
     let mut header = vec!["board".to_owned()];
     header.extend(agents.iter().map(|&agent| agent.to_owned()));
     header.extend(leader.map(|leader| format!("lead of {leader}")));
-    Some(Sheet { header, rows: analysis.boards.iter().map(row).collect(), labels: 1 })
+    Sheet { header, rows: analysis.boards.iter().map(row).collect(), labels: 1 }
 }

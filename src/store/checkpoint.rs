@@ -39,13 +39,12 @@ impl Checkpoint<'_> {
             Err(error) => Err(Error::reading(&path, &error)),
             Ok(file) => serde_json::from_reader(BufReader::new(file))
                 .map(Some)
-                .map_err(|error| damaged(folder, error)),
+                .map_err(|error| damaged(&path, &error)),
         }
     }
 }
 
-pub(super) fn damaged(folder: &Path, cause: impl std::fmt::Display) -> Error {
-    let path = folder.join(CHECKPOINT);
+fn damaged(path: &Path, cause: &serde_json::Error) -> Error {
     Error::input(format!(
         "{} is damaged ({cause}): delete it, and `kinarow resume` will play the games again",
         path.display()

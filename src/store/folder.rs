@@ -132,7 +132,10 @@ impl Folder {
         for book in experiment.books() {
             write_file(&self.path.join(book.copy_name()), book.text.as_bytes())?;
         }
-        let text = format!("# kinarow tournament --config {RUN} repeats this run.\n{}", config.to_toml());
+        let heading = format!("# kinarow tournament --config {RUN} repeats this run.");
+        let mut comments = Config::comments_in(&self.path.join(RUN));
+        comments.retain(|comment| *comment != heading);
+        let text = [vec![heading], comments, vec![config.to_toml()]].concat().join("\n");
         draft::replace(&self.path.join(RUN), text.as_bytes(), true)
     }
 

@@ -1,14 +1,26 @@
 //! A run's `games.csv` as it is found later: as written, cut short, or saved again by another program.
 
+use std::cmp::Ordering;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::files::GAMES;
 use super::written::Written;
 use crate::error::{Error, Result};
 use crate::record::{GAMES_HEADER, GameTable, Stated};
-use crate::tournament::{Experiment, Ledger, recount};
+use crate::tournament::{Experiment, Ledger, Recount};
+
+const MAX_ROW_BYTES: u64 = 64 << 10;
+
+/// What follows the whole pairs that are as a run writes them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tail {
+    Nothing,
+    /// No more than a write that was cut off could leave.
+    Torn,
+    Longer,
+}
 
 pub(super) struct GamesFile<'a> {
     pub path: PathBuf,
@@ -45,29 +57,63 @@ impl<'a> GamesFile<'a> {
         Ok(found)
     }
 
-    /// The ledger of its whole pairs, and their bytes. If more follows them than a write that was
-    /// cut off could leave, it gives the number of the first line after them instead.
-    pub fn recount(&self) -> Result<Result<(Ledger, Written), u64>> {
-        let (ledger, bytes, more) = self.reading(|file| {
-            let mut source = BufReader::with_capacity(1 << 20, file);
-            let (ledger, bytes) = recount(self.experiment, &mut source)?;
-            source.seek(SeekFrom::Start(bytes))?;
+    /// The ledger of the whole pairs at its start that are as a run writes them, and their bytes.
+    pub fn recount(&self) -> Result<(Ledger, Written, Tail)> {
+        self.reading(|file| {
+            let (mut source, mut line) = (BufReader::with_capacity(1 << 20, file), Vec::new());
+            let mut pairs = Pairs::new(self.experiment);
+            while source.by_ref().take(MAX_ROW_BYTES).read_until(b'\n', &mut line)? > 0 && pairs.add(&line) {
+                line.clear();
+            }
+            source.seek(SeekFrom::Start(pairs.whole.bytes))?;
+            let is_at_end = source.fill_buf()?.is_empty();
             let mut line_ends = source.bytes().filter(|byte| matches!(byte, Ok(b'\n' | b'\r') | Err(_)));
-            Ok((ledger, bytes, line_ends.nth(1).transpose()?.is_some()))
-        })?;
-        let lines = u64::from(bytes > 0) + ledger.next - self.experiment.span().start;
-        Ok(if more { Err(lines + 1) } else { Ok((ledger, self.measure(bytes)?)) })
+            let tail = match line_ends.nth(1).transpose()? {
+                Some(_) => Tail::Longer,
+                None if is_at_end => Tail::Nothing,
+                None => Tail::Torn,
+            };
+            Ok((pairs.count.ledger, pairs.whole, tail))
+        })
     }
 
-    /// Reads it as anyone's table, and passes on the header and the rows before index `next` as a run
-    /// writes them. Says whether it had them all.
-    pub fn restore(&self, next: u64, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<bool> {
+    /// The ledger of its whole pairs however it has been saved, and their bytes as a run writes them.
+    /// In a run `under_way`, a last line with no end may have lost a digit, however sound it looks.
+    pub fn recount_any(&self, under_way: bool) -> Result<(Ledger, Written)> {
+        let (ledger, written, tail) = self.recount()?;
+        if tail == Tail::Nothing || (tail == Tail::Torn && (under_way || !self.has_row(ledger.next + 1))) {
+            return Ok((ledger, written));
+        }
+        let (mut pairs, mut all_due) = (Pairs::new(self.experiment), true);
+        let rows = self.restore(self.experiment.span().end, &mut |line| {
+            all_due &= pairs.add(line);
+            Ok(())
+        })?;
+        if rows.is_gt() || !all_due {
+            return Err(Error::input(format!(
+                "{} goes on after the run's last game, on line {}: move the later rows to another file",
+                self.path.display(),
+                pairs.count.ledger.next - self.experiment.span().start + 1
+            )));
+        }
+        Ok((pairs.count.ledger, pairs.whole))
+    }
+
+    /// Whether it has a sound row for the game at `index`, and for all before it.
+    fn has_row(&self, index: u64) -> bool {
+        index < self.experiment.span().end
+            && self.restore(index + 1, &mut |_| Ok(())).is_ok_and(Ordering::is_ge)
+    }
+
+    /// Reads it as anyone's table, and passes on the header and each row before index `next` as a run
+    /// writes them. Says whether it has fewer rows than those, or more.
+    pub fn restore(&self, next: u64, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Ordering> {
         let (mut table, formats) = (GameTable::with_moves(&self.path)?, self.experiment.row_formats());
         let mut row = Vec::new();
         write(GAMES_HEADER.as_bytes())?;
         for index in self.experiment.span().start..next {
             if !table.sheet.advance()? {
-                return Ok(false);
+                return Ok(Ordering::Less);
             }
             let (slot, record) = (self.experiment.slot(index), table.record()?);
             let pairing = &self.experiment.pairings[slot.pairing];
@@ -94,6 +140,32 @@ impl<'a> GamesFile<'a> {
             );
             write(&row)?;
         }
-        Ok(true)
+        // What cannot be read here may be a row that was torn after the last checkpoint.
+        Ok(if table.sheet.advance().unwrap_or(true) { Ordering::Greater } else { Ordering::Equal })
+    }
+}
+
+/// A recount, with the bytes that it has taken.
+struct Pairs<'a> {
+    count: Recount<'a>,
+    taken: Written,
+    /// Without the first game of a pair that lacks its second.
+    whole: Written,
+}
+
+impl<'a> Pairs<'a> {
+    fn new(experiment: &'a Experiment) -> Self {
+        Self { count: Recount::new(experiment), taken: Written::default(), whole: Written::default() }
+    }
+
+    fn add(&mut self, line: &[u8]) -> bool {
+        let is_due = self.count.add(line);
+        if is_due {
+            self.taken.add(line);
+            if self.count.is_between_pairs() {
+                self.whole = self.taken;
+            }
+        }
+        is_due
     }
 }

@@ -11,6 +11,7 @@ use super::stored::StoredRun;
 use crate::board::mix_text;
 use crate::error::{Error, Result};
 use crate::tournament::{AgentConfig, Config, Contest, Experiment, Results};
+use crate::units::{counted, grouped};
 
 const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, so its games count as independent, \
                                 which may be too sure: give run folders or games tables instead";
@@ -30,6 +31,8 @@ pub(crate) struct Pool {
     overlap: Overlap,
     /// The first run's limit on a game's length.
     max_plies: Option<Option<usize>>,
+    /// The inputs whose runs are known.
+    with_runs: Vec<PathBuf>,
     /// A digest of each input's results.
     digests: HashMap<u64, PathBuf>,
     roster: Roster,
@@ -81,7 +84,7 @@ impl Pool {
         import::read(inside.as_deref().unwrap_or(path), &mut self.notes)
     }
 
-    /// A table has no seed to go by, so it is taken for a copy if its results are another input's.
+    /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results are another input's.
     fn check_is_no_copy(&mut self, results: &Results, path: &Path) -> Result<()> {
         let digest = |Contest { board, agents, tally, .. }: &Contest| {
             mix_text(0, &format!("{:?}", (board, agents, tally.by_colour, tally.colourless, &tally.lengths)))
@@ -90,7 +93,9 @@ impl Pool {
             .digests
             .insert(results.contests.iter().map(digest).fold(0, u64::wrapping_add), path.to_owned())
         {
-            Some(other) if !(StoredRun::is_at(&other) && StoredRun::is_at(path)) => {
+            Some(other)
+                if ![&other, path].iter().all(|&input| self.with_runs.iter().any(|run| run == input)) =>
+            {
                 Err(twice(&other, path, "their results are identical"))
             }
             _ => Ok(()),
@@ -99,8 +104,16 @@ impl Pool {
 
     fn read_run(&mut self, path: &Path, alone: bool) -> Result<Results> {
         let run = StoredRun::read(path)?;
-        self.check_agents(&run.experiment, path)?;
         self.add_run(&run, path)?;
+        if !alone && !run.ledger.is_complete(&run.experiment) {
+            let span = run.experiment.span();
+            self.notes.push(format!(
+                "{} has {} of its {}: `kinarow resume` plays the rest",
+                path.display(),
+                grouped(run.ledger.next - span.start),
+                counted(span.end - span.start, "game")
+            ));
+        }
         let has_lost_games = run.has_lost_games();
         let StoredRun { config, experiment, ledger, .. } = run;
         let results = Results::new(&experiment, ledger);
@@ -109,6 +122,8 @@ impl Pool {
     }
 
     fn add_run(&mut self, run: &StoredRun, path: &Path) -> Result<()> {
+        self.check_agents(&run.experiment, path)?;
+        self.with_runs.push(path.to_owned());
         self.unfinished |= !run.ledger.is_complete(&run.experiment);
         if *self.max_plies.get_or_insert(run.experiment.max_plies) != run.experiment.max_plies {
             self.notes.push(format!(

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checkpoint::{Checkpoint, damaged};
+use super::checkpoint::Checkpoint;
 use super::files::{CHECKPOINT, GAMES, INCOMPLETE, RUN, WIN_RATES};
 use super::games_file::GamesFile;
 use super::written::Written;
@@ -17,6 +17,8 @@ pub(crate) struct StoredRun {
     pub ledger: Ledger,
     /// The part of `games.csv` that holds the ledger's games.
     pub written: Written,
+    /// Whether the ledger was counted from `games.csv`, so that the folder's tables may not agree with it.
+    pub is_recounted: bool,
 }
 
 impl StoredRun {
@@ -41,20 +43,33 @@ impl StoredRun {
         let experiment = config.as_recorded().map_err(|error| error.at(path.join(RUN).display()))?;
         let games = GamesFile::new(path, &experiment);
         let has_games = !config.no_games && games.path.exists();
-        let recount = |why: &str| games.recount()?.map_err(|line| beyond_recount(path, why, line));
-        let misfit = format!("does not match {RUN}");
-        let (ledger, written) = match Checkpoint::load(path) {
+        let checkpoint = path.join(CHECKPOINT);
+        let misfit =
+            format!("{} does not match {RUN}: undo any edit to its games or shard", checkpoint.display());
+        let lost =
+            format!("{} is missing or damaged, so the games must be counted again", checkpoint.display());
+        let recount = |why: String| {
+            games
+                .recount_any(path.join(INCOMPLETE).exists())
+                .map(|counted| (counted, true))
+                .map_err(|error| error.at(why))
+        };
+        let ((ledger, written), is_recounted) = match Checkpoint::load(path) {
             Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
             Ok(Some(saved)) if saved.ledger.fits(&experiment) => {
-                (saved.ledger.into_owned(), if config.no_games { Written::default() } else { saved.games })
+                let written = if config.no_games { Written::default() } else { saved.games };
+                ((saved.ledger.into_owned(), written), false)
             }
-            Ok(Some(_)) if has_games => recount(&misfit)?,
-            Ok(Some(_)) => return Err(damaged(path, format_args!("it {misfit}"))),
-            _ if has_games => recount("is missing or damaged")?,
-            Ok(None) => (Ledger::new(&experiment), Written::default()),
+            Ok(Some(_)) if has_games => recount(format!("{misfit}. If there was none"))?,
+            Ok(Some(_)) => {
+                let remedy = format!("delete {CHECKPOINT}, and `kinarow resume` will play the games again");
+                return Err(Error::input(format!("{misfit}. If there was none, {remedy}")));
+            }
+            _ if has_games => recount(lost)?,
+            Ok(None) => ((Ledger::new(&experiment), Written::default()), false),
             Err(error) => return Err(error),
         };
-        Ok(Self { path: path.to_owned(), config, experiment, ledger, written })
+        Ok(Self { path: path.to_owned(), config, experiment, ledger, written, is_recounted })
     }
 
     /// The run that wrote a table, if the table is still in its folder.
@@ -84,13 +99,5 @@ fn edited(folder: &Path) -> Error {
         "{} or its book has been edited since its games were played: undo the change, and give new settings \
          to `kinarow tournament --config`. To relabel agents, edit a copy of {WIN_RATES} and report that",
         folder.join(RUN).display()
-    ))
-}
-
-fn beyond_recount(folder: &Path, why: &str, line: u64) -> Error {
-    Error::input(format!(
-        "{} {why}, and from line {line} on {GAMES} is not what the run would write: undo any edit, or delete \
-         that line and those below to have `kinarow resume` play them again",
-        folder.join(CHECKPOINT).display()
     ))
 }

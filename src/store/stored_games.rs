@@ -1,10 +1,11 @@
 //! Gets a stored run's games ready to be added to or merged, losing none that it has.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use super::draft::Draft;
 use super::files::{self, CHECKPOINT, GAMES, RUN};
-use super::games_file::GamesFile;
+use super::games_file::{GamesFile, Tail};
 use super::stored::StoredRun;
 use super::written::Written;
 use crate::error::{Error, Result};
@@ -37,18 +38,24 @@ impl StoredRun {
         if self.config.no_games || self.games_are_as_written() {
             return Ok(Saved::AsWritten);
         }
-        self.restore_games(&mut |_| Ok(()))?.then_some(Saved::Again).ok_or_else(|| {
-            let path = self.games().path;
-            Error::input(format!(
-                "{} has lost some of its games: `kinarow resume` plays them again",
-                path.display()
-            ))
-        })
+        let problem = match self.restore_games(&mut |_| Ok(()))? {
+            Ordering::Less => "has lost some of its games: `kinarow resume` plays them again",
+            Ordering::Greater if !self.is_under_way() => {
+                "has rows after the run's last game: `kinarow resume` sets them aside"
+            }
+            _ => return Ok(Saved::Again),
+        };
+        Err(Error::input(format!("{} {problem}", self.games().path.display())))
     }
 
     /// A warning for whoever reads `table`, if it is the run's `games.csv` and is not the whole run.
     pub fn doubt_about(&self, table: &Path) -> Option<String> {
-        (table.ends_with(GAMES) && self.check_games().is_err())
+        let is_whole = || match self.config.no_games {
+            // It was kept up once, and the run may have gone on without it.
+            true => self.games().restore(self.ledger.next, &mut |_| Ok(())).is_ok_and(Ordering::is_eq),
+            false => self.check_games().is_ok(),
+        };
+        (table.ends_with(GAMES) && !is_whole())
             .then(|| format!("{} no longer holds just the games that its run played", table.display()))
     }
 
@@ -66,14 +73,14 @@ impl StoredRun {
         }
     }
 
-    /// Passes on `games.csv` as the run wrote it, and says whether it had all the games.
-    fn restore_games(&self, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<bool> {
+    /// Passes on `games.csv` as the run wrote it, and says whether it has fewer rows or more.
+    fn restore_games(&self, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Ordering> {
         let (games, mut restored) = (self.games(), Written::default());
-        let is_whole = games.restore(self.ledger.next, &mut |bytes| {
+        let rows = games.restore(self.ledger.next, &mut |bytes| {
             restored.add(bytes);
             write(bytes)
         })?;
-        if is_whole && restored != self.written { Err(altered(&games.path)) } else { Ok(is_whole) }
+        if rows.is_ge() && restored != self.written { Err(altered(&games.path)) } else { Ok(rows) }
     }
 
     /// Makes `games.csv` fit to be added to, and says what that took. The folder must be locked.
@@ -83,18 +90,23 @@ impl StoredRun {
         if self.config.no_games || self.games_are_as_written() {
             return Ok(notes);
         }
-        let found = match games.path.exists() {
+        let (mut ledger, mut written, tail) = match games.path.exists() {
             true => games.recount()?,
-            false if counted == self.experiment.span().start => Ok((self.ledger.clone(), Written::default())),
+            false if counted == self.experiment.span().start => {
+                (self.ledger.clone(), Written::default(), Tail::Nothing)
+            }
             false => return Err(missing(&games.path)),
         };
-        let (ledger, written) = match found {
-            Ok(found) => found,
-            Err(_) => {
-                notes.push(self.rewrite_games()?);
-                games.recount()?.map_err(|_| altered(&games.path))?
+        // A short tail is no torn write if every counted game is there: a person or an editor made it.
+        let has_every_game = || self.restore_games(&mut |_| Ok(())).is_ok_and(Ordering::is_ge);
+        if tail == Tail::Longer || (tail == Tail::Torn && has_every_game()) {
+            notes.push(self.rewrite_games()?);
+            let tail;
+            (ledger, written, tail) = games.recount()?;
+            if tail == Tail::Longer {
+                return Err(altered(&games.path));
             }
-        };
+        }
         if ledger.next < counted {
             notes.push(format!(
                 "{GAMES} is shorter than the checkpoint says, so the games that it lacks will be played again"
@@ -128,7 +140,7 @@ impl StoredRun {
 fn altered(games: &Path) -> Error {
     Error::input(format!(
         "{} has other results or moves than the run wrote: put it back as it was, or delete {CHECKPOINT} \
-         to have the tables counted from it",
+         to have `kinarow resume` count the tables from it",
         games.display()
     ))
 }

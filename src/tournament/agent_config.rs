@@ -6,7 +6,9 @@ use std::sync::atomic::AtomicU32;
 
 use serde::{Deserialize, Serialize};
 
+use super::limits::MAX_AGENTS;
 use super::value::{Value, list, no_decimals, optional};
+use crate::agent::split_list;
 use crate::error::{Error, Result};
 use crate::gomocup::{DEFAULT_STARTUP, EngineSettings};
 use crate::units::{Bytes, Time};
@@ -59,6 +61,12 @@ impl CommandLine {
 }
 
 impl AgentConfig {
+    /// The tables that `--agents LIST` stands for. One too many is enough to be refused.
+    pub fn of_lists(lists: &[Value]) -> Vec<Self> {
+        let specs = lists.iter().flat_map(|list| split_list(&list.0)).take(MAX_AGENTS + 1);
+        specs.map(|spec| Self { spec: Some(spec.to_owned()), ..Self::default() }).collect()
+    }
+
     /// The table that `--engine NAME=COMMAND` stands for.
     pub fn of_engine(Value(text): &Value) -> Result<Self> {
         // In `python agent.py --rate=3`, the sign belongs to the command.

@@ -49,6 +49,10 @@ pub(crate) struct Config {
     #[arg(skip)]
     #[serde(skip)]
     pub engine_first: bool,
+    /// Whether the `[[agent]]` tables come before both.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub tables_first: bool,
     /// Play only this agent's pairings
     #[arg(long, value_name = "NAME", help_heading = "Agents")]
     pub gauntlet: Option<Value>,

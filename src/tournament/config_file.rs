@@ -14,14 +14,34 @@ use crate::release::{FORMAT, VERSION};
 const MAX_CONFIG_MB: u64 = 4;
 /// The parser keeps hundreds of bytes for each value and table, so their number is limited too.
 const MAX_MARKS: usize = 100_000;
+/// How many `#` signs of a line are tried as the start of a comment.
+const MOST_SIGNS: usize = 16;
 
 impl Config {
     /// Reads a config or a `run.toml`.
     pub fn read(path: &Path) -> Result<Self> {
         let text = text::read(path, MAX_CONFIG_MB)?;
         let mut config = Self::parse(&text).map_err(|error| error.at(path.display()))?;
-        config.rebase(path.parent().unwrap_or(Path::new(""))).map_err(|error| error.at(path.display()))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        config
+            .tabulate_agents()
+            .and_then(|()| config.rebase(folder))
+            .map_err(|error| error.at(path.display()))?;
         Ok(config)
+    }
+
+    /// Gives every agent a table of its own, in the order of `agents`, `engine` and `[[agent]]`.
+    fn tabulate_agents(&mut self) -> Result<()> {
+        let mut tables = AgentConfig::of_lists(&self.agents);
+        // A list with nothing in it stays, so that it does not pass for the default agents.
+        if !tables.is_empty() {
+            self.agents.clear();
+        }
+        for engine in self.engine.drain(..).take(MAX_AGENTS + 1) {
+            tables.push(AgentConfig::of_engine(&engine)?);
+        }
+        self.agent.splice(..0, tables);
+        Ok(())
     }
 
     /// Makes the paths that were relative to the file's folder relative to the working one.
@@ -35,13 +55,6 @@ impl Config {
                 book.insert_str(0, "./");
             }
         }
-        let engines: Vec<AgentConfig> = self
-            .engine
-            .drain(..)
-            .take(MAX_AGENTS + 1)
-            .map(|engine| AgentConfig::of_engine(&engine))
-            .collect::<Result<_>>()?;
-        self.agent.splice(..0, engines);
         self.agent.iter_mut().try_for_each(|agent| agent.rebase(folder))
     }
 
@@ -58,6 +71,18 @@ impl Config {
             return Err(Error::input(format!("{problem}: install a newer kinarow")));
         }
         toml::from_str(text).map_err(|error| explain(text, &error))
+    }
+
+    /// The comments of the config at `path`, if there is one.
+    pub fn comments_in(path: &Path) -> Vec<String> {
+        let comment = |line: &str| {
+            // A sign inside a value, as in `name = "pattern#2"`, has no whole setting before it.
+            let mut signs = line.match_indices('#').take(MOST_SIGNS).map(|(at, _)| line.split_at(at));
+            signs
+                .find(|(before, _)| before.parse::<toml::Table>().is_ok())
+                .map(|(_, comment)| comment.to_owned())
+        };
+        text::read(path, MAX_CONFIG_MB).unwrap_or_default().lines().filter_map(comment).collect()
     }
 
     pub fn to_toml(&self) -> String {

@@ -160,11 +160,14 @@ impl Experiment {
     pub fn digest(&self) -> u64 {
         let pairings = self.pairings.iter().map(|pairing| pairing.key);
         let openings = self.boards.iter().map(|board| board.openings.digest());
-        let specs = self.entrants.iter().filter_map(|entrant| Some(mix_text(0, &entrant.to_config().spec?)));
+        // In order, since a test is of the first.
+        let agents = self.entrants.iter().map(|entrant| {
+            mix_text(mix_text(0, &entrant.name), &entrant.to_config().spec.unwrap_or_default())
+        });
         let test = self.sprt.into_iter().flat_map(|Sprt { model, elo, alpha, beta }| {
             [elo[0], elo[1], alpha, beta].map(f64::to_bits).into_iter().chain([mix_text(0, model.name())])
         });
-        pairings.chain(openings).chain(specs).chain(test).fold(self.max_plies.unwrap_or(0) as u64, mix)
+        pairings.chain(openings).chain(agents).chain(test).fold(self.max_plies.unwrap_or(0) as u64, mix)
     }
 
     /// The config that resolves to this experiment.

@@ -43,7 +43,7 @@ pub(crate) use openings::{MAX_CLUSTERS, is_book_copy};
 pub(crate) use player::Player;
 pub(crate) use preflight::preflight;
 pub(crate) use record::Record;
-pub(crate) use recount::recount;
+pub(crate) use recount::Recount;
 pub(crate) use resolve::{draw_seed, find_name};
 pub(crate) use results::{Contest, Results};
 pub(crate) use runner::run;

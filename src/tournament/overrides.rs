@@ -9,9 +9,12 @@ impl Config {
     pub fn overridden_by(mut self, flags: Self) -> Self {
         self.yield_boards(&flags);
         self.share_clocks();
-        self.agent.retain(|agent| {
+        let stays = |agent: &AgentConfig| {
             if agent.command.is_some() { flags.engine.is_empty() } else { flags.agents.is_empty() }
-        });
+        };
+        // A test is of the first agent, so giving that one a new opponent must leave it first.
+        let tables_first = self.agent.first().is_some_and(stays) && !self.agent.iter().all(stays);
+        self.agent.retain(stays);
         self.agent.iter_mut().for_each(|agent| agent.yield_clocks(&flags));
         let list = |flag: Vec<Value>, own| if flag.is_empty() { own } else { flag };
         Self {
@@ -21,6 +24,7 @@ impl Config {
             agents: list(flags.agents, self.agents),
             engine: list(flags.engine, self.engine),
             engine_first: flags.engine_first,
+            tables_first,
             startup_time: flags.startup_time.or(self.startup_time),
             log: flags.log || self.log,
             gauntlet: flags.gauntlet.or(self.gauntlet),

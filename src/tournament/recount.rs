@@ -1,55 +1,63 @@
 //! Rebuilds a ledger from `games.csv`, for when the checkpoint is lost or the file is shorter
 //! than it says. Only the timings cannot be recovered.
 
-use std::io::{self, BufRead, Read};
-
 use super::batch::{Batch, Details, Summary};
 use super::experiment::Experiment;
 use super::ledger::Ledger;
 use super::tally::SAMPLES;
 use crate::board::{Cell, Outcome, Reason};
-use crate::record::{GAMES_HEADER, parse_cells, spaced};
+use crate::record::{GAMES_HEADER, RowFormat, parse_cells, spaced};
 
-const MAX_ROW_BYTES: u64 = 64 << 10;
+/// Counts the lines of a `games.csv`, for as long as each is exactly what the schedule calls for.
+pub(crate) struct Recount<'a> {
+    /// The whole pairs so far.
+    pub ledger: Ledger,
+    experiment: &'a Experiment,
+    formats: Vec<[RowFormat; 2]>,
+    has_header: bool,
+    pair: Batch,
+    /// Kept from line to line for their room.
+    scratch: (Vec<u8>, Vec<Cell>),
+}
 
-/// Counts whole pairs for as long as each row is exactly what the schedule calls for. Returns the
-/// ledger, and how many bytes it covers.
-pub(crate) fn recount(experiment: &Experiment, mut source: impl BufRead) -> io::Result<(Ledger, u64)> {
-    let (mut ledger, formats) = (Ledger::new(experiment), experiment.row_formats());
-    let (mut row, mut expected, mut moves) = (Vec::new(), Vec::new(), Vec::new());
-    let mut next_row = |row: &mut Vec<u8>| {
-        row.clear();
-        source.by_ref().take(MAX_ROW_BYTES).read_until(b'\n', row).map(|length| length as u64)
-    };
-    let mut counted = next_row(&mut row)?;
-    if row != GAMES_HEADER.as_bytes() {
-        return Ok((ledger, 0));
+impl<'a> Recount<'a> {
+    pub fn new(experiment: &'a Experiment) -> Self {
+        let (ledger, formats) = (Ledger::new(experiment), experiment.row_formats());
+        let pair = Batch { start: ledger.next, ..Batch::default() };
+        Self { ledger, experiment, formats, has_header: false, pair, scratch: Default::default() }
     }
-    while !ledger.is_complete(experiment) {
-        let (mut batch, mut bytes) = (Batch { start: ledger.next, ..Batch::default() }, 0);
-        for offset in 0..2 {
-            let slot = experiment.slot(batch.end());
-            bytes += next_row(&mut row)?;
-            let Some((outcome, opening_plies)) = parse_row(&row, &mut moves) else {
-                return Ok((ledger, counted));
-            };
-            expected.clear();
-            formats[slot.pairing][slot.leg].write(&mut expected, slot.game(), outcome, opening_plies, &moves);
-            if row != expected {
-                return Ok((ledger, counted));
-            }
-            batch.games.push(Summary::new(outcome, opening_plies, &moves));
-            let sample = (slot.game() <= SAMPLES as u64).then(|| spaced(&moves));
-            batch.details.extend(sample.map(|moves| Details {
-                offset,
-                moves: Some(moves),
-                ..Details::default()
-            }));
+
+    /// Takes the next line, and says whether it was the one due.
+    pub fn add(&mut self, line: &[u8]) -> bool {
+        if !self.has_header {
+            self.has_header = line == GAMES_HEADER.as_bytes();
+            return self.has_header;
         }
-        ledger.count(experiment, &mut batch);
-        counted += bytes;
+        let (expected, moves) = &mut self.scratch;
+        let parsed = parse_row(line, moves).filter(|_| !self.ledger.is_complete(self.experiment));
+        let Some((outcome, opening_plies)) = parsed else { return false };
+        let slot = self.experiment.slot(self.pair.end());
+        expected.clear();
+        self.formats[slot.pairing][slot.leg].write(expected, slot.game(), outcome, opening_plies, moves);
+        if line != expected {
+            return false;
+        }
+        self.pair.games.push(Summary::new(outcome, opening_plies, moves));
+        if slot.game() <= SAMPLES as u64 {
+            let moves = Some(spaced(moves));
+            self.pair.details.push(Details { offset: slot.leg, moves, ..Details::default() });
+        }
+        if slot.leg == 1 {
+            self.ledger.count(self.experiment, &mut self.pair);
+            self.pair = Batch { start: self.ledger.next, ..Batch::default() };
+        }
+        true
     }
-    Ok((ledger, counted))
+
+    /// Whether the ledger has every game that was added.
+    pub fn is_between_pairs(&self) -> bool {
+        self.pair.games.is_empty()
+    }
 }
 
 /// A row's outcome, opening length and moves. They are read from the right, where nothing is quoted.

@@ -39,6 +39,9 @@ pub(crate) fn run(
     sink: &mut dyn Sink,
     interrupt: &AtomicBool,
 ) -> Result<()> {
+    if ledger.is_complete(experiment) {
+        return Ok(());
+    }
     panics::quieten();
     let threads = threads.min((experiment.span().end - ledger.next).try_into().unwrap_or(usize::MAX)).max(1);
     let pairings = experiment.pairings.len();

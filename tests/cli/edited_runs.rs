@@ -17,11 +17,13 @@ fn without_line(text: &str, number: usize) -> String {
 }
 
 /// As Windows, Excel, pandas and someone who adds notes save a table.
-const SAVINGS: [fn(&str) -> String; 5] = [
+const SAVINGS: [fn(&str) -> String; 7] = [
     |text| text.replace('\n', "\r\n"),
     |text| text.replace('\n', "\r"),
     |text| format!("\u{feff}{}", text.replace(',', ";")),
     |text| text.lines().zip(0..).map(|(line, index)| format!("{index},{line}\n")).collect(),
+    |text| text.trim_end().to_owned(),
+    |text| text.to_owned() + "# a note\n",
     |text| text.to_owned() + "# two lines\n# of notes\n",
 ];
 
@@ -37,6 +39,88 @@ fn games_saved_by_another_program_are_extended_and_that_copy_is_kept() {
         assert_has(&said, "Played 20 games");
         assert_eq!(sandbox.read(&format!("run/games-{copy}.csv")), saved);
         sandbox.assert_same("whole", "run", &REPEATABLE);
+    }
+}
+
+#[test]
+fn games_saved_by_another_program_stand_in_for_a_lost_checkpoint() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 -o whole"));
+    for save in SAVINGS {
+        sandbox.ok(&format!("{RUN} -g 20 -o run --force"));
+        fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
+        edit(&sandbox, "run/games.csv", save);
+        sandbox.ok("merge run -o merged --force");
+        sandbox.assert_same("whole", "merged", &REPEATABLE);
+        assert_has(&sandbox.ok("resume run").err, "Played 0 games");
+        sandbox.assert_same("whole", "run", &REPEATABLE);
+    }
+}
+
+#[test]
+fn a_last_move_that_has_lost_a_digit_is_played_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "a11 b1 a12 b3 a13 b5 a14 b7\n");
+    sandbox.ok("tournament -n 15 -a pattern -g 2 --seed 1 --openings book.txt --no-report -o run");
+    let whole = sandbox.read("run/games.csv");
+    assert!(whole.ends_with(" a10\n") || whole.ends_with(" a15\n"), "{whole}");
+    sandbox.write("run/games.csv", &whole[..whole.len() - 2]);
+    sandbox.write("run/INCOMPLETE", "");
+    fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
+    sandbox.ok("resume run");
+    assert_eq!(sandbox.read("run/games.csv"), whole);
+}
+
+#[test]
+fn a_corrected_result_reaches_the_tables_as_the_refusal_says() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 9 -a pattern,random -g 20 --seed 1 -o run");
+    assert_eq!(sandbox.row("run/winrates.csv", "random").text("wins"), "0");
+    edit(&sandbox, "run/games.csv", |text| SAVINGS[0](&text.replacen(",black,line,", ",white,line,", 1)));
+    assert_has(&sandbox.refused("resume run"), "delete checkpoint.json");
+    fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
+    sandbox.ok("resume run");
+    assert_eq!(sandbox.row("run/winrates.csv", "random").text("wins"), "1");
+    assert_has(&sandbox.ok("resume run").err, "the run is finished");
+}
+
+#[test]
+fn rows_after_the_last_game_are_warned_of_and_set_aside() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 -o run"));
+    let whole = sandbox.read("run/games.csv");
+    for (rows, copy) in [(1, "run/games-1.csv"), (40, "run/games-2.csv")] {
+        let added: String = whole.split_inclusive('\n').skip(1).take(rows).collect();
+        let longer = edit(&sandbox, "run/games.csv", |text| text.to_owned() + &added);
+        assert_has(&sandbox.ok("report run/games.csv -o out").err, "no longer holds");
+        assert_has(&sandbox.refused("merge run -o merged"), "rows after the run's last game");
+        sandbox.ok("resume run");
+        assert_eq!([sandbox.read("run/games.csv"), sandbox.read(copy)], [whole.clone(), longer]);
+    }
+}
+
+#[test]
+fn fewer_games_in_run_toml_cost_none_that_were_played() {
+    let sandbox = Sandbox::new();
+    for flags in ["", "--no-games"] {
+        sandbox.ok(&format!("{RUN} -g 20 {flags} -o run --force"));
+        edit(&sandbox, "run/run.toml", |text| text.replace("games = 20", "games = 10"));
+        assert_has(&sandbox.refused("resume run"), "undo any edit to its games or shard");
+    }
+}
+
+#[test]
+fn comments_in_run_toml_outlast_a_resume() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 3 -a random -g 2 --no-report -o run");
+    edit(&sandbox, "run/run.toml", |text| text.replace("#2\"", "#2\" # the copy") + "# for chapter 2\r\n");
+    for games in [4, 6] {
+        sandbox.ok(&format!("resume run -g {games}"));
+        let config = sandbox.read("run/run.toml");
+        assert_eq!(
+            Vec::from_iter(config.lines().skip(1).take(3)),
+            ["# the copy", "# for chapter 2", "format = 1"]
+        );
     }
 }
 
@@ -72,11 +156,13 @@ fn a_missing_row_or_file_is_refused_and_each_remedy_works() {
     sandbox.assert_same("whole", "run", &REPEATABLE);
 
     sandbox.ok(&format!("{RUN} -g 20 -o run --force"));
-    fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    fs::rename(sandbox.path("run/games.csv"), sandbox.path("away.csv")).unwrap();
     assert_has(&sandbox.refused("resume run -g 30"), "no_games = true");
     edit(&sandbox, "run/run.toml", |text| format!("no_games = true\n{text}"));
     assert_has(&sandbox.ok("resume run -g 30").err, "Played 20 games");
     sandbox.assert_same("whole", "run", &REPEATABLE[1..]);
+    fs::rename(sandbox.path("away.csv"), sandbox.path("run/games.csv")).unwrap();
+    assert_has(&sandbox.ok("export run -o games.sgf").err, "no longer holds");
 }
 
 #[test]
@@ -86,8 +172,8 @@ fn a_recount_that_falls_short_replaces_no_tables() {
     fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
     edit(&sandbox, "run/games.csv", |text| without_line(text, 11));
     let before = sandbox.snapshot("run");
-    assert_has(&sandbox.refused("report run"), "from line 10 on");
-    assert_has(&sandbox.refused("resume run"), "from line 10 on");
+    assert_has(&sandbox.refused("report run"), "line 11: the run wrote game 6");
+    assert_has(&sandbox.refused("resume run"), "line 11: the run wrote game 6");
     assert_eq!(sandbox.snapshot("run"), before);
     assert_has(&sandbox.ok("report run/games.csv").out, "19 games");
 
@@ -165,6 +251,8 @@ fn an_edited_experiment_never_takes_the_results_of_the_old() {
         sandbox.write(file, sound.replace('\n', "\r\n"));
         sandbox.ok("report run");
     }
+    fs::remove_file(sandbox.path("run/run-book-1.txt")).unwrap();
+    assert_has(&sandbox.refused("report run"), "put it back");
 }
 
 #[test]

@@ -85,12 +85,28 @@ fn an_engine_that_cannot_play_stops_the_run_before_game_one() {
     assert_has(&sandbox.refused("tournament --engine x=./missing -o run"), "cannot start ./missing");
     assert_has(&sandbox.refused("tournament --engine x=agent.py"), "'mine=python agent.py'");
     assert_has(&sandbox.refused("tournament --engine x=true"), "kinarow.serve(choose)");
+    // Written by another process, since a file that one of our threads has open cannot be run.
+    let script = r"printf '#!/bin/sh\r\n' > crlf; chmod +x crlf";
+    std::process::Command::new("sh").args(["-c", script]).current_dir(sandbox.path("")).status().unwrap();
+    assert_has(&sandbox.refused("tournament --engine x=./crlf"), "check its #! line");
     sandbox.write("engine.toml", "engine = 'x=touch started'");
     assert_has(&sandbox.refused("grade --config engine.toml"), "starts no command that a config names");
     assert!(!sandbox.path("started").exists());
     assert_has(&sandbox.refused("tournament --engine ./missing"), "write NAME=COMMAND");
     assert!(!sandbox.path("run").exists());
     assert_none_left(&sandbox);
+}
+
+#[test]
+fn a_run_needs_its_engine_only_for_games_still_to_play() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&mock("plain"));
+    let config = sandbox.read("run/run.toml").replace("dir = \"", "dir = \"moved");
+    sandbox.write("run/run.toml", &config);
+    assert_has(&sandbox.refused("resume run -g 6"), "there is no such folder, so set the engine's dir");
+    sandbox.write("run/INCOMPLETE", "");
+    assert_has(&sandbox.ok("resume run").err, "Played 0 games");
+    assert!(!sandbox.path("run/INCOMPLETE").exists());
 }
 
 #[test]

@@ -47,6 +47,19 @@ fn a_format_1_test_of_an_engine_opens_without_the_engine() {
 }
 
 #[test]
+fn a_format_1_test_is_never_turned_round() {
+    let sandbox = stored(&["sprt"]);
+    let config = sandbox.read("sprt/run.toml");
+    let [head, first, second] = Vec::from_iter(config.split("[[agent]]"))[..] else { panic!("{config}") };
+    let names_swapped =
+        [head, &first.replacen("random", "mock", 1), &second.replacen("mock", "random", 1)].join("[[agent]]");
+    for edited in [[head, second, first].join("[[agent]]"), names_swapped] {
+        sandbox.write("sprt/run.toml", edited);
+        assert_has(&sandbox.refused("report sprt"), "undo the change");
+    }
+}
+
+#[test]
 fn format_1_shards_without_games_merge() {
     let sandbox = stored(&["shard-1", "shard-2", "merged"]);
     sandbox.ok("merge shard-1 shard-2 -o out");

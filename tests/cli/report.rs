@@ -240,3 +240,12 @@ fn self_play_on_several_boards_is_one_table() {
     assert_has(&ran.err, "the default --k differs between these boards");
     insta::assert_snapshot!(ran.out);
 }
+
+#[test]
+fn a_sweep_that_is_too_wide_for_the_screen_says_where_its_scores_are() {
+    let line = "tournament -n 3..6 -a minimax:depth=1..2:width=1..8 -g 2 --max-plies 4 --no-report";
+    assert_has(
+        &Sandbox::new().ok(line).out,
+        "Scores across boards\n\n  The table is too wide for the screen",
+    );
+}

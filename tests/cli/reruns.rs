@@ -11,6 +11,8 @@ fn new_agents_get_the_clock_that_the_recorded_ones_shared() {
 
     sandbox.write("own.toml", "[[agent]]\nspec = 'random'\nmove_time = '7s'\n");
     assert!(!sandbox.ok("tournament --config own.toml -a minimax --dry-run").out.contains("7s"));
+    sandbox.write("own.toml", format!("format = 1\nagents = 'pattern'\n{}", sandbox.read("own.toml")));
+    assert_eq!(sandbox.ok("tournament --config own.toml --dry-run").out.matches("7s").count(), 1);
 }
 
 #[test]
@@ -22,6 +24,23 @@ fn a_test_says_whom_it_is_of_and_grade_passes_over_it() {
     assert_has(&plan, "testing whether minimax leads random");
     sandbox.ok("grade --config run/run.toml -a pattern,minimax,mcts:sims=9 --positions 5 -o grades");
     assert_eq!(sandbox.rows("grades/grades.csv").len(), 3);
+}
+
+#[test]
+fn a_new_agent_in_a_test_takes_the_place_of_the_one_that_it_replaces() {
+    let sandbox = Sandbox::new();
+    let engine = format!("{} engine random", shell_words::quote(env!("CARGO_BIN_EXE_kinarow")));
+    let [old, new] =
+        ["old", "new"].map(|name| format!("--engine {}", shell_words::quote(&format!("{name}={engine}"))));
+    for (stored, flags, test) in [
+        (format!("{old} -a random"), "-a pattern", "old leads pattern"),
+        (format!("{old} -a random"), &new, "new leads random"),
+        (format!("-a random {old}"), "-a pattern", "pattern leads old"),
+        (format!("-a random {old}"), &new, "random leads new"),
+    ] {
+        sandbox.ok(&format!("tournament -n 3 {stored} --sprt 0,10 -g 2 --no-report --force -o run"));
+        assert_has(&sandbox.ok(&format!("tournament --config run/run.toml {flags} --dry-run")).out, test);
+    }
 }
 
 #[cfg(unix)]

@@ -57,3 +57,21 @@ fn merge_names_everything_that_is_wrong() {
     assert_has(&sandbox.refused("merge a --force -o a"), "one of the shards");
     assert_has(&sandbox.refused("resume a --games 40"), "merge the shards");
 }
+
+#[test]
+fn the_tables_of_runs_are_pooled_as_the_runs_are() {
+    let sandbox = Sandbox::new();
+    let run = "tournament -n 3 --openings empty -g 8 --seed 1 --no-report";
+    for shard in 1..=2 {
+        sandbox.ok(&format!("{run} -a perfect,minimax:name=m --shard {shard}/2 -o {shard}"));
+    }
+    assert_eq!(sandbox.read("1/boards.csv"), sandbox.read("2/boards.csv"));
+    assert_has(&sandbox.ok("report 1/games.csv 2/games.csv -o out").out, "8 games");
+
+    sandbox.ok(&format!("{run} -a random,pattern:name=m -o 3"));
+    assert_has(&sandbox.refused("report 1/games.csv 3/games.csv -o out"), "the agent named m");
+    for lost in ["2/checkpoint.json", "2/games.csv"] {
+        std::fs::remove_file(sandbox.path(lost)).unwrap();
+    }
+    assert_has(&sandbox.ok("report 1 2 -o out").err, "2 has 0 of its 4 games");
+}

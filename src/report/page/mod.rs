@@ -56,7 +56,8 @@ pub(crate) fn page(
     }
     if analysis.is_survey() {
         body += &table(&sweep::colours(&analysis.boards));
-    } else if let Some(scores) = sweep::scores(analysis, MOST_GRID_AGENTS, false) {
+    } else if sweep::is_sweep(analysis) && analysis.agents().len() <= MOST_GRID_AGENTS {
+        let scores = sweep::scores(analysis, false);
         body += &(element("h2", "Scores across boards") + &table(&scores));
     }
     body += &figures(charts, None);

@@ -43,7 +43,10 @@ impl Shelf {
             return Ok(Arc::clone(file));
         }
         if !path.exists() {
-            let remedy = "use auto, empty, random:PLIES, balanced:PLIES or the path of a book";
+            let remedy = match path.file_name().is_some_and(|name| is_book_copy(&name.to_string_lossy())) {
+                true => "it is the run's copy of its book, so put it back or copy the book there",
+                false => "use auto, empty, random:PLIES, balanced:PLIES or the path of a book",
+            };
             return Err(Error::input(format!(
                 "--openings {}: there is no such file; {remedy}",
                 path.display()

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::remarks::Remarks;
-use crate::agent::{Blueprint, Clock, DEFAULT_MARGIN, Registry, check_name, split_list};
+use crate::agent::{Blueprint, Clock, DEFAULT_MARGIN, Registry, check_name};
 use crate::error::{Error, Result};
 use crate::tournament::agent_config::{AgentConfig, CommandLine};
 use crate::tournament::config::Config;
@@ -84,16 +84,11 @@ impl Config {
     fn agent_tables(&self) -> Result<Vec<AgentConfig>> {
         let default = [Value("random,pattern,minimax".to_owned())];
         let names_none = self.agents.is_empty() && self.engine.is_empty() && self.agent.is_empty();
-        let specs = (if names_none { &default[..] } else { &self.agents })
-            .iter()
-            .flat_map(|list| split_list(&list.0))
-            // One too many is enough to be refused.
-            .take(MAX_AGENTS + 1);
-        let locals =
-            specs.map(|spec| AgentConfig { spec: Some(spec.to_owned()), ..AgentConfig::default() }).collect();
+        let locals = AgentConfig::of_lists(if names_none { &default } else { &self.agents });
         let engines = self.engine.iter().map(AgentConfig::of_engine).collect::<Result<_>>()?;
         let [first, second] = if self.engine_first { [engines, locals] } else { [locals, engines] };
-        Ok([first, second, self.agent.clone()].concat())
+        let tables = self.agent.clone();
+        Ok(if self.tables_first { [tables, first, second] } else { [first, second, tables] }.concat())
     }
 }
 
