@@ -67,7 +67,7 @@ impl<'a> Engine<'a> {
             return Ok(());
         }
         let rule = self.infos(&[("rule", rules.rule().number().to_string())]).swap_remove(0);
-        self.send(&[rule, start_command(rules)])?;
+        self.send(&[rule, start_command(rules)]);
         let deadline = Instant::now() + self.settings.startup;
         loop {
             match Reply::parse(&self.receive(deadline, self.settings.startup)?) {
@@ -187,7 +187,7 @@ impl<'a> Engine<'a> {
                 extension.into_iter().filter(|_| engine.is_extended()).chain([start_command(rules)]),
             )
         };
-        self.send(&[Vec::from_iter(greeting.map(str::to_owned)), lines(self)].concat())?;
+        self.send(&[Vec::from_iter(greeting.map(str::to_owned)), lines(self)].concat());
         let (mut deadline, mut refusals) = (Instant::now() + self.settings.startup, 0);
         loop {
             let line = match self.receive(deadline, self.settings.startup) {
@@ -215,7 +215,7 @@ impl<'a> Engine<'a> {
                 }
                 Reply::Refusal if refusals == 0 => {
                     refusals += 1;
-                    self.send(&lines(self))?;
+                    self.send(&lines(self));
                 }
                 Reply::Refusal => deadline = deadline.min(Instant::now() + SECOND_THOUGHTS),
                 _ => {}
@@ -262,11 +262,11 @@ impl<'a> Engine<'a> {
     fn ask(&mut self, position: &Position, context: &Context<'_>) -> Result<Cell, AgentError> {
         let patience = context.time_left().map_or(UNTIMED_LIMIT, |left| left + self.clock.margin);
         let (deadline, request) = (Instant::now() + patience, self.request(position, context));
-        self.send(&request)?;
+        self.send(&request);
         let (col, row) = loop {
             match Reply::parse(&self.receive(deadline, patience)?) {
                 Reply::Move(col, row) => break (col, row),
-                Reply::Suggest(col, row) => self.send(&[format!("PLAY {col},{row}")])?,
+                Reply::Suggest(col, row) => self.send(&[format!("PLAY {col},{row}")]),
                 // An `ERROR` is often about a setting, and a move still follows.
                 _ => {}
             }
@@ -283,13 +283,13 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn send(&mut self, lines: &[String]) -> Result<(), AgentError> {
-        let process = self.process.as_mut().ok_or_else(not_running)?;
-        process.send(lines, &mut self.transcript).map_err(|silence| explain(silence, Duration::ZERO))
+    fn send(&mut self, lines: &[String]) {
+        self.process.iter_mut().for_each(|process| process.send(lines, &mut self.transcript));
     }
 
     fn receive(&mut self, deadline: Instant, patience: Duration) -> Result<String, AgentError> {
-        let process = self.process.as_mut().ok_or_else(not_running)?;
+        let process =
+            self.process.as_mut().ok_or_else(|| AgentError::Crash("it is not running".to_owned()))?;
         process
             .receive(deadline, self.halt, &mut self.transcript)
             .map_err(|silence| explain(silence, patience))
@@ -336,7 +336,8 @@ impl Drop for Engine<'_> {
     /// Some engines ignore both `END` and the end of their input, and are killed.
     fn drop(&mut self) {
         self.settle();
-        if let (Ok(()), Some(process)) = (self.send(&["END".to_owned()]), &mut self.process) {
+        self.send(&["END".to_owned()]);
+        if let Some(process) = &mut self.process {
             process.linger(TIME_TO_EXIT, &mut self.transcript);
         }
     }
@@ -347,10 +348,6 @@ fn start_command(rules: Rules) -> String {
         (cols, rows) if cols == rows => format!("START {cols}"),
         (cols, rows) => format!("RECTSTART {cols},{rows}"),
     }
-}
-
-fn not_running() -> AgentError {
-    AgentError::Crash("it is not running".to_owned())
 }
 
 fn explain(silence: Silence, patience: Duration) -> AgentError {

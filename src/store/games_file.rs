@@ -78,10 +78,10 @@ impl<'a> GamesFile<'a> {
     }
 
     /// The ledger of its whole pairs however it has been saved, and their bytes as a run writes them.
-    /// In a run `under_way`, a last line with no end may have lost a digit, however sound it looks.
-    pub fn recount_any(&self, under_way: bool) -> Result<(Ledger, Written)> {
+    /// A last line with no end may have lost a digit, however sound it looks, so its pair is left out.
+    pub fn recount_any(&self) -> Result<(Ledger, Written)> {
         let (ledger, written, tail) = self.recount()?;
-        if tail == Tail::Nothing || (tail == Tail::Torn && (under_way || !self.has_row(ledger.next + 1))) {
+        if tail != Tail::Longer {
             return Ok((ledger, written));
         }
         let (mut pairs, mut all_due) = (Pairs::new(self.experiment), true);
@@ -97,12 +97,6 @@ impl<'a> GamesFile<'a> {
             )));
         }
         Ok((pairs.count.ledger, pairs.whole))
-    }
-
-    /// Whether it has a sound row for the game at `index`, and for all before it.
-    fn has_row(&self, index: u64) -> bool {
-        index < self.experiment.span().end
-            && self.restore(index + 1, &mut |_| Ok(())).is_ok_and(Ordering::is_ge)
     }
 
     /// Reads it as anyone's table, and passes on the header and each row before index `next` as a run

@@ -10,7 +10,7 @@ use super::roster::Roster;
 use super::stored::StoredRun;
 use crate::board::mix_text;
 use crate::error::{Error, Result};
-use crate::tournament::{AgentConfig, Config, Contest, Experiment, Results};
+use crate::tournament::{AgentConfig, Config, Contest, Entrant, Experiment, Results};
 use crate::units::{counted, grouped};
 
 const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, so its games count as independent, \
@@ -76,12 +76,18 @@ impl Pool {
         if path.is_dir() && inside.is_none() {
             StoredRun::check_is_at(path)?;
         }
+        let results = import::read(inside.as_deref().unwrap_or(path), &mut self.notes)?;
         // A table is worth reading even if the rest of its run is not.
         if let Some(run) = StoredRun::folder_of(path).and_then(|folder| StoredRun::read(&folder).ok()) {
+            // Its agents may have been renamed, to settle just such a clash.
+            let names = results.names();
+            let kept =
+                run.experiment.entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()));
+            self.check_agents(kept, path)?;
             self.add_run(&run, path)?;
             self.notes.extend(run.doubt_about(path));
         }
-        import::read(inside.as_deref().unwrap_or(path), &mut self.notes)
+        Ok(results)
     }
 
     /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results are another input's.
@@ -104,6 +110,7 @@ impl Pool {
 
     fn read_run(&mut self, path: &Path, alone: bool) -> Result<Results> {
         let run = StoredRun::read(path)?;
+        self.check_agents(run.experiment.entrants.iter(), path)?;
         self.add_run(&run, path)?;
         if !alone && !run.ledger.is_complete(&run.experiment) {
             let span = run.experiment.span();
@@ -122,7 +129,6 @@ impl Pool {
     }
 
     fn add_run(&mut self, run: &StoredRun, path: &Path) -> Result<()> {
-        self.check_agents(&run.experiment, path)?;
         self.with_runs.push(path.to_owned());
         self.unfinished |= !run.ledger.is_complete(&run.experiment);
         if *self.max_plies.get_or_insert(run.experiment.max_plies) != run.experiment.max_plies {
@@ -134,8 +140,8 @@ impl Pool {
         self.overlap.add(run, path)
     }
 
-    fn check_agents(&mut self, experiment: &Experiment, path: &Path) -> Result<()> {
-        for entrant in &experiment.entrants {
+    fn check_agents<'a>(&mut self, entrants: impl Iterator<Item = &'a Entrant>, path: &Path) -> Result<()> {
+        for entrant in entrants {
             let (known, other) = self
                 .agents
                 .entry(entrant.name.clone())

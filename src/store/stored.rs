@@ -48,12 +48,8 @@ impl StoredRun {
             format!("{} does not match {RUN}: undo any edit to its games or shard", checkpoint.display());
         let lost =
             format!("{} is missing or damaged, so the games must be counted again", checkpoint.display());
-        let recount = |why: String| {
-            games
-                .recount_any(path.join(INCOMPLETE).exists())
-                .map(|counted| (counted, true))
-                .map_err(|error| error.at(why))
-        };
+        let recount =
+            |why: String| games.recount_any().map(|counted| (counted, true)).map_err(|error| error.at(why));
         let ((ledger, written), is_recounted) = match Checkpoint::load(path) {
             Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
             Ok(Some(saved)) if saved.ledger.fits(&experiment) => {

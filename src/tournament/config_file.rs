@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
+
 use super::agent_config::AgentConfig;
 use super::config::Config;
 use super::limits::MAX_AGENTS;
@@ -14,8 +17,6 @@ use crate::release::{FORMAT, VERSION};
 const MAX_CONFIG_MB: u64 = 4;
 /// The parser keeps hundreds of bytes for each value and table, so their number is limited too.
 const MAX_MARKS: usize = 100_000;
-/// How many `#` signs of a line are tried as the start of a comment.
-const MOST_SIGNS: usize = 16;
 
 impl Config {
     /// Reads a config or a `run.toml`.
@@ -75,14 +76,9 @@ impl Config {
 
     /// The comments of the config at `path`, if there is one.
     pub fn comments_in(path: &Path) -> Vec<String> {
-        let comment = |line: &str| {
-            // A sign inside a value, as in `name = "pattern#2"`, has no whole setting before it.
-            let mut signs = line.match_indices('#').take(MOST_SIGNS).map(|(at, _)| line.split_at(at));
-            signs
-                .find(|(before, _)| before.parse::<toml::Table>().is_ok())
-                .map(|(_, comment)| comment.to_owned())
-        };
-        text::read(path, MAX_CONFIG_MB).unwrap_or_default().lines().filter_map(comment).collect()
+        let text = text::read(path, MAX_CONFIG_MB).unwrap_or_default();
+        let comments = Source::new(&text).lex().filter(|token| token.kind() == TokenKind::Comment);
+        comments.map(|token| text[token.span().start()..token.span().end()].to_owned()).collect()
     }
 
     pub fn to_toml(&self) -> String {

@@ -22,9 +22,9 @@ const SAVINGS: [fn(&str) -> String; 7] = [
     |text| text.replace('\n', "\r"),
     |text| format!("\u{feff}{}", text.replace(',', ";")),
     |text| text.lines().zip(0..).map(|(line, index)| format!("{index},{line}\n")).collect(),
-    |text| text.trim_end().to_owned(),
     |text| text.to_owned() + "# a note\n",
     |text| text.to_owned() + "# two lines\n# of notes\n",
+    |text| text.trim_end().to_owned(),
 ];
 
 #[test]
@@ -46,7 +46,8 @@ fn games_saved_by_another_program_are_extended_and_that_copy_is_kept() {
 fn games_saved_by_another_program_stand_in_for_a_lost_checkpoint() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} -g 20 -o whole"));
-    for save in SAVINGS {
+    // With no checksum, the last of them cannot be told from a file that was cut short.
+    for save in &SAVINGS[..SAVINGS.len() - 1] {
         sandbox.ok(&format!("{RUN} -g 20 -o run --force"));
         fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
         edit(&sandbox, "run/games.csv", save);
@@ -64,11 +65,16 @@ fn a_last_move_that_has_lost_a_digit_is_played_again() {
     sandbox.ok("tournament -n 15 -a pattern -g 2 --seed 1 --openings book.txt --no-report -o run");
     let whole = sandbox.read("run/games.csv");
     assert!(whole.ends_with(" a10\n") || whole.ends_with(" a15\n"), "{whole}");
-    sandbox.write("run/games.csv", &whole[..whole.len() - 2]);
-    sandbox.write("run/INCOMPLETE", "");
-    fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
-    sandbox.ok("resume run");
-    assert_eq!(sandbox.read("run/games.csv"), whole);
+    let cut = &whole[..whole.len() - 2];
+    for marker in ["run/INCOMPLETE", "finished"] {
+        sandbox.write("run/games.csv", cut);
+        sandbox.write(marker, "");
+        fs::remove_file(sandbox.path("run/checkpoint.json")).unwrap();
+        assert_has(&sandbox.refused("merge run -o merged"), "unfinished");
+        sandbox.ok("resume run");
+        assert_eq!(sandbox.read("run/games.csv"), whole);
+    }
+    assert_eq!(sandbox.read("run/games-1.csv"), cut);
 }
 
 #[test]
@@ -113,13 +119,15 @@ fn fewer_games_in_run_toml_cost_none_that_were_played() {
 fn comments_in_run_toml_outlast_a_resume() {
     let sandbox = Sandbox::new();
     sandbox.ok("tournament -n 3 -a random -g 2 --no-report -o run");
-    edit(&sandbox, "run/run.toml", |text| text.replace("#2\"", "#2\" # the copy") + "# for chapter 2\r\n");
+    edit(&sandbox, "run/run.toml", |text| {
+        format!("k = [ # in a list\n]\n{}# for chapter 2\r\n", text.replace("#2\"", "#2\" # the copy"))
+    });
     for games in [4, 6] {
         sandbox.ok(&format!("resume run -g {games}"));
         let config = sandbox.read("run/run.toml");
         assert_eq!(
-            Vec::from_iter(config.lines().skip(1).take(3)),
-            ["# the copy", "# for chapter 2", "format = 1"]
+            Vec::from_iter(config.lines().skip(1).take(4)),
+            ["# in a list", "# the copy", "# for chapter 2", "format = 1"]
         );
     }
 }

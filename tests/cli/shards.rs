@@ -70,6 +70,8 @@ fn the_tables_of_runs_are_pooled_as_the_runs_are() {
 
     sandbox.ok(&format!("{run} -a random,pattern:name=m -o 3"));
     assert_has(&sandbox.refused("report 1/games.csv 3/games.csv -o out"), "the agent named m");
+    sandbox.write("3/games.csv", sandbox.read("3/games.csv").replace(",m,", ",other,"));
+    assert_has(&sandbox.ok("report 1/games.csv 3/games.csv -o out").out, "other");
     for lost in ["2/checkpoint.json", "2/games.csv"] {
         std::fs::remove_file(sandbox.path(lost)).unwrap();
     }

@@ -8,7 +8,7 @@ mod pipes;
 mod portable;
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -44,6 +44,10 @@ pub(super) struct Process {
     partial: [Vec<u8>; 2],
     lines: VecDeque<String>,
     received: usize,
+    /// Whether a write to it has failed.
+    is_deaf: bool,
+    /// Whether the answer awaited has been looked for since its deadline.
+    has_looked_late: bool,
 }
 
 impl Process {
@@ -56,19 +60,18 @@ impl Process {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         guard::tag(&mut command);
         let (child, pipes) = Pipes::spawn(&mut command)?;
-        Ok(Self { child, pipes, partial: Default::default(), lines: VecDeque::new(), received: 0 })
+        let (partial, lines, received, is_deaf, has_looked_late) = Default::default();
+        Ok(Self { child, pipes, partial, lines, received, is_deaf, has_looked_late })
     }
 
     /// Sends lines in one write. Whatever has been read before cannot be their answer.
-    pub fn send(&mut self, lines: &[String], transcript: &mut Transcript) -> Result<(), Silence> {
-        (self.received, self.lines) = (0, VecDeque::new());
+    ///
+    /// Whether a child exits just before the write or just after is chance, so a write never fails:
+    /// it is always `receive` that finds the child gone.
+    pub fn send(&mut self, lines: &[String], transcript: &mut Transcript) {
+        (self.received, self.lines, self.has_looked_late) = (0, VecDeque::new(), false);
         lines.iter().for_each(|line| transcript.add(Speaker::Manager, line));
-        match self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(self.last_gasp(transcript)),
-            // Whether a child exits just before this write or just after is chance, so it is always
-            // `receive` that finds it gone.
-            _ => Ok(()),
-        }
+        self.is_deaf |= self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()).is_err();
     }
 
     /// The next line of stdout that is not empty.
@@ -82,23 +85,22 @@ impl Process {
             if let Some(line) = self.lines.pop_front() {
                 return Ok(line);
             }
-            if halt.load(Ordering::Relaxed) {
+            let left = deadline.saturating_duration_since(Instant::now());
+            // An answer may have come in time while this thread was held up.
+            if left.is_zero() && std::mem::replace(&mut self.has_looked_late, true) {
+                return Err(Silence::TimedOut);
+            } else if halt.load(Ordering::Relaxed) {
                 return Err(Silence::Halted);
             } else if self.received > MAX_ANSWER_BYTES {
                 return Err(Silence::Flooded);
             }
-            let left = deadline.saturating_duration_since(Instant::now());
-            // A grandchild may hold the pipes open after the engine has gone. Neither its going nor
-            // the deadline counts until what it wrote before then has been read.
+            // A grandchild may hold the pipes open after the engine has gone. The second read is for
+            // what it wrote just before it went.
             let gone = !self.read(left.min(LOOK_UP), transcript)
-                && self.has_exited()
+                && (self.is_deaf || self.has_exited())
                 && !self.read(Duration::ZERO, transcript);
-            if !self.lines.is_empty() {
-                continue;
-            } else if gone || self.pipes.is_closed() {
+            if self.lines.is_empty() && (gone || self.pipes.is_closed()) {
                 return Err(self.last_gasp(transcript));
-            } else if left.is_zero() {
-                return Err(Silence::TimedOut);
             }
         }
     }
@@ -163,17 +165,49 @@ impl Drop for Process {
 mod tests {
     use super::*;
 
+    fn shell(script: &str) -> Process {
+        let command = ["sh", "-c", script].map(str::to_owned).to_vec();
+        Process::spawn(&EngineSettings { command, dir: ".".into(), ..Default::default() }).unwrap()
+    }
+
+    fn ask(process: &mut Process) {
+        process.send(&["START 15".to_owned()], &mut Transcript::default());
+    }
+
+    fn receive(process: &mut Process, seconds: u64) -> Result<String, Silence> {
+        let deadline = Instant::now() + Duration::from_secs(seconds);
+        process.receive(deadline, &AtomicBool::new(false), &mut Transcript::default())
+    }
+
     #[test]
     fn a_child_that_has_gone_before_the_first_write_is_still_heard_out() {
-        let command = ["sh", "-c", "echo OK; exit 3"].map(str::to_owned).to_vec();
-        let settings = EngineSettings { command, dir: ".".into(), ..Default::default() };
-        let (mut process, mut transcript) = (Process::spawn(&settings).unwrap(), Transcript::default());
+        let mut process = shell("echo OK; exit 3");
         process.child.wait().unwrap();
-        assert_eq!(process.send(&["START 15".to_owned()], &mut transcript), Ok(()));
-        let mut receive = |deadline| process.receive(deadline, &AtomicBool::new(false), &mut transcript);
-        // Its answer was there in time, however late we look.
-        assert_eq!(receive(Instant::now() - LOOK_UP), Ok("OK".to_owned()));
-        let exited = Silence::Exited("exited (exit status: 3)".to_owned());
-        assert_eq!(receive(Instant::now() + Duration::from_secs(60)), Err(exited));
+        ask(&mut process);
+        assert_eq!(receive(&mut process, 0), Ok("OK".to_owned()));
+        assert_eq!(receive(&mut process, 60), Err(Silence::Exited("exited (exit status: 3)".to_owned())));
+    }
+
+    #[test]
+    fn a_child_that_has_closed_its_input_is_not_waited_for() {
+        let mut process = shell("exec <&-; echo closed; exec sleep 1000");
+        receive(&mut process, 60).unwrap();
+        // Another test's child may hold the pipe for a moment, between its fork and its exec.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while !process.is_deaf && Instant::now() < deadline {
+            ask(&mut process);
+        }
+        assert!(
+            matches!(receive(&mut process, 60), Err(Silence::Exited(how)) if how.contains("stopped reading"))
+        );
+    }
+
+    #[test]
+    fn endless_output_does_not_put_off_the_deadline() {
+        let mut process = shell("exec yes");
+        receive(&mut process, 60).unwrap();
+        let late = std::iter::repeat_with(|| receive(&mut process, 0)).take_while(Result::is_ok).count();
+        // What was left of one read, and one more.
+        assert!(late <= 16 << 10, "{late}");
     }
 }

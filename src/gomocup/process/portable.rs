@@ -24,7 +24,7 @@ impl Pipes {
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.input.send(bytes.to_vec()).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        self.input.send(bytes.to_vec()).map_err(io::Error::other)
     }
 
     /// Whether stdout has ended.
