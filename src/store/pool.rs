@@ -1,6 +1,6 @@
 //! Pools the results of run folders and tables, refusing what would mislead.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::files::{GAMES, WIN_RATES};
@@ -32,7 +32,7 @@ pub(crate) struct Pool {
     /// The first run's limit on a game's length.
     max_plies: Option<Option<usize>>,
     /// The inputs whose runs are known.
-    with_runs: Vec<PathBuf>,
+    with_runs: HashSet<PathBuf>,
     /// A digest of each input's results.
     digests: HashMap<u64, PathBuf>,
     roster: Roster,
@@ -90,7 +90,8 @@ impl Pool {
         Ok(results)
     }
 
-    /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results are another input's.
+    /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results
+    /// are another input's.
     fn check_is_no_copy(&mut self, results: &Results, path: &Path) -> Result<()> {
         let digest = |Contest { board, agents, tally, .. }: &Contest| {
             mix_text(0, &format!("{:?}", (board, agents, tally.by_colour, tally.colourless, &tally.lengths)))
@@ -99,9 +100,7 @@ impl Pool {
             .digests
             .insert(results.contests.iter().map(digest).fold(0, u64::wrapping_add), path.to_owned())
         {
-            Some(other)
-                if ![&other, path].iter().all(|&input| self.with_runs.iter().any(|run| run == input)) =>
-            {
+            Some(other) if !(self.with_runs.contains(&other) && self.with_runs.contains(path)) => {
                 Err(twice(&other, path, "their results are identical"))
             }
             _ => Ok(()),
@@ -129,7 +128,7 @@ impl Pool {
     }
 
     fn add_run(&mut self, run: &StoredRun, path: &Path) -> Result<()> {
-        self.with_runs.push(path.to_owned());
+        self.with_runs.insert(path.to_owned());
         self.unfinished |= !run.ledger.is_complete(&run.experiment);
         if *self.max_plies.get_or_insert(run.experiment.max_plies) != run.experiment.max_plies {
             self.notes.push(format!(

@@ -43,7 +43,7 @@ pub(crate) fn run(
         return Ok(());
     }
     panics::quieten();
-    let threads = threads.min((experiment.span().end - ledger.next).try_into().unwrap_or(usize::MAX)).max(1);
+    let threads = threads.min((experiment.span().end - ledger.next).try_into().unwrap_or(usize::MAX));
     let pairings = experiment.pairings.len();
     let shared = Arc::new(Shared {
         experiment: experiment.clone(),
