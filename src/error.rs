@@ -1,3 +1,5 @@
+//! Errors, and the pieces that their messages are made of.
+
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
@@ -53,6 +55,10 @@ impl Error {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
+
+/// Why a search has no answer: its budget ran out, or it was told to stop.
+#[derive(Debug)]
+pub(crate) struct Stopped;
 
 /// An I/O error without its trailing `(os error 2)`.
 pub(crate) fn plain(error: &io::Error) -> String {

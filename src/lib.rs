@@ -18,30 +18,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Some commands have no front but the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod agent;
-mod api;
 mod board;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod error;
+mod experiment;
+mod formats;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod gomocup;
 mod grade;
+mod openings;
 mod pattern;
 mod play;
-mod record;
-mod release;
+mod referee;
 mod report;
+mod run;
+mod runner;
 mod solver;
+mod standings;
 mod stats;
 mod store;
-mod tournament;
 #[cfg(any(test, feature = "tuner"))]
 mod tuner;
 mod units;
 
 pub use agent::{Agent, AgentError, Context, Kind, Options, Registry};
-pub use api::{Results, Score, Tournament};
 pub use board::{
     Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
 };
@@ -49,3 +55,6 @@ pub use error::Error;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use fuzz::{PARSERS, Parser};
+pub use run::{Results, Score, Tournament};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -89,6 +89,12 @@ impl FromStr for Bytes {
     }
 }
 
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 /// A decimal number times the unit that follows it, if that comes to a whole number.
 fn scaled(text: &str, units: &[(&str, u64)]) -> Option<u64> {
     let (number, unit) = units.iter().find_map(|&(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)))?;
@@ -129,7 +135,10 @@ impl fmt::Display for Size {
 
 /// A number with commas between its thousands.
 pub(crate) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// A number with its noun: `1 game`, `2,000 games`.
@@ -185,6 +194,11 @@ mod tests {
         for text in ["100", "-1s", "s", "1001h", "1d"] {
             assert!(text.parse::<Time>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!([0, 999, 1000, 12_034_005].map(grouped), ["0", "999", "1,000", "12,034,005"]);
     }
 
     #[test]

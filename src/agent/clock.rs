@@ -1,3 +1,5 @@
+//! Time controls, and the deadlines that they give one move.
+
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -64,61 +66,5 @@ impl Deadlines {
         let share = game_left.map_or(limit, |left| (left / MOVES_TO_GO + increment).min(limit));
         // A tenth is kept back for noticing the time and answering.
         Some(Self { share: now + share.mul_f64(0.9), limit: now + limit, game_left })
-    }
-}
-
-/// One side's clock during a game.
-pub(crate) struct Timer {
-    clock: Clock,
-    left: Option<Duration>,
-}
-
-impl Timer {
-    #[inline]
-    pub fn new(clock: Clock) -> Self {
-        Self { clock, left: clock.game_time }
-    }
-
-    /// The most that the next move may take, before the margin.
-    #[inline]
-    pub fn limit(&self) -> Option<Duration> {
-        [self.clock.move_time, self.left].into_iter().flatten().min()
-    }
-
-    pub fn deadlines(&self, now: Instant) -> Option<Deadlines> {
-        Deadlines::new(now, self.clock.move_time, self.left, self.clock.increment)
-    }
-
-    /// Takes a move's time off the clock, or says by how much it was too slow.
-    pub fn charge(&mut self, spent: Duration) -> Result<(), String> {
-        if let Some(limit) = self.limit().filter(|&limit| spent > limit + self.clock.margin) {
-            return Err(format!(
-                "took {} ms for a move that had {} ms",
-                spent.as_millis(),
-                limit.as_millis()
-            ));
-        }
-        self.left = self.left.map(|left| left.saturating_sub(spent) + self.clock.increment);
-        Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_move_has_the_lesser_of_its_own_time_and_the_games() {
-        let ms = Duration::from_millis;
-        let clock =
-            Clock { move_time: Some(ms(600)), game_time: Some(ms(1000)), increment: ms(50), margin: ms(10) };
-        let mut timer = Timer::new(clock);
-        assert_eq!(timer.limit(), Some(ms(600)));
-        assert!(timer.charge(ms(611)).is_err());
-        assert!(timer.charge(ms(610)).is_ok());
-        assert_eq!(timer.limit(), Some(ms(440)));
-        assert!(timer.charge(ms(445)).is_ok());
-        assert_eq!(timer.limit(), Some(ms(50)));
-        assert!(Timer::new(Clock::default()).charge(Duration::MAX).is_ok());
     }
 }

@@ -1,8 +1,10 @@
+//! What passes between the referee and an agent with each move, besides the position.
+
+use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::clock::Deadlines;
-use super::thought::Thought;
 use crate::board::Stream;
 
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
@@ -12,13 +14,13 @@ pub struct Context<'a> {
     halt: Option<&'a AtomicBool>,
     deadlines: Option<Deadlines>,
     /// Left here by an agent that can tell how its search went.
-    pub(crate) thought: Option<Thought>,
+    pub(crate) search_info: Option<SearchInfo>,
 }
 
 impl<'a> Context<'a> {
     /// A context with no clock, for calling an agent outside a tournament.
     pub fn new(stream: &'a mut Stream) -> Self {
-        Self { stream, halt: None, deadlines: None, thought: None }
+        Self { stream, halt: None, deadlines: None, search_info: None }
     }
 
     #[inline]
@@ -27,7 +29,7 @@ impl<'a> Context<'a> {
         halt: &'a AtomicBool,
         deadlines: Option<Deadlines>,
     ) -> Self {
-        Self { stream, halt: Some(halt), deadlines, thought: None }
+        Self { stream, halt: Some(halt), deadlines, search_info: None }
     }
 
     /// The game's random numbers.
@@ -56,5 +58,42 @@ impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn is_halted(&self) -> bool {
         self.halt.is_some_and(|halt| halt.load(Ordering::Relaxed))
+    }
+}
+
+/// How a search went, for showing to people.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SearchInfo {
+    pub depth: u8,
+    pub evaluation: Evaluation,
+    pub nodes: u64,
+}
+
+/// An [`Evaluation::Estimate`] of this much is odds of e to 1.
+pub(crate) const PER_LOGIT: f32 = 200.0;
+
+/// The prospects of the side that searched.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Evaluation {
+    /// The log-odds of winning, times [`PER_LOGIT`].
+    Estimate(i32),
+    Likely {
+        wins: bool,
+    },
+    Proven {
+        wins: bool,
+        plies: i32,
+    },
+}
+
+impl fmt::Display for SearchInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let result = |wins| if wins { "win" } else { "loss" };
+        let score = match self.evaluation {
+            Evaluation::Estimate(value) => value.to_string(),
+            Evaluation::Likely { wins } => format!("likely-{}", result(wins)),
+            Evaluation::Proven { wins, plies } => format!("{}-in-{plies}", result(wins)),
+        };
+        write!(f, "depth {} score {score} nodes {}", self.depth, self.nodes)
     }
 }

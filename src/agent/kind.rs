@@ -1,8 +1,12 @@
-use std::fmt;
+//! A kind of agent, and the options that a spec gives it.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::contract::Agent;
-use super::options::Options;
+use super::Agent;
+use crate::error::Error;
+use crate::units::Count;
 
 type BuildError = Box<dyn std::error::Error + Send + Sync>;
 type Build = dyn Fn(&Options) -> Result<Box<dyn Agent>, BuildError> + Send + Sync;
@@ -27,7 +31,7 @@ pub struct Kind {
     pub(crate) name: String,
     pub(crate) summary: String,
     pub(crate) revision: u32,
-    pub(crate) options: Vec<Declared>,
+    pub(crate) options: Vec<OptionInfo>,
     /// Whether it plays exactly as the playout kernels do, so that they can stand in for it.
     pub(crate) uniform: bool,
     pub(super) build: Arc<Build>,
@@ -35,7 +39,7 @@ pub struct Kind {
 
 /// An option that a kind takes.
 #[derive(Clone, Debug)]
-pub(crate) struct Declared {
+pub(crate) struct OptionInfo {
     pub key: String,
     pub help: String,
     pub numeric: bool,
@@ -77,8 +81,12 @@ impl Kind {
         self.declare(key, help, false)
     }
 
+    pub(super) fn option(&self, key: &str) -> Option<&OptionInfo> {
+        self.options.iter().find(|option| option.key.eq_ignore_ascii_case(key))
+    }
+
     fn declare(mut self, key: &str, help: &str, numeric: bool) -> Self {
-        self.options.push(Declared { key: key.to_owned(), help: help.to_owned(), numeric });
+        self.options.push(OptionInfo { key: key.to_owned(), help: help.to_owned(), numeric });
         self
     }
 }
@@ -89,5 +97,51 @@ impl fmt::Debug for Kind {
             .field("name", &self.name)
             .field("revision", &self.revision)
             .finish_non_exhaustive()
+    }
+}
+
+/// The `key=value` options of one agent spec. Each reader gives `None` for an option left out.
+#[derive(Clone, Debug)]
+pub struct Options(pub(super) Vec<(String, String)>);
+
+impl Options {
+    /// The value as written, without its quotes.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// A whole number, which may be written `5000`, `5_000`, `5k` or `2M`.
+    ///
+    /// # Errors
+    /// If the value is not a whole number within `range`.
+    pub fn count(&self, key: &str, range: RangeInclusive<u64>) -> Result<Option<u64>, Error> {
+        self.within(key, range, "a whole number", |text| text.parse().ok().map(|Count(count)| count))
+    }
+
+    /// A decimal number.
+    ///
+    /// # Errors
+    /// If the value is not a number within `range`.
+    pub fn number(&self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>, Error> {
+        self.within(key, range, "a number", |text| text.parse().ok())
+    }
+
+    fn within<T: PartialOrd + Display>(
+        &self,
+        key: &str,
+        range: RangeInclusive<T>,
+        what: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
+        let checked = |text| {
+            parse(text).filter(|value| range.contains(value)).ok_or_else(|| {
+                Error::input(format!(
+                    "{key}={text} is not valid: use {what} from {} to {}",
+                    range.start(),
+                    range.end()
+                ))
+            })
+        };
+        self.text(key).map(checked).transpose()
     }
 }

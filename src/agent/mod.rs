@@ -1,30 +1,102 @@
-//! Agents: the trait, the registry of kinds, specs, and the built-in players.
+//! Agents: the trait, the specs that name them, the registry and the built-ins.
 
-mod builtin;
+pub(crate) mod builtin;
 mod clock;
 mod context;
-mod contract;
-pub(crate) mod expert;
 mod kind;
-mod mcts;
-mod minimax;
-mod options;
-mod pattern;
-mod perfect;
-mod random;
 mod registry;
 mod spec;
 #[cfg(test)]
 mod tests;
-mod thought;
+
+use crate::board::{Cell, Position, Reason, Rules};
 
 pub use context::Context;
-pub use contract::{Agent, AgentError};
-pub use kind::Kind;
-pub use options::Options;
+pub use kind::{Kind, Options};
 pub use registry::Registry;
 
 pub(crate) use builtin::STRONGEST;
-pub(crate) use clock::{Clock, DEFAULT_MARGIN, Deadlines, Timer};
-pub(crate) use registry::Blueprint;
+pub(crate) use clock::{Clock, DEFAULT_MARGIN, Deadlines};
+pub(crate) use context::{Evaluation, PER_LOGIT};
+pub(crate) use registry::{AgentFactory, only};
 pub(crate) use spec::{check_name, split_list};
+
+/// A player.
+///
+/// Each thread of a tournament builds its own instance and reuses it for game after game, on any
+/// of the boards. For the results to be repeatable, a move may depend only on the position, the
+/// options and the random numbers that are handed in.
+///
+/// ```
+/// use kinarow::{Agent, AgentError, Cell, Context, Position};
+///
+/// struct FirstCell;
+///
+/// impl Agent for FirstCell {
+///     fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
+///         Ok(position.empty_cells()[0])
+///     }
+/// }
+/// ```
+pub trait Agent {
+    /// Picks a move. Never called on a finished game. A panic or an illegal move loses the game.
+    ///
+    /// # Errors
+    /// See [`AgentError`] for what each kind of error does to the game and the run.
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError>;
+
+    /// Called before the agent's first move of each game, and once for each board before the
+    /// tournament begins. `seed` is for agents that keep a generator of their own.
+    ///
+    /// # Errors
+    /// [`AgentError::Fatal`] refuses the board.
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        let _ = (rules, seed);
+        Ok(())
+    }
+}
+
+/// So that a [`Kind`](crate::Kind) may choose between types of agent, or hand on a built-in.
+impl<A: Agent + ?Sized> Agent for Box<A> {
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        (**self).choose(position, context)
+    }
+
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        (**self).new_game(rules, seed)
+    }
+}
+
+/// Why an agent has no move. The first three lose the game, and the run goes on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AgentError {
+    /// The agent broke down.
+    #[error("{0}")]
+    Crash(String),
+    /// The agent's answer is no move on this board.
+    #[error("{0}")]
+    Illegal(String),
+    /// The agent ran out of time.
+    #[error("{0}")]
+    Timeout(String),
+    /// The run is being stopped. The game is not scored.
+    #[error("interrupted")]
+    Interrupted,
+    /// Something is wrong that would spoil every game, such as a missing file. The run stops,
+    /// and the game is not scored.
+    #[error("{0}")]
+    Fatal(String),
+}
+
+impl AgentError {
+    /// Why this loses the game, if it does.
+    pub(crate) fn reason(&self) -> Option<Reason> {
+        match self {
+            Self::Crash(_) => Some(Reason::Crash),
+            Self::Illegal(_) => Some(Reason::Illegal),
+            Self::Timeout(_) => Some(Reason::Timeout),
+            Self::Interrupted | Self::Fatal(_) => None,
+        }
+    }
+}

@@ -1,13 +1,17 @@
-use super::builtin;
-use super::contract::Agent;
-use super::kind::Kind;
-use super::options::Options;
+//! The kinds of agent by name and revision, and how a spec becomes agents.
+
+use super::kind::{Kind, Options};
 use super::spec::{self, MAX_SWEEP, Setting};
+use super::{Agent, builtin};
 use crate::error::{Error, Result, suggest};
+
+/// The option that asks any kind for one of its revisions.
+const REVISION: &str = "revision";
 
 /// The kinds of agent that specs can name. The default holds the built-in ones.
 #[derive(Clone, Debug)]
 pub struct Registry {
+    /// No two have the same name and revision.
     kinds: Vec<Kind>,
 }
 
@@ -19,16 +23,17 @@ impl Default for Registry {
 
 /// One agent as a spec describes it, from which any thread can build an instance.
 #[derive(Clone, Debug)]
-pub(crate) struct Blueprint {
+pub(crate) struct AgentFactory {
     /// The spec's `name=`, or else the spec.
     pub name: String,
-    /// The spec, without its name and with any sweep narrowed to one value.
+    /// The spec, without its name and with any sweep narrowed to one value. Like the name, which
+    /// seeds the games, it has a revision only if the user wrote one.
     pub spec: String,
     pub kind: Kind,
     options: Options,
 }
 
-impl Blueprint {
+impl AgentFactory {
     pub fn build(&self) -> Result<Box<dyn Agent>> {
         (self.kind.build)(&self.options)
             .map_err(|error| Error::input(error).at(format_args!("agent {}", self.spec)))
@@ -44,8 +49,8 @@ struct Variant {
 }
 
 impl Registry {
-    /// Adds a kind. It replaces any of the same name, so a program keeps its meaning when a later
-    /// release has a built-in of that name.
+    /// Adds a kind. It replaces every revision of the same name, so a program keeps its meaning when
+    /// a later release has a built-in of that name.
     #[must_use]
     pub fn with(mut self, kind: Kind) -> Self {
         self.kinds.retain(|other| !other.name.eq_ignore_ascii_case(&kind.name));
@@ -61,77 +66,170 @@ impl Registry {
         self.single(spec)?.build()
     }
 
-    pub(crate) fn kinds(&self) -> &[Kind] {
-        &self.kinds
+    /// The newest revision of each kind.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        self.kinds
+            .iter()
+            .filter(|kind| self.revisions(&kind.name).all(|other| other.revision <= kind.revision))
+    }
+
+    pub(crate) fn revisions(&self, name: &str) -> impl Iterator<Item = &Kind> {
+        self.kinds.iter().filter(move |kind| kind.name.eq_ignore_ascii_case(name))
     }
 
     /// The agent of a spec that must not be a sweep.
-    pub(crate) fn single(&self, spec: &str) -> Result<Blueprint> {
-        let [blueprint] = self.expand(spec, None)?.try_into().map_err(|_| {
-            Error::input(format!("{spec} stands for several agents: give each option a single value"))
-        })?;
-        Ok(blueprint)
+    pub(crate) fn single(&self, spec: &str) -> Result<AgentFactory> {
+        only(self.expand(spec, None, None)?, spec)
     }
 
     /// The agents of a spec: one, or one for each value of a sweep. `name` stands in for `name=`.
-    pub(crate) fn expand(&self, text: &str, name: Option<&str>) -> Result<Vec<Blueprint>> {
+    ///
+    /// They are of the revision that the spec names, or else of the `recorded` one if there is
+    /// such a revision, or else of the newest.
+    pub(crate) fn expand(
+        &self,
+        text: &str,
+        name: Option<&str>,
+        recorded: Option<u32>,
+    ) -> Result<Vec<AgentFactory>> {
         let in_spec = |error: Error| error.at(format_args!("agent {text}"));
         let (kind, settings) = spec::parse(text).map_err(in_spec)?;
-        let kind = self.kind(kind)?;
         let (names, settings): (Vec<_>, Vec<_>) =
             settings.iter().partition(|s| s.key.eq_ignore_ascii_case("name"));
         let name = name.or(names.last().map(|setting| setting.value));
-        let bare = Variant { options: Options(Vec::new()), suffix: String::new() };
-        let variants = settings.into_iter().try_fold(vec![bare], |all, s| widen(&all, kind, s));
-        let blueprint = |Variant { options, suffix }| {
-            let written = options.0.iter().map(|(key, value)| format!(":{key}={}", spec::quote(value)));
-            let spec = format!("{}{}", kind.name, written.collect::<String>());
-            let name = name.map_or_else(|| spec.clone(), |name| format!("{name}{suffix}"));
-            spec::check_name(&name)?;
-            Ok(Blueprint { name, spec, kind: kind.clone(), options })
-        };
-        variants.map_err(in_spec)?.into_iter().map(blueprint).collect()
+        let usual = self.kind(kind, recorded)?;
+        // A kind may have an option of its own with this key.
+        let written =
+            settings.iter().find(|s| s.key.eq_ignore_ascii_case(REVISION) && usual.option(s.key).is_none());
+        let kinds = written.map_or(Ok(vec![usual]), |setting| self.asked_for(kind, setting.value));
+        let mut factories = Vec::new();
+        for kind in kinds.map_err(in_spec)? {
+            let bare = Variant { options: Options(Vec::new()), suffix: String::new() };
+            let variants = settings.iter().try_fold(vec![bare], |all, s| widen(&all, kind, s));
+            for Variant { options, suffix } in variants.map_err(in_spec)? {
+                let written = options.0.iter().map(|(key, value)| format!(":{key}={}", spec::quote(value)));
+                let spec = format!("{}{}", kind.name, written.collect::<String>());
+                let name = name.map_or_else(|| spec.clone(), |name| format!("{name}{suffix}"));
+                spec::check_name(&name)?;
+                factories.push(AgentFactory { name, spec, kind: kind.clone(), options });
+            }
+        }
+        Ok(factories)
     }
 
-    fn kind(&self, name: &str) -> Result<&Kind> {
-        self.kinds.iter().find(|kind| kind.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let hint = if name.contains('=') {
-                "join an option to its kind with a colon, as in pattern:defence=1:noise=0.1".to_owned()
-            } else if name.starts_with(|c: char| c.is_ascii_digit()) {
-                "put / between an option's values, as in minimax:depth=1/2/4".to_owned()
-            } else if name.contains(['.', '/', '\\']) {
-                "a program plays in tournament and grade, as in --engine 'mine=python agent.py'".to_owned()
-            } else {
-                suggest(name, self.kinds.iter().map(|kind| kind.name.as_str()))
-            };
-            Error::input(format!("unknown agent {name:?}: {hint} (see kinarow agents)"))
-        })
+    /// The revisions that the value of `revision=` stands for.
+    fn asked_for(&self, name: &str, value: &str) -> Result<Vec<&Kind>> {
+        let find = |number: String| {
+            self.revisions(name).find(|kind| number.parse() == Ok(kind.revision)).ok_or_else(|| {
+                let known: Vec<String> = self.revisions(name).map(|kind| kind.revision.to_string()).collect();
+                Error::input(format!("there is no revision {number}: use {}", known.join(" or ")))
+            })
+        };
+        spec::sweep(value)?.into_iter().map(find).collect()
     }
+
+    fn kind(&self, name: &str, preferred: Option<u32>) -> Result<&Kind> {
+        self.revisions(name).max_by_key(|kind| (Some(kind.revision) == preferred, kind.revision)).ok_or_else(
+            || {
+                let hint = if name.contains('=') {
+                    "join an option to its kind with a colon, as in pattern:defence=1:noise=0.1".to_owned()
+                } else if name.starts_with(|c: char| c.is_ascii_digit()) {
+                    "put / between an option's values, as in minimax:depth=1/2/4".to_owned()
+                } else if name.contains(['.', '/', '\\']) {
+                    "a program plays in tournament and grade, as in --engine 'mine=python agent.py'"
+                        .to_owned()
+                } else {
+                    suggest(name, self.kinds().map(|kind| kind.name.as_str()))
+                };
+                Error::input(format!("unknown agent {name:?}: {hint} (see kinarow agents)"))
+            },
+        )
+    }
+}
+
+/// The one agent that `spec` stands for.
+pub(crate) fn only(factories: Vec<AgentFactory>, spec: &str) -> Result<AgentFactory> {
+    let [factory] = factories.try_into().map_err(|_| {
+        Error::input(format!("{spec} stands for several agents: give each option a single value"))
+    })?;
+    Ok(factory)
 }
 
 /// Gives each variant each value of one more option.
 fn widen(variants: &[Variant], kind: &Kind, setting: &Setting<'_>) -> Result<Vec<Variant>> {
-    let declared = kind.options.iter().find(|option| option.key.eq_ignore_ascii_case(setting.key));
-    let declared = declared.ok_or_else(|| {
-        let hint =
-            suggest(setting.key, kind.options.iter().map(|option| option.key.as_str()).chain(["name"]));
-        Error::input(format!("unknown option {:?}: {hint} (see kinarow agents)", setting.key))
-    })?;
-    if variants[0].options.text(&declared.key).is_some() {
-        return Err(Error::input(format!("{} is given twice: keep one", declared.key)));
+    let (key, values) = match kind.option(setting.key) {
+        Some(option) if option.numeric && !setting.quoted => {
+            (option.key.as_str(), spec::sweep(setting.value)?)
+        }
+        Some(option) => (option.key.as_str(), vec![setting.value.to_owned()]),
+        None if setting.key.eq_ignore_ascii_case(REVISION) => (REVISION, vec![kind.revision.to_string()]),
+        None => {
+            let keys = kind.options.iter().map(|option| option.key.as_str()).chain(["name", REVISION]);
+            let hint = suggest(setting.key, keys);
+            return Err(Error::input(format!(
+                "unknown option {:?}: {hint} (see kinarow agents)",
+                setting.key
+            )));
+        }
+    };
+    if variants[0].options.text(key).is_some() {
+        return Err(Error::input(format!("{key} is given twice: keep one")));
     }
-    let sweeps = declared.numeric && !setting.quoted;
-    let values = if sweeps { spec::sweep(setting.value)? } else { vec![setting.value.to_owned()] };
     if variants.len() * values.len() > MAX_SWEEP {
         return Err(Error::input(format!("the sweep has more than {MAX_SWEEP} agents: list fewer values")));
     }
     let with = |variant: &Variant, value: &String| {
         let mut variant = variant.clone();
-        variant.options.0.push((declared.key.clone(), value.clone()));
+        variant.options.0.push((key.to_owned(), value.clone()));
         if value != setting.value {
             variant.suffix += &format!("-{value}");
         }
         variant
     };
     Ok(variants.iter().flat_map(|variant| values.iter().map(|value| with(variant, value))).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `mcts` at revisions 1 and 2, where only the second takes `solve=`.
+    fn revised() -> Registry {
+        let first = Registry::default().kind("mcts", Some(1)).unwrap().clone();
+        Registry { kinds: vec![first.clone().revision(2).numeric_option("solve", ""), first] }
+    }
+
+    fn expand(registry: &Registry, spec: &str, recorded: Option<u32>) -> Result<String, String> {
+        let factories = registry.expand(spec, None, recorded).map_err(|error| error.to_string())?;
+        let describe = |factory: &AgentFactory| format!("{} at {}", factory.name, factory.kind.revision);
+        Ok(factories.iter().map(describe).collect::<Vec<_>>().join(", "))
+    }
+
+    #[test]
+    fn a_revision_is_in_a_name_only_if_the_user_wrote_it() {
+        for (spec, recorded, expected) in [
+            ("mcts:solve=1", None, "mcts:solve=1 at 2"),
+            ("mcts:sims=5", Some(1), "mcts:sims=5 at 1"),
+            ("mcts", Some(7), "mcts at 2"),
+            ("mcts:Revision=1:sims=5", Some(2), "mcts:revision=1:sims=5 at 1"),
+            ("mcts:revision=1..2:name=m", None, "m-1 at 1, m-2 at 2"),
+        ] {
+            assert_eq!(expand(&revised(), spec, recorded).unwrap(), expected);
+        }
+        for (spec, expected) in [
+            ("mcts:revision=3", "there is no revision 3: use 2 or 1"),
+            ("mcts:revision=1:solve=1", "unknown option \"solve\""),
+            ("mcts:revision=1:revision=2", "given twice"),
+        ] {
+            assert!(expand(&revised(), spec, None).unwrap_err().contains(expected), "{spec}");
+        }
+        assert_eq!(Vec::from_iter(revised().kinds().map(|kind| kind.revision)), [2]);
+    }
+
+    #[test]
+    fn a_users_kind_replaces_every_revision_and_keeps_an_option_named_revision() {
+        let own = Kind::new("MCTS", "", |_| Ok(Registry::default().build("random")?));
+        let registry = revised().with(own.text_option("revision", ""));
+        assert_eq!(expand(&registry, "mcts:revision=main", Some(2)).unwrap(), "MCTS:revision=main at 1");
+    }
 }

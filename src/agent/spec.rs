@@ -1,7 +1,7 @@
 //! The syntax of agent specs: `kind[:key=value]…`, with quotes and sweeps.
 
 use crate::error::{Error, Result};
-use crate::record::needs_guard;
+use crate::formats::needs_guard;
 use crate::units::Count;
 
 /// The most agents that one sweep may stand for.

@@ -76,7 +76,7 @@ fn random_is_uniform_over_the_cells_that_renju_allows() {
 fn expand(list: &str) -> Result<Vec<String>, String> {
     let registry = Registry::default()
         .with(Kind::new("net", "", |_| Err::<Never, _>("no".into())).text_option("path", ""));
-    let specs = split_list(list).map(|spec| registry.expand(spec, None)).collect::<Result<Vec<_>, _>>();
+    let specs = split_list(list).map(|spec| registry.expand(spec, None, None)).collect::<Result<Vec<_>, _>>();
     Ok(specs
         .map_err(|error| error.to_string())?
         .concat()

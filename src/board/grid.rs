@@ -1,7 +1,6 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::line::{Direction, LINES, bits};
-use super::rules::Rules;
-use super::side::Side;
+use super::rules::{Rules, Side};
 use super::stream::mix;
 
 /// One Zobrist key for each side and cell.

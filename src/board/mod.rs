@@ -11,18 +11,15 @@ mod playout;
 mod position;
 mod renju;
 mod rules;
-mod side;
 mod stream;
 mod symmetry;
 #[cfg(test)]
 mod tests;
-mod win;
 
 pub use cell::{Cell, CellError};
 pub use outcome::{Outcome, Reason};
 pub use position::{MoveError, Position};
-pub use rules::{Rule, Rules, RulesError};
-pub use side::Side;
+pub use rules::{Rule, Rules, RulesError, Side};
 pub use stream::Stream;
 
 pub(crate) use cell::{MAX_CELLS, MAX_SIDE, fingerprint};

@@ -1,9 +1,14 @@
 //! For tests: a judge that walks the grid cell by cell, and generators of boards and games.
 
+use std::collections::{BTreeSet, HashMap};
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Cell, Position, Rule, Rules, Side, Stream};
+use super::cell::Cell;
+use super::position::Position;
+use super::rules::{Rule, Rules, Side};
+use super::stream::Stream;
 
 /// Settings under which a property test tries the same cases every time.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -100,4 +105,50 @@ pub fn wins(rules: Rules, stone: impl Fn(Cell) -> Option<Side>, side: Side, cell
             _ => length == rules.k(),
         }
     })
+}
+
+/// Whether renju forbids black the empty `cell`, straight from the definitions.
+pub fn is_foul(rules: Rules, stones: &HashMap<Cell, Side>, cell: Cell) -> bool {
+    let wins_at = |stones: &HashMap<Cell, Side>, cell| {
+        wins(rules, |cell| stones.get(&cell).copied(), Side::Black, cell)
+    };
+    if wins_at(stones, cell) {
+        return false;
+    }
+    let mut stones = stones.clone();
+    stones.insert(cell, Side::Black);
+    let (mut overline, mut fours, mut threes) = (false, 0, 0);
+    for (down, right) in [(0, 1), (1, 0), (1, 1), (1, -1)] {
+        // Places are steps along the line from `cell`.
+        let at = |place: isize| {
+            let (row, col) =
+                (cell.row().checked_add_signed(place * down)?, cell.col().checked_add_signed(place * right)?);
+            Cell::new(row, col).filter(|&cell| rules.contains(cell))
+        };
+        let is_empty = |place| at(place).is_some_and(|cell| !stones.contains_key(&cell));
+        // The run through `cell`, with black stones on the `added` places too.
+        let run = |added: &[isize]| {
+            let is_black = |place: isize| {
+                added.contains(&place)
+                    || at(place).is_some_and(|cell| stones.get(&cell) == Some(&Side::Black))
+            };
+            let reach = |sign: isize| (1..).take_while(|steps| is_black(sign * steps)).count() as isize;
+            -reach(-1)..reach(1) + 1
+        };
+        let makes_five =
+            |added: &[isize]| added.iter().all(|&place| is_empty(place)) && run(added).len() == 5;
+        overline |= run(&[]).len() > 5;
+        let four = |place: isize| Vec::from_iter(run(&[place]).filter(|&other| other != place));
+        fours += BTreeSet::from_iter((-4..=4).filter(|&place| makes_five(&[place])).map(four)).len();
+        threes += usize::from((-3..=3).any(|place| {
+            let four = run(&[place]);
+            let is_straight = four.len() == 4
+                && four.contains(&place)
+                && makes_five(&[place, four.start - 1])
+                && makes_five(&[place, four.end]);
+            is_straight
+                && at(place).is_some_and(|next| !wins_at(&stones, next) && !is_foul(rules, &stones, next))
+        }));
+    }
+    overline || fours >= 2 || threes >= 2
 }

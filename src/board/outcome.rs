@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::side::Side;
+use super::rules::Side;
 
 /// Why a game ended: the `reason` column of `games.csv`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,7 @@
 use super::cell::{Cell, MAX_CELLS};
 use super::grid::Grid;
 use super::outcome::Outcome;
-use super::rules::Rules;
-use super::side::Side;
+use super::rules::{Rules, Side};
 use super::stream::Stream;
 
 /// A game so far: its rules, its moves and, once it is over, its outcome.

@@ -3,19 +3,19 @@
 use super::cell::Cell;
 use super::grid::Grid;
 use super::line::{Direction, ends, run_through};
-use super::side::Side;
+use super::rules::Side;
 
 /// Bits of padding under a line, so that a window may hang off its start.
 const PAD: usize = 8;
 
 /// A line as black sees it, with a stone on the cell in question.
-struct Line {
+struct BlackLine {
     black: u64,
     empty: u64,
     bit: usize,
 }
 
-impl Line {
+impl BlackLine {
     fn through(grid: &Grid, direction: Direction, cell: Cell) -> Self {
         let black = grid.line_with(Side::Black, direction, cell);
         let empty = direction.span(grid.rules(), cell) & !black & !grid.line(Side::White, direction, cell);
@@ -77,8 +77,8 @@ impl Grid {
         if Direction::ALL.into_iter().any(|direction| run(direction).count_ones() > 5) {
             return true;
         }
-        let lines = Direction::ALL.map(|direction| Line::through(self, direction, cell));
-        let fours = lines.each_ref().map(Line::fours);
+        let lines = Direction::ALL.map(|direction| BlackLine::through(self, direction, cell));
+        let fours = lines.each_ref().map(BlackLine::fours);
         if fours.iter().sum::<usize>() >= 2 {
             return true;
         }

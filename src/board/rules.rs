@@ -1,8 +1,10 @@
+//! The rules of a game: its board, its length of line, its rule and its two sides.
+
 use std::fmt;
+use std::ops::Not;
 use std::str::FromStr;
 
 use super::cell::{Cell, MAX_SIDE};
-use super::side::Side;
 use super::stream::{mix, mix_text};
 
 /// Which runs of stones win.
@@ -182,6 +184,11 @@ impl Rules {
         format!("{}x{}-k{}-{}", self.rows, self.cols, self.k, self.rule)
     }
 
+    /// The key from which a run with this seed derives its openings and games on this board.
+    pub(crate) fn seeded_key(self, seed: u64) -> u64 {
+        mix(self.key(), seed)
+    }
+
     /// A number that stands for these rules in seeds and hashes.
     pub(crate) fn key(self) -> u64 {
         let numbers = [self.rows, self.cols, self.k].map(u64::from);
@@ -192,5 +199,54 @@ impl Rules {
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{} k={} {}", self.rows, self.cols, self.k, self.rule)
+    }
+}
+
+/// A colour. Black moves first; `!side` is the other one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The first player.
+    Black,
+    /// The second player.
+    White,
+}
+
+impl Side {
+    pub(crate) const BOTH: [Self; 2] = [Self::Black, Self::White];
+
+    /// Who moves once `plies` stones are down.
+    #[inline]
+    pub(crate) fn after(plies: usize) -> Self {
+        Self::BOTH[plies % 2]
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self as usize
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Black => "black",
+            Self::White => "white",
+        }
+    }
+}
+
+impl Not for Side {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        match self {
+            Self::Black => Self::White,
+            Self::White => Self::Black,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }

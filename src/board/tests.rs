@@ -17,7 +17,7 @@ proptest! {
             prop_assert_eq!(position.would_win(!side, cell), wins(!side));
             let expected = if wins(side) {
                 Some(Outcome::line(side))
-            } else if position.is_forbidden(cell) {
+            } else if (rules.rule(), side) == (Rule::Renju, Side::Black) && naive::is_foul(rules, &stones, cell) {
                 Some(Outcome::forfeit(side, Reason::Forbidden))
             } else {
                 (stones.len() + 1 == rules.area()).then_some(Outcome::FULL)
@@ -55,6 +55,30 @@ proptest! {
         position.grid().for_each_near(|cell| near.push(cell));
         prop_assert_eq!(near, rules.cells().filter(is_near).collect::<Vec<_>>());
     }
+}
+
+/// Random games seldom make a fork, so this crowds black's stones together.
+#[test]
+fn fouls_equal_the_naive_judge_on_crowded_boards() {
+    let (rules, mut fouls) = (Rules::new(8, 9, 5, Rule::Renju).unwrap(), 0);
+    for mut stream in (0..600).map(Stream::new) {
+        let (mut grid, mut stones) = (Grid::new(rules), HashMap::new());
+        for cell in rules.cells() {
+            let side = [(0.3, Side::Black), (0.08, Side::White)]
+                .into_iter()
+                .find(|&(share, _)| stream.chance(share));
+            if let Some((_, side)) = side.filter(|&(_, side)| !grid.wins(side, cell)) {
+                grid.place(side, cell);
+                stones.insert(cell, side);
+            }
+        }
+        for cell in rules.cells().filter(|cell| !stones.contains_key(cell)) {
+            let expected = naive::is_foul(rules, &stones, cell);
+            assert_eq!(grid.forbids(Side::Black, cell), expected, "{cell} among {stones:?}");
+            fouls += u32::from(expected);
+        }
+    }
+    assert!(fouls > 1000, "{fouls}");
 }
 
 /// Random games seldom make long lines, so this lays a line against every edge of every board.

@@ -8,6 +8,7 @@ use crate::error::Result;
 
 const SPECS: &str = "\
 A spec is kind[:key=value]..., as in minimax:depth=3:name=quick. Any kind takes name=.
+It plays the newest revision of its kind, unless it names another, as in minimax:revision=1.
 A numeric option can be swept: depth=1..4 or noise=0/0.1/0.5 gives one agent for each value.
 ";
 

@@ -7,7 +7,7 @@ use super::console;
 use crate::agent::Registry;
 use crate::board::Rule;
 use crate::error::Result;
-use crate::stats::Model;
+use crate::stats::EloModel;
 
 const EXAMPLES: &str = "\
 Put one of these in your shell's start-up file:
@@ -32,9 +32,9 @@ pub(super) fn run(args: &Args, command: Command, registry: &Registry) -> Result<
 /// These flags take more than a list of words could say, so only completion is given one.
 fn with_values(flag: Arg, registry: &Registry) -> Arg {
     let words: Vec<&str> = match flag.get_id().as_str() {
-        "agent" | "agents" | "spec" => registry.kinds().iter().map(|kind| kind.name.as_str()).collect(),
+        "agent" | "agents" | "spec" => registry.kinds().map(|kind| kind.name.as_str()).collect(),
         "rule" => Rule::ALL.map(Rule::name).to_vec(),
-        "sprt_model" => Model::ALL.map(Model::name).to_vec(),
+        "sprt_model" => EloModel::ALL.map(EloModel::name).to_vec(),
         "openings" | "engine" => return flag,
         _ if flag.get_action().takes_values() && flag.get_value_hint() == ValueHint::Unknown => {
             return flag.value_hint(ValueHint::Other);

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use console::{StyledObject, Term, style};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
 use crate::units::abridged;
@@ -51,9 +52,17 @@ fn labelled(label: StyledObject<&str>, text: impl Display) {
     status(format_args!("{} {}", label.bold().for_stderr(), lines.join("\n")));
 }
 
-/// A path as a shell would need it typed.
-pub(super) fn shell_path(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
-    shell_words::quote(&text).into_owned()
+/// A bar that counts `unit`s up to `total`, with an estimate of the time left.
+pub(super) fn bar(total: u64, unit: &str, quiet: bool) -> ProgressBar {
+    styled(
+        total,
+        &format!("{{bar:30.cyan/blue}} {{human_pos}}/{{human_len}} {unit}, {{elapsed}} so far, ETA {{eta}}"),
+        quiet,
+    )
+}
+
+pub(super) fn styled(total: u64, template: &str, quiet: bool) -> ProgressBar {
+    let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
+    let style = ProgressStyle::with_template(template).expect("the templates are well formed");
+    bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }

@@ -4,8 +4,8 @@ use std::io::{ErrorKind, stdin, stdout};
 
 use crate::agent::Registry;
 use crate::error::{Error, Result, plain};
+use crate::experiment::seed_or_random;
 use crate::gomocup::serve;
-use crate::tournament::draw_seed;
 use crate::units::Count;
 
 #[derive(clap::Args)]
@@ -21,9 +21,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
-    let blueprint = registry.single(&args.spec)?;
-    let seed = args.seed.map_or_else(draw_seed, |Count(seed)| seed);
-    match serve(blueprint.build()?.as_mut(), &blueprint.name, seed, stdin().lock(), stdout().lock()) {
+    let factory = registry.single(&args.spec)?;
+    let seed = seed_or_random(args.seed);
+    match serve(factory.build()?.as_mut(), &factory.name, seed, stdin().lock(), stdout().lock()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::failure(format!("lost the manager: {}", plain(&error))))
         }

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 
-use super::board_flags::BoardFlags;
 use super::console;
+use super::flags::BoardFlags;
 use crate::board::Reason;
 use crate::error::{Error, Result};
-use crate::record::{psq_caveat, read_records, record_files};
+use crate::formats::{psq_caveat, read_records, record_files};
 use crate::store::{Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     check_inputs(args)?;
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
     let (mut unreadable, mut unknown, mut forfeited, mut caveat) = (0, 0, 0, None);
-    read_records(&args.paths, args.board.stated(), &mut |path, game| {
+    read_records(&args.paths, args.board.partial_rules(), &mut |path, game| {
         let Ok(game) = game.inspect_err(|error| console::error(error)) else {
             unreadable += 1;
             return Ok(());
@@ -110,7 +110,7 @@ fn check_inputs(args: &Args) -> Result<()> {
         let Some(Ok(run)) = StoredRun::folder_of(input).map(|folder| StoredRun::read(&folder)) else {
             continue;
         };
-        if !run.ledger.is_complete(&run.experiment) {
+        if !run.ledger.is_complete(run.experiment()) {
             console::warning(format_args!(
                 "{} is of an unfinished run, so games are missing",
                 input.display()

@@ -2,37 +2,35 @@
 
 use std::path::PathBuf;
 
-use super::output_flags::OutputFlags;
-use super::{console, interrupt, progress};
+use super::flags::{PrintFlags, agent_tables, list, sizes};
+use super::{console, interrupt};
 use crate::agent::Registry;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::experiment::{Output, Spec, read_flag};
 use crate::gomocup::Guard;
-use crate::grade::{Grade, Paper, examine, set_paper};
 use crate::report;
-use crate::store::{Folder, files, write_file};
-use crate::tournament::{Config, Value, preflight, thread_pool};
+use crate::run::Grading;
+use crate::runner::preflight;
 use crate::units::{Count, counted};
-
-const MAX_POSITIONS: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kinarow grade --size 4 --k 4 --agents random,pattern,minimax:depth=1..4")]
 pub(super) struct Args {
     /// Board sizes, as for tournament [default: 3]
     #[arg(short = 'n', long, value_name = "LIST")]
-    size: Vec<Value>,
+    size: Vec<String>,
     /// Stones in a winning line [default: 5, or the longer side if less]
     #[arg(short, long, value_name = "LIST")]
-    k: Vec<Value>,
+    k: Vec<String>,
     /// freestyle, standard, renju or caro [default: freestyle]
     #[arg(long, value_name = "LIST")]
-    rule: Vec<Value>,
+    rule: Vec<String>,
     /// Agent specs [default: random,pattern,minimax]
     #[arg(short, long, value_name = "LIST")]
-    agents: Vec<Value>,
+    agents: Vec<String>,
     /// An external engine; may be repeated
     #[arg(long, value_name = "NAME=COMMAND")]
-    engine: Vec<Value>,
+    engine: Vec<String>,
     /// Take the boards, built-in agents, clocks and seed from a tournament's config
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -41,13 +39,13 @@ pub(super) struct Args {
     positions: Count,
     /// The limit for each answer [default: none]
     #[arg(long, value_name = "TIME")]
-    move_time: Option<Value>,
+    move_time: Option<String>,
     /// The same seed gives the same positions [default: drawn at random, and printed]
     #[arg(long, value_name = "N")]
-    seed: Option<Value>,
+    seed: Option<String>,
     /// Positions to work on at once [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
-    threads: Option<Value>,
+    threads: Option<String>,
     /// The folder to write [default: a new results/grade-DATE-TIME]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -58,93 +56,52 @@ pub(super) struct Args {
     #[arg(long)]
     png: bool,
     #[command(flatten)]
-    output: OutputFlags,
+    print: PrintFlags,
 }
 
 impl Args {
-    fn to_config(&self) -> Result<Config> {
-        let [size, k, rule, agents, engine] =
-            [&self.size, &self.k, &self.rule, &self.agents, &self.engine].map(Clone::clone);
-        let [move_time, seed, threads] = [&self.move_time, &self.seed, &self.threads].map(Clone::clone);
-        let flags = Config {
-            size,
-            k,
-            rule,
-            agents,
-            engine,
-            move_time,
-            seed,
-            threads,
-            openings: Some(Value::from(&"empty")),
-            ..Config::default()
+    fn grading(&self, registry: &Registry) -> Result<Grading> {
+        let spec = Spec {
+            size: sizes(&self.size)?,
+            k: list("--k", &self.k)?,
+            rule: list("--rule", &self.rule)?,
+            agent: agent_tables(&self.agents, &self.engine)?.concat(),
+            move_time: read_flag("--move-time", &self.move_time)?,
+            seed: read_flag("--seed", &self.seed)?,
+            threads: read_flag("--threads", &self.threads)?,
+            ..Spec::default()
         };
-        let file = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
-        let mut config = file.overridden_by(flags).without_pairings();
-        if config.agent.iter().any(|agent| agent.command.is_some()) {
-            return Err(Error::input(
-                "grade starts no command that a config names: give each engine with --engine",
-            ));
-        }
-        if config.size.is_empty() && config.board.is_empty() {
-            config.size.push(Value::from(&3));
-        }
-        Ok(config)
+        let output = Output { out: self.out.clone(), force: self.force, png: self.png, ..Output::default() };
+        Grading::new(self.config.as_deref(), spec, output, self.positions, registry)
     }
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
-    let (config, count) = (args.to_config()?, args.positions.up_to(MAX_POSITIONS, "--positions")?);
-    let (experiment, remarks) = config.resolve(registry)?;
-    args.out.iter().try_for_each(|out| files::check_no_grades(out, args.force))?;
-    let (halt, _guard) = (interrupt::catch(), experiment.has_engines().then(Guard::post));
-    interrupt::preparing(|halt| preflight(&experiment, halt))?;
-    let folder = args.out.as_ref().map_or_else(|| Folder::fresh("grade"), |out| Folder::make(out))?;
-    let entrants = &experiment.entrants[..experiment.entrants.len() - usize::from(remarks.added_a_copy)];
-    if !args.output.quiet {
+    let grading = args.grading(registry)?;
+    let (experiment, agents, PrintFlags { quiet, json }) = (&grading.experiment, grading.agents, args.print);
+    let _guard = experiment.has_engines().then(Guard::post);
+    interrupt::preparing(|halt| preflight(experiment, halt))?;
+    let folder = grading.open_folder()?;
+    if !quiet {
         console::status(format_args!(
             "Grading {}, seed {}",
-            counted(entrants.len() as u64, "agent"),
+            counted(agents as u64, "agent"),
             experiment.seed
         ));
     }
-
-    let pool = thread_pool(rayon::ThreadPoolBuilder::new(), config.threads()?)?;
-    let set = |rules| {
-        interrupt::preparing(|halt| pool.install(|| set_paper(rules, count as usize, experiment.seed, halt)))
-    };
-    let papers: Vec<Paper> = experiment.boards.iter().map(|board| set(board.rules)).collect();
-    let bar = progress::bar(
-        papers.iter().map(|paper| (paper.questions.len() * entrants.len()) as u64).sum(),
-        "answers",
-        args.output.quiet,
-    );
-    let sittings = papers.iter().flat_map(|paper| entrants.iter().map(move |entrant| (paper, entrant)));
-    let grades: Vec<Grade<'_>> = sittings
-        .map(|(paper, entrant)| {
-            pool.install(|| examine(entrant, paper, experiment.seed, halt, &|| bar.inc(1)))
-        })
-        .collect::<Result<_>>()?;
+    let sets = interrupt::preparing(|halt| grading.draw(halt));
+    let bar =
+        console::bar(sets.iter().map(|set| (set.positions.len() * agents) as u64).sum(), "answers", quiet);
+    let grades = grading.grade(&sets, interrupt::catch(), &|| bar.inc(1))?;
     drop(bar);
-    if interrupt::is_requested() {
-        return Err(Error::failure("interrupted, so no grades were written"));
-    }
-    publish(args, &grades, entrants.len(), &folder, experiment.seed)
-}
 
-fn publish(args: &Args, grades: &[Grade<'_>], agents: usize, folder: &Folder, seed: u64) -> Result<()> {
-    let tables = report::grade_tables(grades);
-    tables.iter().try_for_each(|table| write_file(&folder.path().join(table.file), &table.to_csv()))?;
-    files::grade_charts(folder.path()).iter().try_for_each(|chart| files::remove(chart))?;
-    report::save_charts(
-        &grades.chunks(agents).map(report::grades_chart).collect::<Vec<_>>(),
-        folder.path(),
-        args.png,
-    )?;
-    if args.output.json {
-        let mut object = serde_json::json!({ "out": folder.path().to_string_lossy(), "seed": seed });
+    let tables = grading.publish(&grades, &folder)?;
+    if json {
+        let mut object =
+            serde_json::json!({ "out": folder.path().to_string_lossy(), "seed": experiment.seed });
         tables.iter().for_each(|table| object[table.stem()] = table.to_json());
         console::print(&format!("{object}\n"))?;
-    } else if !args.output.quiet {
+    } else if !quiet {
         let boards: String = grades.chunks(agents).map(report::render_grades).collect();
         console::print(&format!(
             "{boards}In {}: grades.csv, the worst mistakes in mistakes.csv, and plots\n",

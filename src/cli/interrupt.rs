@@ -6,7 +6,8 @@ use std::time::Duration;
 /// The exit code of an interrupted command.
 pub(super) const INTERRUPTED: u8 = 130;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+/// Set by a signal, once [`catch`] has been called.
+pub(super) static REQUESTED: AtomicBool = AtomicBool::new(false);
 static PREPARING: AtomicBool = AtomicBool::new(false);
 
 /// How long preparations get to notice a signal, and to close any engine.

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::board_flags::BoardFlags;
 use super::console;
+use super::flags::BoardFlags;
 use crate::board::Cell;
 use crate::error::{Error, Result};
-use crate::record::{Diagram, GameRecord, Refereed, describe, parse_cells, read_records, spaced};
+use crate::formats::{Diagram, GameRecord, Refereed, describe, parse_cells, read_records, spaced};
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
@@ -45,10 +45,10 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     if let Some(text) = &args.moves {
         let mut record = GameRecord::default();
         parse_cells(text, &mut record.moves)?;
-        print(args, None, &record.referee(args.board.stated())?)?;
+        print(args, None, &record.referee(args.board.partial_rules())?)?;
     }
     let mut all_read = true;
-    read_records(&args.paths, args.board.stated(), &mut |path, game| match game {
+    read_records(&args.paths, args.board.partial_rules(), &mut |path, game| match game {
         Ok(game) => print(args, Some(path), &game),
         Err(error) => {
             console::error(error);

@@ -1,34 +1,36 @@
-//! The command line. Nothing outside this module prints.
+//! The command line. Nothing outside this module prints, handles a signal or ends the process.
 
 mod agents;
-mod board_flags;
-mod command;
 mod completions;
 mod console;
 mod engine;
 mod export;
+mod flags;
 mod grade;
 mod interrupt;
 mod judge;
 mod merge;
 mod openings;
-mod output_flags;
-mod plan;
 mod play;
-mod progress;
-mod publish;
 mod report;
 mod resume;
-mod run;
+mod running;
 mod solve;
 mod tournament;
 #[cfg(feature = "tuner")]
 mod tune;
 mod usage;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use crate::agent::Registry;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::agent::{Registry, STRONGEST};
+use crate::error::{Error, Result};
+use crate::gomocup::{GUARD_COMMAND, stand_guard};
+use usage::{check_values, help_or_error};
 
 /// Runs the `kinarow` command line on this process's arguments, with the agents of `registry`.
 ///
@@ -41,7 +43,7 @@ use crate::agent::Registry;
 /// }
 /// ```
 pub fn main(registry: Registry) -> ExitCode {
-    command::dispatch(&registry).unwrap_or_else(|error| {
+    dispatch(&registry).unwrap_or_else(|error| {
         console::error(&error);
         ExitCode::from(if interrupt::is_requested() {
             interrupt::INTERRUPTED
@@ -49,4 +51,94 @@ pub fn main(registry: Registry) -> ExitCode {
             1 + u8::from(error.is_bad_input())
         })
     })
+}
+
+/// Fast, repeatable tournaments between agents for k-in-a-row games, from tic-tac-toe to gomoku
+#[derive(Parser)]
+#[command(name = "kinarow", version, max_term_width = 110, after_help = "Start with: kinarow tournament")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play every pairing of agents on every board, and write a run folder
+    Tournament(Box<tournament::Args>),
+    /// Finish an interrupted run, or extend one
+    Resume(resume::Args),
+    /// Join the shards of one experiment
+    Merge(merge::Args),
+    /// Write tables, ratings, charts and a page from run folders or CSV files
+    #[command(visible_alias = "plot")]
+    Report(report::Args),
+    /// Write an opening book
+    Openings(openings::Args),
+    /// Play against an agent, or against another person
+    Play(play::Args),
+    /// Referee recorded games
+    Judge(judge::Args),
+    /// Convert games to SGF, PSQ, PGN, CSV or training samples
+    Export(export::Args),
+    /// Serve an agent over the Gomocup protocol
+    Engine(engine::Args),
+    /// Prove the value of a board or a position
+    Solve(solve::Args),
+    /// Count each agent's mistakes against perfect play
+    Grade(Box<grade::Args>),
+    /// List the kinds of agent and their options
+    Agents,
+    /// Find expert's weights again, from its own games
+    #[cfg(feature = "tuner")]
+    Tune(tune::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+/// The command that a command line names, or `all` if it names none.
+fn named<'a>(all: &'a clap::Command, words: &[OsString]) -> &'a clap::Command {
+    words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(all)
+}
+
+pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let program =
+        words.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default().to_string_lossy();
+    match &words[..] {
+        [_, command, tag] if command == GUARD_COMMAND => {
+            stand_guard(&tag.to_string_lossy());
+            return Ok(ExitCode::SUCCESS);
+        }
+        [_] if program.to_lowercase().starts_with("pbrain-") => {
+            return engine::run(&engine::Args { spec: STRONGEST.to_owned(), seed: None }, registry)
+                .map(|()| ExitCode::SUCCESS);
+        }
+        _ => {}
+    }
+    let mut all = Cli::command();
+    check_values(&words, named(&all, &words))?;
+    let matches = match all.try_get_matches_from_mut(&words) {
+        Ok(matches) => matches,
+        Err(error) => return help_or_error(&error, named(&all, &words)),
+    };
+    match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
+        Command::Tournament(args) => {
+            return tournament::run(&args, matches.subcommand().map_or(&matches, |(_, own)| own), registry);
+        }
+        Command::Resume(args) => return resume::run(&args, registry),
+        Command::Merge(args) => merge::run(&args),
+        Command::Report(args) => report::run(&args),
+        Command::Openings(args) => openings::run(&args),
+        Command::Play(args) => return play::run(&args, registry),
+        Command::Judge(args) => return judge::run(&args),
+        Command::Export(args) => return export::run(&args),
+        Command::Engine(args) => engine::run(&args, registry),
+        Command::Solve(args) => return solve::run(&args),
+        Command::Grade(args) => grade::run(&args, registry),
+        Command::Agents => agents::run(registry),
+        #[cfg(feature = "tuner")]
+        Command::Tune(args) => tune::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command(), registry),
+    }?;
+    Ok(ExitCode::SUCCESS)
 }

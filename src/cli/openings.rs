@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::board_flags::BoardFlags;
-use super::{console, progress};
+use super::console;
+use super::flags::BoardFlags;
 use crate::error::{Error, Result};
-use crate::record::joined;
+use crate::experiment::seed_or_random;
+use crate::formats::joined;
+use crate::openings::write_book;
 use crate::store::{files, write_file};
-use crate::tournament::{draw_seed, write_book};
 use crate::units::{Count, counted};
 
 const MAX_OPENINGS: u64 = 10_000_000;
@@ -38,7 +39,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let (rules, count) = (args.board.stated().rules()?, args.count.up_to(MAX_OPENINGS, "--count")?);
+    let (rules, count) = (args.board.partial_rules().rules()?, args.count.up_to(MAX_OPENINGS, "--count")?);
     if !(1..rules.area()).contains(&args.plies) {
         return Err(Error::input(format!(
             "--plies {} does not fit {rules}: use at least 1, and fewer than its cells",
@@ -46,9 +47,10 @@ pub(super) fn run(args: &Args) -> Result<()> {
         )));
     }
     args.out.iter().try_for_each(|out| files::check_free(out, args.force))?;
-    let seed = args.seed.map_or_else(draw_seed, |Count(seed)| seed);
-    let (bar, mut text) = (progress::bar(count, "openings", false), String::new());
-    write_book(rules, &format!("{}:{}", args.kind, args.plies), seed, count, |moves| {
+    let seed = seed_or_random(args.seed);
+    let spec = format!("{}:{}", args.kind, args.plies).parse().map_err(Error::input)?;
+    let (bar, mut text) = (console::bar(count, "openings", false), String::new());
+    write_book(rules, &spec, seed, count, |moves| {
         text += &joined(moves);
         text.push('\n');
         bar.inc(1);

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::board_flags::BoardFlags;
+use super::console;
+use super::flags::BoardFlags;
 use super::interrupt::{self, INTERRUPTED};
-use super::{console, progress};
 use crate::board::{Cell, Position};
 use crate::error::{Error, Result};
-use crate::record::{Diagram, GameRecord, parse_cells};
+use crate::formats::{Diagram, GameRecord, parse_cells};
 use crate::solver::{SOLVABLE_CELLS, Solver, Value};
 use crate::units::{Bytes, Time, counted, duration};
 
@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     }
     let mut record = GameRecord::default();
     parse_cells(args.moves.as_deref().unwrap_or_default(), &mut record.moves)?;
-    let position = record.referee(args.board.stated())?.position;
+    let position = record.referee(args.board.partial_rules())?.position;
     if position.empty_cells().len() > SOLVABLE_CELLS && position.rules().k() > 4 && !args.json {
         console::note(format_args!(
             "with so many empty cells it may give up after {}: try --size 5 --k 4, or more --moves",
@@ -70,7 +70,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 
 fn search(args: &Args, position: &Position) -> Findings {
     let (began, halt) = (Instant::now(), interrupt::catch());
-    let bar = progress::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
+    let bar = console::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
     let mut watcher = |nodes| {
         bar.set_position(nodes);
         halt.load(Ordering::Relaxed) || began.elapsed() >= args.time.0

@@ -1,17 +1,19 @@
 //! `kinarow tournament`
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ArgMatches;
+use serde_json::json;
 
-use super::run::Run;
-use super::{console, interrupt, plan};
+use super::flags::{PrintFlags, agent_tables, list, sizes};
+use super::running::{check, describe_plan, play_and_show};
+use super::{console, interrupt};
 use crate::agent::Registry;
-use crate::error::{Error, Result};
-use crate::gomocup::Guard;
-use crate::store::{Folder, Written};
-use crate::tournament::{Config, Ledger, preflight};
+use crate::error::Result;
+use crate::experiment::{Config, Output, Spec, Text, read_flag};
+use crate::run::Plan;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,48 +23,195 @@ Examples:
   kinarow tournament --agents minimax:depth=3,minimax:depth=2 --sprt 0,10 --openings balanced:4
   kinarow tournament --engine 'mine=python agent.py' --agents minimax --move-time 100ms";
 
+// A flag that `settings` does not read would do nothing, so it does not compile.
+#[deny(dead_code)]
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub(super) struct Args {
     /// Read the experiment from a TOML file, such as a run's run.toml; flags override it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    #[command(flatten)]
-    flags: Config,
+
+    /// Board sizes: 15, 6x7 (rows x columns), or a list such as 3,9,15 or 5..9 [default: 3,9,15; or 15
+    /// beside --engine, --sprt, a book, balanced openings or a rule other than freestyle]
+    #[arg(short = 'n', long, value_name = "LIST", help_heading = "Boards")]
+    size: Vec<String>,
+    /// Stones in a winning line; a list plays each that fits [default: 5, or the longer side if less]
+    #[arg(short, long, value_name = "LIST", help_heading = "Boards")]
+    k: Vec<String>,
+    /// freestyle, standard, renju or caro, or a list [default: freestyle]
+    #[arg(long, value_name = "LIST", help_heading = "Boards")]
+    rule: Vec<String>,
+
+    /// Agent specs such as minimax:depth=1..4; see `kinarow agents` [default: random,pattern,minimax; or
+    /// none beside --engine]
+    #[arg(short, long, value_name = "LIST", help_heading = "Agents")]
+    agents: Vec<String>,
+    /// A Python agent or a Gomocup engine, such as 'mine=python agent.py'; may be repeated
+    #[arg(long, value_name = "NAME=COMMAND", help_heading = "Agents")]
+    engine: Vec<String>,
+    /// Play only this agent's pairings
+    #[arg(long, value_name = "NAME", help_heading = "Agents")]
+    gauntlet: Option<String>,
+
+    /// Games for each pairing on each board, such as 200 or 5k [default: 1000; or up to 100k
+    /// beside --sprt]
+    #[arg(short, long, value_name = "N", help_heading = "Games")]
+    games: Option<String>,
+    /// auto, empty, random:PLIES, balanced:PLIES or a book file [default: auto]
+    #[arg(long, value_name = "KIND", help_heading = "Games")]
+    openings: Option<String>,
+    /// The same seed gives the same games [default: drawn at random, and printed]
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    seed: Option<String>,
+    /// Games to play at once [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N", help_heading = "Games")]
+    threads: Option<String>,
+    /// Call a draw once this many stones are down
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    max_plies: Option<String>,
+    /// Play only part I of N, for `kinarow merge` to join; needs --seed
+    #[arg(long, value_name = "I/N", help_heading = "Games")]
+    shard: Option<String>,
+
+    /// The limit for each move, such as 100ms or 2s [default: none]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    move_time: Option<String>,
+    /// The limit for all of an agent's moves in a game [default: none]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    game_time: Option<String>,
+    /// Added to the game time after each move
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    increment: Option<String>,
+    /// How late a move may be before it forfeits [default: 200ms]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    time_margin: Option<String>,
+    /// How long an engine may take to start [default: 30s]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    startup_time: Option<String>,
+
+    /// Test whether the first agent leads the second by ELO1 or only ELO0, and stop once that is clear
+    #[arg(long, value_name = "ELO0,ELO1", help_heading = "Statistics", allow_hyphen_values = true)]
+    sprt: Option<String>,
+    /// The kind of Elo that --sprt means: logistic or normalized [default: logistic]
+    #[arg(long, value_name = "MODEL", help_heading = "Statistics")]
+    sprt_model: Option<String>,
+    /// The chance of a false H1 [default: 0.05]
+    #[arg(long, value_name = "P", help_heading = "Statistics")]
+    alpha: Option<String>,
+    /// The chance of a false H0 [default: 0.05]
+    #[arg(long, value_name = "P", help_heading = "Statistics")]
+    beta: Option<String>,
+    /// Put this agent at 0 Elo [default: the mean is 0]
+    #[arg(long, value_name = "NAME", help_heading = "Statistics")]
+    anchor: Option<String>,
+
+    /// The run folder [default: a new results/run-DATE-TIME]
+    #[arg(short, long, value_name = "DIR", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Replace a run that the folder already holds
+    #[arg(long, help_heading = "Output")]
+    force: bool,
+    /// Do not write games.csv
+    #[arg(long, help_heading = "Output")]
+    no_games: bool,
+    /// Do not draw charts or write report.html
+    #[arg(long, help_heading = "Output")]
+    no_report: bool,
+    /// Draw the charts as PNG too
+    #[arg(long, help_heading = "Output")]
+    png: bool,
+    /// Keep what engines say and print in every game, and not only in those with a fault
+    #[arg(long, help_heading = "Output")]
+    log: bool,
+    /// Print only warnings and errors
+    #[arg(short, long, help_heading = "Output")]
+    quiet: bool,
+    /// Print the results as one JSON object
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Check everything and show the plan, without playing or writing
+    #[arg(long, help_heading = "Output")]
+    dry_run: bool,
+
     /// Stop when standard input ends, as it does when the program that holds it dies
     #[arg(long, hide = true)]
     stop_with_stdin: bool,
 }
 
-pub(super) fn run(mut args: Args, matches: &ArgMatches, registry: &Registry) -> Result<ExitCode> {
-    let place = |flag| matches.index_of(flag).unwrap_or(usize::MAX);
-    args.flags.engine_first = place("engine") < place("agents");
-    let file = args.config.as_deref().map(Config::read).transpose()?;
-    let config = file.unwrap_or_default().overridden_by(args.flags);
-    let (experiment, remarks) = config.resolve(registry)?;
-    let threads = config.threads()?;
-    config.out.iter().try_for_each(|out| Folder::check(out, config.force))?;
+impl Args {
+    /// The flags over any config. Every setting is named, so one that has no flag does not compile.
+    fn settings(&self, matches: &ArgMatches) -> Result<(Spec, Output)> {
+        let (mut agents, place) = (agent_tables(&self.agents, &self.engine)?, |flag| matches.index_of(flag));
+        if place("engine") < place("agents") {
+            agents.reverse();
+        }
+        let spec = Spec {
+            size: sizes(&self.size)?,
+            k: list("--k", &self.k)?,
+            rule: list("--rule", &self.rule)?,
+            board: Vec::new(),
+            agent: agents.concat(),
+            gauntlet: self.gauntlet.clone().map(Text),
+            openings_revision: None,
+            games: read_flag("--games", &self.games)?,
+            openings: read_flag("--openings", &self.openings)?,
+            seed: read_flag("--seed", &self.seed)?,
+            threads: read_flag("--threads", &self.threads)?,
+            max_plies: read_flag("--max-plies", &self.max_plies)?,
+            shard: read_flag("--shard", &self.shard)?,
+            move_time: read_flag("--move-time", &self.move_time)?,
+            game_time: read_flag("--game-time", &self.game_time)?,
+            increment: read_flag("--increment", &self.increment)?,
+            time_margin: read_flag("--time-margin", &self.time_margin)?,
+            startup_time: read_flag("--startup-time", &self.startup_time)?,
+            sprt: read_flag("--sprt", &self.sprt)?,
+            sprt_model: read_flag("--sprt-model", &self.sprt_model)?,
+            alpha: read_flag("--alpha", &self.alpha)?,
+            beta: read_flag("--beta", &self.beta)?,
+        };
+        let Self { force, no_games, no_report, png, log, quiet, json, dry_run, .. } = *self;
+        let (anchor, out) = (self.anchor.clone().map(Text), self.out.clone());
+        let output = Output { anchor, out, force, no_games, no_report, png, log, quiet, json, dry_run };
+        Config::combine(self.config.as_deref(), spec, output)
+    }
+}
+
+pub(super) fn run(args: &Args, matches: &ArgMatches, registry: &Registry) -> Result<ExitCode> {
+    let (spec, output) = args.settings(matches)?;
+    let (plan, print) =
+        (Plan::new(&spec, &output, registry)?, PrintFlags { quiet: output.quiet, json: output.json });
     if args.stop_with_stdin {
         interrupt::catch_end_of_input();
     }
-    let _guard = experiment.has_engines().then(Guard::post);
-    interrupt::preparing(|halt| preflight(&experiment, halt))?;
-
-    remarks.notes.iter().filter(|_| !config.quiet).for_each(console::note);
-    let revised = remarks
-        .revised
-        .iter()
-        .map(|change| format!("{change}, so the games will differ from the recorded ones"));
-    let warnings: Vec<String> = revised.chain(plan::warnings(&experiment, &config, threads)).collect();
-    warnings.iter().for_each(console::warning);
-    if config.dry_run {
-        console::print(&plan::describe(&experiment, &config, threads, &warnings))?;
-        return Ok(ExitCode::SUCCESS);
+    let _guard = check(&plan, print)?;
+    if !output.dry_run {
+        return play_and_show(plan, print);
     }
+    console::print(&if output.json {
+        format!("{}\n", dry_run_json(&plan, &spec, &output))
+    } else {
+        describe_plan(&plan)
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
 
-    let folder =
-        config.out.as_ref().map_or_else(|| Folder::fresh("run"), |out| Folder::create(out, config.force))?;
-    folder.begin(&experiment, &config.recorded(&experiment)).map_err(Error::into_input)?;
-    let ledger = Ledger::new(&experiment);
-    Run { experiment, config, folder, warnings }.play(ledger, Written::default())
+/// All that the Python package needs to play the plan elsewhere.
+fn dry_run_json(plan: &Plan, spec: &Spec, output: &Output) -> serde_json::Value {
+    let (experiment, span) = (plan.experiment(), plan.experiment().span());
+    let books: BTreeMap<String, &str> =
+        experiment.books().into_iter().map(|book| (book.copy_name(), book.text.as_str())).collect();
+    json!({
+        "out": output.out.as_ref().map(|out| out.to_string_lossy()),
+        "seed": experiment.seed,
+        "complete": false,
+        "warnings": plan.warnings,
+        "games": span.end - span.start,
+        "seed_is_drawn": spec.seed.is_none(),
+        "config": plan.manifest.to_config().to_toml(),
+        "books": books,
+        "threads": spec.threads.map(|_| plan.threads),
+        "force": output.force,
+        "quiet": output.quiet,
+    })
 }

@@ -9,7 +9,7 @@ use crate::store::{files, write_file};
 use crate::tuner::tune;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kinarow tune --out src/agent/expert/weights.bin --force")]
+#[command(after_help = "Example:\n  kinarow tune --out src/agent/builtin/expert/weights.bin --force")]
 pub(super) struct Args {
     /// The file to write
     #[arg(short, long, value_name = "FILE")]

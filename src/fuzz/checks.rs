@@ -8,18 +8,22 @@ use super::samples::{CHECKPOINTS, RUN};
 use crate::agent::{Registry, split_list};
 use crate::board::{Position, Rules};
 use crate::error::Result;
-use crate::gomocup::{Reply, serve};
-use crate::play::Command;
-use crate::record::{
-    Book, Diagram, Refereed, Stated, joined, parse_cells, read_records, replay, spaced, text, write_sgf,
+use crate::experiment::{Config, Manifest};
+use crate::formats::{
+    Book, Diagram, PartialRules, Refereed, joined, parse_cells, read_records, replay, spaced, text, write_sgf,
 };
-use crate::report::{self, Analysis, Provenance};
+use crate::gomocup::{Reply, serve};
+use crate::openings::OpeningSpec;
+use crate::play::Input;
+use crate::report::{self, Provenance};
+use crate::runner;
+use crate::standings::{Crosstable, Standings};
+use crate::stats::Estimate;
 use crate::store::{Pool, StoredRun, files};
-use crate::tournament::{self, Config, Discard, Results};
 use crate::units::{Bytes, Count, Size, Time};
 
 fn gomoku() -> Rules {
-    Stated::default().rules().unwrap()
+    PartialRules::default().rules().unwrap()
 }
 
 fn saved(folder: &Path, name: &str, bytes: &[u8]) -> PathBuf {
@@ -30,10 +34,10 @@ fn saved(folder: &Path, name: &str, bytes: &[u8]) -> PathBuf {
 /// A run records each agent's spec, so that must stand for the same agent again.
 pub(super) fn spec(bytes: &[u8], _: &Path) -> Result<()> {
     let registry = Registry::default();
-    for spec in split_list(&text::decode(bytes)) {
-        for blueprint in registry.expand(spec, None)?.into_iter().take(3) {
-            blueprint.build()?;
-            assert_eq!(registry.single(&blueprint.spec).unwrap().spec, blueprint.spec);
+    for spec in split_list(&String::from_utf8_lossy(bytes)) {
+        for factory in registry.expand(spec, None, None)?.into_iter().take(3) {
+            factory.build()?;
+            assert_eq!(registry.single(&factory.spec).unwrap().spec, factory.spec);
         }
     }
     Ok(())
@@ -41,8 +45,8 @@ pub(super) fn spec(bytes: &[u8], _: &Path) -> Result<()> {
 
 /// Cells, and the other short things that people type.
 pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
-    let (text, mut moves, mut again) = (text::decode(bytes), Vec::new(), Vec::new());
-    if let Ok(Command::Move(cell)) = Command::parse(&text, gomoku()) {
+    let (text, mut moves, mut again) = (String::from_utf8_lossy(bytes), Vec::new(), Vec::new());
+    if let Ok(Input::Move(cell)) = Input::parse(&text, gomoku()) {
         assert!(gomoku().contains(cell));
     }
     text.parse::<Count>().into_iter().for_each(|count| assert_eq!(count.to_string().parse(), Ok(count)));
@@ -78,7 +82,9 @@ pub(super) fn sgf(bytes: &[u8], folder: &Path) -> Result<()> {
 
 fn games_in(path: &Path) -> Result<Vec<Refereed>> {
     let mut games = Vec::new();
-    read_records(&[path.to_owned()], Stated::default(), &mut |_, game| game.map(|game| games.push(game)))?;
+    read_records(&[path.to_owned()], PartialRules::default(), &mut |_, game| {
+        game.map(|game| games.push(game))
+    })?;
     Ok(games)
 }
 
@@ -96,32 +102,33 @@ fn records(path: &Path) -> Result<()> {
 pub(super) fn table(bytes: &[u8], folder: &Path) -> Result<()> {
     let path = saved(folder, "table.csv", bytes);
     records(&path).ok();
-    Pool::read(&[path]).map(|pool| publish(&pool.results))
+    Pool::read(&[path]).map(|pool| publish(pool.results))
 }
 
 /// Whatever results are read can be shown in every form, with every score inside its interval.
-fn publish(results: &Results) {
-    let analysis = Analysis::new(results, None);
-    for matchup in results.contests.iter().map(report::Matchup::new) {
-        let (score, interval) = (matchup.estimate.score, matchup.estimate.interval);
-        assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{:?}", matchup.estimate);
+fn publish(results: Crosstable) {
+    for matchup in &results.matchups {
+        let estimate @ Estimate { score, interval, .. } = matchup.estimate(&matchup.agents[0]);
+        assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{estimate:?}");
     }
+    let standings = Standings::new(results, None);
     let provenance = Provenance { command: String::new(), experiment: None };
-    let page = report::page(&analysis, &report::charts(&analysis), &report::warnings(&analysis), &provenance);
+    let page = report::page(&standings, &report::charts(&standings), &standings.warnings(), &provenance);
     assert_eq!(page.matches("<script").count(), 1);
-    assert!(report::tables(&analysis).iter().all(|table| table.to_json().is_array()));
-    report::render(&analysis, 80);
+    assert!(report::tables(&standings).iter().all(|table| table.to_json().is_array()));
+    #[cfg(feature = "cli")]
+    report::render(&standings, 80);
 }
 
 /// What a run records of a config is the same experiment again. No book is opened, and no engine started.
 pub(super) fn config(bytes: &[u8], _: &Path) -> Result<()> {
-    let (mut config, registry) = (Config::parse(&text::decode(bytes))?, Registry::default());
-    for openings in config.board.iter_mut().map(|board| &mut board.openings).chain([&mut config.openings]) {
-        openings.take_if(|openings| !openings.0.starts_with("random:"));
+    let Config { mut spec, output, .. } = Config::parse(&String::from_utf8_lossy(bytes))?;
+    for openings in spec.board.iter_mut().map(|board| &mut board.openings).chain([&mut spec.openings]) {
+        openings.take_if(|openings| !matches!(openings, OpeningSpec::Random(_)));
     }
-    let recorded = config.recorded(&config.resolve(&registry)?.0);
-    let again = Config::parse(&recorded.to_toml()).unwrap();
-    assert_eq!(again.recorded(&again.as_recorded().unwrap()), recorded);
+    let recorded = Manifest::new(spec.resolve(&Registry::default())?.0, &output)?.to_config().to_toml();
+    let again = Manifest::from_config(Config::parse(&recorded).unwrap()).unwrap();
+    assert_eq!(again.to_config().to_toml(), recorded);
     Ok(())
 }
 
@@ -144,7 +151,7 @@ pub(super) fn edited_journal(bytes: &[u8], folder: &Path) -> Result<()> {
     let kept = folder.join("games-1.csv");
     assert_eq!(std::fs::read(if kept.exists() { &kept } else { &path }).unwrap(), bytes);
     files::remove(&kept).and(mended)?;
-    assert!(run.ledger.fits(&run.experiment));
+    assert!(run.ledger.fits(run.experiment()));
     // As `resume` does next, which makes a torn tail something to drop.
     let marker = saved(folder, files::INCOMPLETE, b"");
     assert!(run.written.bytes == 0 || run.check_games().is_ok());
@@ -155,17 +162,17 @@ pub(super) fn edited_journal(bytes: &[u8], folder: &Path) -> Result<()> {
 fn resume(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     RUN.iter().for_each(|(name, text)| drop(saved(folder, name, text.as_bytes())));
     saved(folder, name, bytes);
-    let StoredRun { config, mut ledger, .. } = StoredRun::read(folder)?;
-    let experiment = config.resolve(&Registry::default()).unwrap().0;
-    publish(&Results::new(&experiment, ledger.clone()));
-    tournament::run(&experiment, &mut ledger, 1, &mut Discard, &AtomicBool::new(false)).unwrap();
-    assert_eq!(Analysis::new(&Results::new(&experiment, ledger), None).games(), experiment.span().end);
+    let StoredRun { manifest: Manifest { mut experiment, .. }, mut ledger, .. } = StoredRun::read(folder)?;
+    experiment.revive(&Registry::default()).unwrap();
+    publish(ledger.clone().into_crosstable(&experiment));
+    runner::run(&experiment, &mut ledger, 1, &mut (), &mut |_| (), &AtomicBool::new(false)).unwrap();
+    assert_eq!(Standings::new(ledger.into_crosstable(&experiment), None).games(), experiment.span().end);
     Ok(())
 }
 
 /// Both sides: any line from an engine has a meaning, and ours says nothing that lacks one.
 pub(super) fn protocol(bytes: &[u8], _: &Path) -> Result<()> {
-    text::decode(bytes).lines().for_each(|line| _ = Reply::parse(line));
+    String::from_utf8_lossy(bytes).lines().for_each(|line| _ = Reply::parse(line));
     let (mut agent, mut said) = (Registry::default().build("expert:nodes=20").unwrap(), Vec::new());
     serve(agent.as_mut(), "expert", 1, bytes, &mut said).unwrap();
     for line in String::from_utf8(said).unwrap().split_terminator(['\r', '\n']) {

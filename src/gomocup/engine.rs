@@ -1,30 +1,60 @@
 //! An external engine as an [`Agent`]. Its process is kept from game to game, and replaced after
 //! a fault.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use super::process::{Process, Silence};
+use super::process::{NoReply, Process};
 use super::protocol::{EXTENSION, FORBIDDEN_KEY, K_KEY, Reply, SEED_KEY, UNLIMITED_MS, cell_at, coordinates};
-use super::settings::{EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};
 use super::transcript::Transcript;
 use crate::agent::{Agent, AgentError, Clock, Context};
 use crate::board::{Cell, Position, Rule, Rules};
 use crate::error::plain;
 use crate::units::duration;
 
+/// With no clock, an engine is told that it has this long for a move...
+pub(crate) const UNTIMED_HINT: Duration = Duration::from_secs(1);
+/// ...and forfeits only after this long.
+pub(crate) const UNTIMED_LIMIT: Duration = Duration::from_secs(60);
+pub(crate) const DEFAULT_STARTUP: Duration = Duration::from_secs(30);
+
+/// How to run one external engine.
+#[derive(Debug)]
+#[cfg_attr(test, derive(Default))]
+pub(crate) struct EngineSettings {
+    /// The program and its arguments. A program with a slash is relative to `dir`.
+    pub command: Vec<String>,
+    pub dir: PathBuf,
+    pub env: BTreeMap<String, String>,
+    /// Sent as they are, in place of any of ours with the same key.
+    pub info: BTreeMap<String, String>,
+    /// The bytes that it is told it may use.
+    pub memory: Option<u64>,
+    /// The least time between its move and our next command.
+    pub pause: Option<Duration>,
+    /// How long it may take to start, and to accept a board.
+    pub startup: Duration,
+    /// The line lengths that it is known to play without being told.
+    pub ks: Vec<usize>,
+    /// How many games in a row it has lost without making a move, over all threads.
+    pub failed_starts: AtomicU32,
+}
+
 const DEFAULT_MEMORY: u64 = 100_000_000;
 /// After this many games lost in a row without a move, the engine is taken to be broken.
-const MOST_STILLBORN: u32 = 10;
+const MAX_FAILED_STARTS: u32 = 10;
 /// Rapfi prints its move before it listens again, and loses what comes in between.
 const RAPFI_PAUSE: Duration = Duration::from_millis(5);
 /// An `ERROR` may be about an earlier line, so an `OK` gets this long to follow it.
-const SECOND_THOUGHTS: Duration = Duration::from_millis(300);
+const LATE_OK_WAIT: Duration = Duration::from_millis(300);
 const TIME_TO_EXIT: Duration = Duration::from_millis(500);
 
 pub(crate) struct Engine<'a> {
-    settings: &'a EngineSettings,
+    settings: Arc<EngineSettings>,
     clock: Clock,
     halt: &'a AtomicBool,
     process: Option<Process>,
@@ -39,7 +69,7 @@ pub(crate) struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(settings: &'a EngineSettings, clock: Clock, halt: &'a AtomicBool) -> Self {
+    pub fn new(settings: Arc<EngineSettings>, clock: Clock, halt: &'a AtomicBool) -> Self {
         let (about, transcript, preamble) = Default::default();
         Self {
             settings,
@@ -57,7 +87,7 @@ impl<'a> Engine<'a> {
     /// Asks whether the engine plays these rules. Any error is a refusal.
     pub fn probe(&mut self, rules: Rules) -> Result<(), AgentError> {
         let accepted = self.open_board(rules, 0).and_then(|()| self.probe_rule(rules));
-        accepted.map_err(|error| self.with_last_words(error))
+        accepted.map_err(|error| self.with_last_output(error))
     }
 
     /// `INFO` has no reply, so an engine's complaint about a rule shows only as an `ERROR` before
@@ -144,7 +174,7 @@ impl<'a> Engine<'a> {
     }
 
     fn launch(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
-        let process = Process::spawn(self.settings).map_err(|error| {
+        let process = Process::spawn(&self.settings).map_err(|error| {
             let (program, dir) = (&self.settings.command[0], &self.settings.dir);
             let remedy = match (dir.join(program).is_file(), error.kind()) {
                 _ if !dir.is_dir() => {
@@ -217,7 +247,7 @@ impl<'a> Engine<'a> {
                     refusals += 1;
                     self.send(&lines(self));
                 }
-                Reply::Refusal => deadline = deadline.min(Instant::now() + SECOND_THOUGHTS),
+                Reply::Refusal => deadline = deadline.min(Instant::now() + LATE_OK_WAIT),
                 _ => {}
             }
         }
@@ -296,21 +326,23 @@ impl<'a> Engine<'a> {
     }
 
     /// Ends the process, whose state is now unknown, and quotes it if it broke down.
-    fn with_last_words(&mut self, error: AgentError) -> AgentError {
+    fn with_last_output(&mut self, error: AgentError) -> AgentError {
         self.process = None;
         match error {
-            AgentError::Crash(what) => AgentError::Crash(what + &self.transcript.last_words()),
-            AgentError::Timeout(what) => AgentError::Timeout(what + &self.transcript.last_words()),
+            AgentError::Crash(what) => AgentError::Crash(what + &self.transcript.last_output()),
+            AgentError::Timeout(what) => AgentError::Timeout(what + &self.transcript.last_output()),
             other => other,
         }
     }
 
     fn fail(&mut self, error: AgentError) -> AgentError {
-        let error = self.with_last_words(error);
-        let stillborn = error.reason().is_some() && self.known.is_none();
-        match stillborn && self.settings.stillborn.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_STILLBORN {
+        let error = self.with_last_output(error);
+        let made_no_move = error.reason().is_some() && self.known.is_none();
+        match made_no_move
+            && self.settings.failed_starts.fetch_add(1, Ordering::Relaxed) + 1 >= MAX_FAILED_STARTS
+        {
             true => AgentError::Fatal(format!(
-                "it failed {MOST_STILLBORN} games in a row without making a move. Mend it and start a new run, \
+                "it failed {MAX_FAILED_STARTS} games in a row without making a move. Mend it and start a new run, \
                  since those games stay lost if this one is resumed. The last time {error}"
             )),
             false => error,
@@ -326,7 +358,7 @@ impl Agent for Engine<'_> {
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
         let cell = self.ask(position, context).map_err(|error| self.fail(error))?;
         if self.known.replace(position.moves().len() + 1).is_none() {
-            self.settings.stillborn.store(0, Ordering::Relaxed);
+            self.settings.failed_starts.store(0, Ordering::Relaxed);
         }
         Ok(cell)
     }
@@ -350,13 +382,13 @@ fn start_command(rules: Rules) -> String {
     }
 }
 
-fn explain(silence: Silence, patience: Duration) -> AgentError {
+fn explain(silence: NoReply, patience: Duration) -> AgentError {
     match silence {
-        Silence::Exited(how) => AgentError::Crash(format!("it {how}")),
-        Silence::TimedOut => {
+        NoReply::Exited(how) => AgentError::Crash(format!("it {how}")),
+        NoReply::TimedOut => {
             AgentError::Timeout(format!("it gave no answer within {}", duration(patience.as_secs_f64())))
         }
-        Silence::Flooded => AgentError::Timeout("it wrote endless output and no answer".to_owned()),
-        Silence::Halted => AgentError::Interrupted,
+        NoReply::Flooded => AgentError::Timeout("it wrote endless output and no answer".to_owned()),
+        NoReply::Halted => AgentError::Interrupted,
     }
 }

@@ -4,12 +4,11 @@ mod engine;
 mod process;
 mod protocol;
 mod server;
-mod settings;
 mod transcript;
 
-pub(crate) use engine::Engine;
-pub(crate) use process::{GUARD_COMMAND, Guard, stand_guard};
 #[cfg(any(test, fuzzing))]
 pub(crate) use protocol::Reply;
+
+pub(crate) use engine::{DEFAULT_STARTUP, Engine, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};
+pub(crate) use process::{GUARD_COMMAND, Guard, stand_guard};
 pub(crate) use server::serve;
-pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};

@@ -8,8 +8,8 @@ use super::protocol::{EXTENSION, K_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordin
 use crate::agent::{Agent, Context, Deadlines};
 use crate::board::{Cell, MAX_CELLS, Position, Rule, Stream};
 use crate::error::excerpt;
-use crate::record::text::{self, on_one_line};
-use crate::record::{Stated, alternate};
+use crate::formats::text::{self, on_one_line};
+use crate::formats::{PartialRules, alternate};
 use crate::units::Size;
 
 const MAX_LINE_BYTES: u64 = 4096;
@@ -108,7 +108,7 @@ impl Server<'_> {
         format!(
             "name=\"kinarow {}\", version=\"{}\", {EXTENSION}",
             self.name.replace('"', "'"),
-            crate::release::VERSION
+            crate::VERSION
         )
     }
 
@@ -149,7 +149,7 @@ impl Server<'_> {
     /// The position so far, with the agent ready to play it.
     fn begin(&mut self) -> Result<Position, String> {
         let size = self.size.ok_or("there is no board yet: send START first")?;
-        let rules = Stated { size: Some(size), k: self.k, rule: Some(self.rule.clone()?) }
+        let rules = PartialRules { size: Some(size), k: self.k, rule: Some(self.rule.clone()?) }
             .rules()
             .map_err(|error| error.to_string())?;
         if !self.begun {
@@ -207,7 +207,7 @@ impl Server<'_> {
         let mut context = Context::limited(&mut self.stream, &never, deadlines);
         let cell = self.agent.choose(&position, &mut context).map_err(|error| error.to_string())?;
         self.moves.push(cell);
-        Ok(context.thought.map(|thought| format!("MESSAGE {thought}\n")).unwrap_or_default()
+        Ok(context.search_info.map(|search_info| format!("MESSAGE {search_info}\n")).unwrap_or_default()
             + &coordinates(cell))
     }
 }

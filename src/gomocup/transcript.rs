@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use super::protocol::EXTENSION;
-use crate::record::text::on_one_line;
+use crate::formats::text::on_one_line;
 
 const MAX_BYTES: usize = 256 << 10;
 
@@ -40,7 +40,7 @@ impl Transcript {
 
     /// The engine's last lines, to follow a message. A traceback is worth more than chatter, so
     /// stderr gets the more room, and a routine answer gets none.
-    pub fn last_words(&self) -> String {
+    pub fn last_output(&self) -> String {
         let latest = |wanted, most| {
             let lines = self
                 .lines

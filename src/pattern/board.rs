@@ -1,16 +1,15 @@
 //! The full view of a board, for searching: stars, running totals, and moves that can be unmade.
 
-use super::follower::Tracker;
+use super::cache::Incremental;
 use super::scanner::{Change, Scanner, Shapes};
 use super::shape::Shape;
-use super::star::{STAR_OF, STARS, Star, Threat};
-use super::weights::{Sum, Totals, Weights};
+use super::star::{STAR_OF, STARS, Star, StarWeights, Sum, Threat, Totals};
 use crate::board::{Cell, Direction, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
 
 /// What is known of one cell. A stone's entry keeps what it held when the stone was played.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(8))]
-struct Entry {
+struct CellPatterns {
     shapes: Shapes,
     stars: [Star; 2],
 }
@@ -33,30 +32,30 @@ type Terms<S> = [&'static [S; STARS]; 2];
 #[derive(Clone)]
 pub(crate) struct Patterns<S: Sum = Totals> {
     grid: Grid,
-    entries: [Entry; MAX_CELLS],
+    entries: [CellPatterns; MAX_CELLS],
     totals: [S; 2],
     frames: Vec<Frame<S>>,
     /// The entries that the moves in `frames` overwrote. Only the first `journal_len` count.
-    journal: Vec<(Cell, Entry)>,
+    journal: Vec<(Cell, CellPatterns)>,
     journal_len: usize,
     scanner: Scanner,
     /// Both tables are built lazily. Holding them here spares each lookup that check.
     star_of: &'static [Star; 1 << 16],
-    weights: &'static Weights,
+    weights: &'static StarWeights,
     terms: Terms<S>,
 }
 
 impl Patterns {
     /// The empty board, with the baseline totals.
     pub fn new(rules: Rules) -> Self {
-        Self::summing(rules, [Weights::baseline().terms(); 2])
+        Self::summing(rules, [StarWeights::baseline().terms(); 2])
     }
 }
 
 impl<S: Sum> Patterns<S> {
     /// The empty board, with totals of these terms.
     pub fn summing(rules: Rules, terms: Terms<S>) -> Self {
-        let (mut entries, mut totals) = ([Entry::default(); MAX_CELLS], Default::default());
+        let (mut entries, mut totals) = ([CellPatterns::default(); MAX_CELLS], Default::default());
         for change in Scanner::blank(rules) {
             apply(change, &mut entries[change.cell.index()], &mut totals, &STAR_OF, terms);
         }
@@ -69,7 +68,7 @@ impl<S: Sum> Patterns<S> {
             journal_len: 0,
             scanner: Scanner::new(rules),
             star_of: &STAR_OF,
-            weights: Weights::baseline(),
+            weights: StarWeights::baseline(),
             terms,
         }
     }
@@ -120,7 +119,7 @@ impl<S: Sum> Patterns<S> {
         let start = self.journal_len;
         self.frames.push(Frame { cell, totals: self.totals, journal_len: start });
         if self.journal.len() < start + MOST_CHANGED {
-            self.journal.resize(2 * (start + MOST_CHANGED), (cell, Entry::default()));
+            self.journal.resize(2 * (start + MOST_CHANGED), (cell, CellPatterns::default()));
         }
         self.grid.make(cell);
         let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals_without(cell));
@@ -175,7 +174,7 @@ impl<S: Sum> Patterns<S> {
     }
 }
 
-impl<S: Sum> Tracker for Patterns<S> {
+impl<S: Sum> Incremental for Patterns<S> {
     fn grid(&self) -> &Grid {
         &self.grid
     }
@@ -190,7 +189,7 @@ impl<S: Sum> Tracker for Patterns<S> {
 #[inline(always)]
 fn apply<S: Sum>(
     change: Change,
-    entry: &mut Entry,
+    entry: &mut CellPatterns,
     totals: &mut [S; 2],
     star_of: &[Star; 1 << 16],
     terms: Terms<S>,
@@ -200,5 +199,61 @@ fn apply<S: Sum>(
     for side in 0..2 {
         totals[side].replace(&terms[side][entry.stars[side].index()], &terms[side][stars[side].index()]);
     }
-    *entry = Entry { shapes, stars };
+    *entry = CellPatterns { shapes, stars };
+}
+
+impl<S: Sum> Patterns<S> {
+    /// Appends the cells near the stones that `wanted` accepts and the side to move may play.
+    #[inline]
+    pub fn push_moves(&self, moves: &mut Vec<Cell>, wanted: impl Fn(Cell) -> bool) {
+        let (grid, side) = (self.grid(), self.grid().to_move());
+        grid.for_each_near(|cell| {
+            if wanted(cell) && !grid.forbids(side, cell) {
+                moves.push(cell);
+            }
+        });
+    }
+
+    /// Appends the cells where the side to move wins at once.
+    pub fn push_wins(&self, moves: &mut Vec<Cell>) {
+        let side = self.grid().to_move();
+        self.push_moves(moves, |cell| self.threat(side, cell) == Threat::Five);
+    }
+
+    /// Appends the allowed moves that stop a win in one by the opponent.
+    pub fn push_blocks(&self, moves: &mut Vec<Cell>) {
+        let start = moves.len();
+        self.grid().for_each_near(|cell| moves.extend(self.is_foes_win(cell).then_some(cell)));
+        self.grid().turn_into_blocks(moves, start);
+    }
+
+    /// The same but quicker, where the opponent's last move made all its wins in one.
+    #[inline]
+    pub fn push_blocks_of_last_move(&self, moves: &mut Vec<Cell>) {
+        let start = moves.len();
+        moves.extend(self.touched(0).filter(|&cell| self.is_foes_win(cell)));
+        self.grid().turn_into_blocks(moves, start);
+    }
+
+    #[inline]
+    fn is_foes_win(&self, cell: Cell) -> bool {
+        self.threat(!self.grid().to_move(), cell) == Threat::Five
+    }
+
+    /// Whether the side to move has an open four to make that cannot be stopped, given that the
+    /// opponent has no win in one.
+    #[inline]
+    pub fn has_unstoppable_four(&self) -> bool {
+        let (grid, side) = (self.grid(), self.grid().to_move());
+        if !self.totals(side).has(Threat::OpenFour) {
+            return false;
+        }
+        let mut allowed = !grid.restricts(side);
+        if !allowed {
+            grid.for_each_near(|cell| {
+                allowed |= self.threat(side, cell) == Threat::OpenFour && !grid.forbids(side, cell)
+            });
+        }
+        allowed
+    }
 }

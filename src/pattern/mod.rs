@@ -5,20 +5,16 @@
 //! stars of a board, and running totals over them.
 
 mod board;
-mod follower;
-mod replies;
+mod cache;
 mod scanner;
 mod scores;
 mod shape;
 mod star;
-mod table;
 #[cfg(test)]
 mod tests;
-mod weights;
 
 pub(crate) use board::Patterns;
-pub(crate) use follower::Follower;
+pub(crate) use cache::PatternCache;
 pub(crate) use scores::{Blend, Scores};
 pub(crate) use shape::Shape;
-pub(crate) use star::{STARS, Star, Threat};
-pub(crate) use weights::{Sum, Totals, Weights};
+pub(crate) use star::{STARS, Star, StarWeights, Sum, Threat, Totals};

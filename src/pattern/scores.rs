@@ -3,16 +3,15 @@
 
 use std::sync::LazyLock;
 
-use super::follower::Tracker;
+use super::cache::Incremental;
 use super::scanner::{Change, Scanner, Shapes};
-use super::star::STAR_OF;
-use super::weights::Weights;
+use super::star::{STAR_OF, StarWeights};
 use crate::board::{Cell, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
 
 /// Scores are stored as four times one more than themselves, so that an empty cell beats a stone's
 /// 0 and weighting loses little to rounding. A five's is [`FIVE`].
 static SCORE_OF: LazyLock<Box<[u16; 1 << 16]>> = LazyLock::new(|| {
-    let scaled = |&star| (4 * (Weights::baseline().score(star) + 1)).min(FIVE.into()) as u16;
+    let scaled = |&star| (4 * (StarWeights::baseline().score(star) + 1)).min(FIVE.into()) as u16;
     STAR_OF.iter().map(scaled).collect::<Vec<_>>().try_into().expect("there is one score for each key")
 });
 
@@ -140,7 +139,7 @@ impl Scores {
     }
 }
 
-impl Tracker for Scores {
+impl Incremental for Scores {
     fn grid(&self) -> &Grid {
         &self.grid
     }

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::shape::{Line, Shape};
+use super::star::Totals;
 use super::*;
 use crate::board::naive::{any_rules, random_game, seeded};
 use crate::board::{Direction, Position, Side};
@@ -10,7 +11,7 @@ fn assert_fresh(patterns: &Patterns, scores: &mut Scores, position: &Position) {
     let (grid, rules) = (position.grid(), position.rules());
     assert_eq!(patterns.grid(), grid);
     for side in Side::BOTH {
-        let mut totals = weights::Totals::default();
+        let mut totals = Totals::default();
         for &cell in position.empty_cells() {
             let mut shapes = Direction::ALL.map(|direction| {
                 let [own, foe] = [side, !side].map(|side| grid.line(side, direction, cell));
@@ -24,7 +25,7 @@ fn assert_fresh(patterns: &Patterns, scores: &mut Scores, position: &Position) {
             assert_eq!(i32::from(scores.score(side, cell)), (4 * patterns.score(side, cell) + 4).min(32768));
             totals.replace(
                 &Default::default(),
-                &Weights::baseline().terms()[patterns.star(side, cell).index()],
+                &StarWeights::baseline().terms()[patterns.star(side, cell).index()],
             );
         }
         assert_eq!(patterns.totals(side), &totals);
@@ -42,13 +43,13 @@ proptest! {
     fn updates_equal_a_recount(rules in any_rules(32), seed: u64, split in 0.0..1.0) {
         let game = random_game(rules, seed);
         let (followed, made) = game.moves().split_at((split * game.moves().len() as f64) as usize);
-        let mut follower = Follower::new(Patterns::new);
-        let mut scores = Follower::new(Scores::new);
-        follower.follow(&random_game(rules, !seed));
+        let mut cache = PatternCache::new(Patterns::new);
+        let mut scores = PatternCache::new(Scores::new);
+        cache.follow(&random_game(rules, !seed));
 
         let mut position = Position::new(rules);
         followed.iter().for_each(|&cell| position.play(cell).unwrap());
-        let patterns = follower.follow(&position);
+        let patterns = cache.follow(&position);
         assert_fresh(patterns, scores.follow(&position), &position);
 
         for &cell in made {

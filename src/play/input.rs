@@ -11,7 +11,7 @@ undo takes back your last move, hint suggests one, save FILE writes SGF (or PSQ)
 X is black and O is white. [X] is the last move, *X* a winning line, and ! a forbidden cell.";
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Command {
+pub(crate) enum Input {
     Move(Cell),
     Undo,
     Hint,
@@ -31,7 +31,7 @@ pub(crate) fn normalise(text: &str) -> String {
     text.chars().map(narrow).collect::<String>().trim().to_lowercase()
 }
 
-impl Command {
+impl Input {
     /// The command, or what to tell the person.
     pub fn parse(line: &str, rules: Rules) -> Result<Self, String> {
         let (first, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_move_may_be_typed_in_many_ways() {
-        let parse = |line| Command::parse(line, freestyle(15, 15, 5));
+        let parse = |line| Input::parse(line, freestyle(15, 15, 5));
         for line in [
             "h10",
             " H10\r",
@@ -107,7 +107,7 @@ mod tests {
             "10\u{3000}8",
             "10、8",
         ] {
-            assert_eq!(parse(line), Ok(Command::Move(Cell::at(9, 7))), "{line}");
+            assert_eq!(parse(line), Ok(Input::Move(Cell::at(9, 7))), "{line}");
         }
         for line in ["p1", "a16", "zz9", "0 1", "-1 3", "99999999999999999999999 1"] {
             assert!(parse(line).unwrap_err().contains("off the board"), "{line}");
@@ -115,7 +115,7 @@ mod tests {
         for line in ["x", "8", "a b", "1 2 3", "1.5 2", "é1", "undo 3"] {
             assert!(parse(line).unwrap_err().starts_with("Cannot read"), "{line}");
         }
-        assert_eq!(parse("save ~/a.sgf"), Ok(Command::Save(std::env::home_dir().unwrap().join("a.sgf"))));
-        assert_eq!(parse("SAVE \"My Game.sgf\""), Ok(Command::Save("My Game.sgf".into())));
+        assert_eq!(parse("save ~/a.sgf"), Ok(Input::Save(std::env::home_dir().unwrap().join("a.sgf"))));
+        assert_eq!(parse("SAVE \"My Game.sgf\""), Ok(Input::Save("My Game.sgf".into())));
     }
 }

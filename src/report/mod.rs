@@ -1,25 +1,16 @@
 //! Tallies to tables, charts and the HTML page.
 
-mod analysis;
 mod charts;
-mod grades;
-mod matchup;
+mod data_tables;
 mod page;
+#[cfg(feature = "cli")]
 mod screen;
-mod standing;
-mod summary;
-mod sweep;
-mod table;
-mod tables;
+mod text_tables;
 mod verdict;
-mod warnings;
 
-pub(crate) use analysis::Analysis;
-pub(crate) use charts::{charts, grades_chart, save_charts};
-pub(crate) use grades::{grade_tables, render_grades};
-pub(crate) use matchup::Matchup;
+#[cfg(feature = "cli")]
+pub(crate) use screen::{render, render_grades};
+
+pub(crate) use charts::{Chart, charts, grades_chart};
+pub(crate) use data_tables::{DataTable, grade_tables, tables};
 pub(crate) use page::{Provenance, page};
-pub(crate) use screen::render;
-pub(crate) use table::Table;
-pub(crate) use tables::tables;
-pub(crate) use warnings::warnings;

@@ -2,16 +2,16 @@
 //! a freestyle position, so positions that differ only in dead cells share their proofs.
 
 use std::collections::HashSet;
+use std::ops::{BitAnd, BitOr, Sub};
 
-use super::cells::Cells;
-use crate::board::{Grid, MAX_CELLS, Side, bits, rays};
+use crate::board::{Grid, MAX_CELLS, Side, bits, mix, rays};
 
 /// The weight of a line that needs no cell. Each cell that it needs halves it.
 pub(super) const WHOLE: u64 = 1 << 40;
 const CELL_BITS: u32 = MAX_CELLS.ilog2();
 
 #[derive(Clone, Debug)]
-pub(super) struct Lines<const W: usize>(pub Vec<Cells<W>>);
+pub(super) struct LiveLines<const W: usize>(pub Vec<Cells<W>>);
 
 /// What each cell is to some lines.
 pub(super) struct Survey<const W: usize> {
@@ -22,7 +22,7 @@ pub(super) struct Survey<const W: usize> {
     pub live: Cells<W>,
 }
 
-impl<const W: usize> Lines<W> {
+impl<const W: usize> LiveLines<W> {
     pub fn of(grid: &Grid, side: Side) -> Self {
         let (rules, mut lines) = (grid.rules(), Vec::new());
         for (first, direction) in rays(rules) {
@@ -151,7 +151,7 @@ impl<const W: usize> Survey<W> {
     }
 
     #[inline]
-    pub fn add(&mut self, lines: &Lines<W>) {
+    pub fn add(&mut self, lines: &LiveLines<W>) {
         for &line in &lines.0 {
             let weight = WHOLE >> line.len();
             for cell in line.iter() {
@@ -177,5 +177,104 @@ impl<const W: usize> Survey<W> {
         moves.extend(self.live.iter().filter(|&cell| !is_dominated(cell)).map(key));
         moves.sort_unstable();
         moves.into_iter().map(|key| (key % (1 << CELL_BITS)) as usize).collect()
+    }
+}
+
+/// A set of a board's cells, numbered row by row, in `W` words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Cells<const W: usize>([u64; W]);
+
+impl<const W: usize> Cells<W> {
+    pub const NONE: Self = Self([0; W]);
+    pub const ALL: Self = Self([u64::MAX; W]);
+
+    #[inline]
+    pub fn only(cell: usize) -> Self {
+        let mut words = [0; W];
+        words[cell / 64 % W] = 1 << (cell % 64);
+        Self(words)
+    }
+
+    #[inline]
+    pub fn has(self, cell: usize) -> bool {
+        self.0[cell / 64 % W] >> (cell % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    #[inline]
+    pub fn holds(self, other: Self) -> bool {
+        self & other == other
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Quicker than counting, where the processor may have no instruction for that.
+    #[inline]
+    pub fn has_at_most(self, most: usize) -> bool {
+        match self.0[..] {
+            [word] if most <= 2 => (0..most).fold(word, |word, _| word & word.wrapping_sub(1)) == 0,
+            _ => self.len() <= most,
+        }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        (0..W).flat_map(move |word| bits(self.0[word]).map(move |bit| 64 * word + bit))
+    }
+
+    #[inline]
+    pub fn hash(self, salt: u64) -> u64 {
+        self.0.into_iter().fold(salt, mix)
+    }
+
+    /// One word that [`unpacked`](Self::unpacked) turns into these cells or more.
+    #[inline]
+    pub fn packed(self) -> u64 {
+        self.0.into_iter().fold(0, |all, word| all | word)
+    }
+
+    #[inline]
+    pub fn unpacked(word: u64) -> Self {
+        Self([word; W])
+    }
+
+    #[inline]
+    fn zip(mut self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own = combine(*own, other));
+        self
+    }
+}
+
+impl<const W: usize> BitAnd for Cells<W> {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & b)
+    }
+}
+
+impl<const W: usize> BitOr for Cells<W> {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.zip(other, |a, b| a | b)
+    }
+}
+
+impl<const W: usize> Sub for Cells<W> {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & !b)
     }
 }

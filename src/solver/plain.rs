@@ -1,8 +1,9 @@
 //! Any rule, with no shortcut but forced moves: where an overline or a foul can spoil a line, an
 //! extra stone may hurt, so every empty cell must be tried.
 
-use super::bench::{Bench, Stopped};
+use super::context::ProofContext;
 use crate::board::{Cell, Side, mix};
+use crate::error::Stopped;
 use crate::pattern::{Patterns, Sum, Threat};
 
 const WINS: u8 = 1;
@@ -12,9 +13,9 @@ const FAILS: u8 = 2;
 pub(super) fn can_win(
     patterns: &mut Patterns,
     attacker: Side,
-    bench: &mut Bench<'_>,
+    context: &mut ProofContext<'_>,
 ) -> Result<bool, Stopped> {
-    bench.count_node()?;
+    context.count_node()?;
     let (grid, side) = (patterns.grid(), patterns.grid().to_move());
     let (attacking, threatened) = (side == attacker, patterns.totals(!side).has(Threat::Five));
     if patterns.totals(side).has(Threat::Five) || (!threatened && patterns.has_unstoppable_four()) {
@@ -24,8 +25,8 @@ pub(super) fn can_win(
     if grid.room() == 0 || (patterns.totals(attacker).value() == 0 && !grid.restricts(!attacker)) {
         return Ok(false);
     }
-    let (key, began) = (mix(grid.hash(), attacker as u64), bench.nodes);
-    if let Some((answer, _)) = bench.table.get(key) {
+    let (key, began) = (mix(grid.hash(), attacker as u64), context.nodes);
+    if let Some((answer, _)) = context.table.get(key) {
         return Ok(answer == WINS);
     }
     let mut moves: Vec<Cell> = Vec::new();
@@ -39,13 +40,13 @@ pub(super) fn can_win(
     let mut wins = !attacking;
     for cell in moves {
         patterns.make(cell);
-        let found = can_win(patterns, attacker, bench);
+        let found = can_win(patterns, attacker, context);
         patterns.unmake();
         if found? == attacking {
             wins = attacking;
             break;
         }
     }
-    bench.table.put(key, if wins { WINS } else { FAILS }, 0, bench.nodes - began);
+    context.table.put(key, if wins { WINS } else { FAILS }, 0, context.nodes - began);
     Ok(wins)
 }

@@ -1,12 +1,12 @@
 //! Puts one question to whichever searches suit the rules, in turn, until one answers it.
 
-use super::bench::{Bench, Stopped};
-use super::cells::Cells;
-use super::lines::Lines;
+use super::context::ProofContext;
+use super::dfpn::{Dfpn, LinePosition};
+use super::lines::{Cells, LiveLines};
 use super::plain;
-use super::strong::{Race, Strong};
 use crate::board::{Cell, Position, Rule, Rules, Side, Symmetry};
-use crate::pattern::{Follower, Patterns};
+use crate::error::Stopped;
+use crate::pattern::{PatternCache, Patterns};
 
 /// The nodes of each search's first turn. They double from turn to turn, and the table keeps
 /// most of what the last turn proved.
@@ -18,7 +18,7 @@ pub(super) trait Prover: Send {
         &mut self,
         position: &Position,
         attacker: Side,
-        bench: &mut Bench<'_>,
+        context: &mut ProofContext<'_>,
     ) -> Result<bool, Stopped>;
 }
 
@@ -32,31 +32,31 @@ pub(super) fn prover_for(rules: Rules) -> Box<dyn Prover> {
 }
 
 struct Searches<const W: usize> {
-    strong: Strong<W>,
-    follower: Follower<Patterns>,
+    dfpn: Dfpn<W>,
+    cache: PatternCache<Patterns>,
 }
 
 impl<const W: usize> Searches<W> {
     fn new() -> Self {
-        Self { strong: Strong::new(), follower: Follower::new(Patterns::new) }
+        Self { dfpn: Dfpn::new(), cache: PatternCache::new(Patterns::new) }
     }
 
     /// Whether the defender holds even without threats of its own.
     fn is_blockable(
         &mut self,
-        attack: &Lines<W>,
+        attack: &LiveLines<W>,
         moves: Option<Cells<W>>,
-        bench: &mut Bench<'_>,
+        context: &mut ProofContext<'_>,
     ) -> Result<bool, Stopped> {
-        let weak = &mut self.strong.weak;
+        let maker_breaker = &mut self.dfpn.maker_breaker;
         match moves {
-            None => Ok(weak.breaker_to_move(attack, bench)?.is_none()),
+            None => Ok(maker_breaker.breaker_to_move(attack, context)?.is_none()),
             Some(skipped) if skipped.is_empty() || !attack.within(1).is_empty() => {
-                Ok(weak.maker_to_move(attack.clone(), bench)?.is_none())
+                Ok(maker_breaker.maker_to_move(attack.clone(), context)?.is_none())
             }
             Some(skipped) => {
                 for cell in (attack.within(usize::MAX) - skipped).iter() {
-                    if weak.breaker_to_move(&attack.claimed(cell), bench)?.is_some() {
+                    if maker_breaker.breaker_to_move(&attack.claimed(cell), context)?.is_some() {
                         return Ok(false);
                     }
                 }
@@ -71,36 +71,37 @@ impl<const W: usize> Prover for Searches<W> {
         &mut self,
         position: &Position,
         attacker: Side,
-        bench: &mut Bench<'_>,
+        context: &mut ProofContext<'_>,
     ) -> Result<bool, Stopped> {
         let grid = position.grid();
-        let race = Race {
-            attack: Lines::of(grid, attacker),
-            defence: Lines::of(grid, !attacker),
+        let node = LinePosition {
+            attack: LiveLines::of(grid, attacker),
+            defence: LiveLines::of(grid, !attacker),
             attacker_to_move: position.to_move() == attacker,
         };
         // If the attacker is to move, the moves that it need not try.
-        let moves = race.attacker_to_move.then(|| mirror_images(position));
+        let moves = node.attacker_to_move.then(|| mirror_images(position));
         let (mut maybe_blockable, mut nodes) = (!grid.restricts(!attacker), FIRST_TURN);
         loop {
             match maybe_blockable
-                .then(|| bench.within(4 * nodes, |bench| self.is_blockable(&race.attack, moves, bench)))
+                .then(|| context.within(4 * nodes, |context| self.is_blockable(&node.attack, moves, context)))
                 .flatten()
             {
                 Some(true) => return Ok(false),
                 Some(false) => maybe_blockable = false,
                 None => {}
             }
-            let answer = bench.within(if maybe_blockable { nodes } else { u64::MAX }, |bench| {
-                match grid.rules().rule() {
-                    Rule::Freestyle => self.strong.attacker_wins(&race, moves.unwrap_or(Cells::NONE), bench),
-                    _ => plain::can_win(self.follower.follow(position), attacker, bench),
-                }
+            let answer = context.within(if maybe_blockable { nodes } else { u64::MAX }, |context| match grid
+                .rules()
+                .rule()
+            {
+                Rule::Freestyle => self.dfpn.attacker_wins(&node, moves.unwrap_or(Cells::NONE), context),
+                _ => plain::can_win(self.cache.follow(position), attacker, context),
             });
             if let Some(wins) = answer {
                 return Ok(wins);
             }
-            bench.count_node()?;
+            context.count_node()?;
             nodes = nodes.saturating_mul(2).min(u64::MAX / 4);
         }
     }

@@ -74,10 +74,10 @@ proptest! {
     fn freestyles_cuts_agree_with_the_plain_search(rows in 4..7usize, cols in 4..7usize, seed: u64) {
         let rules = Rules::new(rows, cols, 4, Rule::Freestyle).unwrap();
         let Some(position) = quiet_position(rules, 17, seed) else { return Ok(()) };
-        let mut follower = crate::pattern::Follower::new(crate::pattern::Patterns::new);
-        let mut table = table::Table::new(1 << 24);
-        let mut bench = bench::Bench { table: &mut table, nodes: 0, limit: u64::MAX, halted: false, watcher: &mut |_| false };
-        let mut can_win = |side| plain::can_win(follower.follow(&position), side, &mut bench).unwrap();
+        let mut cache = crate::pattern::PatternCache::new(crate::pattern::Patterns::new);
+        let mut table = ProofTable::new(1 << 24);
+        let mut context = ProofContext { table: &mut table, nodes: 0, limit: u64::MAX, halted: false, should_stop: &mut |_| false };
+        let mut can_win = |side| plain::can_win(cache.follow(&position), side, &mut context).unwrap();
         let side = position.to_move();
         let expected = if can_win(side) { Value::Win } else if can_win(!side) { Value::Loss } else { Value::Draw };
         prop_assert_eq!(Solver::new(rules, 1 << 24).value(&position, side, &mut |_| false), Some(expected));

@@ -1,19 +1,41 @@
-//! The Bradley-Terry model's maximum likelihood, in Elo.
+//! Elo, and the Bradley-Terry model's maximum likelihood in it.
 
-use super::elo::{SLOPE, score_of};
-use super::matrix::Cholesky;
+use std::f64::consts::LN_10;
 
-/// Games between two players, from the side of the first.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
+use super::covariance::Noise;
+
+/// Log-odds for each point of Elo.
+pub(super) const SLOPE: f64 = LN_10 / 400.0;
+
+/// The score that a lead of `elo` predicts.
+pub(super) fn score_of(elo: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-SLOPE * elo))
+}
+
+/// The lead that predicts `score`, or `None` for a clean sweep.
+pub(crate) fn elo_of(score: f64) -> Option<f64> {
+    Some(libm::log(score / (1.0 - score)) / SLOPE).filter(|elo| elo.is_finite())
+}
+
+/// The games between two players, from the side of the first: an edge of the graph that is rated.
+#[derive(Clone, Debug)]
+pub(crate) struct Edge {
     pub players: [usize; 2],
     pub games: f64,
     pub points: f64,
+    /// How many independent units the games amount to.
+    pub units: f64,
+    pub noise: Noise,
     /// Elo that the first has over the second, beyond their ratings.
     pub handicap: f64,
 }
 
 impl Edge {
+    /// Games that are independent of each other, with no handicap.
+    pub fn new(players: [usize; 2], points: f64, games: f64) -> Self {
+        Self { players, games, points, units: games, noise: Noise::Binomial, handicap: 0.0 }
+    }
+
     fn lead(&self, ratings: &[f64]) -> f64 {
         ratings[self.players[0]] - ratings[self.players[1]] + self.handicap
     }
@@ -76,4 +98,41 @@ pub(super) fn information(edges: &[Edge], ratings: &[f64]) -> Cholesky {
     }
     matrix[0][0] = if edges.is_empty() { 1.0 } else { 2.0 * matrix[0][0] };
     Cholesky::new(matrix)
+}
+
+/// The Cholesky factor of a symmetric, positive definite matrix.
+pub(super) struct Cholesky(Vec<Vec<f64>>);
+
+impl Cholesky {
+    pub fn new(mut matrix: Vec<Vec<f64>>) -> Self {
+        for i in 0..matrix.len() {
+            for j in 0..=i {
+                let rest = matrix[i][j] - dot(&matrix[i][..j], &matrix[j][..j]);
+                // The floor keeps rounding from turning a nearly singular matrix into NaN.
+                matrix[i][j] = if i == j {
+                    rest.max(matrix[i][i] * 1e-14).max(1e-200).sqrt()
+                } else {
+                    rest / matrix[j][j]
+                };
+            }
+        }
+        Self(matrix)
+    }
+
+    /// The x for which the matrix times x is `vector`.
+    pub fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        for (i, row) in self.0.iter().enumerate() {
+            vector[i] = (vector[i] - dot(&row[..i], &vector[..i])) / row[i];
+        }
+        for (i, row) in self.0.iter().enumerate().rev() {
+            vector[i] /= row[i];
+            let solved = vector[i];
+            vector[..i].iter_mut().zip(row).for_each(|(x, factor)| *x -= factor * solved);
+        }
+        vector
+    }
+}
+
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

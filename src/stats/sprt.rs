@@ -2,24 +2,27 @@
 //! fishtest and fastchess use.
 
 use std::f64::consts::SQRT_2;
+use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::elo::{SLOPE, score_of};
+use super::bradley_terry::{SLOPE, score_of};
+use crate::error::suggest;
 
 /// The score of a pair that took 0 to 4 half points.
 const SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 /// What the bounds of a test measure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Model {
+pub(crate) enum EloModel {
     /// The usual Elo, which fixes the expected score.
     Logistic,
     /// The score's distance from even in standard deviations, scaled to look like Elo.
     Normalized,
 }
 
-impl Model {
+impl EloModel {
     pub const ALL: [Self; 2] = [Self::Logistic, Self::Normalized];
 
     pub fn name(self) -> &'static str {
@@ -38,6 +41,21 @@ impl Model {
     }
 }
 
+impl FromStr for EloModel {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(text.trim()));
+        known.ok_or_else(|| format!("unknown model {text:?}: {}", suggest(text, Self::ALL.map(Self::name))))
+    }
+}
+
+impl fmt::Display for EloModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Verdict {
     H0,
@@ -47,7 +65,7 @@ pub(crate) enum Verdict {
 /// A test of "the lead is `elo[0]`" (H0) against "the lead is `elo[1]`" (H1).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sprt {
-    pub model: Model,
+    pub model: EloModel,
     pub elo: [f64; 2],
     /// The chance of accepting H1 when H0 is true.
     pub alpha: f64,
@@ -75,8 +93,8 @@ impl Sprt {
         let total: f64 = counts.iter().sum();
         let seen = counts.map(|count| count / total);
         let [h0, h1] = self.elo.map(|elo| match self.model {
-            Model::Logistic => best_fit(seen, SCORES.map(|score| score - score_of(elo))),
-            Model::Normalized => best_normalized_fit(seen, SQRT_2 * elo * SLOPE / 2.0),
+            EloModel::Logistic => best_fit(seen, SCORES.map(|score| score - score_of(elo))),
+            EloModel::Normalized => best_normalized_fit(seen, SQRT_2 * elo * SLOPE / 2.0),
         });
         (0..5).map(|i| counts[i] * libm::log(h1[i] / h0[i])).sum()
     }

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
-use super::elo::score_of;
+use super::bradley_terry::score_of;
+use super::covariance::Noise;
 use super::interval::{Z, student, wilson};
 use super::*;
 use crate::board::Stream;
@@ -31,10 +32,6 @@ fn pair_units(pairs: [u64; 5]) -> Vec<Unit> {
     (0..5).map(|i| Unit { count: pairs[i], games: 2.0, points: i as f64 / 2.0 }).collect()
 }
 
-fn meeting(agents: [usize; 2], points: f64, games: f64) -> Meeting {
-    Meeting { agents, games, points, units: games, noise: Noise::Coins }
-}
-
 #[test]
 fn wilson_matches_statsmodels() {
     for row in rows("wilson.csv") {
@@ -58,7 +55,7 @@ fn llr_and_elo_match_fishtest() {
     assert_eq!(rows.len(), 35);
     for row in rows {
         let pairs = ["ll", "ld", "dd_wl", "wd", "ww"].map(|column| row.number(column) as u64);
-        let model = Model::ALL.into_iter().find(|model| row.0["model"].starts_with(model.name())).unwrap();
+        let model = EloModel::ALL.into_iter().find(|model| row.0["model"].starts_with(model.name())).unwrap();
         let sprt = Sprt { model, elo: [row.number("elo0"), row.number("elo1")], alpha: 0.05, beta: 0.05 };
         assert_near(sprt.llr(pairs), row.number("llr"), 1e-5);
         let Estimate { score, interval, is_wilson, .. } = Estimate::from_units(&pair_units(pairs), false);
@@ -76,23 +73,25 @@ fn ratings_match_choix_statsmodels_and_ordo() {
     for name in ["cycle", "gomocup2023-caro"] {
         let expected = rows(&format!("ratings/{name}.ratings.csv"));
         let index = |player: &str| expected.iter().position(|row| row.0["player"] == player).unwrap();
-        let meetings: Vec<Meeting> = (rows(&format!("ratings/{name}.results.csv")).iter())
+        let edges: Vec<Edge> = (rows(&format!("ratings/{name}.results.csv")).iter())
             .map(|row| {
                 let [wins, draws, losses] = ["a_wins", "draws", "b_wins"].map(|column| row.number(column));
-                meeting([index(&row.0["a"]), index(&row.0["b"])], wins + draws / 2.0, wins + draws + losses)
+                Edge::new([index(&row.0["a"]), index(&row.0["b"])], wins + draws / 2.0, wins + draws + losses)
             })
             .collect();
-        for (rating, row) in rate(expected.len(), &meetings, None).iter().zip(&expected) {
-            assert_near(rating.elo, row.number("elo_choix"), 1e-4);
+        for (rating, row) in rate(expected.len(), &edges, None).iter().zip(&expected) {
+            for peer in ["elo_choix", "elo_statsmodels", "elo_ordo"] {
+                assert_near(rating.elo, row.number(peer), 1e-4);
+            }
             assert_near((rating.high.unwrap() - rating.elo) / Z, row.number("se_statsmodels"), 1e-3);
-            assert_eq!(rating.remarks.iter().any(|r| matches!(r, Remark::Misfit { .. })), name == "cycle");
+            assert_eq!(rating.notes.iter().any(|r| matches!(r, RatingNote::Misfit { .. })), name == "cycle");
         }
     }
 }
 
 #[test]
 fn a_sweep_is_bounded_as_wilson_bounds_it() {
-    let ratings = rate(2, &[meeting([0, 1], 100.0, 100.0)], Some(1));
+    let ratings = rate(2, &[Edge::new([0, 1], 100.0, 100.0)], Some(1));
     assert_near(ratings[0].low.unwrap(), 566.2, 0.1);
     assert_eq!((ratings[0].high, ratings[1].elo), (None, 0.0));
     assert!(ratings[0].elo > 566.2);
@@ -100,19 +99,19 @@ fn a_sweep_is_bounded_as_wilson_bounds_it() {
 
 #[test]
 fn with_no_anchor_the_bounds_of_a_sweep_lie_wilsons_bound_apart() {
-    let two = rate(2, &[meeting([0, 1], 100.0, 100.0)], None);
+    let two = rate(2, &[Edge::new([0, 1], 100.0, 100.0)], None);
     assert_near(two[0].low.unwrap(), 283.1, 0.1);
     assert_near(two[1].high.unwrap(), -283.1, 0.1);
-    let chain = rate(3, &[meeting([0, 1], 100.0, 100.0), meeting([1, 2], 100.0, 100.0)], None);
+    let chain = rate(3, &[Edge::new([0, 1], 100.0, 100.0), Edge::new([1, 2], 100.0, 100.0)], None);
     assert_near(chain[0].low.unwrap() - chain[1].high.unwrap(), 566.2, 0.1);
     assert_near(chain[0].low.unwrap() - chain[2].high.unwrap(), 2.0 * 566.2, 0.2);
 }
 
 #[test]
 fn a_swept_agent_does_not_blur_the_others() {
-    let close = meeting([0, 1], 600.0, 1000.0);
+    let close = Edge::new([0, 1], 600.0, 1000.0);
     let alone = rate(2, std::slice::from_ref(&close), None);
-    let beside = rate(3, &[close, meeting([0, 2], 1000.0, 1000.0), meeting([2, 1], 0.0, 1000.0)], None);
+    let beside = rate(3, &[close, Edge::new([0, 2], 1000.0, 1000.0), Edge::new([2, 1], 0.0, 1000.0)], None);
     assert_near(beside[0].elo - beside[1].elo, alone[0].elo - alone[1].elo, 1e-6);
     assert_near(beside[0].high.unwrap() - beside[0].elo, alone[0].high.unwrap() - alone[0].elo, 1e-6);
     assert_near(beside.iter().map(|rating| rating.elo).sum(), 0.0, 1e-6);
@@ -121,7 +120,7 @@ fn a_swept_agent_does_not_blur_the_others() {
 
 #[test]
 fn groups_that_never_met_are_rated_apart() {
-    let ratings = rate(4, &[meeting([0, 2], 75.0, 100.0), meeting([1, 3], 50.0, 100.0)], None);
+    let ratings = rate(4, &[Edge::new([0, 2], 75.0, 100.0), Edge::new([1, 3], 50.0, 100.0)], None);
     assert_eq!(ratings.iter().map(|rating| rating.group).collect::<Vec<_>>(), [0, 1, 0, 1]);
     assert_near(ratings[0].elo, 95.42, 0.01);
     assert_near(ratings[1].elo, 0.0, 1e-9);
@@ -134,11 +133,11 @@ proptest! {
     fn ratings_are_finite_and_inside_their_bounds(
         results in prop::collection::vec((0..6usize, 1..6usize, 0..4usize, 0..12i32), 1..14), anchor in 0..12usize,
     ) {
-        let meetings: Vec<Meeting> = results.iter().map(|&(a, step, share, power)| {
+        let edges: Vec<Edge> = results.iter().map(|&(a, step, share, power)| {
             let games = 10f64.powi(power);
-            meeting([a, (a + step) % 6], [0.0, 0.5, games / 2.0, games][share], games)
+            Edge::new([a, (a + step) % 6], [0.0, 0.5, games / 2.0, games][share], games)
         }).collect();
-        for rating in rate(6, &meetings, Some(anchor).filter(|&anchor| anchor < 6)) {
+        for rating in rate(6, &edges, Some(anchor).filter(|&anchor| anchor < 6)) {
             let [low, high] = [rating.low, rating.high].map(|bound| bound.unwrap_or(rating.elo));
             prop_assert!(low.is_finite() && high.is_finite() && low <= rating.elo && rating.elo <= high, "{:?}", rating);
         }
@@ -147,7 +146,7 @@ proptest! {
     #[test]
     fn the_llr_is_finite_for_every_allowed_bound(
         pairs in prop::array::uniform5(prop_oneof![Just(0), 0..9u64, 0..100_000_000u64]),
-        model in prop::sample::select(&Model::ALL), ends in prop::array::uniform2(prop_oneof![Just(1.0), 0.0..1.0]),
+        model in prop::sample::select(&EloModel::ALL), ends in prop::array::uniform2(prop_oneof![Just(1.0), 0.0..1.0]),
     ) {
         let elo = [-ends[0] * model.largest_bound(), ends[1] * model.largest_bound()];
         let llr = Sprt { model, elo, alpha: 0.05, beta: 0.05 }.llr(pairs);
@@ -216,7 +215,7 @@ fn rating_intervals_hold_the_truth_with_and_without_repeats() {
     let truth = [100.0, 0.0, -100.0];
     for (openings, repeats, least) in [(200, 1.0, 0.93), (12, 400.0, 0.90)] {
         let coverage = frequency(|stream| {
-            let meetings = [[0, 1], [0, 2], [1, 2]].map(|agents| {
+            let edges = [[0, 1], [0, 2], [1, 2]].map(|agents| {
                 let chance = score_of(truth[agents[0]] - truth[agents[1]]);
                 let mut pair = |_| {
                     repeats * f64::from(u8::from(stream.chance(chance)) + u8::from(stream.chance(chance)))
@@ -225,9 +224,9 @@ fn rating_intervals_hold_the_truth_with_and_without_repeats() {
                 let mean = points.iter().sum::<f64>() / openings as f64;
                 let noise = Noise::Clusters((0..).zip(points.iter().map(|points| points - mean)).collect());
                 let units = openings as f64;
-                Meeting { agents, games: 2.0 * repeats * units, points: mean * units, units, noise }
+                Edge { units, noise, ..Edge::new(agents, mean * units, 2.0 * repeats * units) }
             });
-            let rating = &rate(3, &meetings, None)[0];
+            let rating = &rate(3, &edges, None)[0];
             (rating.low.unwrap_or(f64::MIN)..=rating.high.unwrap_or(f64::MAX)).contains(&truth[0])
         });
         println!("ratings over {openings} openings: {coverage}");
@@ -248,7 +247,7 @@ fn sprt_errs_as_often_as_alpha_and_beta_say() {
     let lead = mean_score(ahead);
     let deviation = (0..5).map(|i| ahead[i] * (i as f64 / 4.0 - lead).powi(2)).sum::<f64>().sqrt();
     let normalized = 347.4356 * (lead - 0.5) / (deviation * std::f64::consts::SQRT_2);
-    for (model, elo1) in [(Model::Logistic, elo_of(lead).unwrap()), (Model::Normalized, normalized)] {
+    for (model, elo1) in [(EloModel::Logistic, elo_of(lead).unwrap()), (EloModel::Normalized, normalized)] {
         let sprt = Sprt { model, elo: [0.0, elo1], alpha: 0.05, beta: 0.1 };
         for (chances, wrong, nominal) in [(even, Verdict::H1, sprt.alpha), (ahead, Verdict::H0, sprt.beta)] {
             let rate = frequency(|stream| {

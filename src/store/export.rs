@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::draft::{Draft, write_file};
+use super::atomic::{AtomicFile, write_file};
 use super::files;
 use crate::board::{Outcome, Rules};
 use crate::error::{Error, Result};
-use crate::record::{
+use crate::formats::{
     GAMES_HEADER, Refereed, RowFormat, SAMPLES_HEADER, psq_name, write_pgn, write_psq, write_samples,
     write_sgf,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     /// One file of game trees
     Sgf,
@@ -32,7 +33,7 @@ pub(crate) struct Exporter {
     all_symmetries: bool,
     out: PathBuf,
     /// `None` for PSQ, which is a folder.
-    file: Option<Draft>,
+    file: Option<AtomicFile>,
     /// The games so far of each pairing on each board.
     numbers: HashMap<(Rules, [String; 2]), u64>,
     pub written: u64,
@@ -60,7 +61,7 @@ impl Exporter {
             return Ok(exporter);
         }
         files::check_free(out, force)?;
-        let file = exporter.file.insert(Draft::create(out).map_err(Error::into_input)?);
+        let file = exporter.file.insert(AtomicFile::create(out).map_err(Error::into_input)?);
         match format {
             Format::Samples => file.write(SAMPLES_HEADER.as_bytes())?,
             Format::Csv => file.write(GAMES_HEADER.as_bytes())?,

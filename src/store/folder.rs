@@ -1,11 +1,14 @@
+//! The folder of a run or a report: making it, locking it, and marking it finished.
+
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::draft::{self, write_file};
+use super::atomic::write_file;
 use super::files::{self, INCOMPLETE, LOCK, PAGE, REPORT, RESULTS, RUN};
 use crate::error::{Error, Result};
-use crate::tournament::{Config, Experiment, is_book_copy};
+use crate::experiment::{Config, Manifest};
+use crate::openings::is_book_copy;
 
 const INCOMPLETE_TEXT: &str = "This run has not finished, so its tables are partial or missing.\n\
                                `kinarow resume` with this folder finishes it.\n";
@@ -122,21 +125,21 @@ impl Folder {
 
     /// Marks the run as unfinished, and records its experiment. `run.toml` comes last, so a
     /// folder that has it has all that `resume` needs.
-    pub fn begin(&self, experiment: &Experiment, config: &Config) -> Result<()> {
+    pub fn begin(&self, manifest: &Manifest) -> Result<()> {
         write_file(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
         // A page or a chart has no way to show that it is out of date.
         files::run_charts(&self.path)
             .iter()
             .chain([&self.path.join(PAGE)])
             .try_for_each(|file| files::remove(file))?;
-        for book in experiment.books() {
+        for book in manifest.experiment.books() {
             write_file(&self.path.join(book.copy_name()), book.text.as_bytes())?;
         }
         let heading = format!("# kinarow tournament --config {RUN} repeats this run.");
         let mut comments = Config::comments_in(&self.path.join(RUN));
         comments.retain(|comment| *comment != heading);
-        let text = [vec![heading], comments, vec![config.to_toml()]].concat().join("\n");
-        draft::replace(&self.path.join(RUN), text.as_bytes(), true)
+        let text = [vec![heading], comments, vec![manifest.to_config().to_toml()]].concat().join("\n");
+        super::atomic::replace(&self.path.join(RUN), text.as_bytes(), true)
     }
 
     /// Marks a report as one of an unfinished run.

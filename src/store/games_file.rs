@@ -6,10 +6,13 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::files::GAMES;
-use super::written::Written;
+use super::journal::Checksum;
+use crate::board::{Cell, Outcome, Reason};
 use crate::error::{Error, Result};
-use crate::record::{GAMES_HEADER, GameTable, Stated};
-use crate::tournament::{Experiment, Ledger, Recount};
+use crate::experiment::Experiment;
+use crate::formats::{GAMES_HEADER, GameTable, PartialRules, RowFormat, parse_cells, spaced};
+use crate::runner::{Batch, GameDetails, Ledger};
+use crate::standings::{GameSummary, SAMPLES};
 
 const MAX_ROW_BYTES: u64 = 64 << 10;
 
@@ -48,8 +51,8 @@ impl<'a> GamesFile<'a> {
     }
 
     /// What its first `end` bytes come to.
-    pub fn measure(&self, end: u64) -> Result<Written> {
-        let mut found = Written::default();
+    pub fn measure(&self, end: u64) -> Result<Checksum> {
+        let mut found = Checksum::default();
         self.copy(end, &mut |bytes| {
             found.add(bytes);
             Ok(())
@@ -58,7 +61,7 @@ impl<'a> GamesFile<'a> {
     }
 
     /// The ledger of the whole pairs at its start that are as a run writes them, and their bytes.
-    pub fn recount(&self) -> Result<(Ledger, Written, Tail)> {
+    pub fn recount(&self) -> Result<(Ledger, Checksum, Tail)> {
         self.reading(|file| {
             let (mut source, mut line) = (BufReader::with_capacity(1 << 20, file), Vec::new());
             let mut pairs = Pairs::new(self.experiment);
@@ -79,7 +82,7 @@ impl<'a> GamesFile<'a> {
 
     /// The ledger of its whole pairs however it has been saved, and their bytes as a run writes them.
     /// A last line with no end may have lost a digit, however sound it looks, so its pair is left out.
-    pub fn recount_any(&self) -> Result<(Ledger, Written)> {
+    pub fn recount_any(&self) -> Result<(Ledger, Checksum)> {
         let (ledger, written, tail) = self.recount()?;
         if tail != Tail::Longer {
             return Ok((ledger, written));
@@ -114,7 +117,7 @@ impl<'a> GamesFile<'a> {
             let (rules, seated) =
                 (self.experiment.boards[pairing.board].rules, self.experiment.seated(pairing));
             let [black, white] = [slot.leg, 1 - slot.leg].map(|seat| seated[seat].name.as_str());
-            let is_due = record.board == Stated::from(rules)
+            let is_due = record.board == PartialRules::from(rules)
                 && record.number == Some(slot.game())
                 && record.players.each_ref().map(Option::as_deref) == [Some(black), Some(white)];
             let outcome = record.recorded.filter(|_| is_due).ok_or_else(|| {
@@ -142,14 +145,14 @@ impl<'a> GamesFile<'a> {
 /// A recount, with the bytes that it has taken.
 struct Pairs<'a> {
     count: Recount<'a>,
-    taken: Written,
+    taken: Checksum,
     /// Without the first game of a pair that lacks its second.
-    whole: Written,
+    whole: Checksum,
 }
 
 impl<'a> Pairs<'a> {
     fn new(experiment: &'a Experiment) -> Self {
-        Self { count: Recount::new(experiment), taken: Written::default(), whole: Written::default() }
+        Self { count: Recount::new(experiment), taken: Checksum::default(), whole: Checksum::default() }
     }
 
     fn add(&mut self, line: &[u8]) -> bool {
@@ -162,4 +165,65 @@ impl<'a> Pairs<'a> {
         }
         is_due
     }
+}
+
+/// Counts the lines of a `games.csv`, for as long as each is exactly what the schedule calls for.
+pub(crate) struct Recount<'a> {
+    /// The whole pairs so far.
+    pub ledger: Ledger,
+    experiment: &'a Experiment,
+    formats: Vec<[RowFormat; 2]>,
+    has_header: bool,
+    pair: Batch,
+    /// Kept from line to line for their room.
+    scratch: (Vec<u8>, Vec<Cell>),
+}
+
+impl<'a> Recount<'a> {
+    pub fn new(experiment: &'a Experiment) -> Self {
+        let (ledger, formats) = (Ledger::new(experiment), experiment.row_formats());
+        let pair = Batch { start: ledger.next, ..Batch::default() };
+        Self { ledger, experiment, formats, has_header: false, pair, scratch: Default::default() }
+    }
+
+    /// Takes the next line, and says whether it was the one due.
+    pub fn add(&mut self, line: &[u8]) -> bool {
+        if !self.has_header {
+            self.has_header = line == GAMES_HEADER.as_bytes();
+            return self.has_header;
+        }
+        let (expected, moves) = &mut self.scratch;
+        let parsed = parse_row(line, moves).filter(|_| !self.ledger.is_complete(self.experiment));
+        let Some((outcome, opening_plies)) = parsed else { return false };
+        let slot = self.experiment.slot(self.pair.end());
+        expected.clear();
+        self.formats[slot.pairing][slot.leg].write(expected, slot.game(), outcome, opening_plies, moves);
+        if line != expected {
+            return false;
+        }
+        self.pair.games.push(GameSummary::new(outcome, opening_plies, moves));
+        if slot.game() <= SAMPLES as u64 {
+            let moves = Some(spaced(moves));
+            self.pair.details.push(GameDetails { offset: slot.leg, moves, ..GameDetails::default() });
+        }
+        if slot.leg == 1 {
+            self.ledger.count(self.experiment, &mut self.pair);
+            self.pair = Batch { start: self.ledger.next, ..Batch::default() };
+        }
+        true
+    }
+
+    /// Whether the ledger has every game that was added.
+    pub fn is_between_pairs(&self) -> bool {
+        self.pair.games.is_empty()
+    }
+}
+
+/// A row's outcome, opening length and moves. They are read from the right, where nothing is quoted.
+fn parse_row(row: &[u8], moves: &mut Vec<Cell>) -> Option<(Outcome, usize)> {
+    let mut fields = str::from_utf8(row).ok()?.rsplit(',');
+    parse_cells(fields.next()?, moves).ok()?;
+    let opening_plies = fields.next()?.parse().ok().filter(|&plies| plies <= moves.len())?;
+    let reason = Reason::named(fields.nth(1)?)?;
+    Some((Outcome::new(Outcome::winner_named(fields.next()?)?, reason), opening_plies))
 }

@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::io::{BufReader, ErrorKind, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::checkpoint::Checkpoint;
-use super::draft::write_file;
-use super::files::{GAMES, LOGS};
+use serde::{Deserialize, Serialize};
+
+use super::atomic::{AtomicFile, write_file};
+use super::files::{CHECKPOINT, GAMES, LOGS};
 use super::folder::Folder;
-use super::written::Written;
 use crate::error::{Error, Result};
-use crate::record::GAMES_HEADER;
-use crate::tournament::{Config, Experiment, Ledger, Sink};
+use crate::experiment::Manifest;
+use crate::formats::GAMES_HEADER;
+use crate::runner::{Ledger, Sink};
 
 /// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -24,7 +25,7 @@ pub(crate) struct Journal {
     folder: PathBuf,
     digest: u64,
     games: Option<File>,
-    written: Written,
+    written: Checksum,
     due: Instant,
     /// The ledger's count of games at the last checkpoint.
     saved: u64,
@@ -35,24 +36,26 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// Continues `games.csv` after what is `written`, dropping whatever follows that.
-    pub fn open(folder: &Folder, experiment: &Experiment, config: &Config, written: Written) -> Result<Self> {
+    pub fn open(folder: &Folder, manifest: &Manifest, written: Checksum) -> Result<Self> {
         let path = folder.path().join(GAMES);
         let open = || {
             let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
             file.set_len(written.bytes)?;
             file.seek(SeekFrom::End(0)).map(|_| file)
         };
-        let games =
-            (!config.no_games).then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
+        let games = (!manifest.output.no_games)
+            .then(open)
+            .transpose()
+            .map_err(|error| Error::writing(&path, &error))?;
         let mut journal = Self {
             folder: folder.path().to_owned(),
-            digest: experiment.digest(),
+            digest: manifest.experiment.digest(),
             games,
             written,
             due: Instant::now() + INTERVAL,
             saved: 0,
             behind: false,
-            all_transcripts: config.log,
+            all_transcripts: manifest.output.log,
         };
         if written.bytes == 0 {
             journal.rows(GAMES_HEADER.as_bytes())?;
@@ -101,5 +104,57 @@ impl Sink for Journal {
 
     fn tick(&mut self, ledger: &Ledger) -> Result<()> {
         if Instant::now() >= self.due && ledger.reached() != self.saved { self.save(ledger) } else { Ok(()) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint<'a> {
+    /// The experiment's digest, since the ledger knows its pairings only by their places.
+    pub experiment: u64,
+    /// The part of `games.csv` that holds the games that the ledger has counted.
+    pub games: Checksum,
+    pub ledger: Cow<'a, Ledger>,
+}
+
+impl Checkpoint<'_> {
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let mut new_file = AtomicFile::create(&folder.join(CHECKPOINT))?;
+        new_file.write_with(|file| Ok(serde_json::to_writer(file, self)?))?;
+        // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
+        new_file.finish(self.games.bytes == 0)
+    }
+
+    /// `None` if the run has not saved one yet.
+    pub fn load(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(CHECKPOINT);
+        match File::open(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::reading(&path, &error)),
+            Ok(file) => serde_json::from_reader(BufReader::new(file))
+                .map(Some)
+                .map_err(|error| damaged(&path, &error)),
+        }
+    }
+}
+
+fn damaged(path: &Path, cause: &serde_json::Error) -> Error {
+    Error::input(format!(
+        "{} is damaged ({cause}): delete it, and `kinarow resume` will play the games again",
+        path.display()
+    ))
+}
+
+/// What a run has written to `games.csv`: how many bytes, and their CRC-32.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Checksum {
+    pub bytes: u64,
+    crc32: u32,
+}
+
+impl Checksum {
+    pub(super) fn add(&mut self, bytes: &[u8]) {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc32);
+        hasher.update(bytes);
+        *self = Self { bytes: self.bytes + bytes.len() as u64, crc32: hasher.finalize() };
     }
 }

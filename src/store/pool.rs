@@ -1,16 +1,18 @@
 //! Pools the results of run folders and tables, refusing what would mislead.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::files::{GAMES, WIN_RATES};
-use super::import;
-use super::overlap::{Overlap, twice};
-use super::roster::Roster;
+use super::import::{self, MatchupList};
 use super::stored::StoredRun;
 use crate::board::mix_text;
 use crate::error::{Error, Result};
-use crate::tournament::{AgentConfig, Config, Contest, Entrant, Experiment, Results};
+use crate::experiment::{Manifest, agent_identity};
+use crate::referee::Entrant;
+use crate::standings::{Crosstable, Matchup};
 use crate::units::{counted, grouped};
 
 const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, so its games count as independent, \
@@ -19,7 +21,7 @@ const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, s
 /// The results of several inputs together.
 #[derive(Default)]
 pub(crate) struct Pool {
-    pub results: Results,
+    pub results: Crosstable,
     pub notes: Vec<String>,
     /// The run, if it is the only input.
     pub only_run: Option<OnlyRun>,
@@ -27,7 +29,8 @@ pub(crate) struct Pool {
     pub unfinished: bool,
     /// Each input, with the run folder or file that it stands for.
     sources: Vec<(PathBuf, PathBuf)>,
-    agents: HashMap<String, (AgentConfig, PathBuf)>,
+    /// Each name's identity, and the first input that had it.
+    agents: HashMap<String, (u64, PathBuf)>,
     overlap: Overlap,
     /// The first run's limit on a game's length.
     max_plies: Option<Option<usize>>,
@@ -35,12 +38,12 @@ pub(crate) struct Pool {
     with_runs: HashSet<PathBuf>,
     /// A digest of each input's results.
     digests: HashMap<u64, PathBuf>,
-    roster: Roster,
+    /// They move to `results` once every input has been read.
+    matchups: MatchupList,
 }
 
 pub(crate) struct OnlyRun {
-    pub experiment: Experiment,
-    pub config: Config,
+    pub manifest: Manifest,
     /// Whether its tables count games that it no longer has, and so must not be written again.
     pub has_lost_games: bool,
 }
@@ -58,6 +61,7 @@ impl Pool {
             pool.absorb(results, paths.len() == 1).map_err(|error| error.at(path.display()))?;
         }
         pool.results.partial |= pool.unfinished;
+        pool.results.matchups = std::mem::take(&mut pool.matchups.all);
         Ok(pool)
     }
 
@@ -71,7 +75,7 @@ impl Pool {
         Ok(())
     }
 
-    fn read_table(&mut self, path: &Path) -> Result<Results> {
+    fn read_table(&mut self, path: &Path) -> Result<Crosstable> {
         let inside = [GAMES, WIN_RATES].map(|name| path.join(name)).into_iter().find(|file| file.is_file());
         if path.is_dir() && inside.is_none() {
             StoredRun::check_is_at(path)?;
@@ -82,7 +86,7 @@ impl Pool {
             // Its agents may have been renamed, to settle just such a clash.
             let names = results.names();
             let kept =
-                run.experiment.entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()));
+                run.experiment().entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()));
             self.check_agents(kept, path)?;
             self.add_run(&run, path)?;
             self.notes.extend(run.doubt_about(path));
@@ -92,13 +96,13 @@ impl Pool {
 
     /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results
     /// are another input's.
-    fn check_is_no_copy(&mut self, results: &Results, path: &Path) -> Result<()> {
-        let digest = |Contest { board, agents, tally, .. }: &Contest| {
+    fn check_is_no_copy(&mut self, results: &Crosstable, path: &Path) -> Result<()> {
+        let digest = |Matchup { board, agents, tally, .. }: &Matchup| {
             mix_text(0, &format!("{:?}", (board, agents, tally.by_colour, tally.colourless, &tally.lengths)))
         };
         match self
             .digests
-            .insert(results.contests.iter().map(digest).fold(0, u64::wrapping_add), path.to_owned())
+            .insert(results.matchups.iter().map(digest).fold(0, u64::wrapping_add), path.to_owned())
         {
             Some(other) if !(self.with_runs.contains(&other) && self.with_runs.contains(path)) => {
                 Err(twice(&other, path, "their results are identical"))
@@ -107,12 +111,12 @@ impl Pool {
         }
     }
 
-    fn read_run(&mut self, path: &Path, alone: bool) -> Result<Results> {
+    fn read_run(&mut self, path: &Path, alone: bool) -> Result<Crosstable> {
         let run = StoredRun::read(path)?;
-        self.check_agents(run.experiment.entrants.iter(), path)?;
+        self.check_agents(run.experiment().entrants.iter(), path)?;
         self.add_run(&run, path)?;
-        if !alone && !run.ledger.is_complete(&run.experiment) {
-            let span = run.experiment.span();
+        if !alone && !run.ledger.is_complete(run.experiment()) {
+            let span = run.experiment().span();
             self.notes.push(format!(
                 "{} has {} of its {}: `kinarow resume` plays the rest",
                 path.display(),
@@ -121,16 +125,16 @@ impl Pool {
             ));
         }
         let has_lost_games = run.has_lost_games();
-        let StoredRun { config, experiment, ledger, .. } = run;
-        let results = Results::new(&experiment, ledger);
-        self.only_run = alone.then_some(OnlyRun { experiment, config, has_lost_games });
+        let StoredRun { manifest, ledger, .. } = run;
+        let results = ledger.into_crosstable(&manifest.experiment);
+        self.only_run = alone.then_some(OnlyRun { manifest, has_lost_games });
         Ok(results)
     }
 
     fn add_run(&mut self, run: &StoredRun, path: &Path) -> Result<()> {
         self.with_runs.insert(path.to_owned());
-        self.unfinished |= !run.ledger.is_complete(&run.experiment);
-        if *self.max_plies.get_or_insert(run.experiment.max_plies) != run.experiment.max_plies {
+        self.unfinished |= !run.ledger.is_complete(run.experiment());
+        if *self.max_plies.get_or_insert(run.experiment().max_plies) != run.experiment().max_plies {
             self.notes.push(format!(
                 "{} has another --max-plies than the first run, so its draws mean something else",
                 path.display()
@@ -139,13 +143,17 @@ impl Pool {
         self.overlap.add(run, path)
     }
 
-    fn check_agents<'a>(&mut self, entrants: impl Iterator<Item = &'a Entrant>, path: &Path) -> Result<()> {
+    fn check_agents<'a>(
+        &mut self,
+        entrants: impl Iterator<Item = &'a Arc<Entrant>>,
+        path: &Path,
+    ) -> Result<()> {
         for entrant in entrants {
             let (known, other) = self
                 .agents
                 .entry(entrant.name.clone())
-                .or_insert_with(|| (entrant.to_config(), path.to_owned()));
-            if known.identity() != entrant.to_config().identity() {
+                .or_insert_with(|| (agent_identity(entrant), path.to_owned()));
+            if *known != agent_identity(entrant) {
                 return Err(Error::input(format!(
                     "the agent named {} has another spec, revision, command or clock in {} than in {}: report them apart, or rerun one with name=",
                     entrant.name,
@@ -157,18 +165,18 @@ impl Pool {
         Ok(())
     }
 
-    fn absorb(&mut self, results: Results, alone: bool) -> Result<()> {
+    fn absorb(&mut self, results: Crosstable, alone: bool) -> Result<()> {
         self.results.partial |= results.partial;
         self.results.test = results.test.filter(|_| alone);
         let mut loses_intervals = false;
-        for contest in results.contests {
-            let all = &mut self.results.contests;
-            match all.get_mut(self.roster.number(&contest)?) {
+        for matchup in results.matchups {
+            let place = self.matchups.place(&matchup)?;
+            match self.matchups.all.get_mut(place) {
                 Some(own) => {
-                    loses_intervals |= own.stated.or(contest.stated).is_some();
-                    own.merge(&contest);
+                    loses_intervals |= own.stated.or(matchup.stated).is_some();
+                    own.merge(&matchup);
                 }
-                None => all.push(contest),
+                None => self.matchups.all.push(matchup),
             }
         }
         if loses_intervals && !self.notes.iter().any(|note| note == POOLED_WIN_RATES) {
@@ -176,4 +184,41 @@ impl Pool {
         }
         Ok(())
     }
+}
+
+/// Finds runs that have played some of the same games.
+#[derive(Default)]
+pub(crate) struct Overlap {
+    /// The pairs that each input has played, by what determines their games.
+    played: HashMap<u64, Vec<(Range<u64>, PathBuf)>>,
+}
+
+impl Overlap {
+    /// Adds the run behind the input at `path`, and refuses it if it repeats an earlier one's games.
+    pub fn add(&mut self, run: &StoredRun, path: &Path) -> Result<()> {
+        let (experiment, ledger) = (run.experiment(), &run.ledger);
+        for (index, pairing) in experiment.pairings.iter().enumerate() {
+            // Shards of one experiment have the same seeds, but play different pairs.
+            let pairs = experiment.pairs_before(experiment.span().start, index)
+                ..experiment.pairs_before(ledger.next, index);
+            let played = self.played.entry(experiment.games_identity(pairing)).or_default();
+            if let Some((_, other)) =
+                played.iter().find(|(other, _)| pairs.start.max(other.start) < pairs.end.min(other.end))
+            {
+                let [first, second] = experiment.seated(pairing).map(|entrant| &entrant.name);
+                return Err(twice(
+                    other,
+                    path,
+                    &format!("both played {first} against {second} with seed {}", experiment.seed),
+                ));
+            }
+            played.push((pairs, path.to_owned()));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn twice(first: &Path, second: &Path, why: &str) -> Error {
+    let (first, second) = (first.display(), second.display());
+    Error::input(format!("{first} and {second} would count the same games twice, as {why}: leave one out"))
 }

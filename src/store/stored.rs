@@ -2,21 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checkpoint::Checkpoint;
 use super::files::{CHECKPOINT, GAMES, INCOMPLETE, RUN, WIN_RATES};
 use super::games_file::GamesFile;
-use super::written::Written;
+use super::journal::{Checkpoint, Checksum};
 use crate::error::{Error, Result};
-use crate::tournament::{Config, Experiment, Ledger};
+use crate::experiment::{Experiment, Manifest};
+use crate::runner::Ledger;
 
 pub(crate) struct StoredRun {
     pub path: PathBuf,
-    pub config: Config,
     /// With its agents as they were recorded, so it can be read but not played.
-    pub experiment: Experiment,
+    pub manifest: Manifest,
     pub ledger: Ledger,
     /// The part of `games.csv` that holds the ledger's games.
-    pub written: Written,
+    pub written: Checksum,
     /// Whether the ledger was counted from `games.csv`, so that the folder's tables may not agree with it.
     pub is_recounted: bool,
 }
@@ -39,10 +38,10 @@ impl StoredRun {
     /// Reads a run as far as its checkpoint goes. If there is no sound one, `games.csv` stands in.
     pub fn read(path: &Path) -> Result<Self> {
         Self::check_is_at(path)?;
-        let config = Config::read(&path.join(RUN))?;
-        let experiment = config.as_recorded().map_err(|error| error.at(path.join(RUN).display()))?;
-        let games = GamesFile::new(path, &experiment);
-        let has_games = !config.no_games && games.path.exists();
+        let manifest = Manifest::read(&path.join(RUN))?;
+        let Manifest { experiment, output, .. } = &manifest;
+        let games = GamesFile::new(path, experiment);
+        let has_games = !output.no_games && games.path.exists();
         let checkpoint = path.join(CHECKPOINT);
         let misfit =
             format!("{} does not match {RUN}: undo any edit to its games or shard", checkpoint.display());
@@ -52,8 +51,8 @@ impl StoredRun {
             |why: String| games.recount_any().map(|counted| (counted, true)).map_err(|error| error.at(why));
         let ((ledger, written), is_recounted) = match Checkpoint::load(path) {
             Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
-            Ok(Some(saved)) if saved.ledger.fits(&experiment) => {
-                let written = if config.no_games { Written::default() } else { saved.games };
+            Ok(Some(saved)) if saved.ledger.fits(experiment) => {
+                let written = if output.no_games { Checksum::default() } else { saved.games };
                 ((saved.ledger.into_owned(), written), false)
             }
             Ok(Some(_)) if has_games => recount(format!("{misfit}. If there was none"))?,
@@ -62,10 +61,14 @@ impl StoredRun {
                 return Err(Error::input(format!("{misfit}. If there was none, {remedy}")));
             }
             _ if has_games => recount(lost)?,
-            Ok(None) => ((Ledger::new(&experiment), Written::default()), false),
+            Ok(None) => ((Ledger::new(experiment), Checksum::default()), false),
             Err(error) => return Err(error),
         };
-        Ok(Self { path: path.to_owned(), config, experiment, ledger, written, is_recounted })
+        Ok(Self { path: path.to_owned(), manifest, ledger, written, is_recounted })
+    }
+
+    pub fn experiment(&self) -> &Experiment {
+        &self.manifest.experiment
     }
 
     /// The run that wrote a table, if the table is still in its folder.
@@ -81,12 +84,12 @@ impl StoredRun {
 
     /// Whether it was finished once, and its tables count games that it no longer has.
     pub fn has_lost_games(&self) -> bool {
-        !self.ledger.is_complete(&self.experiment) && !self.is_under_way()
+        !self.ledger.is_complete(self.experiment()) && !self.is_under_way()
     }
 
     /// Whether it has played all its games and written all its files.
     pub fn is_finished(&self) -> bool {
-        self.ledger.is_complete(&self.experiment) && !self.is_under_way()
+        self.ledger.is_complete(self.experiment()) && !self.is_under_way()
     }
 }
 

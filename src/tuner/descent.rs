@@ -1,7 +1,7 @@
 //! Gradient descent over games, with Adam.
 
-use super::self_play::Game;
-use crate::agent::expert::weights::{Factors, Numbers, factors};
+use super::self_play::TrainingGame;
+use crate::agent::builtin::expert::weights::{Factors, Numbers, factors};
 use crate::board::Stream;
 use crate::pattern::{STARS, Shape, Star};
 
@@ -16,14 +16,14 @@ const DECAY: f32 = 0.02;
 /// over the last tenth of the steps.
 pub(super) fn descend<W: Numbers>(
     weights: &mut [W],
-    games: &[Game],
+    games: &[TrainingGame],
     (steps, rate): (usize, f32),
-    mut slope: impl FnMut(&[W], &[&Game], &mut [W]) -> f32,
+    mut slope: impl FnMut(&[W], &[&TrainingGame], &mut [W]) -> f32,
 ) -> f32 {
     let mut moments = vec![[0.0; 2]; weights.iter_mut().flat_map(W::numbers).count()];
     let (mut stream, mut unsettled, mut losses) = (Stream::new(games.len() as u64), [1.0; 2], Vec::new());
     for step in 0..steps {
-        let batch: Vec<&Game> = (0..GAMES_PER_STEP).filter_map(|_| stream.pick(games)).collect();
+        let batch: Vec<&TrainingGame> = (0..GAMES_PER_STEP).filter_map(|_| stream.pick(games)).collect();
         let mut gradients = vec![W::default(); weights.len()];
         losses.push(slope(weights, &batch, &mut gradients));
         unsettled = [unsettled[0] * MEMORY[0], unsettled[1] * MEMORY[1]];

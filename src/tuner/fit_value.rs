@@ -1,12 +1,12 @@
-//! Fits the evaluation to the scores of the lessons, by cross-entropy.
+//! Fits the evaluation to the scores of the examples, by cross-entropy.
 
 use std::array;
 
 use super::descent::{ByStar, add, descend};
-use super::self_play::{Game, logistic};
-use crate::agent::expert::Model;
-use crate::agent::expert::evaluation::{COUNTED, Head, LANES, LEARNED};
-use crate::agent::expert::weights::{Numbers, ValueWeights};
+use super::self_play::{TrainingGame, logistic};
+use crate::agent::builtin::expert::evaluation::{COUNTED, Head, LANES, LEARNED};
+use crate::agent::builtin::expert::model::Model;
+use crate::agent::builtin::expert::weights::{Numbers, ValueWeights};
 use crate::board::{Rules, Stream};
 use crate::pattern::{STARS, Star};
 
@@ -24,16 +24,16 @@ pub(super) fn scatter(weights: &mut ValueWeights, stream: &mut Stream) {
     weights.head.input_biases = [array::from_fn(|lane| if lane < COUNTED { 0.0 } else { 0.5 }); 2];
 }
 
-pub(super) fn fit(weights: &mut [ValueWeights], rules: Rules, games: &[Game], steps: usize) -> f32 {
+pub(super) fn fit(weights: &mut [ValueWeights], rules: Rules, games: &[TrainingGame], steps: usize) -> f32 {
     let (mut board, mut stars) = (Model::untuned().empty_board(rules), [Vec::new(), Vec::new()]);
     let mut counts = [false; STARS];
     Star::all().for_each(|star| counts[star.index()] = ValueWeights::counts(star));
     descend(weights, games, (steps, RATE), |weights, batch, gradients| {
         let mut rows: Vec<_> = weights.iter().map(|weights| ByStar::of(&weights.lanes)).collect();
         let mut row_gradients: Vec<_> = weights.iter().map(|_| ByStar::<LEARNED>::zero()).collect();
-        let (mut loss, mut lessons) = (0.0, 0.0);
+        let (mut loss, mut examples) = (0.0, 0.0);
         for game in batch {
-            game.replay(&mut board, |board, _, lesson| {
+            game.replay(&mut board, |board, _, example| {
                 let (grid, mover) = (board.grid(), board.grid().to_move());
                 let (sides, sets) =
                     ([mover, !mover], [mover, !mover].map(|side| side.index() % weights.len()));
@@ -49,16 +49,16 @@ pub(super) fn fit(weights: &mut [ValueWeights], rules: Rules, games: &[Game], st
                     lanes
                 });
                 let (error, slopes) =
-                    propagate(&weights[sets[0]].head, lanes, lesson.score, &mut gradients[sets[0]].head);
+                    propagate(&weights[sets[0]].head, lanes, example.score, &mut gradients[sets[0]].head);
                 for (i, slopes) in slopes.iter().enumerate() {
                     let learned = array::from_fn(|lane| slopes[COUNTED + lane]);
                     stars[i].iter().for_each(|&star| add(row_gradients[sets[i]].row(star), 1.0, &learned));
                 }
-                (loss, lessons) = (loss + error, lessons + 1.0);
+                (loss, examples) = (loss + error, examples + 1.0);
             });
         }
         row_gradients.iter().zip(gradients).for_each(|(rows, gradients)| rows.add_to(&mut gradients.lanes));
-        loss / lessons
+        loss / examples
     })
 }
 

@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::agent::expert::evaluation::Board;
-use crate::agent::expert::tactics::{must_block, push_candidates, verdict};
-use crate::agent::expert::value::PER_LOGIT;
-use crate::agent::expert::{Budget, Expert, Model};
-use crate::agent::{Agent, Context};
+use crate::agent::builtin::expert::evaluation::EvalBoard;
+use crate::agent::builtin::expert::model::Model;
+use crate::agent::builtin::expert::tactics::{must_block, push_candidates, verdict};
+use crate::agent::builtin::expert::{Budget, Expert};
+use crate::agent::{Agent, Context, PER_LOGIT};
 use crate::board::{Cell, Position, Rules, Stream, mix};
 
 /// An opening is drawn again if its first search gives either side more than this chance.
@@ -20,7 +20,7 @@ const LONGEST_GAME: usize = 140;
 const LOOK_AHEAD: f32 = 0.6;
 
 /// A position to learn from: one that was searched.
-pub(super) struct Lesson {
+pub(super) struct Example {
     /// How many of the game's moves lead to it.
     pub ply: usize,
     pub best: Cell,
@@ -30,18 +30,18 @@ pub(super) struct Lesson {
     pub is_open: bool,
 }
 
-pub(super) struct Game {
+pub(super) struct TrainingGame {
     pub moves: Vec<Cell>,
-    pub lessons: Vec<Lesson>,
+    pub examples: Vec<Example>,
 }
 
-impl Game {
-    /// Visits each lesson with its position and the moves before it. `board` is left empty again.
-    pub fn replay(&self, board: &mut Board, mut visit: impl FnMut(&Board, &[Cell], &Lesson)) {
-        for lesson in &self.lessons {
-            self.moves[board.grid().stones()..lesson.ply].iter().for_each(|&cell| board.make(cell));
+impl TrainingGame {
+    /// Visits each example with its position and the moves before it. `board` is left empty again.
+    pub fn replay(&self, board: &mut EvalBoard, mut visit: impl FnMut(&EvalBoard, &[Cell], &Example)) {
+        for example in &self.examples {
+            self.moves[board.grid().stones()..example.ply].iter().for_each(|&cell| board.make(cell));
             if verdict(board).is_none() && !must_block(board) {
-                visit(board, &self.moves[..lesson.ply], lesson);
+                visit(board, &self.moves[..example.ply], example);
             }
         }
         (0..board.grid().stones()).for_each(|_| board.unmake());
@@ -54,7 +54,7 @@ pub(super) fn play_games(
     nodes: u64,
     count: usize,
     seed: u64,
-) -> Vec<Game> {
+) -> Vec<TrainingGame> {
     let player = || (Expert::new(Budget::of_nodes(nodes), move |_| model), model.empty_board(rules));
     let games = (0..count).into_par_iter();
     games
@@ -64,16 +64,16 @@ pub(super) fn play_games(
         .collect()
 }
 
-fn play_game(expert: &mut Expert, board: &mut Board, stream: &mut Stream) -> Game {
+fn play_game(expert: &mut Expert, board: &mut EvalBoard, stream: &mut Stream) -> TrainingGame {
     let mut position = fair_opening(expert, board.grid().rules(), stream);
-    let mut lessons = Vec::new();
+    let mut examples = Vec::new();
     while position.outcome().is_none() && position.moves().len() < LONGEST_GAME {
         let choice = expert.think(&position, &mut Context::new(stream));
         let Some(best) = choice.cell else { break };
         let score = logistic(choice.value as f32 / PER_LOGIT);
         let mut cell = best;
         if choice.depth > 0 {
-            lessons.push(Lesson { ply: position.moves().len(), best, score, is_open: score > 0.0 });
+            examples.push(Example { ply: position.moves().len(), best, score, is_open: score > 0.0 });
             if stream.chance(STRAY) {
                 cell = stray_move(&position, board, stream).unwrap_or(best);
             }
@@ -82,8 +82,8 @@ fn play_game(expert: &mut Expert, board: &mut Board, stream: &mut Stream) -> Gam
         }
         position.play(cell).expect("expert plays legally");
     }
-    look_ahead(&mut lessons, position.moves());
-    Game { moves: position.moves().to_vec(), lessons }
+    look_ahead(&mut examples, position.moves());
+    TrainingGame { moves: position.moves().to_vec(), examples }
 }
 
 /// A few random stones in a square of random size, anywhere on the board.
@@ -106,7 +106,7 @@ fn fair_opening(expert: &mut Expert, rules: Rules, stream: &mut Stream) -> Posit
     }
 }
 
-fn stray_move(position: &Position, board: &mut Board, stream: &mut Stream) -> Option<Cell> {
+fn stray_move(position: &Position, board: &mut EvalBoard, stream: &mut Stream) -> Option<Cell> {
     position.moves().iter().for_each(|&cell| board.make(cell));
     let mut moves = Vec::new();
     if !must_block(board) {
@@ -122,13 +122,13 @@ fn stray_move(position: &Position, board: &mut Board, stream: &mut Stream) -> Op
 }
 
 /// Blends each score with those that followed it, as far as the next stray move: TD(λ).
-fn look_ahead(lessons: &mut [Lesson], moves: &[Cell]) {
-    for later in (1..lessons.len()).rev() {
-        let [lesson, next] = lessons.get_disjoint_mut([later - 1, later]).expect("they are neighbours");
-        let is_decided = lesson.score == 0.0 || lesson.score == 1.0;
-        if moves[lesson.ply] == lesson.best && !is_decided {
-            let ahead = if (next.ply - lesson.ply) % 2 == 0 { next.score } else { 1.0 - next.score };
-            lesson.score += LOOK_AHEAD * (ahead - lesson.score);
+fn look_ahead(examples: &mut [Example], moves: &[Cell]) {
+    for later in (1..examples.len()).rev() {
+        let [example, next] = examples.get_disjoint_mut([later - 1, later]).expect("they are neighbours");
+        let is_decided = example.score == 0.0 || example.score == 1.0;
+        if moves[example.ply] == example.best && !is_decided {
+            let ahead = if (next.ply - example.ply) % 2 == 0 { next.score } else { 1.0 - next.score };
+            example.score += LOOK_AHEAD * (ahead - example.score);
         }
     }
 }

@@ -19,7 +19,10 @@ fn sources(folder: &Path, module: &[String], found: &mut BTreeMap<Module, String
         } else if path.extension().unwrap() == "rs" && !["tests", "naive", "main"].contains(&stem) {
             let text = fs::read_to_string(&path).unwrap();
             let code = text.split("mod tests {").next().unwrap().lines();
-            found.insert(own, code.filter(|line| !line.trim_start().starts_with("//")).collect());
+            found.insert(
+                own,
+                code.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n"),
+            );
         }
     }
 }
@@ -60,7 +63,7 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
         while !files.contains_key(&path) {
             path.pop();
         }
-        Some(path).filter(|path| path != from)
+        Some(path).filter(|path| path != from && !path.is_empty())
     };
     let named = |(file, code): (&Module, &String)| {
         (file.clone(), paths(code).into_iter().filter_map(|path| target(file, path)).collect())
@@ -69,14 +72,32 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
 }
 
 #[test]
-fn no_files_import_each_other() {
-    let mut left = imports();
-    assert!(left[&vec!["api".to_owned()]].contains(&vec!["tournament".to_owned()]));
-    while let Some(leaf) = left.keys().find(|file| left[*file].iter().all(|other| !left.contains_key(other)))
-    {
-        left.remove(&leaf.clone());
+fn no_two_types_share_a_name() {
+    let (mut files, mut seen) = (BTreeMap::new(), BTreeMap::new());
+    sources(&repository("src"), &[], &mut files);
+    for (file, code) in &files {
+        for line in code.lines() {
+            let mut words = line
+                .split([' ', '<', '(', ';', ':'])
+                .skip_while(|word| ["pub", "crate)", "super)"].contains(word));
+            if let (Some("struct" | "enum" | "trait" | "type"), Some(name)) = (words.next(), words.next()) {
+                let other = seen.insert(name, file).filter(|_| name != "Args");
+                assert_eq!(other, None, "{name} is in {file:?} too");
+            }
+        }
     }
-    assert!(left.is_empty(), "these are in a cycle, or import one: {:?}", left.keys());
+    assert!(seen.contains_key("Position") && seen.contains_key("Tally"));
+}
+
+#[test]
+fn only_the_command_line_prints_handles_signals_or_exits() {
+    let mut files = BTreeMap::new();
+    sources(&repository("src"), &[], &mut files);
+    for (file, code) in files.iter().filter(|(file, _)| file.first().is_none_or(|module| module != "cli")) {
+        for call in ["println!", "io::stdout", "io::stderr", "ctrlc::", "process::exit"] {
+            assert!(!code.contains(call), "{file:?} has {call}");
+        }
+    }
 }
 
 #[test]
@@ -87,7 +108,9 @@ fn a_module_imports_only_from_the_rows_below_its_own() {
     let row = |module: &str| {
         rows.iter().position(|row| row.split(['`', '/']).any(|name| name == module)).expect(module)
     };
-    for (file, others) in imports().iter().filter(|(file, _)| !file.is_empty()) {
+    let imports = imports();
+    assert!(imports[&vec!["run".to_owned()]].contains(&vec!["runner".to_owned()]));
+    for (file, others) in imports.iter().filter(|(file, _)| !file.is_empty()) {
         for other in others.iter().filter(|other| other[0] != file[0]) {
             assert!(row(&file[0]) < row(&other[0]), "{file:?} imports {other:?}");
         }

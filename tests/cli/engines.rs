@@ -35,7 +35,7 @@ fn each_fault_costs_its_game_with_its_reason_and_leaves_a_transcript() {
         ("occupied", "", "illegal", "which is taken"),
         ("off-board", "", "illegal", "it played row 0, column 15 (from 0), which is off the board"),
         ("negative", "", "illegal", "off the board"),
-        ("steady", "--game-time 500ms --time-margin 0", "timeout", ""),
+        ("steady", "--game-time 500ms --time-margin 0", "timeout", "against random in game 1: "),
     ] {
         let sandbox = Sandbox::new();
         let ran = sandbox.ok(&format!("{} {flags}", mock(mode)));

@@ -62,6 +62,7 @@ pub fn quoted(path: &Path) -> String {
 
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
+    assert!(!part.is_empty(), "any text has the empty text");
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use kinarow::{Agent, AgentError, Cell, Context, Kind, Position, Registry, Rule, Rules, Score, Tournament};
 
+use crate::harness::{REPEATABLE, Sandbox, assert_has};
+
 struct Scripted<F>(F);
 
 impl<F: Fn(&Position) -> Result<Cell, AgentError>> Agent for Scripted<F> {
@@ -87,4 +89,35 @@ fn the_two_games_of_one_pair_run_at_once() {
         }
     });
     assert_eq!(score.unwrap().games(), 2);
+}
+
+#[test]
+fn a_run_is_started_merged_and_resumed_from_rust_as_on_the_command_line() {
+    let (sandbox, registry) = (Sandbox::new(), Registry::default());
+    sandbox.ok("tournament -n 9 -a random,pattern,minimax:depth=1 -g 30 --seed 1 -o whole");
+    let board = Rules::new(9, 9, 5, Rule::Freestyle).unwrap();
+    let tournament = Tournament::new().board(board).agent("random,pattern,minimax:depth=1").games(10).seed(1);
+    let shards = [1, 2].map(|index| {
+        let folder = sandbox.path(&index.to_string());
+        tournament.clone().shard(index, 2).out(&folder).run(&registry).unwrap();
+        folder
+    });
+    let run = sandbox.path("run");
+    assert_has(&Tournament::merge(&shards[..1], &run).unwrap_err().to_string(), "missing: shard 2/2");
+    assert_eq!(Tournament::merge(&shards, &run).unwrap().scores()[0].games(), 10);
+    assert_has(&tournament.resume(&run, &registry).unwrap_err().to_string(), "set only games and threads");
+    assert_has(&tournament.clone().out(&run).run(&registry).unwrap_err().to_string(), "already holds a run");
+
+    let resumed = Tournament::new().games(30).resume(&run, &registry).unwrap();
+    sandbox.assert_same("whole", "run", &[&REPEATABLE[..], &["run.toml"]].concat());
+    assert!(sandbox.path("run/report.html").exists());
+    let finished = Tournament::new().resume(&run, &registry).unwrap();
+    let in_memory = tournament.games(30).run(&registry).unwrap();
+    let [resumed, finished, in_memory] = [resumed, finished, in_memory].map(|results| {
+        (
+            results.seed(),
+            std::collections::BTreeSet::from_iter(results.scores().iter().map(|score| format!("{score:?}"))),
+        )
+    });
+    assert!(resumed == in_memory && finished == in_memory && in_memory.1.len() == 6);
 }

@@ -7,6 +7,7 @@ mod books;
 mod edited_runs;
 #[cfg(unix)]
 mod engines;
+mod golden;
 mod harness;
 mod library;
 #[cfg(target_os = "linux")]

@@ -85,6 +85,19 @@ fn every_released_command_keeps_its_flags() {
 }
 
 #[test]
+fn the_rust_api_for_stored_runs_keeps_its_signatures() {
+    let sandbox = stored(&["finished", "unfinished", "shard-1", "shard-2"]);
+    let resumed: Result<Results, Error> =
+        Tournament::new().resume(sandbox.path("unfinished"), &Registry::default());
+    assert_eq!(resumed.unwrap().seed(), 1);
+    sandbox.assert_same("finished", "unfinished", &REPEATABLE);
+    let merged: Result<Results, Error> =
+        Tournament::merge(&["shard-1", "shard-2"].map(|name| sandbox.path(name)), sandbox.path("out"));
+    assert!(!merged.unwrap().scores().is_empty());
+    let _: Tournament = Tournament::new().shard(1u32, 2u32).out("never-written");
+}
+
+#[test]
 fn the_rust_api_keeps_its_signatures() {
     fn is_shareable<T: Clone + Send + Sync + std::fmt::Debug>() {}
     fn is_error<T: std::error::Error + Send + Sync>() {}

@@ -79,16 +79,16 @@ fn a_cycled_book_does_not_narrow_the_interval_of_a_settled_result() {
 #[test]
 fn every_degenerate_table_gets_finite_ratings_and_a_note() {
     let sandbox = Sandbox::new();
-    for (rows, note) in [
-        ("a,b,10,0,0", "won every game"),
-        ("a,b,0,10,0", "drew every game"),
-        ("a,b,6,0,4\nc,d,5,0,5", "group 1 of 2 that never met"),
-        ("a,b,90,0,10\nb,c,90,0,10\nc,a,90,0,10", "where the ratings predict 50%"),
-        ("a,b,6,0,4\nc,d,5,0,5\nb,c,9,0,0\nd,e,1,0,0", ""),
+    for (rows, agent, note) in [
+        ("a,b,10,0,0", "a", "won every game"),
+        ("a,b,0,10,0", "a", "drew every game"),
+        ("a,b,6,0,4\nc,d,5,0,5", "a", "group 1 of 2 that never met"),
+        ("a,b,90,0,10\nb,c,90,0,10\nc,a,90,0,10", "a", "where the ratings predict 50%"),
+        ("a,b,6,0,4\nc,d,5,0,5\nb,c,9,0,0\nd,e,1,0,0", "c", "clean sweeps part it from others"),
     ] {
         sandbox.write("table.csv", format!("agent,opponent,wins,draws,losses\n{rows}\n"));
         let ran = sandbox.ok("report table.csv -o out");
-        assert_has(sandbox.row("out/ratings.csv", "a").text("note"), note);
+        assert_has(sandbox.row("out/ratings.csv", agent).text("note"), note);
         let files = [sandbox.snapshot("out"), sandbox.snapshot("out/plots")].into_iter().flatten();
         for text in files.map(|(_, bytes)| String::from_utf8(bytes).unwrap()).chain([ran.out]) {
             assert!(

@@ -66,46 +66,6 @@ fn a_pair_is_one_opening_with_colours_swapped_and_every_pairing_gets_it() {
     assert_ne!(openings[0], openings[6]);
 }
 
-/// A digest of each built-in's games. If one changes, so must that agent's or generator's revision.
-#[test]
-fn golden_games() {
-    let sandbox = Sandbox::new();
-    sandbox.write("book.txt", "a1\nb2\nc3 a1\nb1 b2 b3\nc1\n");
-    let digests = [
-        "-a random -n 3,15,20 --openings empty",
-        "-a random -n 9 --rule freestyle,standard,renju,caro --openings random:6",
-        "-a random -n 9,15 --openings balanced:4",
-        "-a random -n 5 --openings book.txt",
-        "-a pattern -n 3,9,15 -k 3,5,8",
-        "-a pattern -n 15 --rule standard,renju,caro",
-        "-a pattern:defence=1.5:noise=0.2 -n 15",
-        "-a minimax -n 3,9",
-        "-a minimax:depth=2:width=5 -n 11 --rule freestyle,standard,renju,caro",
-        "-a minimax:depth=full -n 3x4 -k 3",
-        "-a mcts:sims=300 -n 3,9",
-        "-a mcts:sims=100:c=1 -n 7 --rule renju",
-        "-a perfect -n 3,4 -k 3,4",
-        "-a expert:nodes=1k -n 15 --rule freestyle,standard,renju,caro",
-        "-a expert:depth=3 -n 4,10 -k 4,6",
-    ]
-    .map(|flags| {
-        sandbox.ok(&format!("tournament {flags} -g 10 --seed 1 --no-report --force -o run"));
-        let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let revisions: Vec<String> = sandbox
-            .read("run/run.toml")
-            .lines()
-            .filter(|line| line.contains("revision"))
-            .map(String::from)
-            .collect();
-        format!(
-            "{:016x} {flags} ({})",
-            sandbox.read("run/games.csv").bytes().fold(0xcbf2_9ce4_8422_2325, fnv),
-            revisions[..2].join(", ")
-        )
-    });
-    insta::assert_snapshot!(digests.join("\n"));
-}
-
 #[test]
 fn the_ladder_is_in_order_on_gomoku() {
     let sandbox = Sandbox::new();

@@ -7,13 +7,12 @@
 use std::arch::x86_64::*;
 use std::sync::LazyLock;
 
-use super::deck::{Deck, Kernel};
+use super::{Deck, Kernel};
 use crate::board::cell::{Cell, MAX_SIDE};
 use crate::board::grid::Grid;
 use crate::board::outcome::Outcome;
 use crate::board::position::Position;
-use crate::board::rules::{Rule, Rules};
-use crate::board::side::Side;
+use crate::board::rules::{Rule, Rules, Side};
 use crate::board::stream::Stream;
 
 const SIDE: usize = 16;

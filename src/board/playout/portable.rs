@@ -1,10 +1,10 @@
 //! Kernels for any processor, which judge each move on its own four lines.
 
-use super::deck::Deck;
+use super::Deck;
 use crate::board::line::{Direction, has_run};
 use crate::board::outcome::Outcome;
 use crate::board::position::Position;
-use crate::board::side::Side;
+use crate::board::rules::Side;
 use crate::board::stream::Stream;
 
 pub(super) fn freestyle<const K: usize>(start: &Position, deck: &mut Deck, mut stream: Stream) -> Outcome {

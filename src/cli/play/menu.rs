@@ -1,11 +1,12 @@
 //! The questions before a game.
 
-use super::screen::{Leave, Screen};
+use super::screen::{Exit, Screen};
 use crate::agent::{Registry, STRONGEST};
 use crate::board::{Rules, Side};
+use crate::cli::interrupt;
 use crate::error::{Error, Result};
-use crate::play::{Opponent, Sitting, normalise};
-use crate::record::Stated;
+use crate::formats::PartialRules;
+use crate::play::{Opponent, Series, normalise};
 use crate::units::Size;
 
 /// Each difficulty, and the agent behind it.
@@ -17,36 +18,36 @@ pub(super) fn opponent(
     choice: &str,
     rules: Rules,
     side: Side,
-) -> Result<Option<Opponent>> {
+) -> Result<Option<Opponent<'static>>> {
     let word = normalise(choice);
     let spec = LEVELS.iter().find(|(level, _)| *level == word).map_or(choice, |(_, spec)| spec);
     (!["human", "person"].contains(&word.as_str()))
-        .then(|| Opponent::new(registry, spec, rules, side))
+        .then(|| Opponent::new(registry, spec, rules, side, &interrupt::REQUESTED))
         .transpose()
 }
 
-pub(super) fn ask(screen: &mut dyn Screen, registry: &Registry, seed: u64) -> Result<Sitting, Leave> {
+pub(super) fn ask(screen: &mut dyn Screen, registry: &Registry, seed: u64) -> Result<Series<'static>, Exit> {
     screen.begin("kinarow")?;
     let board = match choose(screen, "Which game?", &["tic-tac-toe", "gomoku", "custom size and k", "exit"])?
     {
-        0 => Stated { size: Some(Size { rows: 3, cols: 3 }), ..Stated::default() },
-        1 => Stated::default(),
+        0 => PartialRules { size: Some(Size { rows: 3, cols: 3 }), ..PartialRules::default() },
+        1 => PartialRules::default(),
         2 => custom_board(screen)?,
-        _ => return Err(Leave::Quit),
+        _ => return Err(Exit::Quit),
     };
     let rules = board.rules()?;
     let mut opponent = choose_opponent(screen, registry, rules)?;
     if let Some(opponent) = &mut opponent {
         opponent.side = !Side::BOTH[choose(screen, "Who starts?", &["you", "the computer"])?];
     }
-    Ok(Sitting::new(rules, opponent, seed)?)
+    Ok(Series::new(rules, opponent, seed, &interrupt::REQUESTED)?)
 }
 
 fn choose_opponent(
     screen: &mut dyn Screen,
     registry: &Registry,
     rules: Rules,
-) -> Result<Option<Opponent>, Leave> {
+) -> Result<Option<Opponent<'static>>, Exit> {
     let mut items: Vec<String> = LEVELS.iter().map(|(level, spec)| format!("{level} ({spec})")).collect();
     items.push("a second person".to_owned());
     let question =
@@ -61,26 +62,26 @@ fn choose_opponent(
     })
 }
 
-fn custom_board(screen: &mut dyn Screen) -> Result<Stated, Leave> {
-    let checked = |board: Stated| board.rules().map(|_| board);
+fn custom_board(screen: &mut dyn Screen) -> Result<PartialRules, Exit> {
+    let checked = |board: PartialRules| board.rules().map(|_| board);
     let or_default = |answer: &str, default: String| {
         Some(normalise(answer)).filter(|answer| !answer.is_empty()).unwrap_or(default)
     };
     let sized =
         until_valid(screen, "How large? Type 9, or 6x7 for rows x columns.", "Size [15]", |answer| {
-            checked(Stated {
+            checked(PartialRules {
                 size: Some(or_default(answer, "15".into()).parse().map_err(Error::input)?),
-                ..Stated::default()
+                ..PartialRules::default()
             })
         })?;
     let usual = sized.rules()?.k();
     let with_k = until_valid(screen, "How many in a row win?", &format!("k [{usual}]"), |answer| {
         let k =
             or_default(answer, usual.to_string()).parse().map_err(|_| Error::input("type a whole number"))?;
-        checked(Stated { k: Some(k), ..sized })
+        checked(PartialRules { k: Some(k), ..sized })
     })?;
     until_valid(screen, "Which rule: freestyle, standard, renju or caro?", "Rule [freestyle]", |answer| {
-        checked(Stated {
+        checked(PartialRules {
             rule: Some(or_default(answer, "freestyle".into()).parse().map_err(Error::input)?),
             ..with_k
         })
@@ -107,7 +108,7 @@ fn picked(answer: &str, items: &[impl AsRef<str>]) -> Result<usize> {
         .ok_or_else(|| Error::input(format!("type a number from 1 to {}", items.len())))
 }
 
-fn choose(screen: &mut dyn Screen, question: &str, items: &[&str]) -> Result<usize, Leave> {
+fn choose(screen: &mut dyn Screen, question: &str, items: &[&str]) -> Result<usize, Exit> {
     until_valid(screen, &listing(question, items), "Choice [1]", |answer| picked(answer, items))
 }
 
@@ -116,12 +117,12 @@ fn until_valid<T>(
     question: &str,
     prompt: &str,
     read: impl Fn(&str) -> Result<T>,
-) -> Result<T, Leave> {
+) -> Result<T, Exit> {
     loop {
         screen.say(question)?;
         let answer = screen.ask(prompt, false)?;
         if ["quit", "exit", "q"].contains(&normalise(&answer).as_str()) {
-            return Err(Leave::Quit);
+            return Err(Exit::Quit);
         }
         match read(&answer) {
             Ok(value) => return Ok(value),

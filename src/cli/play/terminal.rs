@@ -13,10 +13,10 @@ use crossterm::event::{
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 
-use super::screen::{Leave, Screen, receive};
+use super::screen::{Exit, Screen, receive};
 use crate::board::{Cell, Position, Side};
 use crate::error::{Error, Result};
-use crate::record::{CELL_WIDTH, Diagram, MARGIN};
+use crate::formats::{CELL_WIDTH, Diagram, MARGIN};
 
 /// The lines above the board's first row: the heading and the column letters.
 const ABOVE: usize = 2;
@@ -99,14 +99,18 @@ impl Terminal {
         })
     }
 
-    fn draw(&mut self, prompt: &str, with_cursor: bool) -> Result<(), Leave> {
+    fn draw(&mut self, prompt: &str, with_cursor: bool) -> Result<(), Exit> {
         let size =
             terminal::size().ok().filter(|&(width, height)| width > 0 && height > 0).unwrap_or((80, 24));
         let (width, height) = (usize::from(size.0), usize::from(size.1));
         let mut lines = vec![style(console::truncate_str(&self.heading, width, "…")).bold().to_string()];
         lines.extend(self.board_lines((width, height), with_cursor));
-        let messages: Vec<String> =
-            self.messages.iter().flat_map(|message| wrapped(message, width)).collect();
+        let messages: Vec<String> = self
+            .messages
+            .iter()
+            .flat_map(|message| textwrap::wrap(message, width))
+            .map(String::from)
+            .collect();
         let room = height.saturating_sub(lines.len() + 1);
         lines.extend((messages.len() < room).then(String::new));
         lines.extend_from_slice(&messages[messages.len().saturating_sub(room)..]);
@@ -146,9 +150,9 @@ impl Terminal {
     }
 
     /// Acts on a key, and gives the answer if the key completes one.
-    fn press(&mut self, key: KeyEvent, typed: &mut String, for_move: bool) -> Result<Option<String>, Leave> {
+    fn press(&mut self, key: KeyEvent, typed: &mut String, for_move: bool) -> Result<Option<String>, Exit> {
         match (key.code, key.modifiers == KeyModifiers::CONTROL) {
-            (KeyCode::Char('d'), true) => return Err(Leave::Quit),
+            (KeyCode::Char('d'), true) => return Err(Exit::Quit),
             (KeyCode::Enter | KeyCode::Char(' '), false) if for_move && typed.is_empty() => {
                 return Ok(Some(self.cursor.to_string()));
             }
@@ -173,26 +177,13 @@ fn scrolled(old: &Range<usize>, all: usize, room: usize, focus: usize) -> Range<
     start..start + room
 }
 
-fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in text.split_inclusive(' ') {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() || line.chars().count() + word.chars().count() <= width => {
-                *line += word
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
-}
-
 impl Screen for Terminal {
-    fn begin(&mut self, heading: &str) -> Result<(), Leave> {
+    fn begin(&mut self, heading: &str) -> Result<(), Exit> {
         (self.heading, self.position, self.messages) = (heading.to_owned(), None, Vec::new());
         Ok(())
     }
 
-    fn show(&mut self, position: &Position) -> Result<(), Leave> {
+    fn show(&mut self, position: &Position) -> Result<(), Exit> {
         if self.position.replace(position.clone()).is_none() {
             self.messages.push("Arrow keys move the cursor, >.<; Enter or a click picks a cell.".to_owned());
         }
@@ -204,12 +195,12 @@ impl Screen for Terminal {
         self.draw("", false)
     }
 
-    fn say(&mut self, text: &str) -> Result<(), Leave> {
+    fn say(&mut self, text: &str) -> Result<(), Exit> {
         self.messages.extend(text.lines().map(str::to_owned));
         self.draw("", false)
     }
 
-    fn ask(&mut self, prompt: &str, for_move: bool) -> Result<String, Leave> {
+    fn ask(&mut self, prompt: &str, for_move: bool) -> Result<String, Exit> {
         let mut typed = String::new();
         loop {
             let place =

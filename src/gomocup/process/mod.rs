@@ -14,23 +14,26 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::settings::EngineSettings;
+use super::engine::EngineSettings;
 use super::transcript::{Speaker, Transcript};
 pub(crate) use guard::{GUARD_COMMAND, Guard, stand_guard};
-use pipes::Pipes;
+#[cfg(unix)]
+use pipes::PolledPipes as Pipes;
+#[cfg(not(unix))]
+use pipes::ThreadedPipes as Pipes;
 
 /// Longer lines are cut.
 const MAX_LINE_BYTES: usize = 4096;
 /// More than this in answer to one command is taken for output that will never end.
 const MAX_ANSWER_BYTES: usize = 32 << 20;
 /// How often a wait looks up to see whether the run is stopping or the child has gone.
-const LOOK_UP: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a child that has closed its output gets to exit, so that its status can be told.
-const LAST_GASP: Duration = Duration::from_secs(1);
+const EXIT_WAIT: Duration = Duration::from_secs(1);
 
 /// Why no line came.
 #[derive(Debug, PartialEq)]
-pub(super) enum Silence {
+pub(super) enum NoReply {
     Exited(String),
     TimedOut,
     Flooded,
@@ -45,9 +48,9 @@ pub(super) struct Process {
     lines: VecDeque<String>,
     received: usize,
     /// Whether a write to it has failed.
-    is_deaf: bool,
+    stdin_is_closed: bool,
     /// Whether the answer awaited has been looked for since its deadline.
-    has_looked_late: bool,
+    has_read_past_deadline: bool,
 }
 
 impl Process {
@@ -60,8 +63,8 @@ impl Process {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         guard::tag(&mut command);
         let (child, pipes) = Pipes::spawn(&mut command)?;
-        let (partial, lines, received, is_deaf, has_looked_late) = Default::default();
-        Ok(Self { child, pipes, partial, lines, received, is_deaf, has_looked_late })
+        let (partial, lines, received, stdin_is_closed, has_read_past_deadline) = Default::default();
+        Ok(Self { child, pipes, partial, lines, received, stdin_is_closed, has_read_past_deadline })
     }
 
     /// Sends lines in one write. Whatever has been read before cannot be their answer.
@@ -69,9 +72,9 @@ impl Process {
     /// Whether a child exits just before the write or just after is chance, so a write never fails:
     /// it is always `receive` that finds the child gone.
     pub fn send(&mut self, lines: &[String], transcript: &mut Transcript) {
-        (self.received, self.lines, self.has_looked_late) = (0, VecDeque::new(), false);
+        (self.received, self.lines, self.has_read_past_deadline) = (0, VecDeque::new(), false);
         lines.iter().for_each(|line| transcript.add(Speaker::Manager, line));
-        self.is_deaf |= self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()).is_err();
+        self.stdin_is_closed |= self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()).is_err();
     }
 
     /// The next line of stdout that is not empty.
@@ -80,27 +83,27 @@ impl Process {
         deadline: Instant,
         halt: &AtomicBool,
         transcript: &mut Transcript,
-    ) -> Result<String, Silence> {
+    ) -> Result<String, NoReply> {
         loop {
             if let Some(line) = self.lines.pop_front() {
                 return Ok(line);
             }
             let left = deadline.saturating_duration_since(Instant::now());
             // An answer may have come in time while this thread was held up.
-            if left.is_zero() && std::mem::replace(&mut self.has_looked_late, true) {
-                return Err(Silence::TimedOut);
+            if left.is_zero() && std::mem::replace(&mut self.has_read_past_deadline, true) {
+                return Err(NoReply::TimedOut);
             } else if halt.load(Ordering::Relaxed) {
-                return Err(Silence::Halted);
+                return Err(NoReply::Halted);
             } else if self.received > MAX_ANSWER_BYTES {
-                return Err(Silence::Flooded);
+                return Err(NoReply::Flooded);
             }
             // A grandchild may hold the pipes open after the engine has gone. The second read is for
             // what it wrote just before it went.
-            let gone = !self.read(left.min(LOOK_UP), transcript)
-                && (self.is_deaf || self.has_exited())
+            let gone = !self.read(left.min(POLL_INTERVAL), transcript)
+                && (self.stdin_is_closed || self.has_exited())
                 && !self.read(Duration::ZERO, transcript);
             if self.lines.is_empty() && (gone || self.pipes.is_closed()) {
-                return Err(self.last_gasp(transcript));
+                return Err(self.wait_for_exit(transcript));
             }
         }
     }
@@ -133,9 +136,9 @@ impl Process {
     }
 
     /// Gives a child that has stopped talking a moment to exit, and collects what it wrote last.
-    fn last_gasp(&mut self, transcript: &mut Transcript) -> Silence {
-        self.linger(LAST_GASP, transcript);
-        Silence::Exited(match self.child.try_wait() {
+    fn wait_for_exit(&mut self, transcript: &mut Transcript) -> NoReply {
+        self.linger(EXIT_WAIT, transcript);
+        NoReply::Exited(match self.child.try_wait() {
             Ok(Some(status)) => format!("exited ({status})"),
             _ => "closed its output or stopped reading its input".to_owned(),
         })
@@ -174,7 +177,7 @@ mod tests {
         process.send(&["START 15".to_owned()], &mut Transcript::default());
     }
 
-    fn receive(process: &mut Process, seconds: u64) -> Result<String, Silence> {
+    fn receive(process: &mut Process, seconds: u64) -> Result<String, NoReply> {
         let deadline = Instant::now() + Duration::from_secs(seconds);
         process.receive(deadline, &AtomicBool::new(false), &mut Transcript::default())
     }
@@ -185,7 +188,7 @@ mod tests {
         process.child.wait().unwrap();
         ask(&mut process);
         assert_eq!(receive(&mut process, 0), Ok("OK".to_owned()));
-        assert_eq!(receive(&mut process, 60), Err(Silence::Exited("exited (exit status: 3)".to_owned())));
+        assert_eq!(receive(&mut process, 60), Err(NoReply::Exited("exited (exit status: 3)".to_owned())));
     }
 
     #[test]
@@ -194,11 +197,11 @@ mod tests {
         receive(&mut process, 60).unwrap();
         // Another test's child may hold the pipe for a moment, between its fork and its exec.
         let deadline = Instant::now() + Duration::from_secs(60);
-        while !process.is_deaf && Instant::now() < deadline {
+        while !process.stdin_is_closed && Instant::now() < deadline {
             ask(&mut process);
         }
         assert!(
-            matches!(receive(&mut process, 60), Err(Silence::Exited(how)) if how.contains("stopped reading"))
+            matches!(receive(&mut process, 60), Err(NoReply::Exited(how)) if how.contains("stopped reading"))
         );
     }
 

@@ -6,13 +6,13 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-pub(super) struct Pipes {
+pub(super) struct ThreadedPipes {
     input: Sender<Vec<u8>>,
     output: Receiver<(usize, Vec<u8>)>,
     closed: bool,
 }
 
-impl Pipes {
+impl ThreadedPipes {
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         let mut child = command.spawn()?;
         let ((input, pending), (sender, output)) = (mpsc::channel::<Vec<u8>>(), mpsc::sync_channel(16));
@@ -69,7 +69,7 @@ mod tests {
         command.args(["-c", "read line; echo $line >&2; echo $line $line; exec sleep 60 >&-"]);
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let ((mut child, mut pipes), mut said) =
-            (Pipes::spawn(piped).unwrap(), [Vec::<u8>::new(), Vec::new()]);
+            (ThreadedPipes::spawn(piped).unwrap(), [Vec::<u8>::new(), Vec::new()]);
         pipes.write(b"hello\n").unwrap();
         for _ in 0..600 {
             if !pipes.is_closed() || said[1].is_empty() {

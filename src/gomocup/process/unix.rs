@@ -10,14 +10,14 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-pub(super) struct Pipes {
+pub(super) struct PolledPipes {
     input: ChildStdin,
     /// Stdout and stderr, until they end.
     outputs: [Option<File>; 2],
     buffer: Vec<u8>,
 }
 
-impl Pipes {
+impl PolledPipes {
     /// The child leads a process group, so its own children can be ended with it, and the
     /// terminal's Ctrl-C does not make it look as if it had crashed.
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {

@@ -4,22 +4,22 @@ use plotters::style::RGBColor;
 
 use super::parts::{ROW, Scale, shortened};
 use super::scene::{Align, FAINT, INK, PALETTE, Scene, TOP};
-use crate::report::analysis::{Analysis, BoardAnalysis};
+use crate::standings::{BoardStandings, Standings};
 use crate::stats::Estimate;
 
 const PANEL: f64 = 340.0;
 const MOST_BOARDS: usize = 120;
 const WHITE_WINS: RGBColor = PALETTE[5];
 
-pub(super) fn draw(analysis: &Analysis<'_>) -> Option<Scene> {
-    analysis.boards.get(1)?;
+pub(super) fn draw(standings: &Standings) -> Option<Scene> {
+    standings.boards.get(1)?;
     // Boards that differ only in size stand together, and lines join only those.
-    let mut boards: Vec<&BoardAnalysis<'_>> = analysis.boards.iter().take(MOST_BOARDS).collect();
+    let mut boards: Vec<&BoardStandings> = standings.boards.iter().take(MOST_BOARDS).collect();
     boards.sort_by_key(|board| family(board));
-    let mut agents = analysis.agents();
+    let mut agents = standings.agents();
     agents.retain(|agent| boards.iter().any(|board| board.standing(agent).is_some()));
-    let mut hint = match analysis.is_survey() {
-        true => format!("Who wins when {} plays itself", shortened(&boards[0].contests[0].agents[0])),
+    let mut hint = match standings.is_survey() {
+        true => format!("Who wins when {} plays itself", shortened(&boards[0].matchups[0].agents[0])),
         false => {
             "Each agent's score against all the others, with 95% intervals, and who wins by colour".to_owned()
         }
@@ -27,17 +27,17 @@ pub(super) fn draw(analysis: &Analysis<'_>) -> Option<Scene> {
     if agents.len() > PALETTE.len() {
         hint += &format!("; the top {} of {} agents", PALETTE.len(), agents.len());
     }
-    if boards.len() < analysis.boards.len() {
+    if boards.len() < standings.boards.len() {
         hint += &format!("; the first {MOST_BOARDS} boards");
     }
     let mut scene = Scene::new("Results across boards", &hint);
     let mixed = boards.iter().any(|board| board.openings() != boards[0].openings());
-    let label = |board: &&BoardAnalysis<'_>| match board.openings().filter(|_| mixed) {
+    let label = |board: &&BoardStandings| match board.openings().filter(|_| mixed) {
         Some(openings) => format!("{}, {openings}", board.title()),
         None => board.title(),
     };
     let left = scene.row_labels(&boards.iter().map(label).collect::<Vec<_>>(), TOP, ROW);
-    if analysis.is_survey() {
+    if standings.is_survey() {
         draw_colours(&mut scene, &boards, left, 1.5 * PANEL);
     } else {
         draw_scores(&mut scene, &boards, &agents, left);
@@ -46,11 +46,11 @@ pub(super) fn draw(analysis: &Analysis<'_>) -> Option<Scene> {
     Some(scene)
 }
 
-fn family(board: &BoardAnalysis<'_>) -> impl Ord + use<> {
+fn family(board: &BoardStandings) -> impl Ord + use<> {
     board.rules.map(|rules| (rules.rule(), rules.k()))
 }
 
-fn draw_scores(scene: &mut Scene, boards: &[&BoardAnalysis<'_>], agents: &[&str], left: f64) {
+fn draw_scores(scene: &mut Scene, boards: &[&BoardStandings], agents: &[&str], left: f64) {
     let agents = &agents[..agents.len().min(PALETTE.len())];
     let estimates = |agent| boards.iter().map(move |board| Some(board.standing(agent)?.estimate()));
     let ends = agents.iter().flat_map(|agent| estimates(agent).flatten());
@@ -77,7 +77,7 @@ fn draw_scores(scene: &mut Scene, boards: &[&BoardAnalysis<'_>], agents: &[&str]
     }
 }
 
-fn draw_colours(scene: &mut Scene, boards: &[&BoardAnalysis<'_>], left: f64, width: f64) {
+fn draw_colours(scene: &mut Scene, boards: &[&BoardStandings], left: f64, width: f64) {
     for (row, board) in boards.iter().enumerate() {
         let top = TOP + row as f64 * ROW;
         match board.black() {

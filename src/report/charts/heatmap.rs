@@ -4,9 +4,9 @@ use plotters::style::RGBColor;
 
 use super::parts::{board_scene, ink_on, names, shown, whole_percent};
 use super::scene::{Align, BAD, GOOD, INK, MUTED, Scene, TOP, text_width};
-use crate::report::analysis::BoardAnalysis;
+use crate::standings::BoardStandings;
 
-pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
+pub(super) fn draw(board: &BoardStandings) -> Option<Scene> {
     let mut scene = board_scene(board, "Score in percent", "Row against column; a draw counts half");
     let (agents, mut labels) = (shown(board), names(board));
     let widest = labels.iter().map(|label| text_width(label)).fold(0.0, f64::max) + 12.0;
@@ -24,10 +24,12 @@ pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
         let x = left + col as f64 * width;
         scene.text(label, (x + width / 2.0, top - 12.0), Align::Centre, INK);
         for (row, agent) in agents.iter().enumerate() {
-            let (y, matchup) =
-                (top + row as f64 * height, agent.matchups.iter().find(|m| m.opponent() == opponent.name));
+            let (y, matchup) = (
+                top + row as f64 * height,
+                agent.matchups.iter().find(|m| m.opponent(&agent.name) == opponent.name),
+            );
             let centre = (x + width / 2.0, y + height / 2.0);
-            match matchup.map(|matchup| matchup.estimate.score) {
+            match matchup.map(|matchup| matchup.estimate(&agent.name).score) {
                 Some(score) => {
                     scene.fill((x + 1.0, y + 1.0), (width - 2.0, height - 2.0), shade(score));
                     scene.text(&whole_percent(score), centre, Align::Centre, ink_on(shade(score)));

@@ -1,23 +1,25 @@
 //! How long games last: a histogram for each pairing, or one for all if there are many.
 
+use std::sync::Arc;
+
 use super::parts::{Scale, shortened};
 use super::scene::{Align, GOOD, MUTED, Scene, TOP};
-use crate::report::analysis::BoardAnalysis;
-use crate::tournament::Contest;
+use crate::standings::{BoardStandings, Matchup};
 
 const MOST_PAIRINGS: usize = 10;
 const MOST_BINS: usize = 60;
 const WIDTH: f64 = 540.0;
 
-pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
+pub(super) fn draw(board: &BoardStandings) -> Option<Scene> {
     board.mean_plies()?;
-    let label =
-        |contest: &&Contest| format!("{} v {}", shortened(&contest.agents[0]), shortened(&contest.agents[1]));
-    let (labels, groups): (Vec<String>, Vec<&[&Contest]>) = match board.contests.len() <= MOST_PAIRINGS {
-        true => (board.contests.iter().map(label).collect(), board.contests.chunks(1).collect()),
-        false => (vec!["all pairings".to_owned()], vec![&board.contests]),
+    let label = |matchup: &Arc<Matchup>| {
+        format!("{} v {}", shortened(&matchup.agents[0]), shortened(&matchup.agents[1]))
     };
-    let longest = board.contests.iter().map(|contest| contest.tally.lengths.len()).max()?;
+    let (labels, groups): (Vec<String>, Vec<&[Arc<Matchup>]>) = match board.matchups.len() <= MOST_PAIRINGS {
+        true => (board.matchups.iter().map(label).collect(), board.matchups.chunks(1).collect()),
+        false => (vec!["all pairings".to_owned()], vec![&board.matchups]),
+    };
+    let longest = board.matchups.iter().map(|matchup| matchup.tally.lengths.len()).max()?;
     // Black wins on odd plies and white on even ones, so a bin takes both once there is no room to show that.
     let bin = if longest <= MOST_BINS / 2 { 1 } else { longest.div_ceil(MOST_BINS).next_multiple_of(2) };
     let height = (200.0 / groups.len() as f64).max(48.0);
@@ -32,7 +34,7 @@ pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
     });
     for (row, group) in groups.iter().enumerate() {
         let (mut bins, mut plies) = (vec![0; longest.div_ceil(bin)], 0.0);
-        for (length, &games) in group.iter().flat_map(|contest| contest.tally.lengths.iter().enumerate()) {
+        for (length, &games) in group.iter().flat_map(|matchup| matchup.tally.lengths.iter().enumerate()) {
             bins[length / bin] += games;
             plies += length as f64 * games as f64;
         }

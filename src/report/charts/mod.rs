@@ -1,32 +1,26 @@
 //! The charts. Each lays itself out in pixels, so that it stays legible for any number of agents.
 
+mod agents;
 mod boards;
-mod colours;
-mod grades;
 mod heatmap;
 mod lengths;
 mod parts;
-mod ratings;
 mod scene;
 mod speed;
 mod sprt;
 
-use std::path::Path;
-
-use super::analysis::{Analysis, BoardAnalysis};
-use crate::error::{Error, Result};
 use crate::grade::Grade;
-use crate::store::files::{BOARD_CHARTS, GRADES_CHART, PLOTS, RUN_CHARTS};
-use crate::store::write_file;
+use crate::standings::{BoardStandings, Standings};
+use crate::store::files::{BOARD_CHARTS, GRADES_CHART, RUN_CHARTS};
 use scene::Scene;
 
 /// `None` if the results lack what the chart shows.
-type Draw = fn(&BoardAnalysis<'_>) -> Option<Scene>;
+type Draw = fn(&BoardStandings) -> Option<Scene>;
 
 const OF_EACH_BOARD: [(&str, Draw); 5] = [
-    ("ratings", ratings::draw),
+    ("ratings", agents::ratings),
     ("heatmap", heatmap::draw),
-    ("colours", colours::draw),
+    ("colours", agents::colours),
     ("lengths", lengths::draw),
     ("speed", speed::draw),
 ];
@@ -34,14 +28,18 @@ const OF_EACH_BOARD: [(&str, Draw); 5] = [
 pub(crate) struct Chart {
     /// Its file's name, without the extension.
     pub stem: String,
-    /// An index into the analysis's boards, unless it is of the whole run.
+    /// An index into the standings's boards, unless it is of the whole run.
     pub board: Option<usize>,
     pub svg: String,
     scene: Scene,
 }
 
 impl Chart {
-    fn new(kind: &str, board: Option<(usize, &BoardAnalysis<'_>)>, scene: Scene) -> Self {
+    pub fn to_png(&self) -> Vec<u8> {
+        self.scene.to_png()
+    }
+
+    fn new(kind: &str, board: Option<(usize, &BoardStandings)>, scene: Scene) -> Self {
         debug_assert!(
             BOARD_CHARTS.contains(&kind) || RUN_CHARTS.contains(&kind),
             "--force must know the chart for a run's own"
@@ -56,10 +54,11 @@ impl Chart {
     }
 }
 
-pub(crate) fn charts(analysis: &Analysis<'_>) -> Vec<Chart> {
-    let mut charts = Vec::from_iter(analysis.test.map(|test| Chart::new("sprt", None, sprt::draw(test))));
-    charts.extend(boards::draw(analysis).map(|scene| Chart::new("boards", None, scene)));
-    for (index, board) in analysis.boards.iter().enumerate() {
+pub(crate) fn charts(standings: &Standings) -> Vec<Chart> {
+    let mut charts =
+        Vec::from_iter(standings.test.as_ref().map(|test| Chart::new("sprt", None, sprt::draw(test))));
+    charts.extend(boards::draw(standings).map(|scene| Chart::new("boards", None, scene)));
+    for (index, board) in standings.boards.iter().enumerate() {
         charts.extend(
             OF_EACH_BOARD
                 .iter()
@@ -71,24 +70,11 @@ pub(crate) fn charts(analysis: &Analysis<'_>) -> Vec<Chart> {
 
 /// The chart of one board's grades.
 pub(crate) fn grades_chart(of_one_board: &[Grade<'_>]) -> Chart {
-    let scene = grades::draw(of_one_board);
+    let scene = agents::grades(of_one_board);
     Chart {
-        stem: format!("{GRADES_CHART}-{}", of_one_board[0].paper.rules.label()),
+        stem: format!("{GRADES_CHART}-{}", of_one_board[0].set.rules.label()),
         board: None,
         svg: scene.to_svg(),
         scene,
     }
-}
-
-/// Writes charts into a folder's `plots`.
-pub(crate) fn save_charts(charts: &[Chart], folder: &Path, png: bool) -> Result<()> {
-    let plots = folder.join(PLOTS);
-    std::fs::create_dir_all(&plots).map_err(|error| Error::writing(&plots, &error))?;
-    for chart in charts {
-        write_file(&plots.join(format!("{}.svg", chart.stem)), chart.svg.as_bytes())?;
-        if png {
-            write_file(&plots.join(format!("{}.png", chart.stem)), &chart.scene.to_png())?;
-        }
-    }
-    Ok(())
 }

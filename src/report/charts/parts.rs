@@ -3,8 +3,7 @@
 use plotters::style::{RGBColor, WHITE};
 
 use super::scene::{Align, FAINT, INK, MARGIN, MUTED, Point, Scene, text_width};
-use crate::report::analysis::BoardAnalysis;
-use crate::report::standing::Standing;
+use crate::standings::{BoardStandings, Standing};
 use crate::units::abridged;
 
 /// The height of a row.
@@ -124,18 +123,18 @@ pub(super) fn shortened(name: &str) -> String {
 }
 
 /// The agents that a board's charts show.
-pub(super) fn shown<'a, 'b>(board: &'a BoardAnalysis<'b>) -> &'a [Standing<'b>] {
-    &board.standings[..board.standings.len().min(MOST_AGENTS)]
+pub(super) fn shown(board: &BoardStandings) -> &[Standing] {
+    &board.ranking[..board.ranking.len().min(MOST_AGENTS)]
 }
 
-pub(super) fn names(board: &BoardAnalysis<'_>) -> Vec<String> {
-    shown(board).iter().map(|standing| shortened(standing.name)).collect()
+pub(super) fn names(board: &BoardStandings) -> Vec<String> {
+    shown(board).iter().map(|standing| shortened(&standing.name)).collect()
 }
 
 /// A scene headed with what it shows, and on which board.
-pub(super) fn board_scene(board: &BoardAnalysis<'_>, title: &str, how_to_read: &str) -> Scene {
+pub(super) fn board_scene(board: &BoardStandings, title: &str, how_to_read: &str) -> Scene {
     let title = board.rules.map_or_else(|| title.to_owned(), |rules| format!("{title}, {rules}"));
-    match board.standings.len() {
+    match board.ranking.len() {
         agents if agents > MOST_AGENTS => {
             Scene::new(&title, &format!("{how_to_read}; the top {MOST_AGENTS} of {agents} agents"))
         }

@@ -179,5 +179,5 @@ fn font(size: f64) -> FontDesc<'static> {
 pub(super) fn text_width(text: &str) -> f64 {
     let measured = font(TEXT).box_size(text).map_or(0, |(width, _)| width);
     f64::from(measured)
-        + 0.4 * TEXT * console::measure_text_width(text).saturating_sub(text.chars().count()) as f64
+        + 0.4 * TEXT * unicode_width::UnicodeWidthStr::width(text).saturating_sub(text.chars().count()) as f64
 }

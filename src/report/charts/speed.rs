@@ -4,8 +4,8 @@ use plotters::style::{RGBColor, WHITE};
 
 use super::parts::{Scale, board_scene, shortened, shown};
 use super::scene::{Align, GOOD, INK, PALETTE, Point, Scene, TOP};
-use crate::report::analysis::BoardAnalysis;
-use crate::report::summary::signed;
+use crate::report::text_tables::signed;
+use crate::standings::BoardStandings;
 use crate::units::duration;
 
 const LEFT: f64 = 72.0;
@@ -16,7 +16,7 @@ const LEADER: RGBColor = PALETTE[5];
 /// Up to this many names may stand beside their points.
 const FEW: usize = 10;
 
-pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
+pub(super) fn draw(board: &BoardStandings) -> Option<Scene> {
     let timed = shown(board)
         .iter()
         .filter_map(|standing| Some((standing, standing.seconds_per_move()?.max(1e-9).log10())));
@@ -55,7 +55,7 @@ pub(super) fn draw(board: &BoardAnalysis<'_>) -> Option<Scene> {
         if !beside {
             scene.line([spot, (LEFT + WIDTH, spot.1), (x, height)], LEADER, 1.0);
         }
-        scene.text(&shortened(standing.name), (x + 4.0, height), Align::Left, INK);
+        scene.text(&shortened(&standing.name), (x + 4.0, height), Align::Left, INK);
     }
     for ((standing, _), point) in points.iter().zip(spots) {
         scene.dot(point, 5.0, GOOD);

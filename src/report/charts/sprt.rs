@@ -2,7 +2,7 @@
 
 use super::parts::{Scale, shortened};
 use super::scene::{Align, BAD, GOOD, INK, Scene, TOP};
-use crate::tournament::TestResult;
+use crate::standings::TestResult;
 use crate::units::grouped;
 
 const LEFT: f64 = 64.0;

@@ -1,13 +1,14 @@
 //! `report.html`: one page that needs no other file and no network.
 
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
-use super::analysis::{Analysis, BoardAnalysis};
 use super::charts::Chart;
-use super::summary::{self, Sheet, percent};
-use super::{sweep, verdict};
+use super::text_tables::{self, TextTable, percent};
+use super::verdict;
 use crate::board::Reason;
-use crate::record::parse_cells;
+use crate::formats::parse_cells;
+use crate::standings::{BoardStandings, Standings};
 use crate::units::{counted, grouped};
 
 const STYLE: &str = include_str!("style.css");
@@ -26,78 +27,77 @@ pub(crate) struct Provenance {
 }
 
 pub(crate) fn page(
-    analysis: &Analysis<'_>,
+    standings: &Standings,
     charts: &[Chart],
     warnings: &[String],
     provenance: &Provenance,
 ) -> String {
-    let mut body = String::from("<h1>kinarow report</h1>\n");
-    body += &element(
-        "p",
-        &format!(
-            "{} on {}",
-            counted(analysis.games(), "game"),
-            counted(analysis.boards.len() as u64, "board")
-        ),
-    );
-    let link = |(index, board): (usize, &BoardAnalysis<'_>)| {
-        format!("<a href=\"#board-{index}\">{}</a>\n", escape(&board.title()))
+    let shows_scores = text_tables::is_sweep(standings) && standings.agents().len() <= MOST_GRID_AGENTS;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            link rel="icon" href="data:,";
+            title { "kinarow report" }
+            style { (PreEscaped(STYLE)) }
+            body {
+                h1 { "kinarow report" }
+                p { (counted(standings.games(), "game")) " on " (counted(standings.boards.len() as u64, "board")) }
+                nav {
+                    @for (index, board) in standings.boards.iter().enumerate() {
+                        a href={ "#board-" (index) } { (board.title()) } " "
+                    }
+                    a href="#repeat" { "Repeat this" }
+                }
+                @for warning in warnings { p.warning { "Warning: " (warning) } }
+                @if let Some(test) = &standings.test {
+                    h2 { "Sequential test" }
+                    @for line in verdict::lines(standings, test) { p { (line) } }
+                }
+                @if standings.is_survey() {
+                    (table(&text_tables::colours(&standings.boards)))
+                } @else if shows_scores {
+                    h2 { "Scores across boards" }
+                    (table(&text_tables::scores(standings, false)))
+                }
+                (figures(charts, None))
+                @for (index, board) in standings.boards.iter().enumerate() {
+                    section id={ "board-" (index) } {
+                        (section(board, standings.test.is_some(), figures(charts, Some(index))))
+                    }
+                }
+                h2 #repeat { "Repeat this" }
+                pre { (provenance.command) }
+                @if let Some(toml) = &provenance.experiment { details { summary { "run.toml" } pre { (toml) } } }
+                footer { "Written by kinarow " (crate::VERSION) }
+                script { (PreEscaped(SCRIPT)) }
+            }
+        }
     };
-    body += &format!(
-        "<nav>{}<a href=\"#repeat\">Repeat this</a></nav>\n",
-        analysis.boards.iter().enumerate().map(link).collect::<String>()
-    );
-    body.extend(
-        warnings.iter().map(|warning| format!("<p class=\"warning\">Warning: {}</p>\n", escape(warning))),
-    );
-    if let Some(test) = analysis.test {
-        body += &element("h2", "Sequential test");
-        body.extend(verdict::lines(analysis, test).iter().map(|line| element("p", line)));
-    }
-    if analysis.is_survey() {
-        body += &table(&sweep::colours(&analysis.boards));
-    } else if sweep::is_sweep(analysis) && analysis.agents().len() <= MOST_GRID_AGENTS {
-        let scores = sweep::scores(analysis, false);
-        body += &(element("h2", "Scores across boards") + &table(&scores));
-    }
-    body += &figures(charts, None);
-    for (index, board) in analysis.boards.iter().enumerate() {
-        body += &format!(
-            "<section id=\"board-{index}\">\n{}</section>\n",
-            section(board, analysis.test.is_some(), &figures(charts, Some(index)))
-        );
-    }
-    body += &format!("<h2 id=\"repeat\">Repeat this</h2>\n{}", element("pre", &provenance.command));
-    body.extend(
-        provenance
-            .experiment
-            .iter()
-            .map(|toml| format!("<details><summary>run.toml</summary>{}</details>\n", element("pre", toml))),
-    );
-    format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
-         <title>kinarow report</title>\n<style>\n{STYLE}</style>\n<body>\n{body}\
-         <footer>Written by kinarow {}</footer>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",
-        crate::release::VERSION
-    )
+    page.into_string()
 }
 
-fn section(board: &BoardAnalysis<'_>, has_verdict: bool, figures: &str) -> String {
-    let mut html = element("h2", &board.title()) + &element("p", &summary::subtitle(board));
-    html.extend(summary::conclusion(board).filter(|_| !has_verdict).map(|text| element("p", &text)));
-    html += &table(&summary::standings(board));
-    html.extend(summary::notes(board).map(|note| format!("<p class=\"note\">{}</p>\n", escape(&note))));
-    if board.standings.len() <= MOST_GRID_AGENTS {
-        html += &table(&summary::head_to_head(board, false));
+fn section(board: &BoardStandings, has_verdict: bool, figures: Markup) -> Markup {
+    html! {
+        h2 { (board.title()) }
+        p { (text_tables::subtitle(board)) }
+        @if let Some(text) = text_tables::conclusion(board).filter(|_| !has_verdict) { p { (text) } }
+        (table(&text_tables::standings(board)))
+        @for note in text_tables::notes(board) { p.note { (note) } }
+        @if board.ranking.len() <= MOST_GRID_AGENTS { (table(&text_tables::head_to_head(board, false))) }
+        (figures)
+        h3 { "How games ended" }
+        @if let Some(shares) = text_tables::shares(board) { p { (shares) } }
+        (table(&endings(board)))
+        @if let Some(games) = sample_games(board) {
+            h3 { "Sample games" }
+            div.viewer data-games=(games) {}
+        }
     }
-    html += figures;
-    html += &element("h3", "How games ended");
-    html.extend(summary::shares(board).map(|shares| element("p", &shares)));
-    html + &table(&endings(board)) + &viewer(board)
 }
 
-fn endings(board: &BoardAnalysis<'_>) -> Sheet {
+fn endings(board: &BoardStandings) -> TextTable {
     let known: u64 = Reason::ALL.into_iter().map(|reason| board.endings(reason)).sum();
     let counts = Reason::ALL
         .map(|reason| (reason.name(), board.endings(reason)))
@@ -106,7 +106,7 @@ fn endings(board: &BoardAnalysis<'_>) -> Sheet {
     let row = |(reason, games): (&str, u64)| {
         vec![reason.to_owned(), grouped(games), percent(games as f64 / board.games() as f64)]
     };
-    Sheet {
+    TextTable {
         header: ["reason", "games", "share"].map(str::to_owned).to_vec(),
         rows: counts.filter(|&(_, games)| games > 0).map(row).collect(),
         labels: 1,
@@ -114,19 +114,19 @@ fn endings(board: &BoardAnalysis<'_>) -> Sheet {
 }
 
 /// The sample games as data, which the page's script builds a board around.
-fn viewer(board: &BoardAnalysis<'_>) -> String {
-    let each = (MOST_SAMPLES / board.contests.len()).max(1);
+fn sample_games(board: &BoardStandings) -> Option<String> {
+    let each = (MOST_SAMPLES / board.matchups.len()).max(1);
     let samples = board
-        .contests
+        .matchups
         .iter()
-        .flat_map(|contest| contest.tally.samples.iter().take(each).map(move |sample| (contest, sample)));
-    let games = samples.take(MOST_SAMPLES).filter_map(|(contest, sample)| {
+        .flat_map(|matchup| matchup.tally.samples.iter().take(each).map(move |sample| (matchup, sample)));
+    let games = samples.take(MOST_SAMPLES).filter_map(|(matchup, sample)| {
         let (mut moves, outcome) = (Vec::new(), sample.summary.outcome);
         parse_cells(&sample.moves, &mut moves).ok()?;
         Some(json!({
             "game": sample.game,
-            "black": contest.agents.get(sample.black_seat)?,
-            "white": contest.agents.get(sample.black_seat ^ 1)?,
+            "black": matchup.agents.get(sample.black_seat)?,
+            "white": matchup.agents.get(sample.black_seat ^ 1)?,
             "result": outcome.result(),
             "reason": outcome.reason().name(),
             "opening": sample.summary.opening_plies,
@@ -134,38 +134,28 @@ fn viewer(board: &BoardAnalysis<'_>) -> String {
         }))
     });
     let games: Vec<Value> = games.collect();
-    let Some(rules) = board.rules.filter(|_| !games.is_empty()) else { return String::new() };
-    let data = json!({ "rows": rules.rows(), "cols": rules.cols(), "games": games });
-    format!(
-        "<h3>Sample games</h3>\n<div class=\"viewer\" data-games=\"{}\"></div>\n",
-        escape(&data.to_string())
-    )
+    let rules = board.rules.filter(|_| !games.is_empty())?;
+    Some(json!({ "rows": rules.rows(), "cols": rules.cols(), "games": games }).to_string())
 }
 
-fn figures(charts: &[Chart], board: Option<usize>) -> String {
-    let figure = |chart: &Chart| format!("<figure id=\"{}\">{}</figure>\n", chart.stem, chart.svg);
-    format!(
-        "<div class=\"charts\">\n{}</div>\n",
-        charts.iter().filter(|chart| chart.board == board).map(figure).collect::<String>()
-    )
+fn figures(charts: &[Chart], board: Option<usize>) -> Markup {
+    html! {
+        div.charts {
+            @for chart in charts.iter().filter(|chart| chart.board == board) {
+                figure id=(chart.stem) { (PreEscaped(&chart.svg)) }
+            }
+        }
+    }
 }
 
-fn table(sheet: &Sheet) -> String {
-    let row = |tag: &str, cells: &[String]| {
-        let class = |i| if i < sheet.labels { "" } else { " class=\"figure\"" };
-        let cells =
-            cells.iter().enumerate().map(|(i, cell)| format!("<{tag}{}>{}</{tag}>", class(i), escape(cell)));
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    let rows: String = sheet.rows.iter().map(|cells| row("td", cells)).collect();
-    format!("<div class=\"table\"><table>\n{}{rows}</table></div>\n", row("th", &sheet.header))
-}
-
-fn element(tag: &str, text: &str) -> String {
-    format!("<{tag}>{}</{tag}>\n", escape(text))
-}
-
-/// Text made safe for an element or a double-quoted attribute.
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+fn table(text: &TextTable) -> Markup {
+    let class = |column: usize| (column >= text.labels).then_some("figure");
+    html! {
+        div.table { table {
+            tr { @for (column, cell) in text.header.iter().enumerate() { th class=[class(column)] { (cell) } } }
+            @for row in &text.rows {
+                tr { @for (column, cell) in row.iter().enumerate() { td class=[class(column)] { (cell) } } }
+            }
+        } }
+    }
 }

@@ -3,19 +3,20 @@
 
 use std::collections::HashMap;
 
-use super::contests::Contests;
+use super::MatchupList;
 use crate::board::{Cell, MAX_CELLS, Outcome, fingerprint};
 use crate::error::Result;
-use crate::record::{GameTable, spaced};
-use crate::tournament::{Contest, MAX_CLUSTERS, Record, SAMPLES, Sample, Summary, Tally};
+use crate::formats::{GameTable, spaced};
+use crate::openings::MAX_CLUSTERS;
+use crate::standings::{GameSummary, Matchup, SAMPLES, SampleGame, Tally, Wdl};
 use crate::units::counted;
 
-/// The bytes to spend on remembering which contest a row's text stands for.
+/// The bytes to spend on remembering which matchup a row's text stands for.
 const MOST_REMEMBERED: usize = 32 << 20;
 
-/// One row, from its contest's point of view.
+/// One row, from its matchup's point of view.
 #[derive(Clone, Copy)]
-struct Game {
+struct ImportedGame {
     number: Option<u64>,
     black_seat: usize,
     half_points: usize,
@@ -24,19 +25,19 @@ struct Game {
     opening: Option<u64>,
 }
 
-/// What one contest's rows have shown so far of pairs and books.
+/// What one matchup's rows have shown so far of pairs and books.
 #[derive(Default)]
 struct Pairer {
     /// An odd game whose partner may be next.
-    waiting: Option<Game>,
+    waiting: Option<ImportedGame>,
     /// The openings in the order dealt, until the first comes round again.
     book: Vec<u64>,
     cycling: bool,
     not_a_book: bool,
 }
 
-pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<Contest>> {
-    let (mut contests, mut pairers) = (Contests::default(), Vec::<Pairer>::new());
+pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<Matchup>> {
+    let (mut matchups, mut pairers) = (MatchupList::default(), Vec::<Pairer>::new());
     let (mut seatings, mut key, mut moves, mut mirrored) = (HashMap::new(), Vec::new(), Vec::new(), 0);
     let mut remembered = 0;
     while table.sheet.advance()? {
@@ -46,7 +47,7 @@ pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<
             None => {
                 let players = table.players()?;
                 let seating =
-                    (players[0] != players[1]).then(|| contests.find(&table.sheet, table.board()?, players));
+                    (players[0] != players[1]).then(|| matchups.find(&table.sheet, table.board()?, players));
                 // Rows may spell one seating in any number of ways.
                 remembered += key.len() + size_of::<Vec<u8>>();
                 if remembered > MOST_REMEMBERED {
@@ -59,8 +60,8 @@ pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<
             mirrored += 1;
             continue;
         };
-        pairers.resize_with(contests.all.len(), Pairer::default);
-        let tally = &mut contests.all[index].tally;
+        pairers.resize_with(matchups.all.len(), Pairer::default);
+        let tally = &mut matchups.all[index].tally;
         let game = count_row(&table, black_seat, tally, &mut moves)?;
         pairers[index].take(game, tally);
     }
@@ -70,11 +71,16 @@ pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<
             counted(mirrored, "game")
         ));
     }
-    contests.all.iter_mut().zip(pairers).for_each(|(contest, pairer)| pairer.finish(contest));
-    Ok(contests.all)
+    matchups.all.iter_mut().zip(pairers).for_each(|(matchup, pairer)| pairer.finish(matchup));
+    Ok(matchups.all)
 }
 
-fn count_row(table: &GameTable, black_seat: usize, tally: &mut Tally, moves: &mut Vec<Cell>) -> Result<Game> {
+fn count_row(
+    table: &GameTable,
+    black_seat: usize,
+    tally: &mut Tally,
+    moves: &mut Vec<Cell>,
+) -> Result<ImportedGame> {
     let outcome: Outcome = table.outcome()?;
     // Another tool's moves may be in its own notation, and results do not depend on them.
     let has_moves = table.moves(moves).unwrap_or(false);
@@ -89,15 +95,15 @@ fn count_row(table: &GameTable, black_seat: usize, tally: &mut Tally, moves: &mu
     }
     let (number, opening_plies) =
         (table.number(), table.opening_plies()?.unwrap_or(0).min(moves.len() as u64) as usize);
-    let summary = Summary::new(outcome, opening_plies, moves);
+    let summary = GameSummary::new(outcome, opening_plies, moves);
     if has_moves {
         tally.distinct.insert(summary.fingerprint);
         if tally.samples.len() < SAMPLES {
-            let game = number.unwrap_or(tally.record().games() + 1);
-            tally.samples.push(Sample { game, black_seat, summary, moves: spaced(moves) });
+            let game = number.unwrap_or(tally.wdl().games() + 1);
+            tally.samples.push(SampleGame { game, black_seat, summary, moves: spaced(moves) });
         }
     }
-    Ok(Game {
+    Ok(ImportedGame {
         number,
         black_seat,
         half_points: tally.add_result(black_seat, outcome.winner(), outcome.reason()),
@@ -107,8 +113,8 @@ fn count_row(table: &GameTable, black_seat: usize, tally: &mut Tally, moves: &mu
 }
 
 impl Pairer {
-    fn take(&mut self, game: Game, tally: &mut Tally) {
-        let pairs_with = |first: &Game| {
+    fn take(&mut self, game: ImportedGame, tally: &mut Tally) {
+        let pairs_with = |first: &ImportedGame| {
             let consecutive =
                 first.number.is_some_and(|number| number % 2 == 1 && game.number == Some(number + 1));
             consecutive && first.black_seat != game.black_seat && first.opening == game.opening
@@ -123,7 +129,7 @@ impl Pairer {
                     cluster,
                 );
             }
-            Some(single) => tally.unpaired += Record::single(single.half_points),
+            Some(single) => tally.unpaired += Wdl::single(single.half_points),
             None => {}
         }
     }
@@ -141,11 +147,11 @@ impl Pairer {
         Some(opening)
     }
 
-    fn finish(self, contest: &mut Contest) {
-        let tally = &mut contest.tally;
-        tally.unpaired += self.waiting.map(|single| Record::single(single.half_points)).unwrap_or_default();
+    fn finish(self, matchup: &mut Matchup) {
+        let tally = &mut matchup.tally;
+        tally.unpaired += self.waiting.map(|single| Wdl::single(single.half_points)).unwrap_or_default();
         if self.cycling && !self.not_a_book {
-            (contest.book, contest.repeats_are_sound) = (Some(self.book.len() as u64), true);
+            (matchup.book, matchup.repeats_are_sound) = (Some(self.book.len() as u64), true);
         } else {
             (tally.clusters, tally.clustered_pairs) = Default::default();
         }

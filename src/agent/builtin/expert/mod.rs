@@ -1,0 +1,129 @@
+//! `expert`: a selective search, guided by an evaluation and a policy tuned on its own games.
+
+mod deepening;
+pub(crate) mod evaluation;
+mod fours;
+pub(crate) mod model;
+mod picker;
+pub(crate) mod policy;
+mod search;
+mod selectivity;
+mod table;
+pub(crate) mod tactics;
+#[cfg(test)]
+mod tests;
+pub(crate) mod value;
+pub(crate) mod weights;
+
+use crate::agent::context::{Context, Evaluation, SearchInfo};
+use crate::agent::kind::Kind;
+use crate::agent::{Agent, AgentError};
+use crate::board::{Cell, MAX_CELLS, Position, Rules};
+use crate::pattern::{PatternCache, Threat};
+use deepening::SearchResult;
+use evaluation::EvalBoard;
+use model::Model;
+use picker::History;
+use search::{Search, SearchMemory};
+use value::{is_estimate, is_proven, plies_left};
+
+/// About 10 ms.
+const DEFAULT_NODES: u64 = 20_000;
+const MAX_DEPTH: u8 = 60;
+/// A rough speed, only for sizing the table.
+const NODES_PER_MICROSECOND: u64 = 2;
+
+pub(crate) fn kind() -> Kind {
+    Kind::new("expert", "Selective threat search with weights tuned by self-play", |options| {
+        let nodes = options.count("nodes", 1..=1_000_000_000_000)?;
+        let depth = options.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u8);
+        Ok(Expert::new(Budget { nodes, depth }, Model::for_rules))
+    })
+    .numeric_option("nodes", "Positions to visit for each move (default 20k, or on a clock as many as fit)")
+    .numeric_option("depth", "The depth to stop at, from 1 to 60 (default: none)")
+}
+
+/// With neither limit, the clock decides, and without a clock the default.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Budget {
+    pub nodes: Option<u64>,
+    pub depth: Option<u8>,
+}
+
+impl Budget {
+    #[cfg(any(test, feature = "tuner"))]
+    pub fn of_nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), depth: None }
+    }
+
+    /// The most nodes that a move may take, and roughly how many it will.
+    fn nodes(self, context: &Context<'_>) -> (u64, u64) {
+        let by_time =
+            context.time_left().map(|time| NODES_PER_MICROSECOND.saturating_mul(time.as_micros() as u64));
+        let by_depth = self.depth.map(|depth| 256 << depth.min(20));
+        let likely = [self.nodes, by_time, by_depth].into_iter().flatten().min();
+        likely.map_or((DEFAULT_NODES, DEFAULT_NODES), |likely| (self.nodes.unwrap_or(u64::MAX), likely))
+    }
+}
+
+pub(crate) struct Expert {
+    budget: Budget,
+    model: Box<dyn Fn(Rules) -> &'static Model + Send>,
+    cache: PatternCache<EvalBoard>,
+    memory: SearchMemory,
+}
+
+impl Expert {
+    pub fn new(budget: Budget, model: impl Fn(Rules) -> &'static Model + Copy + Send + 'static) -> Self {
+        let cache = PatternCache::new(move |rules| model(rules).empty_board(rules));
+        Self { budget, model: Box::new(model), cache, memory: SearchMemory::default() }
+    }
+
+    pub fn think(&mut self, position: &Position, context: &mut Context<'_>) -> SearchResult {
+        let ((most_nodes, likely_nodes), tie_break) =
+            (self.budget.nodes(context), context.rng().below(MAX_CELLS));
+        let memory = &mut self.memory;
+        memory.table.begin_turn(likely_nodes);
+        memory.history.fade();
+        memory.ranks.clear();
+        position.moves().clone_into(&mut memory.path);
+        let (board, model) = (self.cache.follow(position), (self.model)(position.rules()));
+        let mut search = Search { board, model, memory, context, nodes: 0, most_nodes, tie_break };
+        let choice = search.choose(self.budget.depth.unwrap_or(MAX_DEPTH));
+        let nodes = search.nodes;
+        context.search_info =
+            Some(SearchInfo { depth: choice.depth, evaluation: evaluation(position, choice), nodes });
+        choice
+    }
+
+    /// In a lost position, the cell that the opponent wants most, so as to make it find the win.
+    fn longest_resistance(&mut self, position: &Position) -> Option<Cell> {
+        let (board, mut moves) = (self.cache.follow(position), Vec::new());
+        board.push_moves(&mut moves, |cell| board.threat(!position.to_move(), cell) > Threat::None);
+        moves.into_iter().max_by_key(|&cell| board.score(!position.to_move(), cell))
+    }
+}
+
+fn evaluation(position: &Position, SearchResult { value, .. }: SearchResult) -> Evaluation {
+    match value {
+        _ if is_estimate(value) => Evaluation::Estimate(value),
+        _ if is_proven(value) => {
+            Evaluation::Proven { wins: value > 0, plies: plies_left(position.grid(), value) }
+        }
+        _ => Evaluation::Likely { wins: value > 0 },
+    }
+}
+
+impl Agent for Expert {
+    fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
+        self.cache.prepare(rules);
+        self.memory.table.clear();
+        self.memory.history = History::default();
+        Ok(())
+    }
+
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        let cell = self.think(position, context).cell.or_else(|| self.longest_resistance(position));
+        Ok(cell.unwrap_or_else(|| position.random_move(context.rng())))
+    }
+}

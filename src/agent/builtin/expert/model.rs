@@ -1,0 +1,113 @@
+//! The evaluation and the policy for one rule, as tables to look up.
+
+use std::array;
+use std::sync::{LazyLock, OnceLock};
+
+use super::evaluation::{COUNTED, EvalBoard, Head, LEARNED, Lanes, UNIT};
+use super::policy::{Policy, THREAT_LEVELS, ThreatLevel};
+use super::value::{Eval, HIGHEST_ESTIMATE};
+use super::weights::{PolicyWeights, ValueWeights, Weights};
+use crate::agent::context::PER_LOGIT;
+use crate::board::{Rule, Rules, Side};
+use crate::pattern::{STARS, Star, StarWeights};
+
+/// Written by the tuner.
+pub(super) const TUNED: &[u8] = include_bytes!("weights.bin");
+
+/// One side's tables.
+struct Tables {
+    terms: [Lanes; STARS],
+    head: Head,
+    policies: [Policy; THREAT_LEVELS],
+}
+
+/// Black's tables and white's, or one set for both.
+pub(crate) struct Model(Vec<Tables>);
+
+impl Model {
+    pub fn for_rules(rules: Rules) -> &'static Self {
+        static MODELS: [OnceLock<Model>; Rule::ALL.len()] = [const { OnceLock::new() }; Rule::ALL.len()];
+        if rules.k() != 5 {
+            return Self::untuned();
+        }
+        MODELS[rules.rule() as usize].get_or_init(|| Self::new(&Weights::read(TUNED, rules.rule())))
+    }
+
+    pub fn new(weights: &Weights) -> Self {
+        Self(
+            weights
+                .values
+                .iter()
+                .zip(&weights.policies)
+                .map(|(value, policy)| Tables::tuned(value, policy))
+                .collect(),
+        )
+    }
+
+    /// `minimax`'s hand-set weights, which serve any k, and start the tuning.
+    pub fn untuned() -> &'static Self {
+        static UNTUNED: LazyLock<Model> = LazyLock::new(|| Model(vec![Tables::untuned()]));
+        &UNTUNED
+    }
+
+    pub fn empty_board(&'static self, rules: Rules) -> EvalBoard {
+        EvalBoard::summing(rules, Side::BOTH.map(|side| &self.tables(side).terms))
+    }
+
+    #[inline]
+    pub(super) fn estimate(&self, board: &EvalBoard) -> Eval {
+        let side = board.grid().to_move();
+        let head = &self.tables(side).head;
+        let inputs = head.inputs([board.totals(side).numbers(), board.totals(!side).numbers()]);
+        ((head.output(&head.hidden(&inputs)) * PER_LOGIT) as Eval).clamp(-HIGHEST_ESTIMATE, HIGHEST_ESTIMATE)
+    }
+
+    #[inline]
+    pub(super) fn policy(&self, side: Side, threat_level: ThreatLevel) -> &Policy {
+        &self.tables(side).policies[threat_level as usize]
+    }
+
+    #[inline]
+    fn tables(&self, side: Side) -> &Tables {
+        &self.0[side.index().min(self.0.len() - 1)]
+    }
+}
+
+impl Tables {
+    fn tuned(value: &ValueWeights, policy: &PolicyWeights) -> Self {
+        let terms =
+            terms(|star| if ValueWeights::counts(star) { value.lanes.row(star) } else { [0.0; LEARNED] });
+        let policies = array::from_fn(|threat_level| {
+            let pair = |row: [f32; 2 * THREAT_LEVELS]| [row[2 * threat_level], row[2 * threat_level + 1]];
+            Policy::new(|star| pair(policy.stars.row(star)), |distance| pair(policy.distances[distance]))
+        });
+        Self { terms, head: value.head.clone(), policies }
+    }
+
+    fn untuned() -> Self {
+        /// A star's value is split into two digits, so that no board overflows a lane.
+        const BASE: i32 = 16;
+        const POINTS_PER_LOGIT: f32 = 150.0;
+        const TEMPO: f32 = 0.4;
+        let baseline = StarWeights::baseline();
+        let terms = terms(|star| {
+            let (value, mut lanes) = (baseline.terms()[star.index()].value(), [0.0; LEARNED]);
+            [lanes[0], lanes[1]] = [value / BASE, value % BASE].map(|digit| digit as f32 / UNIT);
+            lanes
+        });
+        let mut head = Head { output_bias: TEMPO, ..Head::default() };
+        for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
+            head.hidden_weights[side][COUNTED][side] = BASE as f32;
+            head.hidden_weights[side][COUNTED + 1][side] = 1.0;
+            head.output_weights[side] = sign * UNIT / POINTS_PER_LOGIT;
+        }
+        let logits = |star| [0.5, 0.35].map(|weight| weight * (baseline.score(star).min(200) as f32).sqrt());
+        Self { terms, head, policies: array::from_fn(|_| Policy::new(logits, |_| [0.0; 2])) }
+    }
+}
+
+fn terms(learned: impl Fn(Star) -> [f32; LEARNED]) -> [Lanes; STARS] {
+    let mut terms = [Lanes::default(); STARS];
+    Star::all().for_each(|star| terms[star.index()] = Lanes::of(star, learned(star)));
+    terms
+}

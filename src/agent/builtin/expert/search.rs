@@ -1,0 +1,217 @@
+//! Principal-variation search. Values outside the window are bounds.
+
+use super::evaluation::EvalBoard;
+use super::model::Model;
+use super::picker::{History, Pick, Picker};
+use super::policy::ThreatLevel;
+use super::selectivity::Node;
+use super::table::{TableEntry, TranspositionTable};
+use super::tactics::{must_block, verdict};
+use super::value::{Eval, INFINITY, Window, unproven, win_in};
+use crate::agent::context::Context;
+use crate::board::Cell;
+use crate::error::Stopped;
+
+const NODES_PER_POLL: u64 = 256;
+
+/// What lasts from turn to turn of a game.
+#[derive(Default)]
+pub(super) struct SearchMemory {
+    pub table: TranspositionTable,
+    pub history: History,
+    /// The game's moves, and then those that lead to the current node.
+    pub path: Vec<Cell>,
+    /// A stack of the move lists of the nodes on the path.
+    pub moves: Vec<Cell>,
+    /// A stack of the same moves as the picker ranks them.
+    pub ranks: Vec<i32>,
+}
+
+pub(super) struct Search<'a> {
+    pub board: &'a mut EvalBoard,
+    pub model: &'a Model,
+    pub memory: &'a mut SearchMemory,
+    pub context: &'a Context<'a>,
+    /// The moves made so far, and how many may be.
+    pub nodes: u64,
+    pub most_nodes: u64,
+    /// Decides between moves that the policy ranks alike.
+    pub tie_break: usize,
+}
+
+impl Search<'_> {
+    /// What `look` finds after the move `cell`.
+    #[inline(always)]
+    pub fn after<T>(
+        &mut self,
+        cell: Cell,
+        look: impl FnOnce(&mut Self) -> Result<T, Stopped>,
+    ) -> Result<T, Stopped> {
+        if self.nodes >= self.most_nodes
+            || (self.nodes.is_multiple_of(NODES_PER_POLL) && self.context.should_stop())
+        {
+            return Err(Stopped);
+        }
+        self.nodes += 1;
+        self.board.make(cell);
+        self.memory.path.push(cell);
+        let found = look(self);
+        self.memory.path.pop();
+        self.board.unmake();
+        found
+    }
+
+    /// What `look` finds with a list of moves, which it gets as a range of `memory.moves`.
+    #[inline(always)]
+    pub fn with_moves<T>(
+        &mut self,
+        list: impl FnOnce(&EvalBoard, &mut Vec<Cell>),
+        look: impl FnOnce(&mut Self, std::ops::Range<usize>) -> T,
+    ) -> T {
+        let start = self.memory.moves.len();
+        list(self.board, &mut self.memory.moves);
+        let found = look(self, start..self.memory.moves.len());
+        self.memory.moves.truncate(start);
+        found
+    }
+}
+
+/// How many of the moves that failed before the best one lose history for it.
+const BLAMED: usize = 8;
+/// A search that was reduced by no more than this is not repeated at full depth.
+const SLIGHT_REDUCTION: f32 = 0.3;
+
+/// The best move of those tried so far.
+pub(super) struct BestMove {
+    pub cell: Option<Cell>,
+    pub value: Eval,
+}
+
+impl BestMove {
+    pub const NONE: Self = Self { cell: None, value: -INFINITY };
+}
+
+impl Search<'_> {
+    /// The value of playing `cell`.
+    #[inline]
+    pub fn search_move(&mut self, cell: Cell, depth: f32, window: Window) -> Result<Eval, Stopped> {
+        self.after(cell, |search| Ok(-search.search(depth, window.flipped())?))
+    }
+
+    fn search(&mut self, depth: f32, window: Window) -> Result<Eval, Stopped> {
+        // 1. The threats may settle it, or leave no choice.
+        if let Some(value) = verdict(self.board) {
+            return Ok(value);
+        } else if must_block(self.board) {
+            return self.search_blocks(depth, window);
+        }
+
+        // 2. An earlier search may have the answer.
+        let hash = self.board.grid().hash();
+        let known = self.memory.table.get(hash);
+        if let Some(value) = known.and_then(|entry| entry.answer(depth, window)) {
+            return Ok(value);
+        }
+
+        // 3. The estimate may be good enough.
+        let estimate = self.model.estimate(self.board);
+        let estimate = known.map_or(estimate, |entry| entry.correct(estimate));
+        let node = Node { depth, window, estimate, threat_level: ThreatLevel::of(self.board) };
+        if node.is_far_ahead() {
+            return Ok(unproven(estimate));
+        }
+
+        // 4. A win by fours ends the search, and at a leaf it is all that can.
+        if known.is_none()
+            && let Some((_, value)) = self.win_by_fours()?
+        {
+            return Ok(value);
+        } else if node.is_leaf() || node.is_far_behind() {
+            return Ok(unproven(estimate));
+        }
+
+        // 5. Try the moves.
+        let mut best = BestMove::NONE;
+        self.try_moves(&if known.is_some() { node } else { node.unexplored() }, known, &mut best)?;
+        if let Some(cell) = best.cell {
+            self.memory.table.put(hash, depth, window, (cell, best.value));
+        }
+        Ok(best.value)
+    }
+
+    /// A forced block costs no depth.
+    fn search_blocks(&mut self, depth: f32, window: Window) -> Result<Eval, Stopped> {
+        self.with_moves(EvalBoard::push_blocks_of_last_move, |search, mut blocks| {
+            let mut best = -win_in(search.board.grid(), 2);
+            while let Some(index) = blocks.next().filter(|_| best < window.beta) {
+                best = best.max(search.search_move(
+                    search.memory.moves[index],
+                    depth,
+                    window.raised_to(best),
+                )?);
+            }
+            Ok(best)
+        })
+    }
+
+    /// Tries moves until one reaches beta or the rest are pruned. If it is
+    /// stopped, `best` holds what it had found.
+    pub fn try_moves(
+        &mut self,
+        node: &Node,
+        known: Option<TableEntry>,
+        best: &mut BestMove,
+    ) -> Result<(), Stopped> {
+        let (grid, listed) = (self.board.grid(), self.memory.ranks.len());
+        let side = grid.to_move();
+        // Another position may share this one's slot and check.
+        let is_legal = |&cell: &Cell| {
+            grid.rules().contains(cell) && grid.stone(cell).is_none() && !grid.forbids(side, cell)
+        };
+        let favourite = known.map(|entry| entry.best).filter(is_legal);
+        let (mut picker, mut tried) = (Picker::new(favourite), [Cell::ORIGIN; BLAMED]);
+        while let Some(pick) = picker.next(self) {
+            tried[pick.rank.min(BLAMED - 1)] = pick.cell;
+            if best.cell.is_some() && node.prunes(pick, best.value) {
+                best.value = unproven(best.value);
+                break;
+            }
+            let value = self.try_move(node, pick, node.window.raised_to(best.value))?;
+            if value > best.value {
+                *best = BestMove { cell: Some(pick.cell), value };
+            }
+            if value >= node.window.beta {
+                self.memory.history.learn(side, node.depth, pick.cell, &tried[..pick.rank.min(BLAMED - 1)]);
+                break;
+            }
+        }
+        self.memory.ranks.truncate(listed);
+        if best.cell.is_none() {
+            // Nothing stops an open four, or renju forbids every cell nearby.
+            best.value = -win_in(self.board.grid(), 4);
+        }
+        Ok(())
+    }
+
+    /// The first move gets the whole window. A later one is only asked whether it is better, at
+    /// reduced depth, and is searched properly once it says so.
+    #[inline]
+    fn try_move(&mut self, node: &Node, pick: Pick, window: Window) -> Result<Eval, Stopped> {
+        let depth = node.depth - node.cost(self.board, pick.cell);
+        let reduction = if pick.rank > 0 && depth > 0.0 { node.reduction(pick) } else { 0.0 };
+        self.after(pick.cell, |search| {
+            let mut search = |depth, window: Window| Ok(-search.search(depth, window.flipped())?);
+            if pick.rank == 0 {
+                return search(depth, window);
+            }
+            let mut value = search(depth - reduction, Window::above(window.alpha))?;
+            if value > window.alpha && reduction > SLIGHT_REDUCTION {
+                value = search(depth, Window::above(window.alpha))?;
+            }
+            if value > window.alpha && value < window.beta {
+                value = search(depth, window)?;
+            }
+            Ok(value)
+        })
+    }
+}

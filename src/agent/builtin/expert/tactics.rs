@@ -1,0 +1,104 @@
+//! What the threats on the board decide without a search: some values, and which moves can matter.
+
+use super::evaluation::EvalBoard;
+use super::value::{Eval, win_in};
+use crate::board::{Cell, Direction, Rule, bits};
+use crate::pattern::{Shape, Sum, Threat};
+
+/// The value of a position that the threats settle.
+#[inline]
+pub(crate) fn verdict(board: &EvalBoard) -> Option<Eval> {
+    let (grid, side) = (board.grid(), board.grid().to_move());
+    let (own, foe) = (board.totals(side), board.totals(!side));
+    if own.has(Threat::Five) {
+        Some(win_in(grid, 1))
+    } else if foe.has(Threat::Five) {
+        // Under caro, one stone may stop two fives.
+        (foe.count(Threat::Five) > 1 && grid.rules().rule() != Rule::Caro).then(|| -win_in(grid, 2))
+    } else if board.has_unstoppable_four() {
+        Some(win_in(grid, 3))
+    } else if (own.has(Threat::FourThree) || own.has(Threat::DoubleThree))
+        && !foe.has_four()
+        && !grid.restricts(side)
+    {
+        Some(win_in(grid, 5))
+    } else {
+        (grid.room() == 0).then_some(0)
+    }
+}
+
+#[inline]
+pub(crate) fn must_block(board: &EvalBoard) -> bool {
+    board.totals(!board.grid().to_move()).has(Threat::Five)
+}
+
+/// Appends the moves worth trying where neither side has a win in one. Some may be forbidden.
+#[inline]
+pub(crate) fn push_candidates(board: &EvalBoard, moves: &mut Vec<Cell>) {
+    if !board.totals(!board.grid().to_move()).has(Threat::OpenFour) || !push_defences(board, moves) {
+        board.grid().for_each_near(|cell| moves.push(cell));
+    }
+}
+
+/// Appends the mover's fours, and the moves that are in the way of every open four that the
+/// opponent could make. Returns false, with nothing appended, if renju forbids them all.
+fn push_defences(board: &EvalBoard, moves: &mut Vec<Cell>) -> bool {
+    let (grid, side, start) = (board.grid(), board.grid().to_move(), moves.len());
+    let (mut dangers, mut count) = ([Cell::ORIGIN; 8], 0);
+    grid.for_each_near(|cell| {
+        if board.threat(side, cell) >= Threat::Four {
+            moves.push(cell);
+        }
+        if board.threat(!side, cell) == Threat::OpenFour
+            && count < dangers.len()
+            && !grid.forbids(!side, cell)
+        {
+            dangers[count] = cell;
+            count += 1;
+        }
+    });
+    let Some((&first, others)) = dangers[..count].split_first() else {
+        moves.truncate(start);
+        return false;
+    };
+    let mut consider = |cell| {
+        if board.threat(side, cell) < Threat::Four
+            && others.iter().all(|&danger| is_in_the_way(board, cell, danger))
+        {
+            moves.push(cell);
+        }
+    };
+    consider(first);
+    for direction in Direction::ALL {
+        let cells = bits(cells_in_the_way(board, first, direction).into());
+        cells.for_each(|bit| consider(direction.cell_at(first, bit)));
+    }
+    true
+}
+
+fn is_in_the_way(board: &EvalBoard, cell: Cell, danger: Cell) -> bool {
+    let crosses = |direction: Direction| {
+        direction.line(cell) == direction.line(danger)
+            && cells_in_the_way(board, danger, direction) >> direction.bit(cell) & 1 == 1
+    };
+    cell == danger || Direction::ALL.into_iter().any(crosses)
+}
+
+/// The other cells of one line where a stone could spoil the opponent's four on `danger`.
+#[inline]
+fn cells_in_the_way(board: &EvalBoard, danger: Cell, direction: Direction) -> u32 {
+    let (grid, foe) = (board.grid(), !board.grid().to_move());
+    if board.shape(foe, danger, direction) < Shape::Four {
+        return 0;
+    }
+    let empty = direction.span(grid.rules(), danger)
+        & !grid.line(foe, direction, danger)
+        & !grid.line(!foe, direction, danger);
+    // Under caro a stone just beyond a line can spoil it too.
+    let is_caro = grid.rules().rule() == Rule::Caro;
+    let reach = 1..grid.rules().k() + usize::from(is_caro);
+    bits(empty.into())
+        .filter(|bit| reach.contains(&bit.abs_diff(direction.bit(danger))))
+        .filter(|&bit| is_caro || board.shape(foe, direction.cell_at(danger, bit), direction) >= Shape::Four)
+        .fold(0, |cells, bit| cells | 1 << bit)
+}

@@ -1,0 +1,18 @@
+//! The built-in agents. `docs/agents.md` defines each.
+
+pub(crate) mod expert;
+mod mcts;
+mod minimax;
+mod pattern;
+mod perfect;
+mod random;
+
+use super::kind::Kind;
+
+/// The spec of the strongest built-in that plays on any board.
+pub(crate) const STRONGEST: &str = "expert";
+
+/// The built-in kinds, weakest first. A kind is listed once for each revision that it has had.
+pub(super) fn kinds() -> Vec<Kind> {
+    vec![random::kind(), mcts::kind(), pattern::kind(), minimax::kind(), expert::kind(), perfect::kind()]
+}

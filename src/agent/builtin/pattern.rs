@@ -1,0 +1,71 @@
+//! `pattern`: plays the cell that does most for attack and defence together, with no search.
+
+use std::cell::RefCell;
+
+use crate::agent::context::Context;
+use crate::agent::kind::Kind;
+use crate::agent::{Agent, AgentError};
+use crate::board::{Cell, Position, Rules};
+use crate::pattern::{Blend, PatternCache, Scores};
+
+const DEFAULT_DEFENCE: f64 = 0.8;
+
+pub(super) fn kind() -> Kind {
+    Kind::new("pattern", "Scores each cell by the lines it makes and blocks, one move deep", |options| {
+        Ok(Scorer {
+            blend: Blend::new(options.number("defence", 0.0..=10.0)?.unwrap_or(DEFAULT_DEFENCE)),
+            noise: options.number("noise", 0.0..=1.0)?.unwrap_or(0.0),
+            best: Vec::new(),
+        })
+    })
+    .numeric_option("defence", "Weight of blocking, where attack is 1 (0 to 10; default 0.8)")
+    .numeric_option("noise", "Chance of a random move, unless there is a win to take or block (default 0)")
+}
+
+thread_local! {
+    /// The scores depend on the stones alone, so a thread's scorers share them. That saves memory
+    /// when there are many, and work when two of them meet.
+    static SCORES: RefCell<PatternCache<Scores>> = RefCell::new(PatternCache::new(Scores::new));
+}
+
+struct Scorer {
+    blend: Blend,
+    noise: f64,
+    best: Vec<Cell>,
+}
+
+impl Scorer {
+    /// Fills `best` with the cells to choose among, or leaves it empty for a random move.
+    fn find_best(&mut self, scores: &mut Scores, position: &Position, context: &mut Context<'_>) {
+        let (side, best) = (position.to_move(), &mut self.best);
+        if scores.has_five() {
+            scores.push_wins(side, best);
+            if best.is_empty() {
+                scores.push_wins(!side, best);
+                position.grid().turn_into_blocks(best, 0);
+            }
+            return;
+        }
+        if self.noise > 0.0 && context.rng().chance(self.noise) {
+            return;
+        }
+        match position.moves() {
+            [] => best.extend(position.rules().centre(1)),
+            _ => scores.push_best(self.blend, best),
+        }
+    }
+}
+
+impl Agent for Scorer {
+    fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
+        SCORES.with_borrow_mut(|scores| scores.prepare(rules));
+        Ok(())
+    }
+
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        self.best.clear();
+        SCORES.with_borrow_mut(|scores| self.find_best(scores.follow(position), position, context));
+        let best = context.rng().pick(&self.best).copied();
+        Ok(best.unwrap_or_else(|| position.random_move(context.rng())))
+    }
+}

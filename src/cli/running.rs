@@ -1,0 +1,183 @@
+//! What a terminal shows of a run: its plan, its progress and its results.
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use super::console;
+use super::flags::PrintFlags;
+use super::interrupt::{self, INTERRUPTED};
+use crate::error::Result;
+use crate::experiment::Experiment;
+use crate::gomocup::{Guard, UNTIMED_HINT, UNTIMED_LIMIT};
+use crate::report;
+use crate::run::{Observer, Plan, Publication, resume_command};
+use crate::runner::Ledger;
+use crate::store::files;
+use crate::units::{Time, counted, duration, grouped};
+
+/// Runs the checks before game 1, and says what there is to say of the plan. Any engines end with the guard.
+pub(super) fn check(plan: &Plan, print: PrintFlags) -> Result<Option<Guard>> {
+    let guard = plan.starts_engines().then(Guard::post);
+    interrupt::preparing(|halt| plan.preflight(halt))?;
+    plan.notes.iter().filter(|_| !print.quiet).for_each(console::note);
+    plan.warnings.iter().for_each(console::warning);
+    Ok(guard)
+}
+
+pub(super) fn play_and_show(plan: Plan, print: PrintFlags) -> Result<ExitCode> {
+    let publication = plan.play(interrupt::catch(), &mut Progress::new(print))?;
+    show(&publication, print)?;
+    if publication.complete {
+        return Ok(ExitCode::SUCCESS);
+    }
+    console::status(format_args!("Interrupted. Continue with: {}", resume_command(&publication.folder)));
+    Ok(ExitCode::from(INTERRUPTED))
+}
+
+pub(super) fn show(publication: &Publication, print: PrintFlags) -> Result<()> {
+    if print.json {
+        console::print(&format!("{}\n", publication.to_json()))?;
+    } else if !print.quiet {
+        let standings = report::render(&publication.standings, console::width());
+        console::print(&format!("{standings}\n{}", list_files(publication)))?;
+    }
+    publication.standings.warnings().iter().for_each(console::warning);
+    Ok(())
+}
+
+fn list_files(Publication { folder, tables, .. }: &Publication) -> String {
+    let is_there = |name: &&str| folder.join(name).exists();
+    let tables = tables.iter().map(|table| table.file).chain([files::GAMES]).filter(is_there);
+    let mut text = format!("Tables in {}: {}\n", folder.display(), tables.collect::<Vec<_>>().join(", "));
+    if is_there(&files::PAGE) {
+        text += &format!("Report with charts: {}\n", folder.join(files::PAGE).display());
+    }
+    if !files::logs(folder).is_empty() {
+        text += &format!("Engine transcripts: {}\n", folder.join(files::LOGS).display());
+    }
+    text
+}
+
+/// Puts a run's news on stderr.
+pub(super) struct Progress {
+    quiet: bool,
+    bar: ProgressBar,
+}
+
+impl Progress {
+    pub fn new(print: PrintFlags) -> Self {
+        Self { quiet: print.quiet, bar: ProgressBar::hidden() }
+    }
+}
+
+impl Observer for Progress {
+    fn note(&mut self, text: &str) {
+        console::note(text);
+    }
+
+    fn warning(&mut self, text: &str) {
+        console::warning(text);
+    }
+
+    fn started(&mut self, plan: &Plan, ledger: &Ledger) {
+        let (experiment, span) = (plan.experiment(), plan.experiment().span());
+        if !self.quiet {
+            console::status(headline(experiment, ledger.reached() - span.start, plan.threads));
+            test(experiment).into_iter().chain(clocks(experiment)).for_each(console::note);
+        }
+        let bar = match experiment.sprt {
+            // A test has no known length, so its LLR says more than a bar would.
+            Some(_) => {
+                console::styled(span.end, "{spinner} {human_pos} games, {elapsed} so far, {msg}", self.quiet)
+            }
+            None => console::bar(span.end - span.start, "games", self.quiet),
+        };
+        self.bar = bar.with_position(ledger.reached() - span.start);
+        self.bar.reset_eta();
+    }
+
+    fn progressed(&mut self, plan: &Plan, ledger: &Ledger) {
+        if let Some([lower, upper]) = plan.experiment().sprt.map(|sprt| sprt.thresholds()) {
+            self.bar.set_message(format!("LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})", ledger.test.llr));
+        }
+        self.bar.set_position(ledger.reached() - plan.experiment().span().start);
+    }
+
+    fn stopped(&mut self, games: u64, took: Duration) {
+        self.bar.finish_and_clear();
+        if !self.quiet {
+            console::status(format_args!(
+                "Played {} in {}\n",
+                counted(games, "game"),
+                duration(took.as_secs_f64())
+            ));
+        }
+    }
+}
+
+/// One line, such as `Playing 9,000 games: 3 agents on 3 boards, seed 7, 2 threads`. `played`
+/// games are behind it already.
+fn headline(experiment: &Experiment, played: u64, threads: usize) -> String {
+    let span = experiment.span();
+    format!(
+        "{} {}{}{}: {} on {}, seed {}, {}",
+        if played == 0 { "Playing".to_owned() } else { format!("Resuming after {} of", grouped(played)) },
+        if experiment.sprt.is_some() { "up to " } else { "" },
+        counted(span.end - span.start, "game"),
+        experiment.shard.map(|shard| format!(" as shard {shard}")).unwrap_or_default(),
+        counted(experiment.entrants.len() as u64, "agent"),
+        counted(experiment.boards.len() as u64, "board"),
+        experiment.seed,
+        counted(threads as u64, "thread"),
+    )
+}
+
+fn test(experiment: &Experiment) -> Option<String> {
+    let ([low, high], entrants) = (experiment.sprt?.elo, &experiment.entrants);
+    Some(format!(
+        "testing whether {} leads {} by {high} Elo or only {low}",
+        entrants[0].name, entrants[1].name
+    ))
+}
+
+/// What clocks apply, if there are any or there are engines.
+fn clocks(experiment: &Experiment) -> Vec<String> {
+    let mut groups = BTreeMap::<String, Vec<&str>>::new();
+    for entrant in &experiment.entrants {
+        let terms = match (entrant.clock.is_set(), entrant.is_engine()) {
+            (true, _) => {
+                format!("{}, and a margin of {}", &entrant.clock.to_string()[2..], Time(entrant.clock.margin))
+            }
+            (false, true) => format!(
+                "no clock: told {} a move, and forfeited only after {}",
+                Time(UNTIMED_HINT),
+                Time(UNTIMED_LIMIT)
+            ),
+            (false, false) => continue,
+        };
+        groups.entry(terms).or_default().push(&entrant.name);
+    }
+    let whose = |names: Vec<&str>| {
+        if names.len() == experiment.entrants.len() { "every agent".to_owned() } else { names.join(", ") }
+    };
+    groups.into_iter().map(|(terms, names)| format!("for {}, {terms}", whose(names))).collect()
+}
+
+/// The whole plan, for `--dry-run`.
+pub(super) fn describe_plan(plan: &Plan) -> String {
+    let (experiment, threads) = (plan.experiment(), plan.threads);
+    let mut text = headline(experiment, 0, threads).replacen("Playing", "Would play", 1) + "\n\nBoards\n";
+    for board in &experiment.boards {
+        text += &format!("  {}, openings: {}\n", board.rules, board.openings);
+    }
+    text += "Agents\n";
+    for entrant in &experiment.entrants {
+        text += &format!("  {entrant}\n");
+    }
+    let pairings = counted(experiment.pairings.len() as u64, "pairing");
+    let test = test(experiment).map(|test| format!(", {test}")).unwrap_or_default();
+    text + &format!("{pairings} of {} each{test}\n", counted(experiment.games, "game"))
+}

@@ -1,0 +1,202 @@
+//! An `[[agent]]` table, and what it means for an external engine.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU32;
+
+use serde::{Deserialize, Serialize};
+
+use super::MAX_AGENTS;
+use super::setting::{List, Text, no_decimals};
+use super::spec::Spec;
+use crate::agent::{DEFAULT_MARGIN, split_list};
+use crate::error::{Error, Result};
+use crate::gomocup::{DEFAULT_STARTUP, EngineSettings};
+use crate::referee::{Entrant, Source};
+use crate::units::{Bytes, Time};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AgentSpec {
+    #[serde(deserialize_with = "no_decimals")]
+    pub name: Option<Text>,
+    /// `kind[:key=value]…`, which only a registry can read.
+    pub spec: Option<String>,
+    /// The revision to play. Unlike `revision=` in the spec, it is no part of the agent's name.
+    pub revision: Option<u32>,
+    pub move_time: Option<Time>,
+    pub game_time: Option<Time>,
+    pub increment: Option<Time>,
+    pub time_margin: Option<Time>,
+
+    // The rest are for engines.
+    pub command: Option<CommandLine>,
+    pub dir: Option<PathBuf>,
+    pub k: Option<List<usize>>,
+    pub memory: Option<Bytes>,
+    pub pause: Option<Time>,
+    pub startup_time: Option<Time>,
+    #[serde(deserialize_with = "no_decimals", skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, Text>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub info: BTreeMap<String, Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a command is text, or a list of texts")]
+pub(crate) enum CommandLine {
+    /// Split as a shell would split it, though no shell runs it.
+    Text(String),
+    Words(Vec<String>),
+}
+
+impl CommandLine {
+    fn words(&self) -> Result<Vec<String>> {
+        let words = match self {
+            Self::Text(text) => shell_words::split(text)
+                .map_err(|_| Error::input("the command has an unclosed quote: close it"))?,
+            Self::Words(words) => words.clone(),
+        };
+        Some(words)
+            .filter(|words| !words.is_empty())
+            .ok_or_else(|| Error::input("the command is empty: name a program"))
+    }
+}
+
+impl AgentSpec {
+    /// The tables that `--agents LIST` stands for. One too many is enough to be refused.
+    pub fn of_list(list: &str) -> Vec<Self> {
+        let table = |spec: &str| Self { spec: Some(spec.to_owned()), ..Self::default() };
+        let tables: Vec<Self> = split_list(list).take(MAX_AGENTS + 1).map(table).collect();
+        if tables.is_empty() { vec![Self::nobody()] } else { tables }
+    }
+
+    /// What an empty list stands for: no agent, but not the default ones or a config's either.
+    pub(super) fn nobody() -> Self {
+        Self { spec: Some(String::new()), ..Self::default() }
+    }
+
+    /// The table that `--engine NAME=COMMAND` stands for.
+    pub fn of_engine(text: &str) -> Result<Self> {
+        // In `python agent.py --rate=3`, the sign belongs to the command.
+        let split = text
+            .split_once('=')
+            .filter(|(name, _)| !name.split(' ').any(|word| word.len() > 1 && word.starts_with('-')));
+        let (name, command) = split.ok_or_else(|| {
+            Error::input(format!(
+                "--engine {text:?} has no name: write NAME=COMMAND, as in 'mine=python agent.py'"
+            ))
+        })?;
+        Ok(Self {
+            name: Some(Text(name.trim().to_owned())),
+            command: Some(CommandLine::Text(command.to_owned())),
+            ..Self::default()
+        })
+    }
+
+    /// Makes an engine's paths, which were relative to its config's folder, independent of it.
+    pub fn rebase(&mut self, folder: &Path) -> Result<()> {
+        let Some(mut words) = self.command.as_ref().map(CommandLine::words).transpose()? else {
+            return Ok(());
+        };
+        let dir = self.dir.as_ref().map_or_else(|| folder.to_owned(), |dir| folder.join(dir));
+        let (program, beside_config) = (Path::new(&words[0]), absolute(&folder.join(&words[0])));
+        if program.components().count() > 1 && !dir.join(program).exists() && beside_config.exists() {
+            words[0] = beside_config.to_string_lossy().into_owned();
+        }
+        (self.command, self.dir) = (Some(CommandLine::Words(words)), Some(dir));
+        Ok(())
+    }
+
+    pub fn is_engine(&self) -> bool {
+        self.command.is_some()
+    }
+
+    pub(super) fn has_engine_keys(&self) -> bool {
+        let Self { dir, k, memory, pause, startup_time, env, info, .. } = self;
+        dir.is_some()
+            || k.is_some()
+            || memory.is_some()
+            || pause.or(*startup_time).is_some()
+            || env.len() + info.len() > 0
+    }
+
+    /// This table, less the parts of its own clock that `flags` set for everyone.
+    pub(super) fn yield_clocks(self, flags: &Spec) -> Self {
+        let unless = |own: Option<Time>, flag: Option<Time>| own.filter(|_| flag.is_none());
+        Self {
+            move_time: unless(self.move_time, flags.move_time),
+            game_time: unless(self.game_time, flags.game_time),
+            increment: unless(self.increment, flags.increment),
+            time_margin: unless(self.time_margin, flags.time_margin),
+            startup_time: unless(self.startup_time, flags.startup_time),
+            ..self
+        }
+    }
+
+    /// `startup` is the experiment's start-up limit, for an engine with none of its own.
+    pub(super) fn engine_settings(
+        &self,
+        command: &CommandLine,
+        startup: Option<Time>,
+    ) -> Result<EngineSettings> {
+        let is_one_word = |text: &str| !text.is_empty() && !text.contains(char::is_whitespace);
+        if let Some((key, _)) =
+            self.info.iter().find(|(key, value)| !is_one_word(key) || value.0.contains(char::is_control))
+        {
+            return Err(Error::input(format!(
+                "info {key:?} would not be one line of the protocol: use a one-word key and a one-line value"
+            )));
+        }
+        let texts = |table: &BTreeMap<String, Text>, key: fn(&str) -> String| {
+            table.iter().map(|(name, value)| (key(name), value.0.clone())).collect()
+        };
+        Ok(EngineSettings {
+            command: command.words()?,
+            dir: absolute(self.dir.as_deref().unwrap_or(Path::new(""))),
+            env: texts(&self.env, str::to_owned),
+            info: texts(&self.info, str::to_lowercase),
+            memory: self.memory.map(|Bytes(bytes)| bytes),
+            pause: self.pause.map(|Time(pause)| pause),
+            startup: self.startup_time.or(startup).map_or(DEFAULT_STARTUP, |Time(time)| time),
+            ks: self.k.clone().map_or(vec![5], |List(ks)| ks),
+            failed_starts: AtomicU32::new(0),
+        })
+    }
+}
+
+/// The table that resolves to this entrant.
+impl From<&Entrant> for AgentSpec {
+    fn from(entrant: &Entrant) -> Self {
+        let (clock, spec) = (entrant.clock, entrant.spec());
+        let table = Self {
+            name: Some(Text(entrant.name.clone())),
+            spec: spec.map(|(spec, _)| spec.to_owned()),
+            revision: spec.and_then(|(_, revision)| revision),
+            move_time: clock.move_time.map(Time),
+            game_time: clock.game_time.map(Time),
+            increment: (!clock.increment.is_zero()).then_some(Time(clock.increment)),
+            time_margin: (clock.is_set() || clock.margin != DEFAULT_MARGIN).then_some(Time(clock.margin)),
+            ..Self::default()
+        };
+        let Source::Engine(engine) = &entrant.source else { return table };
+        let texts = |values: &BTreeMap<String, String>| {
+            values.iter().map(|(key, value)| (key.clone(), Text(value.clone()))).collect()
+        };
+        Self {
+            command: Some(CommandLine::Words(engine.command.clone())),
+            dir: Some(engine.dir.to_string_lossy().into_owned().into()),
+            k: Some(List(engine.ks.clone())),
+            memory: engine.memory.map(Bytes),
+            pause: engine.pause.map(Time),
+            startup_time: Some(Time(engine.startup)),
+            env: texts(&engine.env),
+            info: texts(&engine.info),
+            ..table
+        }
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()).components().collect()
+}

@@ -1,0 +1,167 @@
+//! What is to be played: the settings that ask for it, checked once, and the order of its games.
+
+#[macro_use]
+mod setting;
+mod agent_spec;
+mod config;
+mod identity;
+mod manifest;
+mod resolve;
+mod schedule;
+mod spec;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::board::{Rules, mix, mix_text};
+use crate::formats::RowFormat;
+use crate::openings::{BookFile, Openings};
+use crate::referee::Entrant;
+use crate::stats::Sprt;
+
+pub(crate) use agent_spec::AgentSpec;
+pub(crate) use config::{Config, Output};
+pub(crate) use identity::agent_identity;
+pub(crate) use manifest::Manifest;
+pub(crate) use resolve::{Notices, check_is_among, seed_or_random, threads_or_cores};
+pub(crate) use schedule::{Shard, Slot};
+pub(crate) use setting::{List, Text, read_flag};
+pub(crate) use spec::Spec;
+
+// The largest experiment, whether it is played or imported. `docs/limits.md` lists these.
+pub(crate) const MAX_AGENTS: usize = 1000;
+/// Enough for every square board, with every k, under every rule.
+pub(crate) const MAX_BOARDS: usize = 4096;
+pub(crate) const MAX_PAIRINGS: usize = 500_000;
+/// For each pairing.
+pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;
+pub(super) const MAX_THREADS: u64 = 1024;
+
+/// Everything that decides a tournament's games, checked and with no default left open.
+#[derive(Clone, Debug)]
+pub(crate) struct Experiment {
+    pub seed: u64,
+    /// For each pairing. Always even.
+    pub games: u64,
+    pub boards: Vec<Board>,
+    pub entrants: Vec<Arc<Entrant>>,
+    pub gauntlet: Option<String>,
+    pub max_plies: Option<usize>,
+    /// A test of the first entrant against the second.
+    pub sprt: Option<Sprt>,
+    pub shard: Option<Shard>,
+    /// In schedule order.
+    pub pairings: Vec<Pairing>,
+}
+
+/// Rules, and where the games under them start.
+#[derive(Clone, Debug)]
+pub(crate) struct Board {
+    pub rules: Rules,
+    pub openings: Openings,
+}
+
+/// Two entrants on one board.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pairing {
+    pub board: usize,
+    /// The entrant in each seat. Seat 0 has the name that sorts first, and is black in odd games.
+    pub seats: [usize; 2],
+    key: u64,
+}
+
+impl Pairing {
+    /// Every pairing of the entrants on every board, or only those of `gauntlet`.
+    pub fn all(boards: &[Board], entrants: &[Entrant], gauntlet: Option<&str>, seed: u64) -> Vec<Self> {
+        let name = |entrant: usize| entrants[entrant].name.as_str();
+        let duos = (0..entrants.len()).flat_map(|i| (i + 1..entrants.len()).map(move |j| [i, j]));
+        let duos = duos.filter(|duo| gauntlet.is_none_or(|wanted| duo.map(name).contains(&wanted)));
+        let pairing = |board: usize, mut seats: [usize; 2]| {
+            seats.sort_by_key(|&entrant| name(entrant));
+            // Names, not places in the list, so that adding an agent changes no other games.
+            Self {
+                board,
+                seats,
+                key: seats.map(name).into_iter().fold(boards[board].rules.seeded_key(seed), mix_text),
+            }
+        };
+        (0..boards.len()).flat_map(|board| duos.clone().map(move |duo| pairing(board, duo))).collect()
+    }
+
+    /// The seed of the game with this number.
+    #[inline]
+    pub fn seed(&self, game: u64) -> u64 {
+        mix(self.key, game)
+    }
+}
+
+impl Experiment {
+    /// The indices of the games to play.
+    pub fn span(&self) -> Range<u64> {
+        let pairs = self.games / 2 * self.pairings.len() as u64;
+        let Range { start, end } = self.shard.map_or(0..pairs, |shard| shard.part_of(pairs));
+        2 * start..2 * end
+    }
+
+    /// The files of its books, each once.
+    pub fn books(&self) -> Vec<&BookFile> {
+        let mut files: Vec<&BookFile> =
+            self.boards.iter().filter_map(|board| Some(&*board.openings.book()?.file)).collect();
+        files.sort_by_key(|file| file.number);
+        files.dedup_by_key(|file| file.number);
+        files
+    }
+
+    /// How many of a pairing's pairs come before the game at `index`.
+    pub fn pairs_before(&self, index: u64, pairing: usize) -> u64 {
+        (index / 2).saturating_sub(pairing as u64).div_ceil(self.pairings.len() as u64)
+    }
+
+    pub fn slot(&self, index: u64) -> Slot {
+        Slot::at(index, self.pairings.len())
+    }
+
+    #[inline]
+    pub fn seated(&self, pairing: &Pairing) -> [&Entrant; 2] {
+        pairing.seats.map(|entrant| &*self.entrants[entrant])
+    }
+
+    /// Whether a pairing's repeated games leave its interval sound.
+    pub fn repeats_are_sound(&self, pairing: &Pairing) -> bool {
+        self.boards[pairing.board].openings.book().is_some()
+            || self.seated(pairing).iter().any(|entrant| entrant.is_uniform())
+    }
+
+    pub fn has_engines(&self) -> bool {
+        self.entrants.iter().any(|entrant| entrant.is_engine())
+    }
+
+    /// A file name for the game at `index`, such as `game-7-15x15-k5-freestyle-3-mine-v-pattern`.
+    /// The pairing's number keeps it unique whatever becomes of the names.
+    pub fn game_label(&self, index: u64) -> String {
+        let (slot, tame) = (self.slot(index), |c: char| if c.is_ascii_alphanumeric() { c } else { '_' });
+        let pairing = &self.pairings[slot.pairing];
+        let names =
+            self.seated(pairing).map(|entrant| entrant.name.chars().take(40).map(tame).collect::<String>());
+        let board = self.boards[pairing.board].rules.label();
+        format!(
+            "game-{}-{board}-{}-{}-v-{}",
+            slot.game(),
+            slot.pairing + 1,
+            names[slot.leg],
+            names[1 - slot.leg]
+        )
+    }
+
+    /// How `games.csv` writes each pairing's first and second leg.
+    pub fn row_formats(&self) -> Vec<[RowFormat; 2]> {
+        let formats = self.pairings.iter().map(|pairing| {
+            let (rules, [first, second]) = (self.boards[pairing.board].rules, self.seated(pairing));
+            [
+                RowFormat::new(rules, &first.name, &second.name),
+                RowFormat::new(rules, &second.name, &first.name),
+            ]
+        });
+        formats.collect()
+    }
+}

@@ -1,0 +1,204 @@
+//! Games as rows of a table: writing `games.csv`, and reading it or any table with `black`, `white` and `result`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::field::guard;
+use super::game::{GameRecord, PartialRules};
+use super::notation::parse_cells;
+use super::spreadsheet::{Column, CsvReader};
+use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Rules};
+use crate::error::{Result, excerpt};
+
+pub(crate) const GAMES_HEADER: &str =
+    "rows,cols,k,rule,game,black,white,result,reason,plies,opening_plies,moves\n";
+
+/// Each cell's name and a space, padded to a word whose last byte is their length.
+static NAMES: LazyLock<[[u8; 8]; MAX_CELLS]> = LazyLock::new(|| {
+    std::array::from_fn(|index| {
+        let name = format!("{} ", Cell::from_index(index));
+        let mut padded = [name.len() as u8; 8];
+        padded[..name.len()].copy_from_slice(name.as_bytes());
+        padded
+    })
+});
+
+/// The fixed part of the rows for one board and one seating.
+pub(crate) struct RowFormat {
+    board: String,
+    players: Vec<u8>,
+}
+
+impl RowFormat {
+    pub fn new(rules: Rules, black: &str, white: &str) -> Self {
+        let mut players = csv::WriterBuilder::new().buffer_capacity(64).from_writer(Vec::new());
+        players.write_record(["", &guard(black), &guard(white), ""]).expect("memory takes any write");
+        let mut players = players.into_inner().expect("memory takes any write");
+        players.pop();
+        Self { board: format!("{},{},{},{},", rules.rows(), rules.cols(), rules.k(), rules.rule()), players }
+    }
+
+    /// Appends one game's row.
+    #[inline]
+    pub fn write(
+        &self,
+        out: &mut Vec<u8>,
+        game: u64,
+        outcome: Outcome,
+        opening_plies: usize,
+        moves: &[Cell],
+    ) {
+        let mut digits = itoa::Buffer::new();
+        out.extend_from_slice(self.board.as_bytes());
+        out.extend_from_slice(digits.format(game).as_bytes());
+        out.extend_from_slice(&self.players);
+        let mut field = |text: &str| {
+            out.extend_from_slice(text.as_bytes());
+            out.push(b',');
+        };
+        field(outcome.result());
+        field(outcome.reason().name());
+        field(digits.format(moves.len()));
+        field(digits.format(opening_plies));
+
+        let (names, mut end) = (&*NAMES, out.len());
+        out.resize(end + 5 * moves.len() + 8, 0);
+        let bytes = out.as_mut_slice();
+        for cell in moves {
+            let name = &names[cell.index()];
+            bytes[end..end + 8].copy_from_slice(name);
+            end += usize::from(name[7]);
+        }
+        out.truncate(end - usize::from(!moves.is_empty()));
+        out.push(b'\n');
+    }
+}
+
+pub(crate) const GAME_COLUMNS: [&str; 3] = ["black", "white", "result"];
+
+pub(crate) struct GameTable {
+    pub sheet: CsvReader,
+    board: [Option<Column>; 5],
+    players: [Option<Column>; 2],
+    result: Option<Column>,
+    reason: Option<Column>,
+    game: Option<Column>,
+    plies: Option<Column>,
+    opening_plies: Option<Column>,
+    moves: Option<Column>,
+}
+
+impl GameTable {
+    pub fn new(sheet: CsvReader) -> Result<Self> {
+        let [result, reason, game, plies, opening_plies, moves] =
+            sheet.columns(["result", "reason", "game", "plies", "opening_plies", "moves"])?;
+        let (board, players) = (sheet.board_columns()?, sheet.columns(["black", "white"])?);
+        Ok(Self { sheet, board, players, result, reason, game, plies, opening_plies, moves })
+    }
+
+    /// Opens a table that must have the games' moves.
+    pub fn with_moves(path: &Path) -> Result<Self> {
+        Self::new(CsvReader::open(path, &[&[&GAME_COLUMNS[..], &["moves"]].concat()])?.0)
+    }
+
+    /// Replaces `key` with bytes that are the same for rows of one board and seating.
+    #[inline]
+    pub fn seating_key(&self, key: &mut Vec<u8>) {
+        key.clear();
+        for &column in self.board.iter().chain(&self.players) {
+            key.extend_from_slice(self.sheet.bytes(column));
+            key.push(0);
+        }
+    }
+
+    pub fn board(&self) -> Result<PartialRules> {
+        self.sheet.board(self.board)
+    }
+
+    /// Black's name and white's.
+    pub fn players(&self) -> Result<[String; 2]> {
+        Ok([self.sheet.name(self.players[0])?, self.sheet.name(self.players[1])?])
+    }
+
+    #[inline]
+    pub fn outcome(&self) -> Result<Outcome> {
+        let result = self.sheet.text(self.result);
+        let winner = Outcome::winner_named(result).or_else(|| match result.to_lowercase().as_str() {
+            "b" => Outcome::winner_named("black"),
+            "w" => Outcome::winner_named("white"),
+            "d" | "tie" | "1/2-1/2" => Some(None),
+            _ => None,
+        });
+        let winner = winner.ok_or_else(|| {
+            let doubt = if result.contains(['0', '1']) {
+                ", as tools differ on which side a score puts first"
+            } else {
+                ""
+            };
+            let result = excerpt(result);
+            self.sheet.error(format!("result is {result:?}: write black, white or draw{doubt}"))
+        })?;
+        // Another tool's reasons are in its own words.
+        Ok(Outcome::new(winner, Reason::named(self.sheet.text(self.reason)).unwrap_or(Reason::Recorded)))
+    }
+
+    /// The game's number within its pairing. Other tools' labels are passed over.
+    pub fn number(&self) -> Option<u64> {
+        self.sheet.count(self.game).ok().flatten()
+    }
+
+    pub fn plies(&self) -> Result<Option<u64>> {
+        self.sheet.count(self.plies)
+    }
+
+    pub fn opening_plies(&self) -> Result<Option<u64>> {
+        self.sheet.count(self.opening_plies)
+    }
+
+    /// The current row as a whole game. Its result may be blank.
+    pub fn record(&self) -> Result<GameRecord> {
+        let mut moves = Vec::new();
+        self.moves(&mut moves)?;
+        if let Some(plies) = self.plies()?.filter(|&plies| plies != moves.len() as u64) {
+            return Err(self.sheet.error(format!(
+                "plies is {plies} but there are {} moves, so the row may be cut short: mend or remove it",
+                moves.len()
+            )));
+        }
+        Ok(GameRecord {
+            line: self.sheet.line(),
+            board: self.board()?,
+            players: self.players()?.map(Some),
+            opening_plies: self.opening_plies()?.unwrap_or(0).min(moves.len() as u64) as usize,
+            number: self.number(),
+            recorded: (!self.sheet.bytes(self.result).is_empty()).then(|| self.outcome()).transpose()?,
+            moves,
+            ..GameRecord::default()
+        })
+    }
+
+    /// Reads the moves into `moves`, and says whether the table has any.
+    #[inline]
+    pub fn moves(&self, moves: &mut Vec<Cell>) -> Result<bool> {
+        parse_cells(self.sheet.text(self.moves), moves).map_err(|error| self.sheet.error(error))?;
+        Ok(self.moves.is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::board::naive::freestyle;
+    use crate::board::{Reason, Side};
+
+    #[test]
+    fn rows_are_quoted_csv() {
+        let (format, mut out) = (RowFormat::new(freestyle(32, 32, 5), "a,\"b\"", "=c"), Vec::new());
+        format.write(&mut out, 7, Outcome::FULL, 1, &[Cell::at(0, 0), Cell::at(31, 31)]);
+        format.write(&mut out, 8, Outcome::forfeit(Side::Black, Reason::Crash), 0, &[]);
+        let expected = "32,32,5,freestyle,7,\"a,\"\"b\"\"\",'=c,draw,full,2,1,a1 af32\n\
+                        32,32,5,freestyle,8,\"a,\"\"b\"\"\",'=c,white,crash,0,0,\n";
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+}

@@ -1,0 +1,153 @@
+//! Text files as people save them, in any encoding and with any kind of line end. This is the one
+//! place where a file's bytes become text.
+
+use std::fs::File;
+use std::io::{self, BufRead, Cursor, Read};
+use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::error::{Error, Result};
+
+const BLOCK_BYTES: u64 = 8 << 10;
+
+/// Bytes as UTF-8. A byte-order mark names their encoding, and otherwise chardetng does from their start.
+fn decoded(mut bytes: impl Read + 'static) -> io::Result<Box<dyn Read>> {
+    let (mut start, mut detector) = (Vec::new(), EncodingDetector::new(Iso2022JpDetection::Deny));
+    let length = bytes.by_ref().take(2 * BLOCK_BYTES).read_to_end(&mut start)?;
+    detector.feed(&start, (length as u64) < 2 * BLOCK_BYTES);
+    // A western domain has it prefer Windows-1252, which Excel saves, to the other Latin encodings.
+    let encoding = detector.guess(Some(b"uk"), Utf8Detection::Allow);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(Box::new(decoder.encoding(Some(encoding)).bom_override(true).build(Cursor::new(start).chain(bytes))))
+}
+
+/// A file as UTF-8. ASCII is the same in every encoding, and a table may have gigabytes of it before
+/// its first accent, so decoding begins with the first block that has anything else.
+pub(super) struct TextFile {
+    ascii: Cursor<Vec<u8>>,
+    rest: Box<dyn Read>,
+    is_decoding: bool,
+}
+
+impl TextFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self { ascii: Cursor::default(), rest: Box::new(File::open(path)?), is_decoding: false })
+    }
+}
+
+impl Read for TextFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.is_decoding && self.ascii.fill_buf()?.is_empty() {
+            let mut block = Vec::with_capacity(BLOCK_BYTES as usize);
+            self.rest.by_ref().take(BLOCK_BYTES).read_to_end(&mut block)?;
+            self.is_decoding = !block.is_ascii();
+            match self.is_decoding {
+                true => {
+                    self.rest = decoded(
+                        Cursor::new(block).chain(std::mem::replace(&mut self.rest, Box::new(io::empty()))),
+                    )?
+                }
+                false => self.ascii = Cursor::new(block),
+            }
+        }
+        if self.is_decoding { self.rest.read(buffer) } else { self.ascii.read(buffer) }
+    }
+}
+
+/// A whole file of at most `limit_mb` megabytes, with every line ending in a plain line feed.
+pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<String> {
+    let (limit, unreadable) = (limit_mb << 20, |error| Error::reading(path, &error));
+    if path.metadata().map_err(unreadable)?.len() > limit {
+        return Err(too_large(path, limit_mb));
+    }
+    let (mut file, mut bytes) = (TextFile::open(path).map_err(unreadable)?, Vec::new());
+    // A pipe or a device has no length to check beforehand.
+    while let length @ 1.. = file.by_ref().take(1 << 20).read_to_end(&mut bytes).map_err(unreadable)? {
+        if bytes[bytes.len() - length..].contains(&0) {
+            return Err(not_text(path));
+        } else if bytes.len() as u64 > limit {
+            return Err(too_large(path, limit_mb));
+        }
+    }
+    // DOS editors end a file with Ctrl-Z.
+    bytes.pop_if(|byte| *byte == 0x1a);
+    let text = String::from_utf8(bytes).expect("it has been decoded");
+    Ok(if text.contains('\r') {
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    })
+}
+
+/// The next line of a pipe, cut to `most` bytes, or `None` at its end.
+pub(crate) fn read_line(source: &mut impl BufRead, most: u64) -> io::Result<Option<String>> {
+    let mut line = Vec::new();
+    source.by_ref().take(most).read_until(b'\n', &mut line)?;
+    if line.len() as u64 == most && !line.ends_with(b"\n") {
+        source.skip_until(b'\n')?;
+    }
+    Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
+}
+
+/// The text with a space for each control character.
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// A path as a shell would need it typed.
+pub(crate) fn shell_path(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
+    shell_words::quote(&text).into_owned()
+}
+
+pub(super) fn too_large(path: &Path, limit_mb: u64) -> Error {
+    Error::input(format!(
+        "{} is over the limit of {limit_mb} MB: check that it is the right file",
+        path.display()
+    ))
+}
+
+pub(crate) fn not_text(path: &Path) -> Error {
+    Error::input(format!("{} is not a text file: save it as plain text or CSV", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn every_saved_form_reads_as_the_same_text() {
+        let utf16 =
+            |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        let folder = tempfile::tempdir().unwrap();
+        for bytes in [
+            "café\nb\n".as_bytes().to_vec(),
+            "\u{feff}café\r\nb\r\n".as_bytes().to_vec(),
+            b"caf\xe9\rb\r\x1a".to_vec(),
+            utf16("\u{feff}café\r\nb\r\n", u16::to_le_bytes),
+            utf16("\u{feff}café\nb\n", u16::to_be_bytes),
+        ] {
+            let path = folder.path().join("file");
+            std::fs::write(&path, &bytes).unwrap();
+            assert_eq!(read(&path, 1).unwrap(), "café\nb\n", "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn an_accent_reads_rightly_however_late_it_comes() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for name in ["naïve", "µ-net", "Hélène", "Größe v Käärme", "é"] {
+            for before in [0, BLOCK_BYTES - 3, BLOCK_BYTES - 1, 99 * BLOCK_BYTES] {
+                let text = format!("{}{name},b\n", "\n".repeat(before as usize));
+                for encoding in [encoding_rs::UTF_8, encoding_rs::WINDOWS_1252] {
+                    std::fs::write(&file, encoding.encode(&text).0).unwrap();
+                    assert_eq!(read(file.path(), 1).unwrap().trim_start(), text.trim_start(), "{before}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `balanced:N`: random openings that a search finds near even.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::random::scatter;
+use crate::agent::{Agent, Context, Evaluation, PER_LOGIT, Registry};
+use crate::board::{Cell, Position, Stream};
+use crate::error::{Error, Result};
+use crate::formats::replay;
+
+pub(super) const REVISION: u32 = 1;
+/// The side of the square that the stones fall on. Wider than for `random:N`: the first mover's edge takes some stray stones to cancel.
+const WIDTH: usize = 11;
+/// The agents that judge a candidate in turn, and the largest lead that passes each, in log-odds. A
+/// small search spares the large one most candidates. Other judges would be another revision.
+const JUDGES: [(&str, f32); 3] = [
+    ("expert:revision=1:nodes=200", 0.7),
+    ("expert:revision=1:nodes=2k", 0.5),
+    ("expert:revision=1:nodes=16k", 0.4),
+];
+/// After this many candidates, the most even one that no search found to be won will do.
+const PATIENCE: usize = 200;
+const ATTEMPTS: usize = 3000;
+const CACHED: usize = 256;
+
+/// An opening, and the seed that it came from.
+type Cached = Mutex<Option<(u64, Vec<Cell>)>>;
+
+#[derive(Debug)]
+pub(crate) struct Balanced {
+    pub plies: usize,
+    /// Recent openings. Every pairing and thread wants the same ones at about the same time.
+    cache: Vec<Cached>,
+}
+
+impl Balanced {
+    pub(super) fn new(plies: usize) -> Self {
+        Self { plies, cache: (0..CACHED).map(|_| Mutex::new(None)).collect() }
+    }
+
+    pub(super) fn deal(&self, seed: u64, position: &mut Position) -> Result<()> {
+        let mut slot = self.cache[seed as usize % CACHED].lock().unwrap_or_else(PoisonError::into_inner);
+        let moves = match slot.take().filter(|(cached, _)| *cached == seed) {
+            Some((_, moves)) => moves,
+            None => self.generate(&mut Stream::new(seed), position)?,
+        };
+        replay(&slot.insert((seed, moves)).1, position)
+    }
+
+    fn generate(&self, stream: &mut Stream, position: &mut Position) -> Result<Vec<Cell>> {
+        let (registry, mut best) = (Registry::default(), None::<(f32, Vec<Cell>)>);
+        let mut judges = JUDGES.iter().map(|(spec, _)| registry.build(spec)).collect::<Result<Vec<_>>>()?;
+        for attempt in 0..ATTEMPTS {
+            scatter(self.plies, WIDTH, stream, position)?;
+            match imbalance(&mut judges, position) {
+                Some(0.0) => return Ok(position.moves().to_vec()),
+                Some(excess) if best.as_ref().is_none_or(|(least, _)| excess < *least) => {
+                    best = Some((excess, position.moves().to_vec()));
+                }
+                _ => {}
+            }
+            if let Some((_, moves)) = best.take_if(|_| attempt >= PATIENCE) {
+                return Ok(moves);
+            }
+        }
+        let (plies, rules) = (self.plies, position.rules());
+        Err(Error::input(format!(
+            "every opening of {plies} stones on {rules} is won by force: use other plies, or random openings"
+        )))
+    }
+}
+
+/// The lead found by the first judge that rejects a position: 0 if none does, and `None` if it is won.
+fn imbalance(judges: &mut [Box<dyn Agent>], position: &Position) -> Option<f32> {
+    for (judge, (_, margin)) in judges.iter_mut().zip(JUDGES) {
+        let mut stream = Stream::new(0);
+        let mut context = Context::new(&mut stream);
+        judge.new_game(position.rules(), 0).and_then(|()| judge.choose(position, &mut context)).ok()?;
+        let Evaluation::Estimate(value) = context.search_info?.evaluation else { return None };
+        let lead = (value as f32 / PER_LOGIT).abs();
+        if lead > margin {
+            return Some(lead);
+        }
+    }
+    Some(0.0)
+}

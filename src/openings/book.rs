@@ -1,0 +1,105 @@
+//! A book, shuffled once and dealt in turn.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::board::{Cell, Rules, Stream, fingerprint, mix};
+use crate::error::{Error, Result};
+use crate::formats::{Book, MAX_BOOK_MB, text};
+
+/// The revision of the order in which a book is dealt.
+pub(super) const REVISION: u32 = 1;
+/// A larger book's openings share this many clusters. That is still a sound basis for errors,
+/// and keeps tallies small.
+pub(crate) const MAX_CLUSTERS: u64 = 4096;
+
+/// The text of a book, which a run folder keeps a copy of.
+#[derive(Debug)]
+pub(crate) struct BookFile {
+    pub path: PathBuf,
+    pub text: String,
+    /// From 1, among the experiment's books.
+    pub number: usize,
+}
+
+impl BookFile {
+    pub fn copy_name(&self) -> String {
+        format!("run-book-{}.txt", self.number)
+    }
+}
+
+pub(crate) fn is_book_copy(name: &str) -> bool {
+    name.strip_prefix("run-book-")
+        .and_then(|rest| rest.strip_suffix(".txt"))
+        .is_some_and(|n| n.parse::<usize>().is_ok())
+}
+
+/// The books read so far, so that boards can share one.
+#[derive(Default)]
+pub(crate) struct BookCache(Vec<Arc<BookFile>>);
+
+impl BookCache {
+    pub(super) fn get(&mut self, path: &Path) -> Result<Arc<BookFile>> {
+        if let Some(file) = self.0.iter().find(|file| file.path == path) {
+            return Ok(Arc::clone(file));
+        }
+        if !path.exists() {
+            let remedy = match path.file_name().is_some_and(|name| is_book_copy(&name.to_string_lossy())) {
+                true => "it is the run's copy of its book, so put it back or copy the book there",
+                false => "use auto, empty, random:PLIES, balanced:PLIES or the path of a book",
+            };
+            return Err(Error::input(format!(
+                "--openings {}: there is no such file; {remedy}",
+                path.display()
+            )));
+        }
+        let file = BookFile {
+            path: path.to_owned(),
+            text: text::read(path, MAX_BOOK_MB)?,
+            number: self.0.len() + 1,
+        };
+        self.0.push(Arc::new(file));
+        Ok(Arc::clone(&self.0[self.0.len() - 1]))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct ShuffledBook {
+    pub file: Arc<BookFile>,
+    pub book: Book,
+    order: Vec<u32>,
+}
+
+impl ShuffledBook {
+    pub(super) fn new(file: Arc<BookFile>, rules: Rules, key: u64) -> Result<Self> {
+        let book = Book::parse(&file.text, rules).map_err(|error| error.at(file.path.display()))?;
+        let (mut order, mut stream): (Vec<u32>, _) = ((0..book.len() as u32).collect(), Stream::new(key));
+        for last in (1..order.len()).rev() {
+            order.swap(last, stream.below(last + 1));
+        }
+        Ok(Self { file, book, order })
+    }
+
+    pub fn len(&self) -> u64 {
+        self.order.len() as u64
+    }
+
+    /// A hash of the first few openings that it deals.
+    pub fn first_openings(&self) -> u64 {
+        (0..8).map(|pair| fingerprint(self.opening(pair))).fold(0, mix)
+    }
+
+    pub(super) fn opening(&self, pair: u64) -> &[Cell] {
+        self.book.opening(self.order[(pair % self.len()) as usize] as usize)
+    }
+
+    /// In a small book an opening is known by its moves, so that it is still one cluster when
+    /// runs with other seeds are pooled.
+    pub(super) fn cluster(&self, pair: u64) -> u64 {
+        if self.len() <= MAX_CLUSTERS {
+            fingerprint(self.opening(pair))
+        } else {
+            pair % self.len() % MAX_CLUSTERS
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Where each pair of games starts.
+
+mod balanced;
+mod book;
+mod generate;
+mod random;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::board::{Position, Rules, Stream, fingerprint, mix};
+use crate::error::{Error, Result};
+use crate::formats::replay;
+use crate::units::grouped;
+use balanced::Balanced;
+
+pub(crate) use book::{BookCache, BookFile, MAX_CLUSTERS, ShuffledBook, is_book_copy};
+pub(crate) use generate::write_book;
+
+/// The value of `--openings`. A generator's plies are `None` if they are missing or no number, which
+/// is refused once the board says how many it allows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum OpeningSpec {
+    #[default]
+    Auto,
+    Empty,
+    Random(Option<usize>),
+    Balanced(Option<usize>),
+    Book(PathBuf),
+}
+
+impl OpeningSpec {
+    /// Whether these are the openings that gomoku is played with.
+    pub fn suggests_gomoku(&self) -> bool {
+        matches!(self, Self::Balanced(_) | Self::Book(_))
+    }
+}
+
+impl FromStr for OpeningSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (word, plies) = text.split_once(':').unwrap_or((text, ""));
+        match (word.trim().to_ascii_lowercase().as_str(), plies.trim()) {
+            ("auto", "") => Ok(Self::Auto),
+            ("empty", "") => Ok(Self::Empty),
+            (kind @ ("auto" | "empty"), _) => Err(format!("{kind} takes no number: leave it out")),
+            ("random", plies) => Ok(Self::Random(plies.parse().ok())),
+            ("balanced", plies) => Ok(Self::Balanced(plies.parse().ok())),
+            _ => Ok(Self::Book(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for OpeningSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, plies) = match self {
+            Self::Auto => ("auto", &None),
+            Self::Empty => ("empty", &None),
+            Self::Random(plies) => ("random", plies),
+            Self::Balanced(plies) => ("balanced", plies),
+            Self::Book(path) => return path.display().fmt(f),
+        };
+        f.write_str(kind).and_then(|()| plies.map_or(Ok(()), |plies| write!(f, ":{plies}")))
+    }
+}
+
+/// The source of one board's openings.
+#[derive(Clone, Debug)]
+pub(crate) struct Openings {
+    generator: Generator,
+    /// The generator's revision: for a stored run, the one recorded.
+    pub revision: u32,
+    /// It comes from the seed and the board.
+    key: u64,
+}
+
+#[derive(Clone, Debug)]
+enum Generator {
+    Empty,
+    Random(usize),
+    Balanced(Arc<Balanced>),
+    Book(Arc<ShuffledBook>),
+}
+
+impl Generator {
+    /// Each revision up to this one can be played. Raise a generator's when its openings change.
+    fn newest_revision(&self) -> u32 {
+        match self {
+            Self::Empty => 1,
+            Self::Random(_) => random::REVISION,
+            Self::Balanced(_) => balanced::REVISION,
+            Self::Book(_) => book::REVISION,
+        }
+    }
+}
+
+impl Openings {
+    /// The openings of `spec`, at `revision` or else at their newest.
+    pub fn new(
+        spec: &OpeningSpec,
+        revision: Option<u32>,
+        rules: Rules,
+        seed: u64,
+        books: &mut BookCache,
+    ) -> Result<Self> {
+        let key = rules.seeded_key(seed);
+        let checked = |kind: &str, plies: Option<usize>, least: usize| {
+            plies.filter(|plies| (least..rules.area()).contains(plies)).ok_or_else(|| {
+                let most = rules.area() - 1;
+                Error::input(format!(
+                    "--openings {spec} needs from {least} to {most} plies on {rules}, as in {kind}:4"
+                ))
+            })
+        };
+        let generator = match spec {
+            // From one start, good agents replay a handful of games.
+            OpeningSpec::Auto if rules.k() >= 5 && rules.rows().min(rules.cols()) >= 7 => {
+                Generator::Random(4)
+            }
+            OpeningSpec::Auto | OpeningSpec::Empty => Generator::Empty,
+            OpeningSpec::Random(plies) => Generator::Random(checked("random", *plies, 0)?),
+            OpeningSpec::Balanced(plies) => {
+                Generator::Balanced(Arc::new(Balanced::new(checked("balanced", *plies, 1)?)))
+            }
+            OpeningSpec::Book(path) => {
+                Generator::Book(Arc::new(ShuffledBook::new(books.get(path)?, rules, key)?))
+            }
+        };
+        Ok(Self { revision: revision.unwrap_or(generator.newest_revision()), generator, key })
+    }
+
+    /// If this release lacks their revision, moves them to the newest and says so.
+    pub fn make_playable(&mut self) -> Option<String> {
+        let (then, newest) = (self.revision, self.generator.newest_revision());
+        (!(1..=newest).contains(&then)).then(|| {
+            self.revision = newest;
+            format!("the openings ({self}) were at revision {then} and are now at {newest}")
+        })
+    }
+
+    /// Turns `position` into the opening of pair number `pair`, from 0. It depends on nothing else.
+    #[inline]
+    pub fn deal(&self, pair: u64, position: &mut Position) -> Result<()> {
+        match &self.generator {
+            Generator::Empty => Ok(()),
+            Generator::Random(plies) => {
+                random::scatter(*plies, random::WIDTH, &mut Stream::new(mix(self.key, pair)), position)
+            }
+            Generator::Balanced(balanced) => balanced.deal(mix(self.key, pair), position),
+            Generator::Book(book) => replay(book.opening(pair), position),
+        }
+    }
+
+    /// The spec that gives them in a run's folder, where a book is the run's own copy.
+    pub fn stored_spec(&self) -> OpeningSpec {
+        match &self.generator {
+            Generator::Empty => OpeningSpec::Empty,
+            Generator::Random(plies) => OpeningSpec::Random(Some(*plies)),
+            Generator::Balanced(balanced) => OpeningSpec::Balanced(Some(balanced.plies)),
+            Generator::Book(book) => OpeningSpec::Book(book.file.copy_name().into()),
+        }
+    }
+
+    /// Tells sources apart, whatever their seeds and revisions. Checkpoints depend on its values.
+    pub fn digest(&self) -> u64 {
+        match &self.generator {
+            Generator::Empty => 0,
+            Generator::Random(plies) => mix(1, *plies as u64),
+            Generator::Balanced(balanced) => mix(2, balanced.plies as u64),
+            Generator::Book(dealt) => {
+                (0..dealt.book.len()).map(|i| fingerprint(dealt.book.opening(i))).fold(3, mix)
+            }
+        }
+    }
+
+    pub fn book(&self) -> Option<&ShuffledBook> {
+        if let Generator::Book(book) = &self.generator { Some(book) } else { None }
+    }
+
+    /// With a book, a number that the pairs which play one opening share.
+    #[inline]
+    pub fn cluster(&self, pair: u64) -> Option<u64> {
+        self.book().map(|book| book.cluster(pair))
+    }
+}
+
+impl fmt::Display for Openings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.book() {
+            Some(book) => write!(f, "a book of {}", grouped(book.len())),
+            None => self.stored_spec().fmt(f),
+        }
+    }
+}

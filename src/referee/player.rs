@@ -1,0 +1,137 @@
+//! One thread's instance of an entrant. An agent's panic is caught here, and costs it one game.
+
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once};
+
+use super::entrant::{Entrant, Source};
+use super::game::Game;
+use crate::agent::{Agent, AgentError};
+use crate::board::Rules;
+use crate::error::{Error, Result};
+use crate::gomocup::Engine;
+
+pub(crate) struct Player<'a> {
+    pub entrant: Arc<Entrant>,
+    instance: Instance<'a>,
+    halt: &'a AtomicBool,
+}
+
+enum Instance<'a> {
+    /// Built when first needed, and again after a panic.
+    Local(Option<Box<dyn Agent>>),
+    Engine(Box<Engine<'a>>),
+}
+
+impl<'a> Player<'a> {
+    pub fn new(entrant: &Arc<Entrant>, halt: &'a AtomicBool) -> Self {
+        silence_caught_panics();
+        let instance = match &entrant.source {
+            Source::Engine(settings) => {
+                Instance::Engine(Box::new(Engine::new(Arc::clone(settings), entrant.clock, halt)))
+            }
+            _ => Instance::Local(None),
+        };
+        Self { entrant: Arc::clone(entrant), instance, halt }
+    }
+
+    /// A player whose agent has been built, so that a bad option is refused before any game.
+    pub fn built(entrant: &Arc<Entrant>, halt: &'a AtomicBool) -> Result<Self> {
+        let mut player = Self::new(entrant, halt);
+        if let Instance::Local(agent) = &mut player.instance {
+            let failed =
+                |panic| Error::input(format!("agent {} could not be built: it {panic}", entrant.name));
+            *agent = Some(catch_panic(|| entrant.build()).map_err(failed)??);
+        }
+        Ok(player)
+    }
+
+    /// Why the player will not play this board, if it will not. A local agent's other errors are
+    /// left to cost it games.
+    pub fn refusal(&mut self, rules: Rules, seed: u64) -> Option<AgentError> {
+        match &mut self.instance {
+            Instance::Engine(engine) => engine.probe(rules).err(),
+            Instance::Local(_) => self.new_game(rules, seed).err().filter(|error| error.reason().is_none()),
+        }
+    }
+
+    pub fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        self.call(|agent| agent.new_game(rules, seed))
+    }
+
+    /// Answers for the side to move, as [`Game::answer`] says. With a `new_game` seed, it first tells
+    /// the agent that a game begins.
+    #[inline]
+    pub fn take_turn(&mut self, game: &mut Game, new_game: Option<u64>) -> Result<(), AgentError> {
+        if let Some(seed) = new_game
+            && let Err(error) = self.new_game(game.position().rules(), seed)
+        {
+            return game.answer(Err(error));
+        }
+        if let Instance::Engine(engine) = &self.instance {
+            engine.settle();
+        }
+        let (position, mut context) = game.ask(self.halt);
+        let answer = self.call(|agent| agent.choose(position, &mut context));
+        // A search that was cut short has not given the move that it would have.
+        if context.is_halted() { Err(AgentError::Interrupted) } else { game.answer(answer) }
+    }
+
+    /// Ends an engine's transcript of a game, and gives it if it is `wanted`.
+    #[inline]
+    pub fn take_transcript(&mut self, wanted: bool) -> Option<String> {
+        let Instance::Engine(engine) = &mut self.instance else { return None };
+        Some(format!("== {}\n{}", self.entrant.name, engine.take_transcript(wanted)?))
+    }
+
+    #[inline]
+    fn call<T>(
+        &mut self,
+        method: impl FnOnce(&mut dyn Agent) -> Result<T, AgentError>,
+    ) -> Result<T, AgentError> {
+        let slot = match &mut self.instance {
+            Instance::Engine(engine) => return method(engine.as_mut()),
+            Instance::Local(slot) => slot,
+        };
+        let result = catch_panic(|| match slot {
+            Some(agent) => method(agent.as_mut()),
+            None => {
+                let agent = self.entrant.build().map_err(|error| AgentError::Fatal(error.to_string()))?;
+                method(slot.insert(agent).as_mut())
+            }
+        });
+        result.unwrap_or_else(|message| {
+            // Whatever state the panic left it in must not reach the next game.
+            let _ = catch_panic(|| *slot = None);
+            Err(AgentError::Crash(message))
+        })
+    }
+}
+
+thread_local! {
+    static CATCHING: Cell<bool> = const { Cell::new(false) };
+    static CAUGHT: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Keeps the panics that [`catch_panic`] catches off the screen. Any other goes to the hook that was
+/// there before.
+pub(crate) fn silence_caught_panics() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| match CATCHING.get() {
+            true => CAUGHT.set(Some(info.to_string().replace('\n', " "))),
+            false => previous(info),
+        }));
+    });
+}
+
+/// Runs `call`, and turns a panic into its message.
+#[inline]
+pub(crate) fn catch_panic<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+    CATCHING.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(call));
+    CATCHING.set(false);
+    result.map_err(|_| CAUGHT.take().unwrap_or_else(|| "panicked".to_owned()))
+}

@@ -1,0 +1,287 @@
+//! The small tables of a run folder, and their forms as CSV and JSON.
+
+use serde_json::Value;
+
+use crate::board::{Reason, Rules};
+use crate::formats::{guard, spaced};
+use crate::grade::Grade;
+use crate::standings::{Standing, Standings, TestResult, Wdl};
+use crate::store::files;
+
+/// Every table that the results have something for.
+pub(crate) fn tables(standings: &Standings) -> Vec<DataTable> {
+    let timed =
+        standings.boards.iter().flat_map(|board| &board.ranking).any(|standing| standing.timing().moves > 0);
+    let always = [win_rates(standings), boards(standings), ratings(standings)];
+    always
+        .into_iter()
+        .chain((timed || standings.games() == 0).then(|| timing(standings)))
+        .chain(standings.test.as_ref().map(sprt))
+        .collect()
+}
+
+/// A table with the rows that `rows` gives for each agent on each board.
+fn by_agent(
+    mut table: DataTable,
+    standings: &Standings,
+    rows: impl Fn(&Standing) -> Vec<Vec<Field>>,
+) -> DataTable {
+    for board in &standings.boards {
+        board.ranking.iter().flat_map(&rows).for_each(|row| table.push(board.rules, row));
+    }
+    table
+}
+
+fn counts(wdl: Option<Wdl>) -> [Field; 3] {
+    [wdl.map(|r| r.wins), wdl.map(|r| r.draws), wdl.map(|r| r.losses)].map(Field::from)
+}
+
+fn win_rates(standings: &Standings) -> DataTable {
+    let columns = "agent,opponent,games,wins,draws,losses,win_rate,score,score_low,score_high,\
+                   wins_as_black,draws_as_black,losses_as_black,distinct_games,mean_plies";
+    by_agent(DataTable::new(files::WIN_RATES, columns), standings, |standing| {
+        let rows = standing.matchups.iter().map(|matchup| {
+            let (agent, tally) = (standing.name.as_str(), &matchup.tally);
+            let (wdl, interval) = (matchup.wdl(agent), matchup.estimate(agent).interval);
+            let games = wdl.games() as f64;
+            let mut row = vec![agent.into(), matchup.opponent(agent).into(), wdl.games().into()];
+            row.extend(counts(Some(wdl)));
+            row.extend([wdl.wins as f64 / games, wdl.score(), interval.low, interval.high].map(Field::rate));
+            row.extend(counts(tally.as_black(matchup.seat(agent))));
+            row.extend([
+                tally.distinct_games().into(),
+                tally.plies().map(|plies| Field::measure(plies as f64 / games)).into(),
+            ]);
+            row
+        });
+        rows.collect()
+    })
+}
+
+fn boards(standings: &Standings) -> DataTable {
+    let mut table = DataTable::new(files::BOARDS, "games,black_wins,white_wins,draws,mean_plies");
+    for board in &standings.boards {
+        let [black, _, white] = counts(board.black());
+        let draws: u64 = board.matchups.iter().map(|matchup| matchup.tally.wdl().draws).sum();
+        table.push(
+            board.rules,
+            [board.games().into(), black, white, draws.into(), board.mean_plies().map(Field::measure).into()],
+        );
+    }
+    table
+}
+
+fn ratings(standings: &Standings) -> DataTable {
+    let columns = "agent,games,score,elo,elo_low,elo_high,note,forbidden,illegal,timeout,crash";
+    by_agent(DataTable::new(files::RATINGS, columns), standings, |standing| {
+        let (wdl, rating) = (standing.wdl(), &standing.rating);
+        let mut row = vec![standing.name.as_str().into(), wdl.games().into(), Field::rate(wdl.score())];
+        row.extend([Some(rating.elo), rating.low, rating.high].map(|elo| elo.map(Field::measure).into()));
+        row.push(standing.note.as_str().into());
+        row.extend(
+            Reason::ALL
+                .into_iter()
+                .filter(|reason| reason.is_fault())
+                .map(|fault| standing.has_reasons().then(|| standing.losses(fault)).into()),
+        );
+        vec![row]
+    })
+}
+
+fn timing(standings: &Standings) -> DataTable {
+    by_agent(
+        DataTable::new(files::TIMING, "agent,moves,mean_move_us,max_move_us,timed_moves"),
+        standings,
+        |standing| {
+            let (timing, mean) = (standing.timing(), standing.seconds_per_move());
+            let micros = [mean.map(|seconds| seconds * 1e6), mean.map(|_| timing.slowest_nanos as f64 / 1e3)];
+            let [mean, slowest] = micros.map(|micros| micros.map(Field::measure).into());
+            vec![vec![
+                standing.name.as_str().into(),
+                standing.moves().into(),
+                mean,
+                slowest,
+                timing.moves.into(),
+            ]]
+        },
+    )
+}
+
+fn sprt(test: &TestResult) -> DataTable {
+    let columns = "agent,opponent,model,elo0,elo1,alpha,beta,ll,ld,even,wd,ww,llr,lower,upper,verdict";
+    let (mut table, sprt) = (DataTable::new(files::SPRT, columns), &test.sprt);
+    let mut row = vec![test.agent.as_str().into(), test.opponent.as_str().into(), sprt.model.name().into()];
+    row.extend([sprt.elo[0], sprt.elo[1], sprt.alpha, sprt.beta].map(|number| Field::Real(number, 9)));
+    row.extend(test.pairs.map(Field::from));
+    row.extend([test.llr(), sprt.thresholds()[0], sprt.thresholds()[1]].map(Field::rate));
+    row.push(test.verdict_name().into());
+    table.push(Some(test.board), row);
+    table
+}
+
+/// How many of each agent's mistakes are written.
+const WORST: usize = 20;
+
+/// `grades.csv` and `mistakes.csv`.
+pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [DataTable; 2] {
+    let columns =
+        "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults";
+    let (mut summary, mut worst) = (
+        DataTable::new(files::GRADES, columns),
+        DataTable::new(files::MISTAKES, "agent,blunder,missed,position,played,better"),
+    );
+    for grade in grades {
+        let mut row = vec![grade.agent.into(), grade.positions().into(), grade.blunders().into()];
+        let rate = grade.blunders().and_then(|blunders| grade.rate(blunders));
+        row.extend(
+            [rate.map(|r| r.score), rate.map(|r| r.interval.low), rate.map(|r| r.interval.high)]
+                .map(|rate| rate.map(Field::rate).into()),
+        );
+        row.extend([grade.missed_wins(), grade.missed_blocks(), grade.faults.len() as u64].map(Field::from));
+        summary.push(Some(grade.set.rules), row);
+        for (position, played, mistake) in grade.mistakes.iter().take(WORST) {
+            let blunder = mistake.blunder.map(|[had, got]| format!("{}_to_{}", had.name(), got.name()));
+            let missed = mistake.missed_win.then_some("win").or(mistake.missed_block.then_some("block"));
+            let texts = [
+                blunder.unwrap_or_default(),
+                missed.unwrap_or_default().to_owned(),
+                spaced(&position.moves),
+                spaced(played.as_slice()),
+                mistake.better.to_string(),
+            ];
+            worst.push(Some(grade.set.rules), [grade.agent.into()].into_iter().chain(texts.map(Field::Text)));
+        }
+    }
+    [summary, worst]
+}
+
+/// One cell of a table.
+#[derive(Clone, Debug)]
+pub(crate) enum Field {
+    /// Undefined or unknown.
+    Empty,
+    Whole(u64),
+    /// A number, written with at most this many decimals.
+    Real(f64, usize),
+    Text(String),
+}
+
+impl Field {
+    pub fn rate(value: f64) -> Self {
+        Self::Real(value, 6)
+    }
+
+    /// Elo, plies, microseconds and the like.
+    pub fn measure(value: f64) -> Self {
+        Self::Real(value, 4)
+    }
+
+    fn to_csv(&self) -> String {
+        match self {
+            Self::Whole(number) => number.to_string(),
+            Self::Real(number, decimals) if number.is_finite() => {
+                let digits = format!("{number:.decimals$}");
+                // One decimal stays, so that readers take the column for real numbers.
+                let kept = digits.trim_end_matches('0').len().max(digits.len() + 1 - decimals);
+                if &digits[..kept] == "-0.0" { "0.0".to_owned() } else { digits[..kept].to_owned() }
+            }
+            Self::Text(text) => guard(text).into_owned(),
+            Self::Empty | Self::Real(..) => String::new(),
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        match self {
+            Self::Text(text) => text.as_str().into(),
+            _ => self.to_csv().parse().unwrap_or(Value::Null),
+        }
+    }
+}
+
+impl From<u64> for Field {
+    fn from(number: u64) -> Self {
+        Self::Whole(number)
+    }
+}
+
+impl From<&str> for Field {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Field {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+/// A table whose first columns are the board's.
+#[derive(Clone, Debug)]
+pub(crate) struct DataTable {
+    pub file: &'static str,
+    columns: Vec<&'static str>,
+    rows: Vec<Vec<Field>>,
+}
+
+impl DataTable {
+    /// `columns` are those after the board's, with commas between them.
+    pub fn new(file: &'static str, columns: &'static str) -> Self {
+        Self {
+            file,
+            columns: ["rows", "cols", "k", "rule"].into_iter().chain(columns.split(',')).collect(),
+            rows: Vec::new(),
+        }
+    }
+
+    pub fn push(&mut self, board: Option<Rules>, fields: impl IntoIterator<Item = Field>) {
+        let numbers =
+            [Rules::rows, Rules::cols, Rules::k].map(|of| board.map(|rules| of(rules) as u64).into());
+        let rule = board.map(|rules| rules.rule().name()).into();
+        let row: Vec<Field> = numbers.into_iter().chain([rule]).chain(fields).collect();
+        debug_assert_eq!(row.len(), self.columns.len());
+        self.rows.push(row);
+    }
+
+    pub fn stem(&self) -> &'static str {
+        self.file.trim_end_matches(".csv")
+    }
+
+    pub fn to_csv(&self) -> Vec<u8> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(&self.columns).expect("memory takes any write");
+        for row in &self.rows {
+            writer.write_record(row.iter().map(Field::to_csv)).expect("memory takes any write");
+        }
+        writer.into_inner().expect("memory takes any write")
+    }
+
+    /// A list of objects, one for each row.
+    pub fn to_json(&self) -> Value {
+        let object = |row: &Vec<Field>| {
+            self.columns.iter().zip(row).map(|(&name, field)| (name, field.to_json())).collect()
+        };
+        self.rows.iter().map::<Value, _>(object).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn numbers_are_short_and_never_nan() {
+        for (number, text) in
+            [(0.5, "0.5"), (1.0, "1.0"), (100.0, "100.0"), (-1e-9, "0.0"), (2.0 / 3.0, "0.666667")]
+        {
+            assert_eq!(Field::rate(number).to_csv(), text);
+        }
+        for number in [f64::NAN, f64::INFINITY] {
+            assert_eq!(
+                (Field::rate(number).to_csv(), Field::rate(number).to_json()),
+                (String::new(), Value::Null)
+            );
+        }
+    }
+}

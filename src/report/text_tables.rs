@@ -1,0 +1,183 @@
+//! What a person reads of the results, on the screen or on the page.
+
+use crate::standings::{BoardStandings, Standing, Standings};
+use crate::stats::{Estimate, Rating, elo_of};
+use crate::units::{counted, duration, grouped};
+
+/// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
+pub(crate) struct TextTable {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub labels: usize,
+}
+
+/// A share as a percentage. Only none and all are written 0% and 100%.
+pub(crate) fn percent(share: f64) -> String {
+    let shown = if share > 0.0 && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
+    format!("{:.1}%", 100.0 * shown)
+}
+
+pub(super) fn signed(elo: f64) -> String {
+    if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }
+}
+
+pub(super) fn elo_interval(rating: &Rating) -> String {
+    match (rating.low.map(signed), rating.high.map(signed)) {
+        (Some(_), Some(_)) if rating.low == rating.high => "anchor".to_owned(),
+        (Some(low), Some(high)) => format!("{low} to {high}"),
+        (Some(low), None) => format!("at least {low}"),
+        (None, Some(high)) => format!("at most {high}"),
+        (None, None) => "unbounded".to_owned(),
+    }
+}
+
+/// A score with its interval, unless it must be `compact`.
+pub(super) fn score(Estimate { score, interval, is_wilson, .. }: Estimate, compact: bool) -> String {
+    let [low, high] = [interval.low, interval.high].map(|end| percent(end).replace('%', ""));
+    match (compact, is_wilson) {
+        (true, _) => percent(score),
+        // Wilson's interval is lopsided.
+        (false, true) => format!("{} ({low}-{high})", percent(score)),
+        (false, false) => format!("{} ±{:.1}", percent(score), (100.0 * (interval.high - score)).max(0.1)),
+    }
+}
+
+/// The line under a board's title.
+pub(super) fn subtitle(board: &BoardStandings) -> String {
+    let mut text = counted(board.games(), "game");
+    if let Some(distinct) = board.distinct_games() {
+        let exact = board.matchups.iter().all(|matchup| matchup.tally.distinct.is_exact());
+        text += &format!(" ({}{} distinct)", if exact { "" } else { "about " }, grouped(distinct));
+    }
+    text.extend(board.openings().map(|openings| format!(", openings: {openings}")));
+    text
+}
+
+pub(super) fn standings(board: &BoardStandings) -> TextTable {
+    let timed = board.ranking.iter().any(|standing| standing.seconds_per_move().is_some());
+    let header = ["#", "agent", "elo", "95% interval", "score", "wins", "draws", "losses"].into_iter();
+    let row = |(standing, rank): (&Standing, usize)| {
+        let (wdl, rating) = (standing.wdl(), &standing.rating);
+        let mut row =
+            vec![rank.to_string(), standing.name.to_owned(), signed(rating.elo), elo_interval(rating)];
+        row.push(percent(wdl.score()));
+        row.extend([wdl.wins, wdl.draws, wdl.losses].map(grouped));
+        row.extend(timed.then(|| standing.seconds_per_move().map(duration).unwrap_or_default()));
+        row
+    };
+    TextTable {
+        header: header.chain(timed.then_some("per move")).map(str::to_owned).collect(),
+        rows: board.ranking.iter().zip(1..).map(row).collect(),
+        labels: 2,
+    }
+}
+
+/// Each row's score against each column. A `compact` one numbers its columns and drops the margins.
+pub(super) fn head_to_head(board: &BoardStandings, compact: bool) -> TextTable {
+    let row = |(standing, rank): (&Standing, usize)| {
+        let (mut matchups, agent) = (standing.matchups.iter().peekable(), &standing.name);
+        let against = |other: &Standing| {
+            let matchup = matchups.next_if(|m| m.opponent(agent) == other.name);
+            matchup.map_or("-".to_owned(), |matchup| score(matchup.estimate(agent), compact))
+        };
+        [rank.to_string(), standing.name.to_owned()]
+            .into_iter()
+            .chain(board.ranking.iter().map(against))
+            .collect()
+    };
+    let label = |(other, rank): (&Standing, usize)| {
+        if compact { format!("#{rank}") } else { other.name.to_owned() }
+    };
+    let labels = board.ranking.iter().zip(1..).map(label);
+    TextTable {
+        header: [String::new(), "score against".to_owned()].into_iter().chain(labels).collect(),
+        rows: board.ranking.iter().zip(1..).map(row).collect(),
+        labels: 2,
+    }
+}
+
+/// An agent's lead in Elo with its interval, as in `+218 Elo (+184 to +254)`.
+pub(super) fn lead(Estimate { score, interval, .. }: Estimate) -> String {
+    match [score, interval.low, interval.high].map(|score| elo_of(score).map(signed)) {
+        [Some(lead), Some(low), Some(high)] => format!("{lead} Elo ({low} to {high})"),
+        [_, Some(low), _] => format!("at least {low} Elo"),
+        [_, _, high] => format!("at most {} Elo", high.unwrap_or_default()),
+    }
+}
+
+/// Between just two agents, which is stronger and by how much.
+pub(super) fn conclusion(board: &BoardStandings) -> Option<String> {
+    let ([leader, _], false) = (&board.ranking[..], board.is_self_play()) else { return None };
+    let (matchup, name) = (&leader.matchups[0], &leader.name);
+    let (opponent, wdl, estimate) = (matchup.opponent(name), matchup.wdl(name), matchup.estimate(name));
+    Some(if estimate.interval.low > 0.5 {
+        format!("{name} is stronger than {opponent}: it leads by {}", lead(estimate))
+    } else if wdl.draws == wdl.games() {
+        "no difference: every game was drawn".to_owned()
+    } else if estimate.score == 1.0 {
+        format!("no clear difference yet: {name} won every game, but there were too few to be sure")
+    } else {
+        format!("no clear difference: {name} is at {} against {opponent}", lead(estimate))
+    })
+}
+
+/// Black's wins, white's wins and the draws.
+pub(super) fn colour_shares(board: &BoardStandings) -> Option<[String; 3]> {
+    let black = board.black()?;
+    Some([black.wins, black.losses, black.draws].map(|games| percent(games as f64 / black.games() as f64)))
+}
+
+/// How the colours fared and how long games were, as far as is known.
+pub(super) fn shares(board: &BoardStandings) -> Option<String> {
+    let [wins, losses, draws] = colour_shares(board)?;
+    let length = board.mean_plies().map(|plies| format!("; {plies:.1} plies a game")).unwrap_or_default();
+    Some(format!("black wins {wins}, white wins {losses}, draws {draws}{length}"))
+}
+
+/// The ratings' notes, each after its agent's name.
+pub(super) fn notes(board: &BoardStandings) -> impl Iterator<Item = String> {
+    let noted = board.ranking.iter().filter(|standing| !["", "anchor"].contains(&standing.note.as_str()));
+    noted.map(|standing| format!("{}: {}", standing.name, standing.note))
+}
+
+/// Fewer boards than this can be compared from their own tables.
+const FEWEST_BOARDS: usize = 4;
+
+/// How the colours fared.
+pub(super) fn colours(boards: &[BoardStandings]) -> TextTable {
+    let row = |board: &BoardStandings| {
+        let mut row = vec![board.title(), board.openings().unwrap_or_default(), grouped(board.games())];
+        row.extend(colour_shares(board).unwrap_or_default());
+        row.extend(board.mean_plies().map(|plies| format!("{plies:.1}")));
+        row
+    };
+    let header = ["board", "openings", "games", "black wins", "white wins", "draws", "plies"];
+    TextTable {
+        header: header.map(str::to_owned).to_vec(),
+        rows: boards.iter().map(row).collect(),
+        labels: 2,
+    }
+}
+
+/// Whether there are enough boards for a table of [`scores`].
+pub(super) fn is_sweep(standings: &Standings) -> bool {
+    standings.boards.len() >= FEWEST_BOARDS
+}
+
+/// Each agent's score against all the others, and between just two the first one's lead. A `compact`
+/// table has the bare scores.
+pub(super) fn scores(standings: &Standings, compact: bool) -> TextTable {
+    let agents = standings.agents();
+    let leader = (agents.len() == 2 && !compact).then(|| agents[0]);
+    let row = |board: &BoardStandings| {
+        let estimate = |agent| board.standing(agent).map(|standing| standing.estimate());
+        let mut row = vec![board.title()];
+        row.extend(agents.iter().map(|agent| estimate(agent).map_or("-".to_owned(), |e| score(e, compact))));
+        row.extend(leader.and_then(estimate).map(lead));
+        row
+    };
+    let mut header = vec!["board".to_owned()];
+    header.extend(agents.iter().map(|&agent| agent.to_owned()));
+    header.extend(leader.map(|leader| format!("lead of {leader}")));
+    TextTable { header, rows: standings.boards.iter().map(row).collect(), labels: 1 }
+}

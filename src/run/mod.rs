@@ -1,0 +1,127 @@
+//! A run from start to end, for every front: starting, resuming, merging and reporting it.
+//!
+//! A front makes a [`Plan`], checks it with [`Plan::preflight`] and plays it, which gives a
+//! [`Publication`] to show. Nothing here prints: a front that wants news passes an [`Observer`].
+
+mod grading;
+mod plan;
+mod publish;
+mod report;
+mod tournament;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::experiment::Manifest;
+use crate::formats::text::shell_path;
+use crate::runner::{self, Ledger};
+use crate::standings::Crosstable;
+use crate::store::{Folder, Journal, Shards, files};
+use publish::provenance;
+
+pub use tournament::{Results, Score, Tournament};
+
+pub(crate) use grading::Grading;
+pub(crate) use plan::{Plan, Resumption};
+pub(crate) use publish::Publication;
+pub(crate) use report::report;
+
+/// Hears how a run is going.
+pub(crate) trait Observer {
+    /// Something that was done to the folder to get it ready.
+    fn note(&mut self, _text: &str) {}
+    fn warning(&mut self, _text: &str) {}
+    /// The games that the ledger lacks are about to be played.
+    fn started(&mut self, _plan: &Plan, _ledger: &Ledger) {}
+    /// Called several times a second.
+    fn progressed(&mut self, _plan: &Plan, _ledger: &Ledger) {}
+    /// The games have ended or been interrupted, and are saved.
+    fn stopped(&mut self, _games: u64, _took: Duration) {}
+}
+
+/// Hears nothing.
+impl Observer for () {}
+
+impl Plan {
+    /// Plays into the run's folder until it is complete or `halt` is set, and writes the results there.
+    pub fn play(mut self, halt: &AtomicBool, observer: &mut dyn Observer) -> Result<Publication> {
+        let (folder, mut ledger, written) = self.open_folder(observer)?;
+        let resumable = |error: Error| {
+            Error::failure(format!(
+                "{error}\nTo go on from the games so far: {}",
+                resume_command(folder.path())
+            ))
+        };
+        observer.started(&self, &ledger);
+        let (began, before) = (Instant::now(), ledger.reached());
+        let mut journal = Journal::open(&folder, &self.manifest, written).map_err(resumable)?;
+        // Any older checkpoint may speak of games that have just been cut from `games.csv`.
+        journal.save(&ledger).map_err(resumable)?;
+        let mut progress = |ledger: &Ledger| observer.progressed(&self, ledger);
+        let played =
+            runner::run(self.experiment(), &mut ledger, self.threads, &mut journal, &mut progress, halt);
+        played.and(journal.save(&ledger)).map_err(resumable)?;
+        observer.stopped(ledger.reached().saturating_sub(before), began.elapsed());
+        conclude(&self.manifest, ledger, &folder, self.warnings).map_err(resumable)
+    }
+
+    /// Plays every game, and writes nothing.
+    pub fn play_in_memory(&self) -> Result<Crosstable> {
+        let mut ledger = Ledger::new(self.experiment());
+        runner::run(
+            self.experiment(),
+            &mut ledger,
+            self.threads,
+            &mut (),
+            &mut |_| (),
+            &AtomicBool::new(false),
+        )?;
+        Ok(ledger.into_crosstable(self.experiment()))
+    }
+}
+
+/// Joins the folders of an experiment's shards into the run at `out`.
+pub(crate) fn merge(
+    shards: &[PathBuf],
+    out: &Path,
+    force: bool,
+    observer: &mut dyn Observer,
+) -> Result<Publication> {
+    if shards.is_empty() {
+        return Err(Error::input("there is nothing to merge: name the shards' folders"));
+    } else if shards.iter().any(|shard| files::is_same(shard, out)) {
+        return Err(Error::input(format!("{} is one of the shards: choose another --out", out.display())));
+    }
+    Folder::check(out, force)?;
+    let shards = Shards::check(shards)?;
+    let warning = shards.drops_games.then_some("some shards have no games.csv, so the whole run has none");
+    warning.into_iter().for_each(|warning| observer.warning(warning));
+    let folder = Folder::create(out, force)?;
+    conclude(&shards.manifest, shards.join(&folder)?, &folder, Vec::from_iter(warning.map(str::to_owned)))
+}
+
+/// Writes a run's results, and marks it finished if it is.
+fn conclude(
+    manifest: &Manifest,
+    ledger: Ledger,
+    folder: &Folder,
+    warnings: Vec<String>,
+) -> Result<Publication> {
+    let publication =
+        Publication { input_warnings: warnings, ..Publication::of_run(manifest, ledger, folder.path()) };
+    publication.write_tables()?;
+    if publication.complete {
+        // Charts can take seconds, and whoever interrupts a run wants it to stop.
+        if !manifest.output.no_report {
+            publication.write_page(&provenance(manifest, folder.path()), &[], manifest.output.png)?;
+        }
+        folder.finish()?;
+    }
+    Ok(publication)
+}
+
+pub(crate) fn resume_command(folder: &Path) -> String {
+    format!("kinarow resume {}", shell_path(folder))
+}

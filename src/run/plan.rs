@@ -1,0 +1,182 @@
+//! A run that is ready to play, new or stored, and what to beware of before it does.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use super::Observer;
+use super::publish::Publication;
+use crate::agent::Registry;
+use crate::board::{Playout, Position};
+use crate::error::{Error, Result};
+use crate::experiment::{Experiment, Manifest, Notices, Output, Spec, threads_or_cores};
+use crate::runner::{self, Ledger};
+use crate::store::{Checksum, Folder, StoredRun, files};
+use crate::units::{Count, counted};
+
+const LARGE_FILE: f64 = 1e9;
+
+pub(crate) struct Plan {
+    pub manifest: Manifest,
+    pub threads: usize,
+    /// Where the settings could not be taken quite as they were given.
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    /// False for a stored run that only has files left to write.
+    has_games: bool,
+    /// Taken when the folder is opened.
+    origin: Option<Origin>,
+}
+
+enum Origin {
+    New { out: Option<PathBuf>, force: bool },
+    Stored(Folder, Box<StoredRun>),
+}
+
+/// What a stored run needs.
+pub(crate) enum Resumption {
+    Finished(Publication),
+    Unfinished(Plan),
+}
+
+impl Plan {
+    /// A new run. Nothing is started or written yet.
+    pub fn new(spec: &Spec, output: &Output, registry: &Registry) -> Result<Self> {
+        let (experiment, Notices { notes, revised, .. }) = spec.resolve(registry)?;
+        let (manifest, threads) = (Manifest::new(experiment, output)?, threads_or_cores(spec.threads)?);
+        output.out.iter().try_for_each(|out| Folder::check(out, output.force))?;
+        let revised =
+            revised.iter().map(|change| format!("{change}, so the games will differ from the recorded ones"));
+        let warnings = revised.chain(warnings(&manifest, threads)?).collect();
+        let origin = Some(Origin::New { out: output.out.clone(), force: output.force });
+        Ok(Self { manifest, threads, notes, warnings, has_games: true, origin })
+    }
+
+    /// The rest of the run in a folder, extended to `games` for each pairing if that is given.
+    pub fn resume(
+        path: &Path,
+        games: Option<Count>,
+        threads: Option<Count>,
+        registry: &Registry,
+    ) -> Result<Resumption> {
+        StoredRun::check_is_at(path)?;
+        // A finished run needs no lock, so it may be read-only.
+        let folder = Folder::open(path);
+        let stored = StoredRun::read(path)?;
+        let mut manifest = stored.manifest.clone();
+        games.map(|games| extend(&mut manifest.experiment, games)).transpose()?;
+        // Whatever `report` has drawn since is drawn again.
+        manifest.output.no_report &= !path.join(files::PAGE).exists();
+        manifest.output.png |= files::has_pngs(path);
+        // A `games.csv` that is gone from a finished run has only been put away.
+        let lacks_rows = || path.join(files::GAMES).exists() && stored.check_games().is_err();
+        let has_games = !stored.ledger.is_complete(&manifest.experiment) || lacks_rows();
+        if !has_games && stored.is_finished() && !stored.is_recounted {
+            return Ok(Resumption::Finished(Publication::of_run(&stored.manifest, stored.ledger, path)));
+        }
+
+        let (origin, threads) = (Some(Origin::Stored(folder?, Box::new(stored))), threads_or_cores(threads)?);
+        // With only files left to write, it does not matter whether the agents can still play.
+        let manifest = if has_games { revived(manifest, registry)? } else { manifest };
+        let warnings = if has_games { warnings(&manifest, threads)? } else { Vec::new() };
+        Ok(Resumption::Unfinished(Self { manifest, threads, notes: Vec::new(), warnings, has_games, origin }))
+    }
+
+    pub fn experiment(&self) -> &Experiment {
+        &self.manifest.experiment
+    }
+
+    pub fn starts_engines(&self) -> bool {
+        self.has_games && self.experiment().has_engines()
+    }
+
+    /// Checks that every board has openings, and that every agent starts and accepts every board.
+    pub fn preflight(&self, halt: &AtomicBool) -> Result<()> {
+        if self.has_games { runner::preflight(self.experiment(), halt) } else { Ok(()) }
+    }
+
+    /// The folder, marked as under way, with the games that it has and their part of `games.csv`.
+    pub(super) fn open_folder(&mut self, observer: &mut dyn Observer) -> Result<(Folder, Ledger, Checksum)> {
+        match self.origin.take().expect("a plan is played once") {
+            Origin::New { out, force } => {
+                let folder = out.map_or_else(|| Folder::fresh("run"), |out| Folder::create(&out, force))?;
+                folder.begin(&self.manifest).map_err(Error::into_input)?;
+                Ok((folder, Ledger::new(self.experiment()), Checksum::default()))
+            }
+            Origin::Stored(folder, mut stored) => {
+                stored.mend_games()?.iter().for_each(|note| observer.note(note));
+                folder.begin(&self.manifest)?;
+                Ok((folder, stored.ledger, stored.written))
+            }
+        }
+    }
+}
+
+fn extend(experiment: &mut Experiment, games: Count) -> Result<()> {
+    let recorded = experiment.games;
+    experiment.set_games(games)?;
+    if experiment.games < recorded {
+        return Err(Error::input(format!(
+            "the run is of {} for each pairing, and --games can only extend it: give more, or leave it out",
+            counted(recorded, "game")
+        )));
+    } else if experiment.games > recorded && experiment.shard.is_some() {
+        return Err(Error::input(
+            "a shard cannot be extended, as the others would no longer fit: merge the shards, and extend the whole",
+        ));
+    }
+    Ok(())
+}
+
+/// A stored run's manifest, with agents that will play as they did.
+fn revived(Manifest { version, mut experiment, output }: Manifest, registry: &Registry) -> Result<Manifest> {
+    let revised = experiment.revive(registry)?;
+    if !revised.is_empty() {
+        return Err(Error::input(format!(
+            "cannot play on, as the new games would not match the old: {}; resume with kinarow {version}, or see the games so far with `kinarow report`",
+            revised.join("; "),
+        )));
+    }
+    Manifest::new(experiment, &output)
+}
+
+fn warnings(Manifest { experiment, output, .. }: &Manifest, threads: usize) -> Result<Vec<String>> {
+    let (mut warnings, cores) = (Vec::new(), threads_or_cores(None)?);
+    let bytes = if output.no_games { 0.0 } else { games_file_bytes(experiment) };
+    if bytes > LARGE_FILE {
+        warnings.push(format!(
+            "games.csv will take about {:.1} GB: add --no-games to keep only the tables",
+            bytes / 1e9
+        ));
+    }
+    if threads > cores
+        && experiment.entrants.iter().any(|entrant| entrant.clock.is_set() || entrant.is_engine())
+    {
+        warnings.push(format!(
+            "{threads} timed games at once on {} will starve each other and may lose on time: use --threads {}",
+            counted(cores as u64, "core"),
+            cores
+        ));
+    }
+    Ok(warnings)
+}
+
+/// An estimate of the size of `games.csv`. Random games are sampled; others seldom outlast ten
+/// plies for each stone in a line.
+fn games_file_bytes(experiment: &Experiment) -> f64 {
+    const SAMPLES: u64 = 32;
+    const ROW_OVERHEAD: usize = 46;
+    let random_plies = experiment.boards.iter().map(|board| {
+        let (start, mut playout) = (Position::new(board.rules), Playout::new(board.rules));
+        (0..SAMPLES).map(|seed| playout.play(&start, seed).1.len()).sum::<usize>() / SAMPLES as usize
+    });
+    let random_plies: Vec<usize> = random_plies.collect();
+    let row_bytes = experiment.pairings.iter().map(|pairing| {
+        let (rules, seated) = (experiment.boards[pairing.board].rules, experiment.seated(pairing));
+        let random = seated.iter().all(|entrant| entrant.is_uniform());
+        let plies = random_plies[pairing.board].min(if random { usize::MAX } else { 10 * rules.k() });
+        let per_move = 3.0 + rules.rows().saturating_sub(9) as f64 / rules.rows() as f64;
+        (ROW_OVERHEAD + seated[0].name.len() + seated[1].name.len()) as f64 + per_move * plies as f64
+    });
+    let span = experiment.span();
+    row_bytes.sum::<f64>() / experiment.pairings.len() as f64 * (span.end - span.start) as f64
+}

@@ -1,0 +1,96 @@
+//! A report of stored results: one run's again, or several inputs' pooled.
+
+use std::path::{Path, PathBuf};
+
+use super::publish::{Publication, provenance};
+use super::{Observer, resume_command};
+use crate::error::{Error, Result};
+use crate::experiment::{Output, Text, check_is_among};
+use crate::formats::text::shell_path;
+use crate::report::Provenance;
+use crate::standings::Crosstable;
+use crate::store::files::{self, is_same};
+use crate::store::{Folder, Pool, StoredRun};
+
+/// Writes the tables, charts and page of `paths`, without the games of the `excluded` agents.
+pub(crate) fn report(
+    paths: &[PathBuf],
+    excluded: &[String],
+    output: &Output,
+    observer: &mut dyn Observer,
+) -> Result<Publication> {
+    let Pool { mut results, notes, only_run, unfinished, .. } = Pool::read(paths)?;
+    notes.iter().for_each(|note| observer.warning(note));
+    if results.matchups.is_empty() && !unfinished {
+        return Err(Error::input(
+            "the shard's share is no games: merge it with the others, and report the whole",
+        ));
+    } else if results.matchups.is_empty() {
+        return Err(Error::input(format!(
+            "the run has finished no games, or has lost its {}: play them with `{}`",
+            files::CHECKPOINT,
+            resume_command(&paths[0])
+        )));
+    }
+    exclude(&mut results, excluded)?;
+    output
+        .anchor
+        .iter()
+        .try_for_each(|Text(name)| check_is_among("--anchor", name, results.names().into_iter()))?;
+
+    let in_place = only_run.as_ref().is_some_and(|run| !run.has_lost_games)
+        && excluded.is_empty()
+        && output.out.as_ref().map_or(output.anchor.is_none(), |out| is_same(out, &paths[0]));
+    let folder = match &output.out {
+        _ if in_place => Folder::open(&paths[0])?,
+        Some(out) => report_folder(out, paths, output.force)?,
+        None => Folder::fresh("report")?,
+    };
+    if unfinished && !in_place {
+        folder.mark_partial()?;
+    }
+    let manifest = only_run.map(|run| run.manifest);
+    let anchor = output.anchor.clone().or_else(|| manifest.as_ref()?.output.anchor.clone());
+    let mut publication = Publication::new(results, anchor.as_ref(), folder.path(), !unfinished);
+    let mut source = Provenance { command: command_line(paths, excluded, output), experiment: None };
+    if let Some(mut manifest) = manifest.filter(|_| excluded.is_empty()) {
+        (manifest.output.anchor, publication.seed) = (anchor, Some(manifest.experiment.seed));
+        let of_run = provenance(&manifest, &paths[0]);
+        source =
+            if output.anchor.is_some() { Provenance { command: source.command, ..of_run } } else { of_run };
+    }
+    publication.write_tables()?;
+    publication.write_page(&source, &notes, output.png || files::has_pngs(folder.path()))?;
+    Ok(Publication { input_warnings: notes, ..publication })
+}
+
+fn exclude(results: &mut Crosstable, names: &[String]) -> Result<()> {
+    names.iter().try_for_each(|name| check_is_among("--exclude", name, results.names().into_iter()))?;
+    results.matchups.retain(|matchup| !matchup.agents.iter().any(|agent| names.contains(agent)));
+    match results.matchups.is_empty() {
+        true => Err(Error::input("--exclude leaves no games to report: exclude fewer agents")),
+        false => Ok(()),
+    }
+}
+
+/// A folder for a report, which may replace an earlier report but never a run or an input.
+fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
+    let is_input = |path: &PathBuf| {
+        is_same(path, out) || files::REPORT.iter().any(|name| is_same(path, &out.join(name)))
+    };
+    if StoredRun::is_at(out) || paths.iter().any(is_input) {
+        return Err(Error::input(format!(
+            "writing to {} would replace a run's or an input's tables: choose another --out",
+            out.display()
+        )));
+    }
+    Folder::for_report(out, force)
+}
+
+fn command_line(paths: &[PathBuf], excluded: &[String], output: &Output) -> String {
+    let flag = |flag: &str, name: &str| format!("{flag}={}", shell_words::quote(name));
+    let anchor = output.anchor.iter().map(|Text(name)| flag("--anchor", name));
+    let flags = excluded.iter().map(|name| flag("--exclude", name)).chain(anchor);
+    let words: Vec<String> = paths.iter().map(|path| shell_path(path)).chain(flags).collect();
+    format!("kinarow report {}", words.join(" "))
+}

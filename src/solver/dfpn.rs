@@ -1,0 +1,262 @@
+//! Freestyle itself, in which the defender's own threats must be answered, by depth-first
+//! proof-number search: it always works where a proof or a disproof looks nearest.
+
+use super::context::ProofContext;
+use super::lines::{Cells, LiveLines, Survey};
+use super::maker_breaker::MakerBreaker;
+use crate::error::Stopped;
+
+const SALTS: [u64; 3] = [0x6174_7461, 0x6465_6665, 0x666f_7572];
+/// The nodes that the weak game gets at each of the defender's turns.
+const WEAK_NODES: u64 = 40;
+/// How much harder each move is taken to be than the one before it, until it has been tried.
+const HEAD_START: u32 = 2;
+/// The effort of what cannot be done.
+const NEVER: u32 = 1 << 30;
+
+/// Estimates of the effort for the side to move to get its way, and for the other side to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ProofNumbers {
+    own: u32,
+    other: u32,
+}
+
+impl ProofNumbers {
+    const WON: Self = Self { own: 0, other: NEVER };
+    const LOST: Self = Self { own: NEVER, other: 0 };
+
+    fn reversed(self) -> Self {
+        Self { own: self.other, other: self.own }
+    }
+
+    fn reach(self, limits: Self) -> bool {
+        self.own >= limits.own || self.other >= limits.other
+    }
+
+    fn stored(key: u64, context: &ProofContext<'_>) -> Option<Self> {
+        context.table.get(key).map(|(_, word)| Self { own: word as u32, other: (word >> 32) as u32 })
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct LinePosition<const W: usize> {
+    pub attack: LiveLines<W>,
+    pub defence: LiveLines<W>,
+    pub attacker_to_move: bool,
+}
+
+impl<const W: usize> LinePosition<W> {
+    fn attacked(&self, cell: usize) -> Self {
+        Self {
+            attack: self.attack.claimed(cell),
+            defence: self.defence.blocked(cell),
+            attacker_to_move: false,
+        }
+    }
+
+    fn defended(&self, cell: usize) -> Self {
+        Self {
+            attack: self.attack.blocked(cell),
+            defence: self.defence.claimed(cell),
+            attacker_to_move: true,
+        }
+    }
+
+    fn after(&self, cell: usize) -> Self {
+        if self.attacker_to_move { self.attacked(cell) } else { self.defended(cell) }
+    }
+
+    /// The lines of the side to move, and the other side's.
+    fn sides(&self) -> [&LiveLines<W>; 2] {
+        if self.attacker_to_move { [&self.attack, &self.defence] } else { [&self.defence, &self.attack] }
+    }
+
+    fn hash(&self) -> u64 {
+        (self.attack.hash(SALTS[0]) ^ self.defence.hash(SALTS[1])).rotate_left(self.attacker_to_move.into())
+    }
+}
+
+/// A move that has been opened, with the numbers from the side of whoever played it.
+struct Branch<const W: usize> {
+    node: LinePosition<W>,
+    key: u64,
+    numbers: ProofNumbers,
+}
+
+pub(super) struct Dfpn<const W: usize> {
+    pub maker_breaker: MakerBreaker<W>,
+    survey: Survey<W>,
+}
+
+impl<const W: usize> Dfpn<W> {
+    pub fn new() -> Self {
+        Self { maker_breaker: MakerBreaker::new(), survey: Survey::new() }
+    }
+
+    /// Whether the attacker can force a line. The side to move need not try `skipped`.
+    pub fn attacker_wins(
+        &mut self,
+        node: &LinePosition<W>,
+        skipped: Cells<W>,
+        context: &mut ProofContext<'_>,
+    ) -> Result<bool, Stopped> {
+        let numbers =
+            self.search(node, node.hash(), skipped, ProofNumbers { own: NEVER, other: NEVER }, context)?;
+        Ok((numbers == ProofNumbers::WON) == node.attacker_to_move)
+    }
+
+    /// Works on a position until one of its numbers reaches its limit.
+    fn search(
+        &mut self,
+        node: &LinePosition<W>,
+        key: u64,
+        skipped: Cells<W>,
+        limits: ProofNumbers,
+        context: &mut ProofContext<'_>,
+    ) -> Result<ProofNumbers, Stopped> {
+        context.count_node()?;
+        let ([own, other], began) = (node.sides(), context.nodes);
+        let threats = other.within(1);
+        if !own.within(1).is_empty() || (threats.is_empty() && own.fork().is_some()) {
+            return Ok(ProofNumbers::WON);
+        } else if threats.len() > 1 {
+            return Ok(ProofNumbers::LOST);
+        }
+        let known = ProofNumbers::stored(key, context);
+        let numbers = match (known, threats.iter().next()) {
+            (Some(numbers), _) if numbers.reach(limits) => return Ok(numbers),
+            (_, Some(forced)) => {
+                let next = node.after(forced);
+                self.search(&next, next.hash(), Cells::NONE, limits.reversed(), context)?.reversed()
+            }
+            (None, None) if self.wins_outright(node, context)? => ProofNumbers::WON,
+            (_, None) => {
+                let moves = self.moves(node, skipped, context)?;
+                self.try_moves(node, &moves, limits, context)?
+            }
+        };
+        context.table.put(
+            key,
+            1,
+            u64::from(numbers.own) | u64::from(numbers.other) << 32,
+            context.nodes - began,
+        );
+        Ok(numbers)
+    }
+
+    /// Whether the attacker wins by threats alone, or the defender holds by blocks alone.
+    fn wins_outright(
+        &mut self,
+        node: &LinePosition<W>,
+        context: &mut ProofContext<'_>,
+    ) -> Result<bool, Stopped> {
+        match node.attacker_to_move {
+            true => Ok(win_by_threats(node, context)?.is_some()),
+            false => Ok(context
+                .within(WEAK_NODES, |context| self.maker_breaker.breaker_to_move(&node.attack, context))
+                == Some(None)),
+        }
+    }
+
+    fn moves(
+        &mut self,
+        node: &LinePosition<W>,
+        skipped: Cells<W>,
+        context: &mut ProofContext<'_>,
+    ) -> Result<Vec<usize>, Stopped> {
+        // If passing would lose to threats alone, only a move that bears on them can help.
+        let relevant = if node.attacker_to_move { None } else { win_by_threats(node, context)? };
+        self.survey.clear();
+        self.survey.add(&node.attack);
+        self.survey.add(&node.defence);
+        let mut moves = self.survey.moves();
+        moves.retain(|&cell| (relevant.unwrap_or(Cells::ALL) - skipped).has(cell));
+        Ok(moves)
+    }
+
+    /// Opens moves heaviest first, each once the ones before it have come to look harder.
+    fn try_moves(
+        &mut self,
+        node: &LinePosition<W>,
+        moves: &[usize],
+        limits: ProofNumbers,
+        context: &mut ProofContext<'_>,
+    ) -> Result<ProofNumbers, Stopped> {
+        let mut branches: Vec<Branch<W>> = Vec::new();
+        loop {
+            let unopened = (moves.len() - branches.len()) as u32;
+            let next_effort = if unopened == 0 { NEVER } else { 1 + HEAD_START * branches.len() as u32 };
+            let (mut best, mut least, mut second, mut live, mut hardest) =
+                (None, next_effort, next_effort, unopened, unopened.min(1));
+            for (index, Branch { numbers, .. }) in branches.iter().enumerate() {
+                if numbers.own <= least {
+                    (best, second, least) = (Some(index), least, numbers.own);
+                } else {
+                    second = second.min(numbers.own);
+                }
+                live += u32::from(numbers.other > 0);
+                hardest = hardest.max(numbers.other);
+            }
+            // A sum would count a position once for each order of moves that reaches it.
+            let numbers = match least {
+                0 => ProofNumbers::WON,
+                NEVER.. => ProofNumbers::LOST,
+                _ => ProofNumbers { own: least, other: hardest + live - 1 },
+            };
+            if numbers.reach(limits) {
+                return Ok(numbers);
+            }
+            let Some(branch) = best.map(|index| &mut branches[index]) else {
+                let next = node.after(moves[branches.len()]);
+                let (key, fresh) = (next.hash(), ProofNumbers { own: next_effort, other: 1 });
+                branches.push(Branch {
+                    node: next,
+                    key,
+                    numbers: ProofNumbers::stored(key, context).map_or(fresh, ProofNumbers::reversed),
+                });
+                continue;
+            };
+            // Staying a while past the point where another move looks easier saves going to and fro.
+            let within = ProofNumbers {
+                own: limits.own.min(second + second / 2 + 1),
+                other: limits.other - (live - 1),
+            };
+            branch.numbers =
+                self.search(&branch.node, branch.key, Cells::NONE, within.reversed(), context)?.reversed();
+        }
+    }
+}
+
+/// Looks for a win in which each of the attacker's moves threatens to win at once. It gives the
+/// cells on which one more stone of the defender's could spoil that win.
+fn win_by_threats<const W: usize>(
+    node: &LinePosition<W>,
+    context: &mut ProofContext<'_>,
+) -> Result<Option<Cells<W>>, Stopped> {
+    let (counters, mut moves) = (node.defence.within(1), node.attack.within(2));
+    if !counters.is_empty() {
+        moves = if counters.len() == 1 { moves & counters } else { Cells::NONE };
+    } else if let Some(fork) = node.attack.fork() {
+        return Ok(Some(fork | node.defence.within(2)));
+    }
+    let (key, began) = (node.attack.hash(SALTS[2]) ^ node.defence.hash(SALTS[1]), context.nodes);
+    if moves.is_empty() || (moves.len() > 2 && context.table.get(key).is_some()) {
+        return Ok(None);
+    }
+    for cell in moves.iter() {
+        context.count_node()?;
+        let next = node.attacked(cell);
+        let threats = next.attack.within(1);
+        let rest = match threats.iter().next() {
+            Some(forced) if threats.len() == 1 => win_by_threats(&next.defended(forced), context)?,
+            _ => Some(Cells::NONE),
+        };
+        if let Some(rest) = rest {
+            return Ok(Some(rest | threats | Cells::only(cell) | node.defence.within(2)));
+        }
+    }
+    if moves.len() > 2 {
+        context.table.put(key, 1, 0, context.nodes - began);
+    }
+    Ok(None)
+}

@@ -1,0 +1,140 @@
+//! Two agents' games on one board, and the score that follows from them.
+
+use std::collections::BTreeSet;
+
+use super::sequential::TestResult;
+use super::tally::Tally;
+use super::wdl::Wdl;
+use crate::board::Rules;
+use crate::openings::MAX_CLUSTERS;
+use crate::stats::{Edge, Estimate, Interval, Noise, Unit};
+
+/// What games have shown, whether they were played here or imported.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Crosstable {
+    pub matchups: Vec<Matchup>,
+    pub test: Option<TestResult>,
+    /// Whether games are missing, because a run was cut short or is one shard of several.
+    pub partial: bool,
+}
+
+impl Crosstable {
+    /// Every agent's name, once.
+    pub fn names(&self) -> Vec<&str> {
+        let names = self.matchups.iter().flat_map(|matchup| &matchup.agents).map(String::as_str);
+        Vec::from_iter(BTreeSet::from_iter(names))
+    }
+}
+
+/// A [`Tally`], with whose games they were and where.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Matchup {
+    /// `None` for an imported table that does not say.
+    pub board: Option<Rules>,
+    /// The names in each seat, in sorted order.
+    pub agents: [String; 2],
+    /// Where the games started, in a few words.
+    pub openings: Option<String>,
+    /// The number of openings in the book, if there was one.
+    pub book: Option<u64>,
+    /// Whether repeated games leave the interval sound: `random` repeats only by chance, and a
+    /// book's repeats are allowed for by its clusters.
+    pub repeats_are_sound: bool,
+    /// Seat 0's interval in an imported win-rate table, whose counts do not show pairs or openings.
+    pub stated: Option<Interval>,
+    pub tally: Tally,
+}
+
+/// A method that takes an `agent`, which must be one of the two, answers from its side.
+impl Matchup {
+    pub fn seat(&self, agent: &str) -> usize {
+        usize::from(self.agents[0] != agent)
+    }
+
+    pub fn opponent(&self, agent: &str) -> &str {
+        &self.agents[1 - self.seat(agent)]
+    }
+
+    pub fn wdl(&self, agent: &str) -> Wdl {
+        self.tally.wdl().for_seat(self.seat(agent))
+    }
+
+    /// The score, with an interval that allows for pairs and repeats.
+    pub fn estimate(&self, agent: &str) -> Estimate {
+        let (tally, wdl) = (&self.tally, self.tally.wdl());
+        let estimate = match self.stated {
+            Some(interval) => Estimate::stated(wdl.score(), interval, wdl.games() as f64),
+            None if self.is_repetitive() => Estimate::wilson(wdl.score(), self.distinct_pairs() as f64),
+            None => Estimate::from_units(&units(tally), tally.repeats_openings()),
+        };
+        if self.seat(agent) == 0 { estimate } else { estimate.reversed() }
+    }
+
+    /// What the ratings need of it, given the number of the agent in each seat.
+    pub(super) fn edge(&self, players: [usize; 2]) -> Edge {
+        let (tally, wdl, estimate) = (&self.tally, self.tally.wdl(), self.estimate(&self.agents[0]));
+        let games = wdl.games() as f64;
+        let clustered = tally.clusters.values().map(|[pairs, _]| 2 * pairs).sum::<u64>() == wdl.games();
+        let noise = if tally.pairs == [0; 5] && self.stated.is_none() {
+            Noise::Binomial
+        } else if clustered && tally.repeats_openings() && !estimate.is_wilson {
+            let residual = |&[pairs, half_points]: &[u64; 2]| {
+                half_points as f64 / 2.0 - 2.0 * pairs as f64 * wdl.score()
+            };
+            Noise::Clusters(tally.clusters.iter().map(|(&opening, sums)| (opening, residual(sums))).collect())
+        } else {
+            Noise::Variance((games * estimate.error()).powi(2))
+        };
+        Edge { units: estimate.units, noise, ..Edge::new(players, wdl.points(), games) }
+    }
+
+    /// Adds other games of the same agents on the same board.
+    pub fn merge(&mut self, other: &Self) {
+        self.tally.merge(&other.tally);
+        self.book = self.book.max(other.book);
+        self.stated = None;
+        self.repeats_are_sound &= other.repeats_are_sound;
+        if self.openings != other.openings {
+            self.openings = Some("mixed".to_owned());
+        }
+    }
+
+    /// Whether the agents only played the same few games over and over.
+    pub fn is_repetitive(&self) -> bool {
+        !self.repeats_are_sound && self.tally.is_mostly_repeats()
+    }
+
+    /// What a repetitive matchup really amounts to. Imported games that form no pairs count singly.
+    pub fn distinct_pairs(&self) -> u64 {
+        match self.tally.distinct_pairs.len() {
+            0 => self.tally.distinct.count(),
+            pairs => pairs as u64,
+        }
+    }
+
+    /// Whether some opening of its book was dealt more than once.
+    pub fn reuses_book(&self) -> bool {
+        let pairs: u64 = self.tally.clustered_pairs.iter().sum();
+        self.book.is_some_and(|book| pairs > book || (book <= MAX_CLUSTERS && self.tally.repeats_openings()))
+    }
+}
+
+/// The games as independent units: openings if any was dealt twice, else pairs, and singly
+/// whatever imported games are in no pair.
+fn units(tally: &Tally) -> Vec<Unit> {
+    let pair =
+        |(half_points, &count): (usize, &u64)| Unit { count, games: 2.0, points: half_points as f64 / 2.0 };
+    let cluster =
+        |&[pairs, half]: &[u64; 2]| Unit { count: 1, games: 2.0 * pairs as f64, points: half as f64 / 2.0 };
+    let Wdl { wins, draws, losses } = tally.unpaired;
+    let singles =
+        [(wins, 1.0), (draws, 0.5), (losses, 0.0)].map(|(count, points)| Unit { count, games: 1.0, points });
+    let mut units = singles.to_vec();
+    if tally.repeats_openings() {
+        units.extend(tally.clusters.values().map(cluster));
+        units.extend(tally.unclustered_pairs().iter().enumerate().map(pair));
+    } else {
+        units.extend(tally.pairs.iter().enumerate().map(pair));
+    }
+    units
+}

@@ -1,0 +1,111 @@
+//! Joins the shards of one experiment. Each is a stretch of the schedule, so their tallies add up
+//! and their games follow on from each other.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::files;
+use super::folder::Folder;
+use super::journal::{Checksum, Journal};
+use super::repair::Saved;
+use super::stored::StoredRun;
+use crate::error::{Error, Result};
+use crate::experiment::{Manifest, Shard};
+use crate::runner::{Ledger, Sink};
+
+/// How many missing shards an error names.
+const MOST_NAMED: usize = 20;
+
+/// A complete set of finished shards, in order.
+pub(crate) struct Shards {
+    /// That of the whole run.
+    pub manifest: Manifest,
+    paths: Vec<(PathBuf, Saved)>,
+    /// Whether only some of the shards have a `games.csv`, so that the whole can have none.
+    pub drops_games: bool,
+}
+
+impl Shards {
+    /// Checks the folders, one at a time, and names everything that is wrong with the set.
+    pub fn check(paths: &[PathBuf]) -> Result<Self> {
+        let first = StoredRun::read(&paths[0])?;
+        let count = shard_of(&first).count;
+        let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
+        let mut sound = BTreeMap::new();
+        for path in paths {
+            let run = match StoredRun::read(path) {
+                Ok(run) => run,
+                Err(error) => {
+                    problems.push(error.to_string());
+                    continue;
+                }
+            };
+            let (shard, name) = (shard_of(&run), path.display());
+            with_games += usize::from(!run.manifest.output.no_games);
+            if let Some(what) = first.experiment().difference(run.experiment()) {
+                problems.push(format!(
+                    "{name} is from another experiment than {} (they differ in {what}): leave it out",
+                    paths[0].display()
+                ));
+            } else if let Some(other) = found.insert(shard.index, path.clone()) {
+                problems.push(format!(
+                    "shard {shard} is repeated, in {} and {name}: leave one out",
+                    other.display()
+                ));
+            } else if !run.is_finished() {
+                problems
+                    .push(format!("shard {shard} in {name} is unfinished: finish it with `kinarow resume`"));
+            } else {
+                match run.check_games() {
+                    Ok(saved) => drop(sound.insert(shard.index, (path.clone(), saved))),
+                    Err(error) => problems.push(error.to_string()),
+                }
+            }
+        }
+        let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
+        let missing: Vec<String> = missing
+            .enumerate()
+            .map(|(i, index)| if i < MOST_NAMED { format!("{index}/{count}") } else { "…".into() })
+            .collect();
+        problems.extend((!missing.is_empty()).then(|| {
+            format!("missing: shard {}; play each with --shard, and name its folder", missing.join(", "))
+        }));
+        if !problems.is_empty() {
+            return Err(Error::input(format!("cannot merge: {}", problems.join("\n  and "))));
+        }
+        let mut manifest = first.manifest;
+        (manifest.experiment.shard, manifest.output.no_games) = (None, with_games < paths.len());
+        Ok(Self {
+            manifest,
+            paths: sound.into_values().collect(),
+            drops_games: (1..paths.len()).contains(&with_games),
+        })
+    }
+
+    /// Writes the whole run's games and checkpoint into `folder`.
+    pub fn join(&self, folder: &Folder) -> Result<Ledger> {
+        folder.begin(&self.manifest)?;
+        let mut ledger = Ledger::new(&self.manifest.experiment);
+        let mut journal = Journal::open(folder, &self.manifest, Checksum::default())?;
+        for (path, saved) in &self.paths {
+            let run = StoredRun::read(path)?;
+            if journal.wants_rows() {
+                run.pass_games(*saved, &mut |rows| journal.rows(rows))?;
+            }
+            for log in files::logs(path) {
+                let text = std::fs::read(&log).map_err(|error| Error::reading(&log, &error))?;
+                journal.transcript(
+                    &log.file_stem().unwrap_or_default().to_string_lossy(),
+                    &String::from_utf8_lossy(&text),
+                )?;
+            }
+            ledger.append(run.ledger);
+        }
+        journal.save(&ledger)?;
+        Ok(ledger)
+    }
+}
+
+fn shard_of(run: &StoredRun) -> Shard {
+    run.experiment().shard.unwrap_or(Shard { index: 1, count: 1 })
+}
