@@ -1,7 +1,6 @@
 //! Agents: the trait, the specs that name them, the registry and the built-ins.
 
 pub(crate) mod builtin;
-mod clock;
 mod context;
 mod kind;
 mod registry;
@@ -16,8 +15,7 @@ pub use kind::{Kind, Options};
 pub use registry::Registry;
 
 pub(crate) use builtin::STRONGEST;
-pub(crate) use clock::{Clock, DEFAULT_MARGIN, Deadlines};
-pub(crate) use context::{Evaluation, PER_LOGIT};
+pub(crate) use context::{Clock, DEFAULT_MARGIN, Deadlines, Evaluation, PER_LOGIT};
 pub(crate) use registry::{AgentFactory, only};
 pub(crate) use spec::{check_name, split_list};
 

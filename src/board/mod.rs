@@ -9,10 +9,8 @@ pub(crate) mod naive;
 mod outcome;
 mod playout;
 mod position;
-mod renju;
 mod rules;
 mod stream;
-mod symmetry;
 #[cfg(test)]
 mod tests;
 
@@ -26,5 +24,5 @@ pub(crate) use cell::{MAX_CELLS, MAX_SIDE, fingerprint};
 pub(crate) use grid::Grid;
 pub(crate) use line::{Direction, LINES, bits, ends, rays};
 pub(crate) use playout::Playout;
+pub(crate) use rules::Symmetry;
 pub(crate) use stream::{mix, mix_text};
-pub(crate) use symmetry::Symmetry;

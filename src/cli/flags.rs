@@ -1,7 +1,11 @@
-//! The flags that several commands share.
+//! The flags that several commands share, and what to say when a command line makes no sense.
 
+use std::ffi::OsString;
 use std::fmt::Display;
+use std::process::ExitCode;
 use std::str::FromStr;
+
+use clap::error::{ContextKind, ErrorKind};
 
 use crate::board::Rule;
 use crate::error::{Error, Result};
@@ -55,4 +59,69 @@ pub(super) fn sizes(texts: &[String]) -> Result<Option<List<Size>>> {
 pub(super) fn agent_tables(agents: &[String], engines: &[String]) -> Result<[Vec<AgentSpec>; 2]> {
     let engines = engines.iter().map(|engine| AgentSpec::of_engine(engine)).collect::<Result<_>>()?;
     Ok([agents.iter().flat_map(|list| AgentSpec::of_list(list)).collect(), engines])
+}
+
+/// Words that people try, and what they mean by them. Spelling alone would suggest something else.
+const GUESSES: [(&[&str], &str); 9] = [
+    (&["compare", "run", "match", "sweep", "bench"], "tournament"),
+    (&["continue"], "resume"),
+    (&["--board"], "--size"),
+    (&["--time", "--timeout", "--tc"], "--move-time"),
+    (&["--jobs", "--concurrency"], "--threads"),
+    (&["--games"], "--positions"),
+    (&["--format"], "--png"),
+    (&["--color", "--colour"], "--side"),
+    (&["--output"], "--out"),
+];
+
+/// Refuses a flag whose value is missing, where clap would take the next flag for it because such a
+/// value may start with a minus.
+pub(super) fn check_values(words: &[OsString], command: &clap::Command) -> Result<()> {
+    for argument in command.get_arguments().filter(|argument| argument.is_allow_hyphen_values_set()) {
+        let flag = format!("--{}", argument.get_long().unwrap_or_default());
+        if words.windows(2).any(|pair| pair[0] == *flag && is_flag(&pair[1].to_string_lossy(), command)) {
+            let value = argument.get_value_names().unwrap_or_default().join(" ");
+            return Err(Error::input(format!("{flag} has no value: write {flag} {value} (see --help)")));
+        }
+    }
+    Ok(())
+}
+
+fn is_flag(word: &str, command: &clap::Command) -> bool {
+    let word = word.split_once('=').map_or(word, |(flag, _)| flag);
+    command.get_arguments().any(|argument| {
+        argument.get_long().is_some_and(|long| word == format!("--{long}"))
+            || argument.get_short().is_some_and(|short| word == format!("-{short}"))
+    })
+}
+
+/// Prints the help if that is what clap has, and otherwise puts its complaint on one line.
+/// `command` is the one that was being read.
+pub(super) fn help_or_error(error: &clap::Error, command: &clap::Command) -> Result<ExitCode> {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = error.print();
+        return Ok(ExitCode::from(error.exit_code() as u8));
+    }
+    let text = error.render().to_string();
+    let complaint = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
+    let first =
+        |kinds: &[ContextKind]| kinds.iter().find_map(|&kind| error.get(kind)).map(ToString::to_string);
+    let word = first(&[ContextKind::InvalidSubcommand, ContextKind::InvalidArg]).unwrap_or_default();
+    let similar = [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand, ContextKind::SuggestedValue];
+    let is_stray = error.kind() == ErrorKind::UnknownArgument && !word.starts_with('-');
+    Err(Error::input(match guess(&word, command).or(first(&similar)) {
+        Some(suggestion) => format!("{complaint}: did you mean {suggestion}?"),
+        None if is_stray => {
+            format!("{complaint}: put commas in a list, and quotes around a value with spaces")
+        }
+        None if error.kind() == ErrorKind::ValueValidation => complaint,
+        None => format!("{complaint} (see --help)"),
+    }))
+}
+
+fn guess(word: &str, command: &clap::Command) -> Option<String> {
+    let &(_, meant) = GUESSES.iter().find(|(words, _)| words.contains(&word))?;
+    let applies = if meant.starts_with("--") { is_flag(meant, command) } else { command.has_subcommands() };
+    applies.then(|| meant.to_owned())
 }

@@ -19,7 +19,6 @@ mod solve;
 mod tournament;
 #[cfg(feature = "tuner")]
 mod tune;
-mod usage;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -30,7 +29,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::agent::{Registry, STRONGEST};
 use crate::error::{Error, Result};
 use crate::gomocup::{GUARD_COMMAND, stand_guard};
-use usage::{check_values, help_or_error};
+use flags::{check_values, help_or_error};
 
 /// Runs the `kinarow` command line on this process's arguments, with the agents of `registry`.
 ///

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::experiment::seed_or_random;
 use crate::formats::joined;
 use crate::openings::write_book;
-use crate::store::{files, write_file};
+use crate::store::files::{self, write_file};
 use crate::units::{Count, counted};
 
 const MAX_OPENINGS: u64 = 10_000_000;

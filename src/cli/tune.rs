@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::console;
 use crate::error::Result;
-use crate::store::{files, write_file};
+use crate::store::files::{self, write_file};
 use crate::tuner::tune;
 
 #[derive(clap::Args)]

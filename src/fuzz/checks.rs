@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use super::samples::{CHECKPOINTS, RUN};
+use super::{CHECKPOINTS, RUN};
 use crate::agent::{Registry, split_list};
 use crate::board::{Position, Rules};
 use crate::error::Result;

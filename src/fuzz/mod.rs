@@ -2,7 +2,6 @@
 //! libFuzzer, and the test here with seeded damage to their samples.
 
 mod checks;
-mod samples;
 #[cfg(test)]
 mod tests;
 
@@ -27,15 +26,77 @@ impl Parser {
 
 /// All of them.
 pub const PARSERS: [Parser; 11] = [
-    Parser { name: "spec", samples: samples::SPECS, read: checks::spec },
-    Parser { name: "cells", samples: samples::CELLS, read: checks::cells },
-    Parser { name: "book", samples: samples::BOOKS, read: checks::book },
-    Parser { name: "psq", samples: samples::PSQ, read: checks::psq },
-    Parser { name: "sgf", samples: samples::SGF, read: checks::sgf },
-    Parser { name: "table", samples: samples::TABLES, read: checks::table },
-    Parser { name: "config", samples: samples::CONFIGS, read: checks::config },
-    Parser { name: "checkpoint", samples: samples::CHECKPOINTS, read: checks::checkpoint },
-    Parser { name: "journal", samples: samples::JOURNALS, read: checks::journal },
-    Parser { name: "edited_journal", samples: samples::JOURNALS, read: checks::edited_journal },
-    Parser { name: "protocol", samples: samples::PROTOCOL, read: checks::protocol },
+    Parser { name: "spec", samples: SPECS, read: checks::spec },
+    Parser { name: "cells", samples: CELLS, read: checks::cells },
+    Parser { name: "book", samples: BOOKS, read: checks::book },
+    Parser { name: "psq", samples: PSQ, read: checks::psq },
+    Parser { name: "sgf", samples: SGF, read: checks::sgf },
+    Parser { name: "table", samples: TABLES, read: checks::table },
+    Parser { name: "config", samples: CONFIGS, read: checks::config },
+    Parser { name: "checkpoint", samples: CHECKPOINTS, read: checks::checkpoint },
+    Parser { name: "journal", samples: JOURNALS, read: checks::journal },
+    Parser { name: "edited_journal", samples: JOURNALS, read: checks::edited_journal },
+    Parser { name: "protocol", samples: PROTOCOL, read: checks::protocol },
+];
+
+macro_rules! stored {
+    ($name:literal) => {
+        include_str!(concat!("../../tests/data/format-1/", $name))
+    };
+}
+
+/// The files that a checkpoint or a journal belongs with.
+const RUN: [(&str, &str); 2] =
+    [("run.toml", stored!("unfinished/run.toml")), ("run-book-1.txt", stored!("unfinished/run-book-1.txt"))];
+
+// Sound inputs that between them use most of each syntax.
+const SPECS: &[&str] = &[
+    "minimax:depth=1..2/full:width=8:name=m",
+    "pattern:noise=0/0.5:name=\"a:b, c\"",
+    "mcts:sims=1.5k:c=0.7",
+];
+
+const CELLS: &[&str] = &["h8 i9,h10;af32", "H8I9a1"];
+
+const BOOKS: &[&str] = &["h8i9h10\nH8 G7 # a note\n\n0,0, 1,-1, -7,7\r\n"];
+
+const PSQ: &[&str] = &[
+    "Piskvorky 15x15, 11:11, 1\n8,8,12\n1,1,0\n9,8,3\n2,1,0\none.zip\ntwo.zip\n-1\n0,Freestyle\n",
+    "Piskvorky 3x3, 11:11, 0\r\n1,1,0\r\n1,2,0\r\n2,1,0\r\n2,2,0\r\n3,1,0\r\n-1\r\n",
+];
+
+const SGF: &[&str] = &[
+    "(;FF[4]CA[UTF-8]SZ[9:7]RU[renju]KR[5]KP[1]GN[3]PB[a\\]]PW[b]RE[W+T]KE[timeout]AB[aa][ba]AW[ab](;W[bb];B[tt])(;W[dd]))",
+    "(;SZ[3]RU[0]RE[B+]TE[five connection];B[aa];W[ab];B[ba];W[bb];B[ca])\n(;B[hh])",
+];
+
+const TABLES: &[&str] = &[
+    stored!("finished/games.csv"),
+    stored!("finished/winrates.csv"),
+    "A title\nBlack;White;Result;Size;Moves\n'=a;\"b;c\";B;6x7;a1 b2\n\nb;a;1/2-1/2;9;\n",
+    "agent,opponent,wins,draws,losses\na,b,\"1,200\",0,3.0\nb,c,7,0,0\nd,e,0,4,0\n",
+];
+
+const CONFIGS: &[&str] = &[
+    "seed = 7\nsize = [3, \"5..6\", \"6x7\"]\nk = \"3,4\"\nagents = \"random,mcts:sims=1..2\"\ngames = \"1k\"\nshard = \"1/2\"",
+    "sprt = [0, 10]\nalpha = 0.1\ngame_time = \"1.5m\"\nincrement = \"1s\"\n[[board]]\nsize = 9\nrule = \"caro\"\n\
+     openings = \"random:2\"\n[[agent]]\nspec = \"pattern\"\n[[agent]]\nname = \"e\"\ncommand = \"./e 'a b'\"\n\
+     memory = \"1GB\"\ninfo = { max_node = 8 }",
+];
+
+const CHECKPOINTS: &[&str] = &[
+    stored!("unfinished/checkpoint.json"),
+    stored!("finished/checkpoint.json"),
+    r#"{"experiment":9655394710753934364,"games":{"bytes":0,"crc32":0},
+    "ledger":{"next":0,"tallies":[{},{},{}],"ahead":{"1":{"start":1,"rows":"",
+    "games":[{"outcome":["white","crash"],"plies":2,"opening_plies":1,"fingerprint":7}],"took":{"secs":0,"nanos":9},
+    "details":[{"offset":0,"fault":"x","moves":"a1 b2","transcript":null,"timings":[{"moves":1,"nanos":1,
+    "slowest_nanos":1},{"moves":0,"nanos":0,"slowest_nanos":0}]}]}},"test":{"verdict":null,"llr":0.5,"path":[[1,0.5]]}}}"#,
+];
+
+const JOURNALS: &[&str] = &[stored!("unfinished/games.csv")];
+
+const PROTOCOL: &[&str] = &[
+    "ABOUT\nINFO rule 4\nINFO timeout_turn 100\nINFO time_left 900\nSTART 15\nBEGIN\nTURN 0,0\nRESTART\nEND",
+    "INFO kinarow_k 3\nINFO kinarow_seed 1\nRECTSTART 4,3\nBOARD\n0,0,2\n1,1,1\n1,0,2\nDONE\nTAKEBACK 2,0\nSUGGEST 1,2",
 ];

@@ -2,7 +2,6 @@
 
 mod balanced;
 mod book;
-mod generate;
 mod random;
 
 use std::fmt;
@@ -16,8 +15,7 @@ use crate::formats::replay;
 use crate::units::grouped;
 use balanced::Balanced;
 
-pub(crate) use book::{BookCache, BookFile, MAX_CLUSTERS, ShuffledBook, is_book_copy};
-pub(crate) use generate::write_book;
+pub(crate) use book::{BookCache, BookFile, MAX_CLUSTERS, ShuffledBook, is_book_copy, write_book};
 
 /// The value of `--openings`. A generator's plies are `None` if they are missing or no number, which
 /// is refused once the board says how many it allows.

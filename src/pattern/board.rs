@@ -1,6 +1,6 @@
 //! The full view of a board, for searching: stars, running totals, and moves that can be unmade.
 
-use super::cache::Incremental;
+use super::Incremental;
 use super::scanner::{Change, Scanner, Shapes};
 use super::shape::Shape;
 use super::star::{STAR_OF, STARS, Star, StarWeights, Sum, Threat, Totals};

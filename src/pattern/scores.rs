@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use super::cache::Incremental;
+use super::Incremental;
 use super::scanner::{Change, Scanner, Shapes};
 use super::star::{STAR_OF, StarWeights};
 use crate::board::{Cell, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};

@@ -1,18 +1,14 @@
 //! One game: who plays it, whose turn it is, the clocks and the faults.
 
-mod entrant;
 mod game;
 mod player;
-mod timer;
 
 use crate::agent::AgentError;
 use crate::board::Outcome;
 use crate::error::{Error, Result};
 
-pub(crate) use entrant::{Entrant, Source};
-pub(crate) use game::{Conditions, Game, State};
-pub(crate) use player::Player;
-pub(crate) use timer::Timing;
+pub(crate) use game::{Conditions, Game, State, Timing};
+pub(crate) use player::{Entrant, Player, Source};
 
 /// The plain loop: plays a game to its end between black and white. `None` if it was interrupted.
 #[inline]

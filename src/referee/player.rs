@@ -1,16 +1,88 @@
-//! One thread's instance of an entrant. An agent's panic is caught here, and costs it one game.
+//! Who plays: an entrant, and one thread's instance of it. An agent's panic is caught here, and costs it one game.
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
 
-use super::entrant::{Entrant, Source};
 use super::game::Game;
-use crate::agent::{Agent, AgentError};
+use crate::agent::{Agent, AgentError, AgentFactory, Clock};
 use crate::board::Rules;
 use crate::error::{Error, Result};
-use crate::gomocup::Engine;
+use crate::gomocup::{Engine, EngineSettings};
+
+/// A competitor.
+#[derive(Clone, Debug)]
+pub(crate) struct Entrant {
+    pub name: String,
+    pub source: Source,
+    pub clock: Clock,
+}
+
+/// Where an entrant's moves come from.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    Kind(AgentFactory),
+    Engine(Arc<EngineSettings>),
+    /// What a stored run says of an agent. Reading a run needs no more, so it opens whatever has
+    /// become of the agent since.
+    Recorded {
+        spec: String,
+        revision: Option<u32>,
+    },
+}
+
+impl Entrant {
+    pub fn build(&self) -> Result<Box<dyn Agent>> {
+        match &self.source {
+            Source::Kind(factory) => factory.build(),
+            _ => Err(Error::failure(format!("{} is no agent of this program", self.name))),
+        }
+    }
+
+    pub fn is_engine(&self) -> bool {
+        matches!(self.source, Source::Engine(_))
+    }
+
+    /// Whether it is the built-in `random`.
+    pub fn is_uniform(&self) -> bool {
+        match &self.source {
+            Source::Kind(factory) => factory.kind.uniform,
+            Source::Engine(_) => false,
+            Source::Recorded { spec, .. } => spec == "random",
+        }
+    }
+
+    /// The spec and the revision of an agent that is no engine.
+    pub fn spec(&self) -> Option<(&str, Option<u32>)> {
+        match &self.source {
+            Source::Kind(factory) => Some((&factory.spec, Some(factory.kind.revision))),
+            Source::Engine(_) => None,
+            Source::Recorded { spec, revision } => Some((spec, *revision)),
+        }
+    }
+}
+
+impl From<AgentFactory> for Entrant {
+    fn from(factory: AgentFactory) -> Self {
+        Self { name: factory.name.clone(), source: Source::Kind(factory), clock: Clock::default() }
+    }
+}
+
+impl fmt::Display for Entrant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        if let Source::Engine(settings) = &self.source {
+            write!(f, " = {}", shell_words::join(&settings.command))?;
+        }
+        if let Some((spec, revision)) = self.spec() {
+            (spec != self.name).then(|| write!(f, " = {spec}")).transpose()?;
+            revision.map(|revision| write!(f, ", revision {revision}")).transpose()?;
+        }
+        self.clock.fmt(f)
+    }
+}
 
 pub(crate) struct Player<'a> {
     pub entrant: Arc<Entrant>,

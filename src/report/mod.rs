@@ -6,7 +6,6 @@ mod page;
 #[cfg(feature = "cli")]
 mod screen;
 mod text_tables;
-mod verdict;
 
 #[cfg(feature = "cli")]
 pub(crate) use screen::{render, render_grades};

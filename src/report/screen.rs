@@ -4,7 +4,6 @@ use comfy_table::{CellAlignment, Table, presets};
 use console::{measure_text_width, style};
 
 use super::text_tables::{self, TextTable, percent};
-use super::verdict;
 use crate::grade::Grade;
 use crate::standings::{BoardStandings, Standings};
 use crate::units::{counted, grouped};
@@ -38,7 +37,7 @@ pub(crate) fn render(standings: &Standings, width: usize) -> String {
         ));
     }
     if let Some(test) = &standings.test {
-        let lines = verdict::lines(standings, test);
+        let lines = text_tables::verdict(standings, test);
         parts.push(format!("{}\n  {}\n", style(&lines[0]).bold(), lines[1..].join("\n  ")));
     }
     parts.join("\n")

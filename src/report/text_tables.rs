@@ -1,7 +1,7 @@
 //! What a person reads of the results, on the screen or on the page.
 
-use crate::standings::{BoardStandings, Standing, Standings};
-use crate::stats::{Estimate, Rating, elo_of};
+use crate::standings::{BoardStandings, Standing, Standings, TestResult};
+use crate::stats::{EloModel, Estimate, Rating, Verdict, elo_of};
 use crate::units::{counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
@@ -180,4 +180,67 @@ pub(super) fn scores(standings: &Standings, compact: bool) -> TextTable {
     header.extend(agents.iter().map(|&agent| agent.to_owned()));
     header.extend(leader.map(|leader| format!("lead of {leader}")));
     TextTable { header, rows: standings.boards.iter().map(row).collect(), labels: 1 }
+}
+
+/// A sequential test's verdict, and then the figures behind it.
+pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
+    let pairs: u64 = test.pairs.iter().sum();
+    let [lower, upper] = test.sprt.thresholds();
+    let mut lines = vec![
+        format!(
+            "SPRT {} after {}: {}",
+            test.verdict_name(),
+            counted(2 * pairs, "game"),
+            meaning(standings, test)
+        ),
+        format!(
+            "{} model, alpha {}, beta {}; LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})",
+            test.sprt.model.name(),
+            test.sprt.alpha,
+            test.sprt.beta,
+            test.llr()
+        ),
+    ];
+    let mut matchups = standings.boards.iter().flat_map(|board| &board.matchups);
+    if let Some(matchup) = matchups.find(|matchup| matchup.agents.contains(&test.agent)) {
+        lines.push(format!(
+            "measured lead {}, which stopping early biases",
+            lead(matchup.estimate(&test.agent))
+        ));
+        let even = test.pairs[2] as f64 / pairs as f64;
+        let hint =
+            if even > 0.8 { ", so the openings decide most games: try --openings balanced:4" } else { "" };
+        lines.push(format!("{} of pairs were even{hint}", percent(even)));
+    }
+    lines
+}
+
+fn meaning(standings: &Standings, test: &TestResult) -> String {
+    let TestResult { agent, opponent, .. } = test;
+    let unit = if test.sprt.model == EloModel::Logistic { "logistic Elo" } else { "normalized Elo" };
+    let [elo0, elo1] = test.sprt.elo;
+    match test.state.verdict {
+        Some(Verdict::H1) if elo0 == 0.0 => {
+            format!("{agent} is stronger than {opponent} (a lead of {elo1} {unit} is far likelier than none)")
+        }
+        Some(Verdict::H1) if elo0 >= 0.0 => {
+            format!("{agent} is stronger than {opponent}, by more than {elo0} {unit}")
+        }
+        Some(Verdict::H1) => format!("{agent} is no more than {} {unit} weaker than {opponent}", -elo0),
+        Some(Verdict::H0) if elo1 > 0.0 => format!("{agent} is not {elo1} {unit} stronger than {opponent}"),
+        Some(Verdict::H0) => format!("{agent} is weaker than {opponent}, by more than {} {unit}", elo1.abs()),
+        None if standings
+            .boards
+            .iter()
+            .flat_map(|board| &board.matchups)
+            .any(|matchup| matchup.is_repetitive()) =>
+        {
+            "the games are nearly all repeats; vary them with --openings balanced:4 or random:2".to_owned()
+        }
+        None if standings.partial => "the run was cut short; resume it".to_owned(),
+        None if test.book_ran_out => {
+            "the book ran out; use a larger one, or --openings balanced:4".to_owned()
+        }
+        None => "the games ran out; allow more with --games, or widen the bounds".to_owned(),
+    }
 }

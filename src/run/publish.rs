@@ -10,7 +10,7 @@ use crate::formats::text::shell_path;
 use crate::report::{self, Chart, DataTable, Provenance};
 use crate::runner::Ledger;
 use crate::standings::{Crosstable, Standings};
-use crate::store::{files, write_file};
+use crate::store::files::{self, write_file};
 
 /// What a run or a report came to, for a front to show.
 pub(crate) struct Publication {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::batch::Batch;
+use super::worker::Batch;
 use crate::experiment::Slot;
 
 const BATCH_TIME: Duration = Duration::from_millis(8);

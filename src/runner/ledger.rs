@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::batch::{Batch, GameDetails};
+use super::worker::{Batch, GameDetails};
 use crate::experiment::{Experiment, Slot};
 use crate::standings::{Crosstable, GameSummary, Matchup, SampleGame, Tally, TestResult, TestState};
 

@@ -1,7 +1,6 @@
 //! Runs an experiment on a pool of threads. They only play; the calling thread counts the games
 //! in schedule order and passes them on.
 
-mod batch;
 mod dispatch;
 mod ledger;
 mod worker;
@@ -21,8 +20,8 @@ use crate::referee::Player;
 use dispatch::Dispatcher;
 use worker::Worker;
 
-pub(crate) use batch::{Batch, GameDetails};
 pub(crate) use ledger::Ledger;
+pub(crate) use worker::{Batch, GameDetails};
 
 /// How often progress is reported, and an interruption is noticed.
 const TICK: Duration = Duration::from_millis(50);

@@ -1,11 +1,12 @@
-//! One thread's share of a run.
+//! One thread's share of a run, and the batches of games that it hands back.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::batch::{Batch, GameDetails};
+use serde::{Deserialize, Serialize};
+
 use super::dispatch::Dispatcher;
-use crate::board::{Cell, Outcome, Playout, Position};
+use crate::board::{Cell, MAX_CELLS, Outcome, Playout, Position};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Pairing, Slot};
 use crate::formats::{RowFormat, describe, spaced};
@@ -189,5 +190,91 @@ impl BoardState {
             timings.iter_mut().for_each(|timing| timing.add(plies.div_ceil(2) as u64, half));
         }
         (outcome, moves)
+    }
+}
+
+/// Consecutive games of the schedule: whole pairs, or a single game.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Batch {
+    /// The schedule index of the first game.
+    pub start: u64,
+    pub games: Vec<GameSummary>,
+    /// For the few games that have any, in order.
+    pub details: Vec<GameDetails>,
+    /// The games as rows of `games.csv`, if they are wanted.
+    #[serde(with = "as_text")]
+    pub rows: Vec<u8>,
+    pub took: Duration,
+}
+
+impl Batch {
+    pub fn end(&self) -> u64 {
+        self.start + self.games.len() as u64
+    }
+
+    /// Whether a stored batch is one that a thread could have played.
+    pub fn is_well_formed(&self) -> bool {
+        let whole_pairs =
+            self.start.is_multiple_of(2) && self.games.len().is_multiple_of(2) && !self.games.is_empty();
+        let sound =
+            |game: &GameSummary| game.opening_plies <= game.plies && usize::from(game.plies) <= MAX_CELLS;
+        let belongs = |details: &GameDetails| {
+            let timed_moves = details.timings[0].moves.max(details.timings[1].moves);
+            self.games.get(details.offset).is_some_and(|game| timed_moves <= u64::from(game.plies) + 1)
+        };
+        (whole_pairs || self.games.len() == 1)
+            && self.games.iter().all(sound)
+            && self.details.iter().all(belongs)
+    }
+
+    /// The rows of the first `games` games.
+    pub fn rows_of(&self, games: usize) -> &[u8] {
+        if games == self.games.len() {
+            return &self.rows;
+        }
+        &self.rows[..self.rows.split_inclusive(|&byte| byte == b'\n').take(games).map(<[u8]>::len).sum()]
+    }
+
+    /// Keeps only the first `games` games.
+    pub fn truncate(&mut self, games: usize) {
+        self.rows.truncate(self.rows_of(games).len());
+        self.games.truncate(games);
+        self.details.retain(|details| details.offset < games);
+    }
+
+    /// Adds the batch that follows this one.
+    pub fn append(&mut self, next: Self) {
+        let shift =
+            |details: GameDetails| GameDetails { offset: details.offset + self.games.len(), ..details };
+        self.details.extend(next.details.into_iter().map(shift));
+        self.games.extend(next.games);
+        self.rows.extend(next.rows);
+        self.took += next.took;
+    }
+}
+
+/// What only some games carry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct GameDetails {
+    /// The game's place in its batch.
+    pub offset: usize,
+    /// Black's and white's, if the moves were timed.
+    pub timings: [Timing; 2],
+    pub fault: Option<String>,
+    /// The moves, if the game is to be a sample.
+    pub moves: Option<String>,
+    /// What engines said, if that is to be kept.
+    pub transcript: Option<String>,
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&String::from_utf8_lossy(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        String::deserialize(deserializer).map(String::into_bytes)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::Stopped;
 
-/// How many nodes pass between calls to the should_stop.
+/// How many nodes pass between calls to `should_stop`.
 const NODES_PER_POLL: u64 = 256;
 
 /// Told the nodes searched so far, it says whether to stop.
@@ -13,7 +13,7 @@ pub(super) struct ProofContext<'a> {
     pub nodes: u64,
     /// The count of nodes at which the current search gives up.
     pub limit: u64,
-    /// Set for good once the should_stop says to stop.
+    /// Set for good once `should_stop` has said yes.
     pub halted: bool,
     pub should_stop: &'a mut StopCheck<'a>,
 }

@@ -2,14 +2,13 @@
 //!
 //! A value comes from asking of each side, "can it force a line?". Freestyle is answered by
 //! [`dfpn`], whose cuts rest on an extra stone never hurting. The other rules are answered by
-//! [`plain`]. Both first try [`maker_breaker`], the game in which the defender only blocks: an attacker
+//! [a plain search](prover::plain_search). Both first try [`maker_breaker`], the game in which the defender only blocks: an attacker
 //! that cannot fill a line there cannot win under any rule.
 
 mod context;
 mod dfpn;
 mod lines;
 mod maker_breaker;
-mod plain;
 mod prover;
 #[cfg(test)]
 mod tests;
@@ -42,7 +41,7 @@ impl Value {
     }
 }
 
-/// Proves values on one board, and remembers them. Each method takes a should_stop, which is told
+/// Proves values on one board, and remembers them. Each method takes `should_stop`, which is told
 /// the nodes searched so far and says whether to stop; the answer is then `None`.
 pub(crate) struct Solver {
     pub rules: Rules,

@@ -3,10 +3,9 @@
 use super::context::ProofContext;
 use super::dfpn::{Dfpn, LinePosition};
 use super::lines::{Cells, LiveLines};
-use super::plain;
-use crate::board::{Cell, Position, Rule, Rules, Side, Symmetry};
+use crate::board::{Cell, Position, Rule, Rules, Side, Symmetry, mix};
 use crate::error::Stopped;
-use crate::pattern::{PatternCache, Patterns};
+use crate::pattern::{PatternCache, Patterns, Sum, Threat};
 
 /// The nodes of each search's first turn. They double from turn to turn, and the table keeps
 /// most of what the last turn proved.
@@ -96,7 +95,7 @@ impl<const W: usize> Prover for Searches<W> {
                 .rule()
             {
                 Rule::Freestyle => self.dfpn.attacker_wins(&node, moves.unwrap_or(Cells::NONE), context),
-                _ => plain::can_win(self.cache.follow(position), attacker, context),
+                _ => plain_search(self.cache.follow(position), attacker, context),
             });
             if let Some(wins) = answer {
                 return Ok(wins);
@@ -121,4 +120,50 @@ fn mirror_images<const W: usize>(position: &Position) -> Cells<W> {
         .enumerate()
         .filter(is_image)
         .fold(Cells::NONE, |cells, (number, _)| cells | Cells::only(number))
+}
+
+const WINS: u8 = 1;
+const FAILS: u8 = 2;
+
+/// Whether `attacker` can force a win, under any rule, with no shortcut but forced moves. Where an
+/// overline or a foul can spoil a line an extra stone may hurt, so every empty cell must be tried.
+pub(super) fn plain_search(
+    patterns: &mut Patterns,
+    attacker: Side,
+    context: &mut ProofContext<'_>,
+) -> Result<bool, Stopped> {
+    context.count_node()?;
+    let (grid, side) = (patterns.grid(), patterns.grid().to_move());
+    let (attacking, threatened) = (side == attacker, patterns.totals(!side).has(Threat::Five));
+    if patterns.totals(side).has(Threat::Five) || (!threatened && patterns.has_unstoppable_four()) {
+        return Ok(attacking);
+    }
+    // With no line left to make, only the other side's foul could win.
+    if grid.room() == 0 || (patterns.totals(attacker).value() == 0 && !grid.restricts(!attacker)) {
+        return Ok(false);
+    }
+    let (key, began) = (mix(grid.hash(), attacker as u64), context.nodes);
+    if let Some((answer, _)) = context.table.get(key) {
+        return Ok(answer == WINS);
+    }
+    let mut moves: Vec<Cell> = Vec::new();
+    if threatened {
+        patterns.push_blocks(&mut moves);
+    } else {
+        moves.extend(grid.allowed_cells());
+        moves.sort_by_key(|&cell| -patterns.score(side, cell) - patterns.score(!side, cell));
+    }
+    // A side that has no move loses.
+    let mut wins = !attacking;
+    for cell in moves {
+        patterns.make(cell);
+        let found = plain_search(patterns, attacker, context);
+        patterns.unmake();
+        if found? == attacking {
+            wins = attacking;
+            break;
+        }
+    }
+    context.table.put(key, if wins { WINS } else { FAILS }, 0, context.nodes - began);
+    Ok(wins)
 }

@@ -77,7 +77,7 @@ proptest! {
         let mut cache = crate::pattern::PatternCache::new(crate::pattern::Patterns::new);
         let mut table = ProofTable::new(1 << 24);
         let mut context = ProofContext { table: &mut table, nodes: 0, limit: u64::MAX, halted: false, should_stop: &mut |_| false };
-        let mut can_win = |side| plain::can_win(cache.follow(&position), side, &mut context).unwrap();
+        let mut can_win = |side| prover::plain_search(cache.follow(&position), side, &mut context).unwrap();
         let side = position.to_move();
         let expected = if can_win(side) { Value::Win } else if can_win(!side) { Value::Loss } else { Value::Draw };
         prop_assert_eq!(Solver::new(rules, 1 << 24).value(&position, side, &mut |_| false), Some(expected));

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::sequential::TestResult;
-use super::tally::Tally;
-use super::wdl::Wdl;
+use super::tally::{Tally, Wdl};
 use crate::board::Rules;
 use crate::openings::MAX_CLUSTERS;
 use crate::stats::{Edge, Estimate, Interval, Noise, Unit};

@@ -3,7 +3,6 @@
 //! Logarithms and powers come from `libm`, so that every platform writes the same digits.
 
 mod bradley_terry;
-mod covariance;
 mod distinct;
 mod interval;
 mod ratings;
@@ -11,8 +10,7 @@ mod sprt;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bradley_terry::{Edge, elo_of};
-pub(crate) use covariance::Noise;
+pub(crate) use bradley_terry::{Edge, Noise, elo_of};
 pub(crate) use distinct::Distinct;
 pub(crate) use interval::{Estimate, Interval, Unit};
 pub(crate) use ratings::{Rating, RatingNote, rate};

@@ -7,8 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use super::bradley_terry::{Edge, SLOPE, fit, information, score_of};
-use super::covariance::ScoreCovariance;
+use super::bradley_terry::{Edge, SLOPE, ScoreCovariance, fit, information, score_of};
 use super::interval::Z;
 
 #[derive(Clone, Debug, Default)]

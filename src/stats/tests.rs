@@ -2,8 +2,7 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
-use super::bradley_terry::score_of;
-use super::covariance::Noise;
+use super::bradley_terry::{Noise, score_of};
 use super::interval::{Z, student, wilson};
 use super::*;
 use crate::board::Stream;

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::atomic::{AtomicFile, write_file};
-use super::files;
+use super::files::{self, AtomicFile, write_file};
 use crate::board::{Outcome, Rules};
 use crate::error::{Error, Result};
 use crate::formats::{

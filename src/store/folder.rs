@@ -4,8 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::atomic::write_file;
-use super::files::{self, INCOMPLETE, LOCK, PAGE, REPORT, RESULTS, RUN};
+use super::files::{self, INCOMPLETE, LOCK, PAGE, REPORT, RESULTS, RUN, write_file};
 use crate::error::{Error, Result};
 use crate::experiment::{Config, Manifest};
 use crate::openings::is_book_copy;
@@ -139,7 +138,7 @@ impl Folder {
         let mut comments = Config::comments_in(&self.path.join(RUN));
         comments.retain(|comment| *comment != heading);
         let text = [vec![heading], comments, vec![manifest.to_config().to_toml()]].concat().join("\n");
-        super::atomic::replace(&self.path.join(RUN), text.as_bytes(), true)
+        files::replace(&self.path.join(RUN), text.as_bytes(), true)
     }
 
     /// Marks a report as one of an unfinished run.

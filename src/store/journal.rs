@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::atomic::{AtomicFile, write_file};
-use super::files::{CHECKPOINT, GAMES, LOGS};
+use super::files::{AtomicFile, CHECKPOINT, GAMES, LOGS, write_file};
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::experiment::Manifest;

@@ -1,6 +1,5 @@
 //! The run folder: writing it as games finish, and reading it back.
 
-mod atomic;
 mod export;
 pub(crate) mod files;
 mod folder;
@@ -8,11 +7,9 @@ mod games_file;
 mod import;
 mod journal;
 mod pool;
-mod repair;
 mod shards;
 mod stored;
 
-pub(crate) use atomic::write_file;
 pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
 pub(crate) use journal::{Checksum, Journal};

@@ -1,14 +1,13 @@
 //! Finds `expert`'s weights from nothing but its own games. Every step is seeded and counts nodes
 //! rather than time, so the same code gives the same bytes on any number of threads.
 
-mod descent;
-mod fit_policy;
-mod fit_value;
+mod fit;
 mod self_play;
 
 use crate::agent::builtin::expert::model::Model;
 use crate::agent::builtin::expert::weights::Weights;
 use crate::board::{Rule, Rules, Stream, mix};
+use fit::{fit_policy, fit_value, randomise};
 use self_play::{TrainingGame, play_games};
 
 /// The games of each round, and the nodes for each of their moves. Freestyle starts from
@@ -33,7 +32,7 @@ const GAMES_PER_STEP: usize = 5;
 /// one game in `thinning`.
 pub(crate) fn tune(thinning: usize, tell: impl Fn(&str) + Copy) -> Vec<u8> {
     let mut freestyle = Weights::zero(Rule::Freestyle);
-    fit_value::scatter(&mut freestyle.values[0], &mut Stream::new(1));
+    randomise(&mut freestyle.values[0], &mut Stream::new(1));
     improve(&mut freestyle, Model::untuned(), Rule::Freestyle, thinning, tell);
     let mut file = Vec::new();
     for rule in Rule::ALL {
@@ -64,8 +63,8 @@ fn improve(
         games.drain(..games.len() - counts.iter().rev().take(ROUNDS_KEPT).sum::<usize>());
         let steps = games.len().div_ceil(GAMES_PER_STEP);
         let (value_loss, policy_loss) = rayon::join(
-            || fit_value::fit(&mut weights.values, rules, &games, steps),
-            || fit_policy::fit(&mut weights.policies, rules, &games, steps.div_ceil(2)),
+            || fit_value(&mut weights.values, rules, &games, steps),
+            || fit_policy(&mut weights.policies, rules, &games, steps.div_ceil(2)),
         );
         let examples: usize = games.iter().map(|game| game.examples.len()).sum();
         tell(&format!(
@@ -102,9 +101,9 @@ mod tests {
         let games = play_games(rules, Model::untuned(), 100, 24, 1);
         let [before, after] = [1, 100].map(|steps| {
             let mut weights = Weights::zero(Rule::Freestyle);
-            fit_value::scatter(&mut weights.values[0], &mut Stream::new(1));
-            let value_loss = fit_value::fit(&mut weights.values, rules, &games, steps);
-            [value_loss, fit_policy::fit(&mut weights.policies, rules, &games, steps)]
+            randomise(&mut weights.values[0], &mut Stream::new(1));
+            let value_loss = fit_value(&mut weights.values, rules, &games, steps);
+            [value_loss, fit_policy(&mut weights.policies, rules, &games, steps)]
         });
         assert!(after[0] < 0.9 * before[0] && after[1] < 0.7 * before[1], "{before:?} {after:?}");
     }

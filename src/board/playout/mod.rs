@@ -4,12 +4,12 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-mod portable;
 
 use super::cell::{Cell, MAX_CELLS};
+use super::line::{Direction, has_run};
 use super::outcome::Outcome;
 use super::position::Position;
-use super::rules::{Rule, Rules};
+use super::rules::{Rule, Rules, Side};
 use super::stream::Stream;
 #[cfg(target_arch = "x86_64")]
 use avx2::kernel as simd_kernel;
@@ -41,11 +41,11 @@ impl Playout {
 
 fn portable_kernel(rules: Rules) -> Kernel {
     match (rules.rule(), rules.k()) {
-        (Rule::Freestyle, 3) => portable::freestyle::<3>,
-        (Rule::Freestyle, 4) => portable::freestyle::<4>,
-        (Rule::Freestyle, 5) => portable::freestyle::<5>,
-        (Rule::Freestyle, 6) => portable::freestyle::<6>,
-        _ => portable::any_rules,
+        (Rule::Freestyle, 3) => freestyle_kernel::<3>,
+        (Rule::Freestyle, 4) => freestyle_kernel::<4>,
+        (Rule::Freestyle, 5) => freestyle_kernel::<5>,
+        (Rule::Freestyle, 6) => freestyle_kernel::<6>,
+        _ => general_kernel,
     }
 }
 
@@ -55,10 +55,10 @@ fn simd_kernel(_: Rules) -> Option<Kernel> {
 }
 
 /// Plays to the end from an unfinished position, which the deck has been loaded with.
-pub(super) type Kernel = fn(&Position, &mut Deck, Stream) -> Outcome;
+type Kernel = fn(&Position, &mut Deck, Stream) -> Outcome;
 
 /// The cells still to be dealt in a playout, and the moves so far.
-pub(super) struct Deck {
+struct Deck {
     /// The first `room` are empty, in the order that [`Position`] would keep them.
     pub empty: [Cell; MAX_CELLS],
     pub room: usize,
@@ -93,6 +93,35 @@ impl Deck {
     #[inline]
     pub fn moves(&self) -> &[Cell] {
         &self.played[..self.plies]
+    }
+}
+
+/// For any processor: it judges each move on its own four lines.
+fn freestyle_kernel<const K: usize>(start: &Position, deck: &mut Deck, mut stream: Stream) -> Outcome {
+    let mut lines = Side::BOTH.map(|side| *start.grid().lines(side));
+    while deck.room > 0 {
+        let side = Side::after(deck.plies);
+        let cell = deck.deal(stream.below(deck.room));
+        let words = Direction::ALL.map(|direction| {
+            let word = &mut lines[side.index()][direction.line(cell)];
+            *word |= 1 << direction.bit(cell);
+            *word
+        });
+        if has_run(words, K) {
+            return Outcome::line(side);
+        }
+    }
+    Outcome::FULL
+}
+
+fn general_kernel(start: &Position, deck: &mut Deck, mut stream: Stream) -> Outcome {
+    let mut position = start.clone();
+    loop {
+        if let Some(outcome) = position.outcome() {
+            deck.load(&position);
+            return outcome;
+        }
+        position.play(position.random_move(&mut stream)).expect("a random move is on an empty cell");
     }
 }
 

@@ -1,12 +1,13 @@
-//! Charts with a row for each agent: its rating, its results by colour, and its mistakes.
+//! Charts that compare the agents on one board.
 
-use plotters::style::WHITE;
+use plotters::style::{RGBColor, WHITE};
 
-use super::parts::{ROW, Scale, board_scene, names, shortened, shown};
-use super::scene::{Align, BAD, FAINT, GOOD, INK, MUTED, Scene, TOP};
+use super::parts::{ROW, Scale, board_scene, ink_on, names, shortened, shown, whole_percent};
+use super::scene::{Align, BAD, FAINT, GOOD, INK, MUTED, PALETTE, Point, Scene, TOP, text_width};
 use crate::grade::Grade;
 use crate::report::text_tables::{elo_interval, percent, signed};
 use crate::standings::BoardStandings;
+use crate::units::duration;
 
 const WIDTH: f64 = 480.0;
 
@@ -89,4 +90,107 @@ pub(super) fn grades(grades: &[Grade<'_>]) -> Scene {
         scene.text(&percent(rate.score), (left + WIDTH + 60.0, y), Align::Right, MUTED);
     }
     scene
+}
+
+/// Every agent's score against every other.
+pub(super) fn heatmap(board: &BoardStandings) -> Option<Scene> {
+    let mut scene = board_scene(board, "Score in percent", "Row against column; a draw counts half");
+    let (agents, mut labels) = (shown(board), names(board));
+    let widest = labels.iter().map(|label| text_width(label)).fold(0.0, f64::max) + 12.0;
+    let named = widest * agents.len() as f64 <= 760.0;
+    let width =
+        if named { widest.max(72.0) } else { (760.0 / agents.len() as f64).clamp(30.0, 72.0).floor() };
+    let (height, top) = (width.min(44.0), TOP + 20.0);
+    let columns: Vec<String> =
+        if named { labels.clone() } else { (1..=agents.len()).map(|rank| rank.to_string()).collect() };
+    if !named {
+        labels.iter_mut().zip(&columns).for_each(|(label, rank)| *label = format!("{label}  {rank}"));
+    }
+    let left = scene.row_labels(&labels, top, height);
+    for (col, (opponent, label)) in agents.iter().zip(&columns).enumerate() {
+        let x = left + col as f64 * width;
+        scene.text(label, (x + width / 2.0, top - 12.0), Align::Centre, INK);
+        for (row, agent) in agents.iter().enumerate() {
+            let (y, matchup) = (
+                top + row as f64 * height,
+                agent.matchups.iter().find(|m| m.opponent(&agent.name) == opponent.name),
+            );
+            let centre = (x + width / 2.0, y + height / 2.0);
+            match matchup.map(|matchup| matchup.estimate(&agent.name).score) {
+                Some(score) => {
+                    scene.fill((x + 1.0, y + 1.0), (width - 2.0, height - 2.0), shade(score));
+                    scene.text(&whole_percent(score), centre, Align::Centre, ink_on(shade(score)));
+                }
+                None => scene.text("·", centre, Align::Centre, MUTED),
+            }
+        }
+    }
+    Some(scene)
+}
+
+/// From orange at 0 through near white to blue at 1.
+fn shade(score: f64) -> RGBColor {
+    let (RGBColor(red, green, blue), strength) =
+        (if score < 0.5 { BAD } else { GOOD }, (2.0 * score - 1.0).abs());
+    let mix = |channel: u8| (240.0 + strength * (f64::from(channel) - 240.0)) as u8;
+    RGBColor(mix(red), mix(green), mix(blue))
+}
+
+const SPEED_LEFT: f64 = 72.0;
+const SPEED_WIDTH: f64 = 520.0;
+const LABEL_GAP: f64 = 18.0;
+/// The lines from points to names, which must not pass for the grid's.
+const LEADER: RGBColor = PALETTE[5];
+/// Up to this many names may stand beside their points.
+const FEW: usize = 10;
+
+/// Strength against time per move.
+pub(super) fn speed(board: &BoardStandings) -> Option<Scene> {
+    let timed = shown(board)
+        .iter()
+        .filter_map(|standing| Some((standing, standing.seconds_per_move()?.max(1e-9).log10())));
+    let mut points: Vec<_> = timed.collect();
+    points.sort_by(|a, b| b.0.rating.elo.total_cmp(&a.0.rating.elo));
+    points.first()?;
+    let open_ended = points.iter().any(|(standing, _)| standing.rating.is_unbounded());
+    let hint = if open_ended {
+        "Up and to the left is better; a ring's rating is set by a prior"
+    } else {
+        "Up and to the left is better"
+    };
+    let mut scene = board_scene(board, "Strength against time", hint);
+
+    let (top, height) = (TOP + 24.0, (LABEL_GAP * points.len() as f64).max(280.0));
+    let decades = points.iter().flat_map(|(_, time)| [time.floor(), time.ceil()]);
+    let x = Scale::around(decades, 1.0, [SPEED_LEFT, SPEED_LEFT + SPEED_WIDTH]);
+    let y = Scale::around(points.iter().map(|(standing, _)| standing.rating.elo), 20.0, [top + height, top]);
+    scene.x_axis(x, [top, top + height], 1.0, "mean time per move", |power| {
+        duration(10f64.powf(power) * 1.000_001).replace(".0 ", " ")
+    });
+    scene.y_axis(y, [SPEED_LEFT, SPEED_LEFT + SPEED_WIDTH], "Elo", signed);
+
+    // Each name is as near its point's height as its neighbours allow.
+    let (mut heights, mut last) = (Vec::new(), f64::MIN);
+    let spots: Vec<Point> =
+        points.iter().map(|(standing, time)| (x.at(*time), y.at(standing.rating.elo))).collect();
+    for (i, spot) in spots.iter().enumerate() {
+        last = spot.1.max(last + LABEL_GAP).min(top + height - (spots.len() - 1 - i) as f64 * LABEL_GAP);
+        heights.push(last);
+    }
+    // A name that is pushed off its point could be taken for another's, so then all stand in a column.
+    let beside = spots.len() <= FEW && spots.iter().zip(&heights).all(|(spot, &height)| spot.1 == height);
+    for (((standing, _), &spot), height) in points.iter().zip(&spots).zip(heights) {
+        let x = if beside { spot.0 + 6.0 } else { SPEED_LEFT + SPEED_WIDTH + 30.0 };
+        if !beside {
+            scene.line([spot, (SPEED_LEFT + SPEED_WIDTH, spot.1), (x, height)], LEADER, 1.0);
+        }
+        scene.text(&shortened(&standing.name), (x + 4.0, height), Align::Left, INK);
+    }
+    for ((standing, _), point) in points.iter().zip(spots) {
+        scene.dot(point, 5.0, GOOD);
+        if standing.rating.is_unbounded() {
+            scene.dot(point, 3.0, WHITE);
+        }
+    }
+    Some(scene)
 }

@@ -2,12 +2,9 @@
 
 mod agents;
 mod boards;
-mod heatmap;
-mod lengths;
+mod games;
 mod parts;
 mod scene;
-mod speed;
-mod sprt;
 
 use crate::grade::Grade;
 use crate::standings::{BoardStandings, Standings};
@@ -19,10 +16,10 @@ type Draw = fn(&BoardStandings) -> Option<Scene>;
 
 const OF_EACH_BOARD: [(&str, Draw); 5] = [
     ("ratings", agents::ratings),
-    ("heatmap", heatmap::draw),
+    ("heatmap", agents::heatmap),
     ("colours", agents::colours),
-    ("lengths", lengths::draw),
-    ("speed", speed::draw),
+    ("lengths", games::lengths),
+    ("speed", agents::speed),
 ];
 
 pub(crate) struct Chart {
@@ -56,7 +53,7 @@ impl Chart {
 
 pub(crate) fn charts(standings: &Standings) -> Vec<Chart> {
     let mut charts =
-        Vec::from_iter(standings.test.as_ref().map(|test| Chart::new("sprt", None, sprt::draw(test))));
+        Vec::from_iter(standings.test.as_ref().map(|test| Chart::new("sprt", None, games::sprt(test))));
     charts.extend(boards::draw(standings).map(|scene| Chart::new("boards", None, scene)));
     for (index, board) in standings.boards.iter().enumerate() {
         charts.extend(

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use super::charts::Chart;
 use super::text_tables::{self, TextTable, percent};
-use super::verdict;
 use crate::board::Reason;
 use crate::formats::parse_cells;
 use crate::standings::{BoardStandings, Standings};
@@ -53,7 +52,7 @@ pub(crate) fn page(
                 @for warning in warnings { p.warning { "Warning: " (warning) } }
                 @if let Some(test) = &standings.test {
                     h2 { "Sequential test" }
-                    @for line in verdict::lines(standings, test) { p { (line) } }
+                    @for line in text_tables::verdict(standings, test) { p { (line) } }
                 }
                 @if standings.is_survey() {
                     (table(&text_tables::colours(&standings.boards)))

@@ -1,10 +1,7 @@
 //! `expert`: a selective search, guided by an evaluation and a policy tuned on its own games.
 
-mod deepening;
 pub(crate) mod evaluation;
-mod fours;
 pub(crate) mod model;
-mod picker;
 pub(crate) mod policy;
 mod search;
 mod selectivity;
@@ -20,11 +17,10 @@ use crate::agent::kind::Kind;
 use crate::agent::{Agent, AgentError};
 use crate::board::{Cell, MAX_CELLS, Position, Rules};
 use crate::pattern::{PatternCache, Threat};
-use deepening::SearchResult;
 use evaluation::EvalBoard;
 use model::Model;
-use picker::History;
-use search::{Search, SearchMemory};
+use policy::History;
+use search::{Search, SearchMemory, SearchResult};
 use value::{is_estimate, is_proven, plies_left};
 
 /// About 10 ms.

@@ -1,8 +1,7 @@
 //! Where the search spends less, and where more. Depths are in plies, and margins in values.
 
 use super::evaluation::EvalBoard;
-use super::picker::Pick;
-use super::policy::ThreatLevel;
+use super::policy::{Pick, ThreatLevel};
 use super::value::{Eval, Window, is_estimate, unproven};
 use crate::board::Cell;
 use crate::pattern::Threat;

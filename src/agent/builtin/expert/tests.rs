@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
-use super::deepening::SearchResult;
 use super::model::TUNED;
+use super::search::SearchResult;
 use super::value::is_proven;
 use super::weights::Weights;
 use super::*;

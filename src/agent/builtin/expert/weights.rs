@@ -85,7 +85,7 @@ impl Numbers for ValueWeights {
     }
 }
 
-/// Each row holds, for each threat_level in turn, the mover's term and the opponent's.
+/// Each row holds, for each threat level in turn, the mover's term and the opponent's.
 #[derive(Clone, Default)]
 pub(crate) struct PolicyWeights {
     pub stars: Factors<{ 2 * THREAT_LEVELS }>,
