@@ -54,7 +54,7 @@ pub trait Agent {
     }
 }
 
-/// So that a [`Kind`](crate::Kind) may choose between types of agent, or hand on a built-in.
+/// So that a [`Kind`] may choose between types of agent, or hand on a built-in.
 impl<A: Agent + ?Sized> Agent for Box<A> {
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
         (**self).choose(position, context)
