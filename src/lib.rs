@@ -18,7 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// Some commands have no front but the command line.
+// Some code is reached only from the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod agent;

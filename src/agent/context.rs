@@ -140,9 +140,9 @@ impl fmt::Display for Clock {
 /// The clock for one move.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Deadlines {
-    /// When the move has had its fair share of the time.
+    /// The soft limit: when the move has had its share of the time.
     pub share: Instant,
-    /// When its time is up.
+    /// The hard limit: when its time is up.
     pub limit: Instant,
     pub game_left: Option<Duration>,
 }

@@ -1,3 +1,5 @@
+//! The bitboards that searches make and unmake moves on.
+
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::line::{Direction, LINES, bits};
 use super::rules::{Rules, Side};

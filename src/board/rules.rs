@@ -271,7 +271,7 @@ impl Symmetry {
         if self.steps & 4 == 0 { Cell::at(row, col) } else { Cell::at(col, row) }
     }
 
-    /// A hash of the stones that `moves` put down, the same for every image of them.
+    /// A hash of the stones that `moves` put down, the same under every rotation and reflection.
     pub fn canonical_hash(rules: Rules, moves: &[Cell]) -> u64 {
         let hash = |symmetry: Self| {
             let key = |(ply, &cell): (usize, &Cell)| {

@@ -1,3 +1,5 @@
+//! Seeded random numbers, and the hashing that derives seeds.
+
 /// The random numbers of one game: the same on every platform and in every release.
 ///
 /// The generator is wyrand. For other distributions, seed a generator of your own in

@@ -55,7 +55,7 @@ pub(super) fn sizes(texts: &[String]) -> Result<Option<List<Size>>> {
     list("--size", texts).map_err(|error| Error::input(format!("{error}; a list is 5,7,9 or 5..9")))
 }
 
-/// The tables of `--agents` and of `--engine`.
+/// The `[[agent]]` tables that `--agents` and `--engine` stand for.
 pub(super) fn agent_tables(agents: &[String], engines: &[String]) -> Result<[Vec<AgentSpec>; 2]> {
     let engines = engines.iter().map(|engine| AgentSpec::of_engine(engine)).collect::<Result<_>>()?;
     Ok([agents.iter().flat_map(|list| AgentSpec::of_list(list)).collect(), engines])

@@ -18,7 +18,8 @@ use crate::runner::Ledger;
 use crate::store::files;
 use crate::units::{Time, counted, duration, grouped};
 
-/// Runs the checks before game 1, and says what there is to say of the plan. Any engines end with the guard.
+/// Runs the checks before game 1, and prints the plan's notes and warnings. Dropping the guard ends any
+/// engines.
 pub(super) fn check(plan: &Plan, print: PrintFlags) -> Result<Option<Guard>> {
     let guard = plan.starts_engines().then(Guard::post);
     interrupt::preparing(|halt| plan.preflight(halt))?;
@@ -61,7 +62,7 @@ fn list_files(Publication { folder, tables, .. }: &Publication) -> String {
     text
 }
 
-/// Puts a run's news on stderr.
+/// Prints a run's progress, notes and warnings on stderr.
 pub(super) struct Progress {
     quiet: bool,
     bar: ProgressBar,
@@ -89,7 +90,7 @@ impl Observer for Progress {
             test(experiment).into_iter().chain(clocks(experiment)).for_each(console::note);
         }
         let bar = match experiment.sprt {
-            // A test has no known length, so its LLR says more than a bar would.
+            // An SPRT has no known length, so its LLR says more than a bar would.
             Some(_) => {
                 console::styled(span.end, "{spinner} {human_pos} games, {elapsed} so far, {msg}", self.quiet)
             }

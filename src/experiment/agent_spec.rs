@@ -64,7 +64,7 @@ impl CommandLine {
 }
 
 impl AgentSpec {
-    /// The tables that `--agents LIST` stands for. One too many is enough to be refused.
+    /// The tables that `--agents LIST` stands for. It stops one past the limit, which resolving refuses.
     pub fn of_list(list: &str) -> Vec<Self> {
         let table = |spec: &str| Self { spec: Some(spec.to_owned()), ..Self::default() };
         let tables: Vec<Self> = split_list(list).take(MAX_AGENTS + 1).map(table).collect();
@@ -78,7 +78,7 @@ impl AgentSpec {
 
     /// The table that `--engine NAME=COMMAND` stands for.
     pub fn of_engine(text: &str) -> Result<Self> {
-        // In `python agent.py --rate=3`, the sign belongs to the command.
+        // In `python agent.py --rate=3`, the `=` belongs to the command.
         let split = text
             .split_once('=')
             .filter(|(name, _)| !name.split(' ').any(|word| word.len() > 1 && word.starts_with('-')));

@@ -25,7 +25,7 @@ const MAX_CONFIG_MB: u64 = 4;
 const MAX_MARKS: usize = 100_000;
 
 settings! {
-    /// What to make of the games. None of it changes them. A field means what the flag of the same name does.
+    /// What to write and print. None of it changes the games. Each field is the flag of the same name.
     struct Output {
         anchor: Option<Text>,
         out: Option<PathBuf>,
@@ -64,7 +64,7 @@ struct FileKeys {
 }
 
 impl Config {
-    /// The config at `path`, if one is given, with the settings of a front taking the place of its own.
+    /// The config at `path`, if one is given, overridden by the caller's `spec` and `output`.
     pub fn combine(path: Option<&Path>, spec: Spec, output: Output) -> Result<(Spec, Output)> {
         let mut file = path.map(Self::read).transpose()?.unwrap_or_default();
         // A `run.toml` records each agent's own clock, even if they were given one together.

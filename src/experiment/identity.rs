@@ -1,8 +1,8 @@
 //! What makes two experiments the same.
 //!
-//! [`Experiment::terms`] is the one definition. A checkpoint must agree with its run on the fixed
-//! terms, and shards with each other on all of them. Runs that are only pooled need agree on less:
-//! a name must mean [the same agent](agent_identity), and no [games](Experiment::games_identity) may repeat.
+//! [`Experiment::terms`] is the one definition. A checkpoint must agree with its run on the fixed terms, and
+//! shards with each other on all of them. Runs pooled in a report have two weaker conditions: a name must
+//! mean [the same agent](agent_identity), and no [games](Experiment::games_identity) may repeat.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ struct Term {
 }
 
 impl Experiment {
-    /// The words and the order of the fixed terms must never change, since checkpoints store their digest.
+    /// The values and order of the fixed terms must never change, since checkpoints store their digest.
     fn terms(&self) -> [Term; 12] {
         let Self { seed, games, boards, entrants, gauntlet, max_plies, sprt, shard, pairings } = self;
         let named = |entrant: &Arc<Entrant>| {
@@ -43,7 +43,7 @@ impl Experiment {
             fixed("max_plies", vec![max_plies.unwrap_or(0) as u64]),
             fixed("pairings", pairings.iter().map(|pairing| pairing.key).collect()),
             fixed("openings", boards.iter().map(|board| board.openings.digest()).collect()),
-            // In order, since a test is of the first.
+            // Order matters: an SPRT tests the first agent against the second.
             fixed("agent", entrants.iter().map(named).collect()),
             fixed("sprt", test.collect()),
             other("openings_revision", boards.iter().map(|board| board.openings.revision.into()).collect()),
@@ -52,7 +52,7 @@ impl Experiment {
         ]
     }
 
-    /// A digest of what its tallies mean.
+    /// A hash of the fixed terms. A checkpoint with another digest counted different games.
     pub fn digest(&self) -> u64 {
         self.terms()
             .into_iter()
@@ -68,8 +68,8 @@ impl Experiment {
         terms.find(|(own, other)| own.words != other.words).map(|(own, _)| own.name)
     }
 
-    /// A number that two runs' pairings share if their pairs of one number are the same games. Books
-    /// are told apart by how they begin, so that one with a line changed still counts as a repeat.
+    /// Equal for two runs' pairings if they play the same games, pair for pair. Books are compared by their
+    /// first openings, so that one with a line changed still counts as a repeat.
     pub fn games_identity(&self, pairing: &Pairing) -> u64 {
         let openings = &self.boards[pairing.board].openings;
         let book = openings.book().map_or(0, ShuffledBook::first_openings);

@@ -56,7 +56,7 @@ impl Manifest {
             ..(*rules).into()
         };
         let mut board: Vec<BoardSpec> = boards.iter().map(table).collect();
-        // Release 1 knows the key only at the top.
+        // A shared revision goes at the top level, the only place where release 1 reads it.
         let openings_revision = shared(&board, |board| &board.openings_revision);
         board
             .iter_mut()

@@ -47,7 +47,7 @@ pub(crate) struct Experiment {
     pub entrants: Vec<Arc<Entrant>>,
     pub gauntlet: Option<String>,
     pub max_plies: Option<usize>,
-    /// A test of the first entrant against the second.
+    /// An SPRT of the first entrant against the second.
     pub sprt: Option<Sprt>,
     pub shard: Option<Shard>,
     /// In schedule order.
@@ -126,7 +126,7 @@ impl Experiment {
         pairing.seats.map(|entrant| &*self.entrants[entrant])
     }
 
-    /// Whether a pairing's repeated games leave its interval sound.
+    /// Whether a pairing's confidence interval stays valid when games repeat.
     pub fn repeats_are_sound(&self, pairing: &Pairing) -> bool {
         self.boards[pairing.board].openings.book().is_some()
             || self.seated(pairing).iter().any(|entrant| entrant.is_uniform())

@@ -1,7 +1,7 @@
 //! The types of settings' values, and how TOML holds them.
 //!
-//! Every front reads a value with its type's `FromStr`, as it would be typed after a flag. A file may
-//! also give it as a number, or as an array for a comma-separated list.
+//! Flags, configs and `Tournament` all parse a value with its type's `FromStr`. A config may also give it as
+//! a number, or as an array for a comma-separated list.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -18,8 +18,8 @@ use crate::openings::OpeningSpec;
 use crate::stats::EloModel;
 use crate::units::{Bytes, Count, Time};
 
-/// Declares a struct of settings. Each field is a key of a config, and is unset at its default. What
-/// must list every field is generated, so that none can be forgotten.
+/// Declares a struct of settings. Each field is a key of a config, and counts as unset at its default. The
+/// list of keys and the merge are generated, so that no field can be forgotten.
 macro_rules! settings {
     ($(#[$about:meta])* struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* }) => {
         $(#[$about])*
@@ -49,10 +49,10 @@ pub(crate) fn read_flag<T: FromStr<Err: Display>>(flag: &str, text: &Option<Stri
     text.as_ref().map(|text| text.parse().map_err(|error| Error::input(error).at(flag))).transpose()
 }
 
-/// Starts the message of a bad value, which has its own remedy, among those of the TOML parser.
+/// Marks a parse error as ours rather than the TOML parser's: it already has its remedy.
 pub(super) const BAD_VALUE: &str = "bad value: ";
 
-/// Has TOML hold these types as the text that they are written and read as.
+/// Serialises these types with `Display`, and deserialises them with `FromStr`.
 macro_rules! stored_as_text {
     ($($type:ty),*) => {$(
         impl Serialize for $type {
@@ -146,7 +146,7 @@ impl<T: FromStr<Err: Display> + PartialEq> List<T> {
                 Some((from, to)) if from > to => {
                     return Err(Error::input(format!("{name} {text} runs backwards: put the lowest first")));
                 }
-                // One past the largest board is enough to be refused.
+                // A huge range is cut just past the largest board, so that it is still refused.
                 Some((from, to)) => (from..=to).take(MAX_SIDE + 2).map(|n| n.to_string()).collect(),
                 None => vec![text.to_owned()],
             };
@@ -171,7 +171,7 @@ impl<T: Display> Serialize for List<T> {
     }
 }
 
-/// The two leads that a sequential test decides between: `0,10`.
+/// The Elo bounds of an SPRT: `0,10`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct EloBounds(pub [f64; 2]);
 

@@ -37,7 +37,7 @@ settings! {
         beta: Option<Chance>,
         /// In place of `size`.
         board: Vec<BoardSpec>,
-        /// Built-ins and engines, in order: a test is of the first.
+        /// Built-ins and engines, in order: an SPRT tests the first against the second.
         agent: Vec<AgentSpec>,
     }
 }
@@ -76,7 +76,7 @@ impl Spec {
         let replaced =
             [false, true].map(|engine| flags.agent.iter().any(|agent| agent.is_engine() == engine));
         let stays = |agent: &AgentSpec| !replaced[usize::from(agent.is_engine())];
-        // A test is of the first agent, so giving that one a new opponent must leave it first.
+        // An SPRT tests the first agent, so giving that one a new opponent must leave it first.
         let stays_first = self.agent.first().is_some_and(stays) && !self.agent.iter().all(stays);
         let kept =
             self.agent.drain(..).filter(stays).map(|agent| agent.yield_clocks(&flags)).collect::<Vec<_>>();
@@ -85,13 +85,13 @@ impl Spec {
         flags.or(self)
     }
 
-    /// These settings, less what bears only on how agents meet each other.
+    /// These settings without those that apply only to matches, for `grade`.
     pub fn without_pairings(self) -> Self {
         let (games, gauntlet, shard, sprt, sprt_model, alpha, beta) = Default::default();
         Self { games, gauntlet, shard, sprt, sprt_model, alpha, beta, ..self }
     }
 
-    /// Makes a clock that every agent has the experiment's too, so that it holds for agents added later.
+    /// Copies a clock setting that all agents share to the top level, so that later agents get it too.
     pub(super) fn share_clocks(&mut self) {
         self.move_time = self.move_time.or(shared(&self.agent, |agent| &agent.move_time));
         self.game_time = self.game_time.or(shared(&self.agent, |agent| &agent.game_time));

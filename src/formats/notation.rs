@@ -132,7 +132,7 @@ impl<'a> Diagram<'a> {
         }
     }
 
-    /// The lines of the diagram, with each cell as `dress` makes it from its usual face.
+    /// The lines of the diagram. `dress` may restyle or replace each cell's usual three characters.
     pub fn lines(&self, dress: impl Fn(Cell, String) -> String) -> Vec<String> {
         let letters: String =
             self.cols.clone().map(|col| format!("{:>2} ", Cell::column_name(col))).collect();

@@ -7,8 +7,8 @@ use crate::board::{Outcome, Side, Symmetry};
 
 pub(crate) const SAMPLES_HEADER: &str = "rows,cols,k,rule,game_id,ply,position,move,outcome\n";
 
-/// The opening's moves get no rows, since nobody chose them. `ply` is the number of stones in
-/// `position`, and a game's images share its `id`.
+/// The opening's moves get no rows, since nobody chose them. `ply` is the number of stones in `position`, and
+/// a game's rotations and reflections share its `id`.
 pub(crate) fn write_samples(game: &Refereed, outcome: Outcome, id: u64, all_symmetries: bool) -> String {
     let (rules, mut text) = (game.position.rules(), String::new());
     let board = format!("{},{},{},{}", rules.rows(), rules.cols(), rules.k(), rules.rule());

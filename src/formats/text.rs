@@ -12,12 +12,12 @@ use crate::error::{Error, Result};
 
 const BLOCK_BYTES: u64 = 8 << 10;
 
-/// Bytes as UTF-8. A byte-order mark names their encoding, and otherwise chardetng does from their start.
+/// Decodes bytes to UTF-8, by their byte-order mark or else by chardetng's guess from the first 16 KiB.
 fn decoded(mut bytes: impl Read + 'static) -> io::Result<Box<dyn Read>> {
     let (mut start, mut detector) = (Vec::new(), EncodingDetector::new(Iso2022JpDetection::Deny));
     let length = bytes.by_ref().take(2 * BLOCK_BYTES).read_to_end(&mut start)?;
     detector.feed(&start, (length as u64) < 2 * BLOCK_BYTES);
-    // A western domain has it prefer Windows-1252, which Excel saves, to the other Latin encodings.
+    // The `uk` hint makes it prefer Windows-1252, which Excel saves, to the other Latin encodings.
     let encoding = detector.guess(Some(b"uk"), Utf8Detection::Allow);
     let mut decoder = DecodeReaderBytesBuilder::new();
     Ok(Box::new(decoder.encoding(Some(encoding)).bom_override(true).build(Cursor::new(start).chain(bytes))))

@@ -1,3 +1,5 @@
+//! A log of the lines exchanged with an engine, for error messages and `--log`.
+
 use std::collections::VecDeque;
 
 use super::protocol::EXTENSION;

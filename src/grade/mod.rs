@@ -1,4 +1,4 @@
-//! Puts the same positions to each agent, and counts its mistakes.
+//! Gives each agent the same test positions, and counts its mistakes.
 
 mod positions;
 

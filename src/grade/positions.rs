@@ -1,4 +1,4 @@
-//! Draws the positions to put to the agents.
+//! Samples the test positions.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -156,7 +156,7 @@ impl TestPosition {
         self.values.iter().any(|(_, value)| *value != self.values[0].1)
     }
 
-    /// Marks an answer. No answer, or an illegal one, loses the game.
+    /// Grades an answer. No answer, or an illegal one, loses the game.
     pub(super) fn mark(&self, answer: Option<Cell>) -> Option<Mistake> {
         let misses =
             |cells: &[Cell]| !cells.is_empty() && answer.is_none_or(|answer| !cells.contains(&answer));

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::formats::replay;
 
 pub(super) const REVISION: u32 = 1;
-/// The side of the square that the stones fall on. Wider than for `random:N`: the first mover's edge takes some stray stones to cancel.
+/// The side of the square that the stones fall on. It is wider than for `random:N`, since it takes some stray
+/// stones to cancel the first mover's advantage.
 const WIDTH: usize = 11;
 /// The agents that judge a candidate in turn, and the largest lead that passes each, in log-odds. A
 /// small search spares the large one most candidates. Other judges would be another revision.

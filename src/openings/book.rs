@@ -1,4 +1,4 @@
-//! Books: dealing one in a shuffled order, and writing one from a generator.
+//! Opening books: playing one in a shuffled order, and writing one from a generator.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -159,7 +159,7 @@ impl Incremental for Scores {
     }
 }
 
-/// Returns the bits of the cell's two new scores together.
+/// Returns the bitwise OR of the cell's two new scores.
 #[inline(always)]
 fn apply(
     change: Change,

@@ -1,3 +1,5 @@
+//! Classifies what a stone makes on one line: twos, threes, fours and fives.
+
 use crate::board::{Rule, Side, ends};
 
 /// What a stone would make along one line, weakest first.

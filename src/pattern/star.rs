@@ -1,4 +1,4 @@
-//! A cell's four shapes taken together: the threat that they make, and its weight.
+//! A *star* is a cell's four line shapes taken together. This gives its threat class and its weight.
 
 use std::sync::LazyLock;
 
@@ -86,7 +86,7 @@ pub(crate) trait Sum: Copy + Default + 'static {
     fn replace(&mut self, old: &Self, new: &Self);
 }
 
-/// The baseline's sums, packed so that one addition updates them all.
+/// The totals that `minimax` evaluates, packed so that one addition updates them all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(16))]
 pub(crate) struct Totals {

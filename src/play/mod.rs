@@ -14,7 +14,7 @@ use crate::referee::{Conditions, Game, Player, State};
 
 pub(crate) use input::{HELP, Input, normalise};
 
-/// The computer's side of a series.
+/// An agent that plays against a person, or gives hints.
 pub(crate) struct Opponent<'a> {
     pub side: Side,
     player: Player<'a>,

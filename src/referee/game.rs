@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::{AgentError, Clock, Context, Deadlines};
 use crate::board::{Cell, Outcome, Position, Reason, Side, Stream, mix};
 
-/// What is agreed before a game begins.
+/// A game's settings, fixed before it begins.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Conditions {
     pub seed: u64,
@@ -108,7 +108,7 @@ impl Game {
     }
 
     /// Takes the answer of the side to move. A fault, a late move or an illegal one loses the game.
-    /// An error that is nobody's loss is handed back, and the game still waits for the move.
+    /// An error that forfeits nothing (an interruption or a fatal one) is returned, and the game still waits.
     #[inline]
     pub fn answer(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
         let side = self.position.to_move();

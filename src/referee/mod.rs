@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 pub(crate) use game::{Conditions, Game, State, Timing};
 pub(crate) use player::{Entrant, Player, Source};
 
-/// The plain loop: plays a game to its end between black and white. `None` if it was interrupted.
+/// Plays a game to its end between black and white. `None` if it was interrupted.
 #[inline]
 pub(crate) fn play_out(game: &mut Game, players: [&mut Player<'_>; 2]) -> Result<Option<Outcome>> {
     loop {

@@ -63,7 +63,7 @@ fn render_board(standings: &Standings, board: &BoardStandings, width: usize) -> 
         "  The head-to-head grid is too wide for the screen: see winrates.csv.\n".to_owned()
     });
     let notes = text_tables::notes(board).map(|note| style(note).dim().to_string());
-    // A test has its own verdict.
+    // An SPRT has its own verdict.
     let conclusion = text_tables::conclusion(board).filter(|_| standings.test.is_none());
     let conclusion = conclusion.map(|conclusion| style(conclusion).bold().to_string());
     let footer: String = conclusion
@@ -76,7 +76,7 @@ fn render_board(standings: &Standings, board: &BoardStandings, width: usize) -> 
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-/// A aligned in aligned columns.
+/// A table as text in aligned columns.
 fn aligned(aligned: &TextTable) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(&aligned.header).add_rows(&aligned.rows);

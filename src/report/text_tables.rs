@@ -11,7 +11,7 @@ pub(crate) struct TextTable {
     pub labels: usize,
 }
 
-/// A share as a percentage. Only none and all are written 0% and 100%.
+/// A share as a percentage, never rounded to 0% or 100% unless it is exactly that.
 pub(crate) fn percent(share: f64) -> String {
     let shown = if share > 0.0 && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
     format!("{:.1}%", 100.0 * shown)

@@ -1,4 +1,4 @@
-//! A grading from start to end: its agents, its positions and its folder.
+//! `kinarow grade` from start to end: its agents, its positions and its folder.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};

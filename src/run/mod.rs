@@ -1,7 +1,7 @@
-//! A run from start to end, for every front: starting, resuming, merging and reporting it.
+//! A run from start to end, for every front end: starting, resuming, merging and reporting it.
 //!
-//! A front makes a [`Plan`], checks it with [`Plan::preflight`] and plays it, which gives a
-//! [`Publication`] to show. Nothing here prints: a front that wants news passes an [`Observer`].
+//! A caller makes a [`Plan`], checks it with [`Plan::preflight`] and plays it, which gives a [`Publication`]
+//! to show. Nothing here prints: a caller that wants progress passes an [`Observer`].
 
 mod grading;
 mod plan;
@@ -28,7 +28,7 @@ pub(crate) use plan::{Plan, Resumption};
 pub(crate) use publish::Publication;
 pub(crate) use report::report;
 
-/// Hears how a run is going.
+/// Receives a run's progress, notes and warnings.
 pub(crate) trait Observer {
     /// Something that was done to the folder to get it ready.
     fn note(&mut self, _text: &str) {}
@@ -41,7 +41,7 @@ pub(crate) trait Observer {
     fn stopped(&mut self, _games: u64, _took: Duration) {}
 }
 
-/// Hears nothing.
+/// Ignores everything.
 impl Observer for () {}
 
 impl Plan {
@@ -57,7 +57,7 @@ impl Plan {
         observer.started(&self, &ledger);
         let (began, before) = (Instant::now(), ledger.reached());
         let mut journal = Journal::open(&folder, &self.manifest, written).map_err(resumable)?;
-        // Any older checkpoint may speak of games that have just been cut from `games.csv`.
+        // An older checkpoint may count games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
         let mut progress = |ledger: &Ledger| observer.progressed(&self, ledger);
         let played =

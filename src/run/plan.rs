@@ -1,4 +1,4 @@
-//! A run that is ready to play, new or stored, and what to beware of before it does.
+//! A run that is ready to play, new or stored, and the warnings to give before it starts.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -32,7 +32,7 @@ enum Origin {
     Stored(Folder, Box<StoredRun>),
 }
 
-/// What a stored run needs.
+/// Whether a stored run has anything left to do.
 pub(crate) enum Resumption {
     Finished(Publication),
     Unfinished(Plan),
@@ -64,10 +64,10 @@ impl Plan {
         let stored = StoredRun::read(path)?;
         let mut manifest = stored.manifest.clone();
         games.map(|games| extend(&mut manifest.experiment, games)).transpose()?;
-        // Whatever `report` has drawn since is drawn again.
+        // A page or PNGs that `report` has added to the folder are kept up to date.
         manifest.output.no_report &= !path.join(files::PAGE).exists();
         manifest.output.png |= files::has_pngs(path);
-        // A `games.csv` that is gone from a finished run has only been put away.
+        // A finished run whose `games.csv` was moved or deleted is not played again.
         let lacks_rows = || path.join(files::GAMES).exists() && stored.check_games().is_err();
         let has_games = !stored.ledger.is_complete(&manifest.experiment) || lacks_rows();
         if !has_games && stored.is_finished() && !stored.is_recounted {

@@ -12,7 +12,7 @@ use crate::runner::Ledger;
 use crate::standings::{Crosstable, Standings};
 use crate::store::files::{self, write_file};
 
-/// What a run or a report came to, for a front to show.
+/// The results of a run or a report, for the caller to show.
 pub(crate) struct Publication {
     pub folder: PathBuf,
     /// If the results are those of one experiment.
@@ -21,7 +21,7 @@ pub(crate) struct Publication {
     pub complete: bool,
     pub standings: Standings,
     pub tables: Vec<DataTable>,
-    /// About the settings or the files read. They were known, and told, before the results.
+    /// About the settings or the files read. They have been shown already, before the results.
     pub input_warnings: Vec<String>,
 }
 

@@ -33,7 +33,7 @@ use crate::units::Count;
 #[must_use]
 pub struct Tournament {
     spec: Spec,
-    /// These two are read when it is run, since reading them may fail.
+    /// This and `shard` are parsed by `run`, since a setter cannot return an error.
     openings: Option<String>,
     shard: Option<String>,
     out: Option<PathBuf>,
@@ -140,7 +140,7 @@ fn play(plan: Plan) -> Result<Results> {
     Ok(Results::published(&plan.play(&never, &mut ())?))
 }
 
-/// What a [`Tournament`] came to.
+/// The results of a [`Tournament`].
 #[derive(Clone, Debug)]
 pub struct Results {
     seed: u64,

@@ -114,7 +114,7 @@ impl Ledger {
         Some(batch)
     }
 
-    /// Counts a batch from [`take_due`](Self::take_due), and cuts it short if a test ends in it.
+    /// Counts a batch from [`take_due`](Self::take_due), and cuts it short if an SPRT ends in it.
     pub fn count(&mut self, experiment: &Experiment, batch: &mut Batch) {
         let mut slot = experiment.slot(batch.start);
         for (pair, counted) in batch.games.as_chunks().0.iter().zip(1..) {

@@ -95,7 +95,7 @@ impl ProofTable {
         }
     }
 
-    /// Takes the place of the same question, or else of the cheapest answer.
+    /// Replaces the entry with the same key, or else the one that took the least work.
     #[inline]
     fn insert(&mut self, new: ProofEntry) {
         let bucket = self.bucket(new.tag);

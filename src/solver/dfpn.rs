@@ -1,5 +1,5 @@
-//! Freestyle itself, in which the defender's own threats must be answered, by depth-first
-//! proof-number search: it always works where a proof or a disproof looks nearest.
+//! Depth-first proof-number search (df-pn) for freestyle. Unlike in the maker-breaker game, the defender's
+//! own threats must be answered.
 
 use super::context::ProofContext;
 use super::lines::{Cells, LiveLines, Survey};
@@ -7,14 +7,14 @@ use super::maker_breaker::MakerBreaker;
 use crate::error::Stopped;
 
 const SALTS: [u64; 3] = [0x6174_7461, 0x6465_6665, 0x666f_7572];
-/// The nodes that the weak game gets at each of the defender's turns.
+/// The nodes that the maker-breaker search gets at each of the defender's turns.
 const WEAK_NODES: u64 = 40;
 /// How much harder each move is taken to be than the one before it, until it has been tried.
 const HEAD_START: u32 = 2;
-/// The effort of what cannot be done.
+/// An infinite proof number.
 const NEVER: u32 = 1 << 30;
 
-/// Estimates of the effort for the side to move to get its way, and for the other side to.
+/// Proof and disproof numbers, from the point of view of the side to move.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct ProofNumbers {
     own: u32,
@@ -76,7 +76,7 @@ impl<const W: usize> LinePosition<W> {
     }
 }
 
-/// A move that has been opened, with the numbers from the side of whoever played it.
+/// A move that has been expanded, with the numbers from the side of whoever played it.
 struct Branch<const W: usize> {
     node: LinePosition<W>,
     key: u64,
@@ -174,7 +174,7 @@ impl<const W: usize> Dfpn<W> {
         Ok(moves)
     }
 
-    /// Opens moves heaviest first, each once the ones before it have come to look harder.
+    /// Expands moves heaviest first, each once the ones before it have come to look harder.
     fn try_moves(
         &mut self,
         node: &LinePosition<W>,
@@ -216,7 +216,7 @@ impl<const W: usize> Dfpn<W> {
                 });
                 continue;
             };
-            // Staying a while past the point where another move looks easier saves going to and fro.
+            // Staying a while past the point where another move looks easier avoids thrashing.
             let within = ProofNumbers {
                 own: limits.own.min(second + second / 2 + 1),
                 other: limits.other - (live - 1),

@@ -13,7 +13,7 @@ const CELL_BITS: u32 = MAX_CELLS.ilog2();
 #[derive(Clone, Debug)]
 pub(super) struct LiveLines<const W: usize>(pub Vec<Cells<W>>);
 
-/// What each cell is to some lines.
+/// For each cell, a summary of the lines through it.
 pub(super) struct Survey<const W: usize> {
     /// The sum of the weights of the lines through it.
     pub weights: Vec<u64>,

@@ -1,4 +1,4 @@
-//! The weak game: the maker tries to fill one of its lines, and the breaker only blocks.
+//! The maker-breaker (weak) game: the maker tries to fill one of its lines, and the breaker only blocks.
 
 use super::context::ProofContext;
 use super::lines::{Cells, LiveLines, Survey, WHOLE};
@@ -7,7 +7,7 @@ use crate::error::Stopped;
 const SALT: u64 = 0x7765_616b;
 const MAKER_WINS: u8 = 1;
 const BREAKER_HOLDS: u8 = 2;
-/// Above this potential a pairing is too unlikely to look for.
+/// Above this Erdős-Selfridge potential, a pairing strategy is too unlikely to look for.
 const PAIRING_POTENTIAL: u64 = 5 * WHOLE / 2;
 
 /// The cells that the maker's win needs, or `None` if the breaker holds.

@@ -1,9 +1,9 @@
 //! Exact values, proved by search.
 //!
-//! A value comes from asking of each side, "can it force a line?". Freestyle is answered by
-//! [`dfpn`], whose cuts rest on an extra stone never hurting. The other rules are answered by
-//! [a plain search](prover::plain_search). Both first try [`maker_breaker`], the game in which the defender only blocks: an attacker
-//! that cannot fill a line there cannot win under any rule.
+//! A value comes from asking of each side, "can it force a line?". Freestyle is answered by [`dfpn`], whose
+//! pruning rests on an extra stone never hurting. The other rules are answered by [a plain
+//! search](prover::plain_search). Both first try [`maker_breaker`], the game in which the defender only
+//! blocks: an attacker that cannot fill a line there cannot win under any rule.
 
 mod context;
 mod dfpn;

@@ -1,4 +1,4 @@
-//! Puts one question to whichever searches suit the rules, in turn, until one answers it.
+//! Decides whether one side can force a win, by running the searches that suit the rules in turn.
 
 use super::context::ProofContext;
 use super::dfpn::{Dfpn, LinePosition};
@@ -21,7 +21,7 @@ pub(super) trait Prover: Send {
     ) -> Result<bool, Stopped>;
 }
 
-/// The prover with the narrowest sets that hold this board's cells.
+/// The prover with the narrowest bitsets that hold this board's cells.
 pub(super) fn prover_for(rules: Rules) -> Box<dyn Prover> {
     match rules.area() {
         ..=64 => Box::new(Searches::<1>::new()),

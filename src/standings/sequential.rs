@@ -1,5 +1,5 @@
-//! A sequential test as a run goes along. It is fed pair by pair in schedule order, so it stops
-//! at the same game on any number of threads.
+//! The state of an SPRT during a run. It is fed pair by pair in schedule order, so it stops at the same game
+//! on any number of threads.
 
 use serde::{Deserialize, Serialize};
 

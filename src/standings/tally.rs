@@ -154,7 +154,7 @@ pub(crate) struct Tally {
     /// By [`Reason`], in the order of [`Reason::ALL`].
     #[serde(with = "by_reason")]
     pub by_reason: [Wdl; Reason::ALL.len()],
-    /// Pairs, by the half points that they scored.
+    /// The pentanomial counts: pairs, by the half points that they scored.
     pub pairs: [u64; 5],
     /// Imported games that are in no pair.
     pub unpaired: Wdl,
@@ -249,7 +249,7 @@ impl Tally {
         self.samples.extend(other.samples.iter().take(SAMPLES.saturating_sub(self.samples.len())).cloned());
     }
 
-    /// Whether a stored run's tally could be that of so many pairs.
+    /// Whether a stored tally is consistent with this many pairs.
     pub fn is_sound(&self, pairs: u64) -> bool {
         fn sum(counts: impl IntoIterator<Item = u64>) -> Option<u64> {
             counts.into_iter().try_fold(0, u64::checked_add)

@@ -1,4 +1,4 @@
-//! Elo, the Bradley-Terry model's maximum likelihood in it, and that estimate's errors.
+//! Maximum-likelihood Elo ratings under the Bradley-Terry model, and their standard errors.
 
 use std::collections::BTreeMap;
 use std::f64::consts::LN_10;

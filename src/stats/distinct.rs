@@ -1,3 +1,5 @@
+//! Counts distinct games from their hashes.
+
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};

@@ -16,7 +16,7 @@ use crate::standings::{GameSummary, SAMPLES};
 
 const MAX_ROW_BYTES: u64 = 64 << 10;
 
-/// What follows the whole pairs that are as a run writes them.
+/// What follows the last complete pair of rows that is exactly as the run wrote it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tail {
     Nothing,
@@ -50,7 +50,7 @@ impl<'a> GamesFile<'a> {
         }
     }
 
-    /// What its first `end` bytes come to.
+    /// The length and checksum of its first `end` bytes.
     pub fn measure(&self, end: u64) -> Result<Checksum> {
         let mut found = Checksum::default();
         self.copy(end, &mut |bytes| {
@@ -175,7 +175,7 @@ pub(crate) struct Recount<'a> {
     formats: Vec<[RowFormat; 2]>,
     has_header: bool,
     pair: Batch,
-    /// Kept from line to line for their room.
+    /// Reused from line to line, to avoid allocating.
     scratch: (Vec<u8>, Vec<Cell>),
 }
 

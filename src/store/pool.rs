@@ -83,7 +83,7 @@ impl Pool {
         let results = import::read(inside.as_deref().unwrap_or(path), &mut self.notes)?;
         // A table is worth reading even if the rest of its run is not.
         if let Some(run) = StoredRun::folder_of(path).and_then(|folder| StoredRun::read(&folder).ok()) {
-            // Its agents may have been renamed, to settle just such a clash.
+            // Only agents still named in the table are checked: a rename is how a clash of names is settled.
             let names = results.names();
             let kept =
                 run.experiment().entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()));

@@ -143,7 +143,7 @@ impl StoredRun {
     /// A warning for whoever reads `table`, if it is the run's `games.csv` and is not the whole run.
     pub fn doubt_about(&self, table: &Path) -> Option<String> {
         let is_whole = || match self.manifest.output.no_games {
-            // It was kept up once, and the run may have gone on without it.
+            // The file may date from before `no_games` was set, and so lack the later games.
             true => self.games().restore(self.ledger.next, &mut |_| Ok(())).is_ok_and(Ordering::is_eq),
             false => self.check_games().is_ok(),
         };

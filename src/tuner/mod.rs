@@ -76,7 +76,7 @@ fn improve(
     }
 }
 
-/// Boards borrow their tables for good, and a round's take under a megabyte.
+/// Boards need `'static` tables, so each round's model is leaked. One takes under a megabyte.
 fn model_of(weights: &Weights) -> &'static Model {
     Box::leak(Box::new(Model::new(weights)))
 }

@@ -50,8 +50,8 @@ struct Move {
 struct Tree {
     nodes: Vec<TreeNode>,
     moves: Vec<Move>,
-    /// Beside each move, its mean reward and one over the root of its visits. Apart from the
-    /// rest, they let selection run on whole vectors.
+    /// For each move, its mean reward and 1/sqrt(visits). They have arrays of their own so that selection
+    /// vectorises.
     means: Vec<f32>,
     explorations: Vec<f32>,
     path: Vec<usize>,

@@ -1,6 +1,6 @@
-//! The freestyle kernel for boards up to 16×16: one side's stones fill one 256-bit register, a
-//! row to each 16-bit lane. It deals a batch of moves, judges the whole board once, and on
-//! finding a line searches the batch for the move that made it.
+//! The freestyle kernel for boards up to 16×16: one side's stones fill one 256-bit register, a row to each
+//! 16-bit lane. It plays a batch of random moves, checks the whole board once, and on finding a line searches
+//! the batch for the move that made it.
 
 #![allow(unsafe_code)]
 

@@ -57,7 +57,7 @@ fn simd_kernel(_: Rules) -> Option<Kernel> {
 /// Plays to the end from an unfinished position, which the deck has been loaded with.
 type Kernel = fn(&Position, &mut Deck, Stream) -> Outcome;
 
-/// The cells still to be dealt in a playout, and the moves so far.
+/// The cells that are still empty in a playout, and the moves so far.
 struct Deck {
     /// The first `room` are empty, in the order that [`Position`] would keep them.
     pub empty: [Cell; MAX_CELLS],

@@ -52,7 +52,7 @@ impl Spec {
         Ok(boards)
     }
 
-    /// A sweep of sizes changes more than the size, if other settings are left to follow it.
+    /// Notes for a list of sizes over which the default k or openings change too.
     fn drifting_defaults(&self, boards: &[Board]) -> Vec<String> {
         let varies = |of: fn(&Board) -> String| {
             self.size.is_some() && boards.iter().any(|board| of(board) != of(&boards[0]))

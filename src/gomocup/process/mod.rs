@@ -26,7 +26,7 @@ use pipes::ThreadedPipes as Pipes;
 const MAX_LINE_BYTES: usize = 4096;
 /// More than this in answer to one command is taken for output that will never end.
 const MAX_ANSWER_BYTES: usize = 32 << 20;
-/// How often a wait looks up to see whether the run is stopping or the child has gone.
+/// How often a wait checks whether the run is stopping or the child has gone.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a child that has closed its output gets to exit, so that its status can be told.
 const EXIT_WAIT: Duration = Duration::from_secs(1);

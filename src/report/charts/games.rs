@@ -1,4 +1,4 @@
-//! Charts of the games themselves: how long they last, and how a test moved with them.
+//! Charts of the games themselves: how long they last, and how an SPRT's LLR moved.
 
 use std::sync::Arc;
 

@@ -25,7 +25,7 @@ const OF_EACH_BOARD: [(&str, Draw); 5] = [
 pub(crate) struct Chart {
     /// Its file's name, without the extension.
     pub stem: String,
-    /// An index into the standings's boards, unless it is of the whole run.
+    /// An index into the boards of the standings, or `None` for a chart of the whole run.
     pub board: Option<usize>,
     pub svg: String,
     scene: Scene,

@@ -107,7 +107,7 @@ impl Scene {
     }
 }
 
-/// A share out of 100. Only none and all are written 0 and 100.
+/// A share out of 100, never rounded to 0 or 100 unless it is exactly that.
 pub(super) fn whole_percent(share: f64) -> String {
     format!("{:.0}", 100.0 * if share > 0.0 && share < 1.0 { share.clamp(0.01, 0.99) } else { share })
 }

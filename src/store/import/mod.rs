@@ -35,7 +35,7 @@ pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Crosstable> {
     Ok(Crosstable { matchups, ..Crosstable::default() })
 }
 
-/// MatchupList in the order in which they are first named, kept within the limits of an experiment.
+/// Matchups in the order in which they are first named, kept within the limits of an experiment.
 #[derive(Default)]
 pub(super) struct MatchupList {
     pub all: Vec<Matchup>,

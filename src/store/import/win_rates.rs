@@ -1,4 +1,4 @@
-//! Tallies a win-rate table, which may give each pairing in one side or in both.
+//! Tallies a win-rate table, which may give each pairing from one side or from both.
 
 use std::path::Path;
 
@@ -81,7 +81,7 @@ fn interval(sheet: &CsvReader, scores: [Option<Column>; 3], total: Wdl) -> Resul
     if low.is_empty() && high.is_empty() || total.games() == 0 {
         return Ok(None);
     }
-    // Counts that were typed over leave another score, or an interval finer than one game, behind.
+    // If the counts were edited, the stated score no longer matches or the interval is too narrow.
     let is_current = fraction(score).is_none_or(|score| (score - total.score()).abs() <= ROUNDING);
     let narrowest = 1.5 / total.games() as f64;
     match (fraction(low), fraction(high)) {

@@ -1,7 +1,7 @@
 //! Estimates a position from the stars of its empty cells.
 //!
-//! Each star adds a short vector to its side's [`Lanes`], which the patterns keep up to date.
-//! A [`Head`], a network with one hidden layer, turns the two sides' lanes into log-odds.
+//! Each star adds a short vector to its side's [`Lanes`], an NNUE-style accumulator that is updated move by
+//! move. A [`Head`], a network with one hidden layer, turns the two sides' accumulators into log-odds.
 
 use std::array;
 
@@ -43,7 +43,7 @@ impl Lanes {
         self.count(Threat::Four) | self.count(Threat::FourThree) | self.count(Threat::OpenFour) != 0
     }
 
-    /// The lanes as the head takes them. Past a few, more cells of one threat add nothing.
+    /// The accumulator as the network's input. Past a few, more cells of one threat add nothing.
     #[inline]
     pub fn numbers(&self) -> [f32; LANES] {
         let caps: [i16; LANES] = const { split([2, 6, 2, 2, 1], i16::MAX) };

@@ -102,8 +102,8 @@ pub(super) struct Pick {
     pub gap: f32,
 }
 
-/// Most nodes need only a move or two, so the list is made late and never sorted. It lies on
-/// `memory.ranks`, as numbers that hold a logit above a cell.
+/// Most nodes need only a move or two, so the list is generated lazily and never sorted. It is kept on
+/// `memory.ranks`, with each move's logit in the high bits and its cell in the low ones.
 pub(super) struct Picker {
     favourite: Option<Cell>,
     list: Option<Range<usize>>,
@@ -170,7 +170,7 @@ impl Search<'_> {
     }
 }
 
-/// The share of the way to a limit that one result moves a cell, for each ply of its depth.
+/// The fraction of the way to a limit that one update moves a cell's history score, per ply of depth.
 const RATE: f32 = 0.045;
 /// The limits, in the policy's fixed point.
 const MOST_BONUS: f32 = 150.0;
@@ -190,7 +190,7 @@ impl History {
         self.0[side.index()][cell.index()].into()
     }
 
-    /// Credits a move that proved best, at the cost of those tried before it.
+    /// History heuristic: rewards the move that proved best, and penalises those tried before it.
     #[inline]
     pub fn learn(&mut self, side: Side, depth: f32, best: Cell, worse: &[Cell]) {
         let (bonuses, rate) = (&mut self.0[side.index()], (RATE * (1.0 + depth)).min(0.5));

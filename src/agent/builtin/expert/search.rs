@@ -1,4 +1,4 @@
-//! Principal-variation search, deepened until the budget is spent. Values outside the window are bounds.
+//! Principal-variation search with iterative deepening. Values outside the window are bounds (fail-soft).
 
 use super::evaluation::EvalBoard;
 use super::model::Model;
@@ -40,7 +40,7 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// What `look` finds after the move `cell`.
+    /// Makes the move `cell`, calls `look`, and unmakes it.
     #[inline(always)]
     pub fn after<T>(
         &mut self,
@@ -61,7 +61,7 @@ impl Search<'_> {
         found
     }
 
-    /// What `look` finds with a list of moves, which it gets as a range of `memory.moves`.
+    /// Calls `look` with a list of moves, which it gets as a range of `memory.moves`.
     #[inline(always)]
     pub fn with_moves<T>(
         &mut self,
@@ -76,7 +76,7 @@ impl Search<'_> {
     }
 }
 
-/// How many of the moves that failed before the best one lose history for it.
+/// How many of the moves that failed before the best one get a history penalty.
 const BLAMED: usize = 8;
 /// A search that was reduced by no more than this is not repeated at full depth.
 const SLIGHT_REDUCTION: f32 = 0.3;
@@ -106,14 +106,14 @@ impl Search<'_> {
             return self.search_blocks(depth, window);
         }
 
-        // 2. An earlier search may have the answer.
+        // 2. The transposition table may have the answer.
         let hash = self.board.grid().hash();
         let known = self.memory.table.get(hash);
         if let Some(value) = known.and_then(|entry| entry.answer(depth, window)) {
             return Ok(value);
         }
 
-        // 3. The estimate may be good enough.
+        // 3. The static evaluation may be enough to prune.
         let estimate = self.model.estimate(self.board);
         let estimate = known.map_or(estimate, |entry| entry.correct(estimate));
         let node = Node { depth, window, estimate, threat_level: ThreatLevel::of(self.board) };
@@ -121,7 +121,7 @@ impl Search<'_> {
             return Ok(unproven(estimate));
         }
 
-        // 4. A win by fours ends the search, and at a leaf it is all that can.
+        // 4. A win by fours (VCF) ends the search. At a leaf, nothing else is searched.
         if known.is_none()
             && let Some((_, value)) = self.win_by_fours()?
         {
@@ -164,7 +164,7 @@ impl Search<'_> {
     ) -> Result<(), Stopped> {
         let (grid, listed) = (self.board.grid(), self.memory.ranks.len());
         let side = grid.to_move();
-        // Another position may share this one's slot and check.
+        // A hash collision may have supplied another position's move.
         let is_legal = |&cell: &Cell| {
             grid.rules().contains(cell) && grid.stone(cell).is_none() && !grid.forbids(side, cell)
         };
@@ -193,8 +193,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The first move gets the whole window. A later one is only asked whether it is better, at
-    /// reduced depth, and is searched properly once it says so.
+    /// The first move gets the full window. A later one gets a null window at reduced depth, and is searched
+    /// again if it beats alpha.
     #[inline]
     fn try_move(&mut self, node: &Node, pick: Pick, window: Window) -> Result<Eval, Stopped> {
         let depth = node.depth - node.cost(self.board, pick.cell);
@@ -216,12 +216,12 @@ impl Search<'_> {
     }
 }
 
-/// The first depth whose search starts from a narrow window around the last value.
+/// The first depth that uses an aspiration window around the last value.
 const ASPIRING_DEPTH: u8 = 4;
 /// How far that window reaches each way.
 const ASPIRATION: Eval = 40;
 
-/// What a turn's search came to.
+/// The result of one turn's search.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SearchResult {
     /// `None` if the game is lost whatever is played.
@@ -314,7 +314,7 @@ impl Search<'_> {
         Ok(best.value)
     }
 
-    /// Under caro a five may be stopped in two ways.
+    /// Chooses among forced blocks: under caro a five may be stopped in two ways.
     fn compare_blocks(
         &mut self,
         blocks: &[Cell],

@@ -1,4 +1,4 @@
-//! Where the search spends less, and where more. Depths are in plies, and margins in values.
+//! Pruning and reductions. Depths are in fractional plies, and margins in evaluation units.
 
 use super::evaluation::EvalBoard;
 use super::policy::{Pick, ThreatLevel};
@@ -19,7 +19,7 @@ impl Curve {
 const AHEAD_MARGIN: Curve = Curve([5.0, 42.0, 3.5]);
 const BEHIND_MARGIN: Curve = Curve([80.0, 90.0, 10.0]);
 const MOST_MOVES: Curve = Curve([2.5, 2.0, 0.1]);
-/// How far below the likeliest move a move may be, in nats.
+/// How far a move's logit may be below the likeliest move's before it is pruned, in nats.
 const WIDEST_GAP: Curve = Curve([2.2, 0.5, 0.0]);
 /// The principal variation is pruned as if it had this much more depth.
 const WIDE_DEPTH: f32 = 1.5;
@@ -45,13 +45,13 @@ impl Node {
         self.depth <= 0.0
     }
 
-    /// The node as it is searched if the table knows nothing of it, since it then seldom matters.
+    /// Internal iterative reduction: a node that the table knows nothing of seldom matters.
     #[inline]
     pub fn unexplored(self) -> Self {
         Self { depth: if self.depth > 3.0 { self.depth - 1.0 } else { self.depth }, ..self }
     }
 
-    /// Whether the estimate is so far above the window that no search would bring it down.
+    /// Reverse futility pruning: whether the estimate is too far above beta for a search to bring it down.
     #[inline]
     pub fn is_far_ahead(&self) -> bool {
         if self.is_leaf() {
@@ -66,7 +66,7 @@ impl Node {
         !self.window.is_wide() && is_estimate(self.window.beta) && self.estimate - margin >= self.window.beta
     }
 
-    /// Whether the estimate is so far below the window that only a win by fours could reach it.
+    /// Razoring: whether the estimate is so far below alpha that only a win by fours could reach it.
     #[inline]
     pub fn is_far_behind(&self) -> bool {
         let margin = BEHIND_MARGIN.at(self.depth) as Eval;
@@ -75,7 +75,7 @@ impl Node {
             && self.estimate + margin <= self.window.alpha
     }
 
-    /// Whether to try neither this move nor any later one. While every move so far loses, many
+    /// Late move pruning: whether to skip this move and all later ones. While every move so far loses, many
     /// more are tried, and all of them if the loss is to be proven.
     #[inline]
     pub fn prunes(&self, pick: Pick, best: Eval) -> bool {
@@ -102,7 +102,7 @@ impl Node {
         }
     }
 
-    /// How much less deeply to look at an unlikely move, unless it then surprises.
+    /// Late move reduction: the plies taken off the first search of an unlikely move.
     #[inline]
     pub fn reduction(&self, pick: Pick) -> f32 {
         let for_rank = RANK_REDUCTION * (pick.rank as f32 * self.depth).sqrt();

@@ -17,7 +17,7 @@ enum Bound {
 /// What one search found out about a position.
 #[derive(Clone, Copy)]
 pub(super) struct TableEntry {
-    /// The half of the hash that the slot does not tell.
+    /// The half of the hash that the slot's index does not give, to detect collisions.
     check: u32,
     value: i16,
     pub best: Cell,
@@ -58,7 +58,7 @@ impl TableEntry {
         (is_enough && (is_final || self.depth() >= depth)).then_some(value)
     }
 
-    /// The estimate, moved to within what the entry knows.
+    /// The static estimate, clamped to the entry's bound.
     #[inline]
     pub fn correct(self, estimate: Eval) -> Eval {
         estimate.max(self.at_least().unwrap_or(estimate)).min(self.at_most().unwrap_or(Eval::MAX))

@@ -12,7 +12,7 @@ pub(super) const HIGHEST_ESTIMATE: Eval = 20_000;
 /// Above every value, and within an `i16`.
 pub(super) const INFINITY: Eval = 32_000;
 const WIN: Eval = 30_000;
-/// What a likely win is worth less than a proven one. It is more than any board has cells.
+/// How much less a likely win is worth than a proven one. It is more than any board has cells.
 const UNPROVEN_PENALTY: Eval = 2_000;
 
 /// The value of winning `plies` from now. It counts from the empty board, so a position has one
@@ -43,7 +43,7 @@ pub(super) fn unproven(value: Eval) -> Eval {
     if value < 0 && is_proven(value) { value + UNPROVEN_PENALTY } else { value }
 }
 
-/// The values that a search must tell apart. Outside them, a bound will do.
+/// An alpha-beta window. Outside it, a bound will do.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     pub alpha: Eval,
@@ -53,7 +53,7 @@ pub(super) struct Window {
 impl Window {
     pub const FULL: Self = Self { alpha: -INFINITY, beta: INFINITY };
 
-    /// Asks only whether the value is above `alpha`.
+    /// A null window: it asks only whether the value is above `alpha`.
     #[inline]
     pub fn above(alpha: Eval) -> Self {
         Self { alpha, beta: alpha + 1 }

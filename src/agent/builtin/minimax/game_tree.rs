@@ -54,7 +54,7 @@ pub(super) fn leaf_value(patterns: &Patterns, depth: Depth) -> Option<Utility> {
     }
 }
 
-/// The side to move is a stone ahead in every race.
+/// The side to move has the tempo, so its total weighs more.
 #[inline]
 fn estimate(own: &Totals, foe: &Totals) -> Utility {
     3 * own.value() - 2 * foe.value()
@@ -73,7 +73,7 @@ pub(super) fn estimate_after(patterns: &mut Patterns, cell: Cell) -> Option<Util
         .then(|| estimate(own, foe))
 }
 
-/// How much a move asks to be played: what it makes, and what it denies the opponent.
+/// A move's ordering score: what it makes, and what it denies the opponent.
 #[inline]
 pub(super) fn urgency(patterns: &Patterns, cell: Cell) -> i16 {
     (patterns.score(Side::Black, cell) + patterns.score(Side::White, cell)) as i16

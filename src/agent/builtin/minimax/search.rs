@@ -19,7 +19,7 @@ pub(super) struct Searcher {
     /// The moves of the nodes on the current path, and beside each its urgency.
     moves: Vec<Cell>,
     urgencies: Vec<i16>,
-    /// The move that last caused a cutoff, by the number of stones down.
+    /// Killer moves: the move that last caused a cutoff, by the number of stones down.
     killers: Vec<Cell>,
     nodes: u32,
 }
@@ -207,7 +207,7 @@ impl Searcher {
     }
 }
 
-/// The place of the first of the highest. Looking at eight at a time takes few branches.
+/// The index of the first maximum. Looking at eight at a time takes few branches.
 #[inline]
 fn most_urgent(urgencies: &[i16]) -> usize {
     let most = urgencies.iter().copied().fold(i16::MIN, i16::max);
