@@ -116,7 +116,7 @@ fn check_inputs(args: &Args) -> Result<()> {
                 input.display()
             ));
         }
-        run.doubt_about(input).iter().for_each(console::warning);
+        run.warning_about(input).iter().for_each(console::warning);
         overlap.add(&run, input).unwrap_or_else(console::warning);
     }
     Ok(())

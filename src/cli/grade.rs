@@ -79,7 +79,7 @@ impl Args {
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     let grading = args.grading(registry)?;
     let (experiment, agents, PrintFlags { quiet, json }) = (&grading.experiment, grading.agents, args.print);
-    let _guard = experiment.has_engines().then(Guard::post);
+    let _guard = experiment.has_engines().then(Guard::spawn);
     interrupt::preparing(|halt| preflight(experiment, halt))?;
     let folder = grading.open_folder()?;
     if !quiet {

@@ -11,11 +11,11 @@ pub(super) static REQUESTED: AtomicBool = AtomicBool::new(false);
 static PREPARING: AtomicBool = AtomicBool::new(false);
 
 /// How long preparations get to notice a signal, and to close any engine.
-const PATIENCE: Duration = Duration::from_secs(1);
+const GRACE: Duration = Duration::from_secs(1);
 
 fn request() {
     REQUESTED.store(true, Ordering::Relaxed);
-    std::thread::sleep(PATIENCE);
+    std::thread::sleep(GRACE);
     if PREPARING.load(Ordering::Relaxed) {
         std::process::exit(INTERRUPTED.into());
     }

@@ -28,7 +28,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::agent::{Registry, STRONGEST};
 use crate::error::{Error, Result};
-use crate::gomocup::{GUARD_COMMAND, stand_guard};
+use crate::gomocup::{GUARD_COMMAND, run_guard};
 use flags::{check_values, help_or_error};
 
 /// Runs the `kinarow` command line on this process's arguments, with the agents of `registry`.
@@ -105,7 +105,7 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         words.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default().to_string_lossy();
     match &words[..] {
         [_, command, tag] if command == GUARD_COMMAND => {
-            stand_guard(&tag.to_string_lossy());
+            run_guard(&tag.to_string_lossy());
             return Ok(ExitCode::SUCCESS);
         }
         [_] if program.to_lowercase().starts_with("pbrain-") => {

@@ -21,7 +21,7 @@ use crate::units::{Time, counted, duration, grouped};
 /// Runs the checks before game 1, and prints the plan's notes and warnings. Dropping the guard ends any
 /// engines.
 pub(super) fn check(plan: &Plan, print: PrintFlags) -> Result<Option<Guard>> {
-    let guard = plan.starts_engines().then(Guard::post);
+    let guard = plan.starts_engines().then(Guard::spawn);
     interrupt::preparing(|halt| plan.preflight(halt))?;
     plan.notes.iter().filter(|_| !print.quiet).for_each(console::note);
     plan.warnings.iter().for_each(console::warning);

@@ -122,7 +122,7 @@ impl AgentSpec {
     }
 
     /// This table, less the parts of its own clock that `flags` set for everyone.
-    pub(super) fn yield_clocks(self, flags: &Spec) -> Self {
+    pub(super) fn without_clocks_set_by(self, flags: &Spec) -> Self {
         let unless = |own: Option<Time>, flag: Option<Time>| own.filter(|_| flag.is_none());
         Self {
             move_time: unless(self.move_time, flags.move_time),

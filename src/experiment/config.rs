@@ -22,7 +22,7 @@ use crate::openings::OpeningSpec;
 pub(super) const FORMAT: u32 = 1;
 const MAX_CONFIG_MB: u64 = 4;
 /// The parser keeps hundreds of bytes for each value and table, so their number is limited too.
-const MAX_MARKS: usize = 100_000;
+const MAX_TOKENS: usize = 100_000;
 
 settings! {
     /// What to write and print. None of it changes the games. Each field is the flag of the same name.
@@ -91,7 +91,7 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        if text.bytes().filter(|byte| b"[{,.=\n".contains(byte)).count() > MAX_MARKS {
+        if text.bytes().filter(|byte| b"[{,.=\n".contains(byte)).count() > MAX_TOKENS {
             return Err(Error::input("it has too many lines and values: write ranges, as in depth=1..4"));
         }
         // A newer format may have keys that are unknown here, so its number is read first.

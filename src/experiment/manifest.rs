@@ -31,7 +31,7 @@ impl Manifest {
         Ok(Self { version: VERSION.to_owned(), experiment, output })
     }
 
-    /// Reads it whether or not this program has its agents: [`Experiment::revive`] finds them.
+    /// Reads it whether or not this program has its agents: [`Experiment::bind_agents`] finds them.
     pub fn read(path: &Path) -> Result<Self> {
         Self::from_config(Config::read(path)?).map_err(|error| error.at(path.display()))
     }

@@ -72,14 +72,18 @@ impl From<Rules> for BoardSpec {
 impl Spec {
     /// These settings, with whatever `flags` sets taking their place, in the tables too.
     pub fn overridden_by(mut self, mut flags: Self) -> Self {
-        self.yield_boards(&flags);
+        self.clear_board_keys_set_by(&flags);
         let replaced =
             [false, true].map(|engine| flags.agent.iter().any(|agent| agent.is_engine() == engine));
         let stays = |agent: &AgentSpec| !replaced[usize::from(agent.is_engine())];
         // An SPRT tests the first agent, so giving that one a new opponent must leave it first.
         let stays_first = self.agent.first().is_some_and(stays) && !self.agent.iter().all(stays);
-        let kept =
-            self.agent.drain(..).filter(stays).map(|agent| agent.yield_clocks(&flags)).collect::<Vec<_>>();
+        let kept = self
+            .agent
+            .drain(..)
+            .filter(stays)
+            .map(|agent| agent.without_clocks_set_by(&flags))
+            .collect::<Vec<_>>();
         let place = if stays_first { 0 } else { flags.agent.len() };
         flags.agent.splice(place..place, kept);
         flags.or(self)
@@ -101,7 +105,7 @@ impl Spec {
 
     /// Takes out of the `[[board]]` tables whatever the flags set. New sizes replace the tables,
     /// and keep only what all of them had in common. A revision goes with its openings.
-    fn yield_boards(&mut self, flags: &Self) {
+    fn clear_board_keys_set_by(&mut self, flags: &Self) {
         if flags.size.is_some() && !self.board.is_empty() {
             let boards = std::mem::take(&mut self.board);
             self.k = shared(&boards, |board| &board.k).or(self.k.take());

@@ -132,13 +132,13 @@ impl<'a> Diagram<'a> {
         }
     }
 
-    /// The lines of the diagram. `dress` may restyle or replace each cell's usual three characters.
-    pub fn lines(&self, dress: impl Fn(Cell, String) -> String) -> Vec<String> {
+    /// The lines of the diagram. `style_cell` may restyle or replace each cell's usual three characters.
+    pub fn lines(&self, style_cell: impl Fn(Cell, String) -> String) -> Vec<String> {
         let letters: String =
             self.cols.clone().map(|col| format!("{:>2} ", Cell::column_name(col))).collect();
         let row = |row: usize| {
             let cells =
-                self.cols.clone().map(|col| Cell::at(row, col)).map(|cell| dress(cell, self.face(cell)));
+                self.cols.clone().map(|col| Cell::at(row, col)).map(|cell| style_cell(cell, self.face(cell)));
             format!("{:>2} {}", row + 1, cells.collect::<String>())
         };
         [format!("{:MARGIN$}{letters}", "")]

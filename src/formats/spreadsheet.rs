@@ -201,7 +201,7 @@ impl CsvReader {
     }
 
     /// What the header leaves unsaid of the board, if its reader might think otherwise.
-    pub fn doubt_about_board(&self) -> Result<Option<String>> {
+    pub fn warning_about_board(&self) -> Result<Option<String>> {
         let ([rows, _, size, k, _], path) = (self.board_columns()?, self.path.display());
         let lookalike = self.header.iter().find(|name| name.contains("size") || name.contains("board"));
         Ok(match (rows.or(size), k, lookalike) {

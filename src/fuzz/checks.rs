@@ -147,7 +147,7 @@ pub(super) fn edited_journal(bytes: &[u8], folder: &Path) -> Result<()> {
     saved(folder, files::CHECKPOINT, CHECKPOINTS[0].as_bytes());
     let path = saved(folder, files::GAMES, bytes);
     let mut run = StoredRun::read(folder).unwrap();
-    let mended = run.mend_games();
+    let mended = run.repair_games();
     let kept = folder.join("games-1.csv");
     assert_eq!(std::fs::read(if kept.exists() { &kept } else { &path }).unwrap(), bytes);
     files::remove(&kept).and(mended)?;
@@ -163,7 +163,7 @@ fn resume(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     RUN.iter().for_each(|(name, text)| drop(saved(folder, name, text.as_bytes())));
     saved(folder, name, bytes);
     let StoredRun { manifest: Manifest { mut experiment, .. }, mut ledger, .. } = StoredRun::read(folder)?;
-    experiment.revive(&Registry::default()).unwrap();
+    experiment.bind_agents(&Registry::default()).unwrap();
     publish(ledger.clone().into_crosstable(&experiment));
     runner::run(&experiment, &mut ledger, 1, &mut (), &mut |_| (), &AtomicBool::new(false)).unwrap();
     assert_eq!(Standings::new(ledger.into_crosstable(&experiment), None).games(), experiment.span().end);

@@ -10,5 +10,5 @@ mod transcript;
 pub(crate) use protocol::Reply;
 
 pub(crate) use engine::{DEFAULT_STARTUP, Engine, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};
-pub(crate) use process::{GUARD_COMMAND, Guard, stand_guard};
+pub(crate) use process::{GUARD_COMMAND, Guard, run_guard};
 pub(crate) use server::serve;

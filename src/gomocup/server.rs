@@ -65,7 +65,7 @@ pub(crate) fn serve(
         if word == "END" {
             break;
         }
-        if let Some(reply) = server.obey(&word, rest).transpose() {
+        if let Some(reply) = server.handle(&word, rest).transpose() {
             output.write_all(
                 (reply.unwrap_or_else(|problem| format!("ERROR {}", on_one_line(&problem))) + "\n")
                     .as_bytes(),
@@ -77,7 +77,7 @@ pub(crate) fn serve(
 }
 
 impl Server<'_> {
-    fn obey(&mut self, word: &str, rest: &str) -> Result<Option<String>, String> {
+    fn handle(&mut self, word: &str, rest: &str) -> Result<Option<String>, String> {
         let ok = || Some("OK".to_owned());
         match (word, &mut self.block) {
             ("", _) => Ok(None),

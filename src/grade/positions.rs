@@ -13,7 +13,7 @@ use crate::solver::{Solver, Value};
 /// A board of up to this many cells has few enough positions to list them all.
 const LISTABLE_CELLS: usize = 12;
 /// Drawing stops once this many candidates in a row have given nothing new.
-const PATIENCE: usize = 20_000;
+const MAX_FRUITLESS_TRIES: usize = 20_000;
 const CHUNK: usize = 256;
 const SOLVER_MEMORY: u64 = 256 << 20;
 /// On a board that cannot be solved, positions come from this agent's games against itself.
@@ -53,7 +53,7 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
     };
     let (mut positions, mut seen, mut tried, mut last_new) = (Vec::new(), HashSet::new(), 0, 0);
     while positions.len() < count
-        && listed.as_ref().map_or(tried < last_new + PATIENCE, |all| tried < all.len())
+        && listed.as_ref().map_or(tried < last_new + MAX_FRUITLESS_TRIES, |all| tried < all.len())
         && !halt.load(Ordering::Relaxed)
     {
         let found: Vec<_> =

@@ -20,7 +20,7 @@ const JUDGES: [(&str, f32); 3] = [
     ("expert:revision=1:nodes=16k", 0.4),
 ];
 /// After this many candidates, the most even one that no search found to be won will do.
-const PATIENCE: usize = 200;
+const MAX_FRUITLESS_TRIES: usize = 200;
 const ATTEMPTS: usize = 3000;
 const CACHED: usize = 256;
 
@@ -60,7 +60,7 @@ impl Balanced {
                 }
                 _ => {}
             }
-            if let Some((_, moves)) = best.take_if(|_| attempt >= PATIENCE) {
+            if let Some((_, moves)) = best.take_if(|_| attempt >= MAX_FRUITLESS_TRIES) {
                 return Ok(moves);
             }
         }

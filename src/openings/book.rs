@@ -110,7 +110,7 @@ impl ShuffledBook {
 }
 
 /// This many repeats in a row mean that there are no more openings to be had.
-const PATIENCE: u64 = 2000;
+const MAX_FRUITLESS_TRIES: u64 = 2000;
 
 /// Passes on the first `count` openings of a generator that are distinct up to symmetry.
 pub(crate) fn write_book(
@@ -136,7 +136,7 @@ pub(crate) fn write_book(
             }
             if seen.len() as u64 == count {
                 return Ok(());
-            } else if repeats == PATIENCE {
+            } else if repeats == MAX_FRUITLESS_TRIES {
                 let found = counted(seen.len() as u64, "distinct opening");
                 return Err(Error::input(format!(
                     "found only {found} for {spec} on {rules}: lower --count, or raise --plies"

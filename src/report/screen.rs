@@ -77,16 +77,12 @@ fn render_board(standings: &Standings, board: &BoardStandings, width: usize) -> 
 }
 
 /// A table as text in aligned columns.
-fn aligned(aligned: &TextTable) -> String {
+fn aligned(text: &TextTable) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(&aligned.header).add_rows(&aligned.rows);
+    table.load_style(presets::NOTHING).set_header(&text.header).add_rows(&text.rows);
     for (i, column) in table.column_iter_mut().enumerate() {
         column.set_padding((2, 0));
-        column.set_cell_alignment(if i < aligned.labels {
-            CellAlignment::Left
-        } else {
-            CellAlignment::Right
-        });
+        column.set_cell_alignment(if i < text.labels { CellAlignment::Left } else { CellAlignment::Right });
     }
     let line = |(i, line): (usize, String)| match i {
         0 => format!("{}\n", style(line.trim_end()).dim()),

@@ -64,7 +64,7 @@ impl Plan {
             runner::run(self.experiment(), &mut ledger, self.threads, &mut journal, &mut progress, halt);
         played.and(journal.save(&ledger)).map_err(resumable)?;
         observer.stopped(ledger.reached().saturating_sub(before), began.elapsed());
-        conclude(&self.manifest, ledger, &folder, self.warnings).map_err(resumable)
+        write_results(&self.manifest, ledger, &folder, self.warnings).map_err(resumable)
     }
 
     /// Plays every game, and writes nothing.
@@ -99,11 +99,16 @@ pub(crate) fn merge(
     let warning = shards.drops_games.then_some("some shards have no games.csv, so the whole run has none");
     warning.into_iter().for_each(|warning| observer.warning(warning));
     let folder = Folder::create(out, force)?;
-    conclude(&shards.manifest, shards.join(&folder)?, &folder, Vec::from_iter(warning.map(str::to_owned)))
+    write_results(
+        &shards.manifest,
+        shards.join(&folder)?,
+        &folder,
+        Vec::from_iter(warning.map(str::to_owned)),
+    )
 }
 
 /// Writes a run's results, and marks it finished if it is.
-fn conclude(
+fn write_results(
     manifest: &Manifest,
     ledger: Ledger,
     folder: &Folder,

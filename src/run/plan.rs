@@ -76,7 +76,7 @@ impl Plan {
 
         let (origin, threads) = (Some(Origin::Stored(folder?, Box::new(stored))), threads_or_cores(threads)?);
         // With only files left to write, it does not matter whether the agents can still play.
-        let manifest = if has_games { revived(manifest, registry)? } else { manifest };
+        let manifest = if has_games { with_agents_bound(manifest, registry)? } else { manifest };
         let warnings = if has_games { warnings(&manifest, threads)? } else { Vec::new() };
         Ok(Resumption::Unfinished(Self { manifest, threads, notes: Vec::new(), warnings, has_games, origin }))
     }
@@ -103,7 +103,7 @@ impl Plan {
                 Ok((folder, Ledger::new(self.experiment()), Checksum::default()))
             }
             Origin::Stored(folder, mut stored) => {
-                stored.mend_games()?.iter().for_each(|note| observer.note(note));
+                stored.repair_games()?.iter().for_each(|note| observer.note(note));
                 folder.begin(&self.manifest)?;
                 Ok((folder, stored.ledger, stored.written))
             }
@@ -128,8 +128,11 @@ fn extend(experiment: &mut Experiment, games: Count) -> Result<()> {
 }
 
 /// A stored run's manifest, with agents that will play as they did.
-fn revived(Manifest { version, mut experiment, output }: Manifest, registry: &Registry) -> Result<Manifest> {
-    let revised = experiment.revive(registry)?;
+fn with_agents_bound(
+    Manifest { version, mut experiment, output }: Manifest,
+    registry: &Registry,
+) -> Result<Manifest> {
+    let revised = experiment.bind_agents(registry)?;
     if !revised.is_empty() {
         return Err(Error::input(format!(
             "cannot play on, as the new games would not match the old: {}; resume with kinarow {version}, or see the games so far with `kinarow report`",

@@ -164,7 +164,7 @@ impl Results {
         self.seed
     }
 
-    /// Each pairing's score on each board, from both sides.
+    /// Each pairing's score on each board, from both sides, in no particular order.
     pub fn scores(&self) -> &[Score] {
         &self.scores
     }

@@ -12,7 +12,7 @@ const WEAK_NODES: u64 = 40;
 /// How much harder each move is taken to be than the one before it, until it has been tried.
 const HEAD_START: u32 = 2;
 /// An infinite proof number.
-const NEVER: u32 = 1 << 30;
+const INFINITE: u32 = 1 << 30;
 
 /// Proof and disproof numbers, from the point of view of the side to move.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +22,8 @@ struct ProofNumbers {
 }
 
 impl ProofNumbers {
-    const WON: Self = Self { own: 0, other: NEVER };
-    const LOST: Self = Self { own: NEVER, other: 0 };
+    const WON: Self = Self { own: 0, other: INFINITE };
+    const LOST: Self = Self { own: INFINITE, other: 0 };
 
     fn reversed(self) -> Self {
         Self { own: self.other, other: self.own }
@@ -100,8 +100,13 @@ impl<const W: usize> Dfpn<W> {
         skipped: Cells<W>,
         context: &mut ProofContext<'_>,
     ) -> Result<bool, Stopped> {
-        let numbers =
-            self.search(node, node.hash(), skipped, ProofNumbers { own: NEVER, other: NEVER }, context)?;
+        let numbers = self.search(
+            node,
+            node.hash(),
+            skipped,
+            ProofNumbers { own: INFINITE, other: INFINITE },
+            context,
+        )?;
         Ok((numbers == ProofNumbers::WON) == node.attacker_to_move)
     }
 
@@ -185,7 +190,7 @@ impl<const W: usize> Dfpn<W> {
         let mut branches: Vec<Branch<W>> = Vec::new();
         loop {
             let unopened = (moves.len() - branches.len()) as u32;
-            let next_effort = if unopened == 0 { NEVER } else { 1 + HEAD_START * branches.len() as u32 };
+            let next_effort = if unopened == 0 { INFINITE } else { 1 + HEAD_START * branches.len() as u32 };
             let (mut best, mut least, mut second, mut live, mut hardest) =
                 (None, next_effort, next_effort, unopened, unopened.min(1));
             for (index, Branch { numbers, .. }) in branches.iter().enumerate() {
@@ -200,7 +205,7 @@ impl<const W: usize> Dfpn<W> {
             // A sum would count a position once for each order of moves that reaches it.
             let numbers = match least {
                 0 => ProofNumbers::WON,
-                NEVER.. => ProofNumbers::LOST,
+                INFINITE.. => ProofNumbers::LOST,
                 _ => ProofNumbers { own: least, other: hardest + live - 1 },
             };
             if numbers.reach(limits) {

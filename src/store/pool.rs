@@ -89,7 +89,7 @@ impl Pool {
                 run.experiment().entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()));
             self.check_agents(kept, path)?;
             self.add_run(&run, path)?;
-            self.notes.extend(run.doubt_about(path));
+            self.notes.extend(run.warning_about(path));
         }
         Ok(results)
     }

@@ -108,7 +108,7 @@ fn edited(folder: &Path) -> Error {
 pub(crate) enum Saved {
     AsWritten,
     /// By another program, with other line ends, say, or more columns.
-    Again,
+    Resaved,
 }
 
 impl StoredRun {
@@ -135,13 +135,13 @@ impl StoredRun {
             Ordering::Greater if !self.is_under_way() => {
                 "has rows after the run's last game: `kinarow resume` sets them aside"
             }
-            _ => return Ok(Saved::Again),
+            _ => return Ok(Saved::Resaved),
         };
         Err(Error::input(format!("{} {problem}", self.games().path.display())))
     }
 
     /// A warning for whoever reads `table`, if it is the run's `games.csv` and is not the whole run.
-    pub fn doubt_about(&self, table: &Path) -> Option<String> {
+    pub fn warning_about(&self, table: &Path) -> Option<String> {
         let is_whole = || match self.manifest.output.no_games {
             // The file may date from before `no_games` was set, and so lack the later games.
             true => self.games().restore(self.ledger.next, &mut |_| Ok(())).is_ok_and(Ordering::is_eq),
@@ -161,7 +161,7 @@ impl StoredRun {
         };
         match saved {
             Saved::AsWritten => self.games().copy(self.written.bytes, &mut write_rows),
-            Saved::Again => self.restore_games(&mut write_rows).map(drop),
+            Saved::Resaved => self.restore_games(&mut write_rows).map(drop),
         }
     }
 
@@ -176,7 +176,7 @@ impl StoredRun {
     }
 
     /// Makes `games.csv` fit to be added to, and says what that took. The folder must be locked.
-    pub fn mend_games(&mut self) -> Result<Vec<String>> {
+    pub fn repair_games(&mut self) -> Result<Vec<String>> {
         let (games, counted) = (self.games(), self.ledger.next);
         let mut notes = Vec::new();
         if self.manifest.output.no_games || self.games_are_as_written() {

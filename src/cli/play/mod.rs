@@ -102,7 +102,7 @@ fn play(series: &mut Series<'_>, screen: &mut dyn Screen, halt: &AtomicBool) -> 
                 screen.show(series.position())?;
                 screen.say(&announcement)?;
             }
-            State::ToMove(_) => obey(&screen.ask(&series.prompt(), true)?, series, screen)?,
+            State::ToMove(_) => handle(&screen.ask(&series.prompt(), true)?, series, screen)?,
         }
     }
 }
@@ -123,14 +123,16 @@ fn offer_another(series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<boo
                 series.next_game();
                 begin(series, screen)?;
             }
-            (_, Ok(Input::Undo | Input::Save(_) | Input::Help | Input::Quit)) => obey(&line, series, screen)?,
+            (_, Ok(Input::Undo | Input::Save(_) | Input::Help | Input::Quit)) => {
+                handle(&line, series, screen)?
+            }
             _ => screen.say("The game is over. Answer y or n, or use undo or save FILE.")?,
         }
     }
     Ok(true)
 }
 
-fn obey(line: &str, series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<(), Exit> {
+fn handle(line: &str, series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<(), Exit> {
     let before = series.position().key();
     let reply = match Input::parse(line, series.position().rules()) {
         _ if line.is_empty() => Ok(String::new()),

@@ -48,12 +48,12 @@ impl Spec {
             let lines = counted(book.book.repeated, "repeated line");
             notices.notes.push(format!("leaving out {lines} of {}", book.file.path.display()));
         }
-        notices.notes.extend(self.drifting_defaults(&boards));
+        notices.notes.extend(self.varying_defaults(&boards));
         Ok(boards)
     }
 
     /// Notes for a list of sizes over which the default k or openings change too.
-    fn drifting_defaults(&self, boards: &[Board]) -> Vec<String> {
+    fn varying_defaults(&self, boards: &[Board]) -> Vec<String> {
         let varies = |of: fn(&Board) -> String| {
             self.size.is_some() && boards.iter().any(|board| of(board) != of(&boards[0]))
         };

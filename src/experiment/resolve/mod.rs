@@ -134,7 +134,7 @@ impl Experiment {
     }
 
     /// Makes a stored experiment playable, and says which agents and generators would not play as they did.
-    pub fn revive(&mut self, registry: &Registry) -> Result<Vec<String>> {
+    pub fn bind_agents(&mut self, registry: &Registry) -> Result<Vec<String>> {
         let mut revised = self.make_openings_playable();
         for entrant in &mut self.entrants {
             if let Source::Recorded { spec, revision } = &entrant.source {

@@ -7,7 +7,7 @@
 use std::process::{Child, Command};
 use std::sync::LazyLock;
 
-/// The hidden command that runs [`stand_guard`].
+/// The hidden command that runs [`run_guard`].
 pub(crate) const GUARD_COMMAND: &str = "guard-engines";
 
 /// The name of the tag. A name, not a value, so that an engine which is itself a manager adds
@@ -23,7 +23,7 @@ pub(crate) struct Guard(Option<Child>);
 
 impl Guard {
     #[cfg(target_os = "linux")]
-    pub fn post() -> Self {
+    pub fn spawn() -> Self {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
         let mut command = Command::new("/proc/self/exe");
@@ -32,7 +32,7 @@ impl Guard {
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn post() -> Self {
+    pub fn spawn() -> Self {
         Self(None)
     }
 }
@@ -45,7 +45,7 @@ impl Drop for Guard {
 }
 
 /// Waits for the end of stdin, and kills every process with the tag.
-pub(crate) fn stand_guard(tag: &str) {
+pub(crate) fn run_guard(tag: &str) {
     let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
     // One may start another while it is being killed.
     for _ in 0..100 {

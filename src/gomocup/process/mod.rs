@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use super::engine::EngineSettings;
 use super::transcript::{Speaker, Transcript};
-pub(crate) use guard::{GUARD_COMMAND, Guard, stand_guard};
+pub(crate) use guard::{GUARD_COMMAND, Guard, run_guard};
 #[cfg(unix)]
 use pipes::PolledPipes as Pipes;
 #[cfg(not(unix))]

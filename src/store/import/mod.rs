@@ -21,7 +21,7 @@ pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Crosstable> {
         )));
     }
     let (sheet, layout) = CsvReader::open(path, &[&GAME_COLUMNS, &win_rates::COLUMNS])?;
-    notes.extend(sheet.doubt_about_board()?);
+    notes.extend(sheet.warning_about_board()?);
     let matchups = match layout {
         0 => games::read(GameTable::new(sheet)?, notes)?,
         _ => win_rates::read(sheet, path, notes)?,

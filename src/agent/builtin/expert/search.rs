@@ -117,7 +117,7 @@ impl Search<'_> {
         let estimate = self.model.estimate(self.board);
         let estimate = known.map_or(estimate, |entry| entry.correct(estimate));
         let node = Node { depth, window, estimate, threat_level: ThreatLevel::of(self.board) };
-        if node.is_far_ahead() {
+        if node.fails_high_statically() {
             return Ok(unproven(estimate));
         }
 
@@ -126,7 +126,7 @@ impl Search<'_> {
             && let Some((_, value)) = self.win_by_fours()?
         {
             return Ok(value);
-        } else if node.is_leaf() || node.is_far_behind() {
+        } else if node.is_leaf() || node.is_razored() {
             return Ok(unproven(estimate));
         }
 

@@ -53,7 +53,7 @@ impl Node {
 
     /// Reverse futility pruning: whether the estimate is too far above beta for a search to bring it down.
     #[inline]
-    pub fn is_far_ahead(&self) -> bool {
+    pub fn fails_high_statically(&self) -> bool {
         if self.is_leaf() {
             return self.estimate >= self.window.beta;
         }
@@ -63,23 +63,21 @@ impl Node {
             ThreatLevel::FourThree | ThreatLevel::OpenFour => 75.0,
         };
         let margin = (AHEAD_MARGIN.at(self.depth) + danger) as Eval;
-        !self.window.is_wide() && is_estimate(self.window.beta) && self.estimate - margin >= self.window.beta
+        !self.window.is_pv() && is_estimate(self.window.beta) && self.estimate - margin >= self.window.beta
     }
 
     /// Razoring: whether the estimate is so far below alpha that only a win by fours could reach it.
     #[inline]
-    pub fn is_far_behind(&self) -> bool {
+    pub fn is_razored(&self) -> bool {
         let margin = BEHIND_MARGIN.at(self.depth) as Eval;
-        !self.window.is_wide()
-            && is_estimate(self.window.alpha)
-            && self.estimate + margin <= self.window.alpha
+        !self.window.is_pv() && is_estimate(self.window.alpha) && self.estimate + margin <= self.window.alpha
     }
 
     /// Late move pruning: whether to skip this move and all later ones. While every move so far loses, many
     /// more are tried, and all of them if the loss is to be proven.
     #[inline]
     pub fn prunes(&self, pick: Pick, best: Eval) -> bool {
-        let depth = self.depth + if self.window.is_wide() { WIDE_DEPTH } else { 0.0 };
+        let depth = self.depth + if self.window.is_pv() { WIDE_DEPTH } else { 0.0 };
         let (most_moves, widest_gap) = (MOST_MOVES.at(depth), WIDEST_GAP.at(depth));
         if best >= 0 || is_estimate(best) {
             return pick.rank as f32 >= most_moves || pick.gap > widest_gap;
@@ -107,7 +105,7 @@ impl Node {
     pub fn reduction(&self, pick: Pick) -> f32 {
         let for_rank = RANK_REDUCTION * (pick.rank as f32 * self.depth).sqrt();
         let for_gap = pick.gap * GAP_REDUCTION.at(self.depth);
-        let relief = if self.window.is_wide() { 0.8 } else { 0.1 };
+        let relief = if self.window.is_pv() { 0.8 } else { 0.1 };
         let for_defence = if self.threat_level == ThreatLevel::OpenFour { 0.2 } else { 0.0 };
         (for_rank + for_gap - relief - for_defence).max(0.0)
     }

@@ -72,7 +72,7 @@ impl Window {
 
     /// Whether this is a search of the principal variation, which wants an exact value.
     #[inline]
-    pub fn is_wide(self) -> bool {
+    pub fn is_pv(self) -> bool {
         self.beta > self.alpha + 1
     }
 }
