@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::flags::PrintFlags;
+use super::flags::{BoardFlags, PrintFlags};
 use super::running::{Progress, show};
 use crate::error::Result;
 use crate::experiment::{Output, Text};
@@ -38,11 +38,22 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
+    board: BoardFlags,
+    #[command(flatten)]
     print: PrintFlags,
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let (anchor, out) = (args.anchor.clone().map(Text), args.out.clone());
     let output = Output { anchor, out, force: args.force, png: args.png, ..Output::default() };
-    show(&run::report(&args.paths, &args.exclude, &output, &mut Progress::new(args.print))?, args.print)
+    show(
+        &run::report(
+            &args.paths,
+            args.board.partial_rules(),
+            &args.exclude,
+            &output,
+            &mut Progress::new(args.print),
+        )?,
+        args.print,
+    )
 }

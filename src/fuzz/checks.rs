@@ -102,7 +102,7 @@ fn records(path: &Path) -> Result<()> {
 pub(super) fn table(bytes: &[u8], folder: &Path) -> Result<()> {
     let path = saved(folder, "table.csv", bytes);
     records(&path).ok();
-    Pool::read(&[path]).map(|pool| publish(pool.results))
+    Pool::read(&[path], PartialRules::default()).map(|pool| publish(pool.results))
 }
 
 /// Whatever results are read can be shown in every form, with every score inside its interval.

@@ -6,6 +6,7 @@ use super::publish::{Publication, provenance};
 use super::{Observer, resume_command};
 use crate::error::{Error, Result};
 use crate::experiment::{Output, Text, check_is_among};
+use crate::formats::PartialRules;
 use crate::formats::text::shell_path;
 use crate::report::Provenance;
 use crate::standings::Crosstable;
@@ -15,11 +16,12 @@ use crate::store::{Folder, Pool, StoredRun};
 /// Writes the tables, charts and page of `paths`, without the games of the `excluded` agents.
 pub(crate) fn report(
     paths: &[PathBuf],
+    board: PartialRules,
     excluded: &[String],
     output: &Output,
     observer: &mut dyn Observer,
 ) -> Result<Publication> {
-    let Pool { mut results, notes, only_run, unfinished, .. } = Pool::read(paths)?;
+    let Pool { mut results, notes, only_run, unfinished, .. } = Pool::read(paths, board)?;
     notes.iter().for_each(|note| observer.warning(note));
     if results.matchups.is_empty() && !unfinished {
         return Err(Error::input(

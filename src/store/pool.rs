@@ -11,6 +11,7 @@ use super::stored::StoredRun;
 use crate::board::mix_text;
 use crate::error::{Error, Result};
 use crate::experiment::{Manifest, agent_identity};
+use crate::formats::PartialRules;
 use crate::referee::Entrant;
 use crate::standings::{Crosstable, Matchup};
 use crate::units::{counted, grouped};
@@ -49,7 +50,8 @@ pub(crate) struct OnlyRun {
 }
 
 impl Pool {
-    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+    /// `board` supplies what a file does not state of its board.
+    pub fn read(paths: &[PathBuf], _board: PartialRules) -> Result<Self> {
         let mut pool = Self::default();
         for path in paths {
             pool.add_source(path)?;
