@@ -1,4 +1,4 @@
-"""Plays kinarow's `mcts` against OpenSpiel's `MCTSBot`, with the same constant and simulations.
+"""Plays kinarow's `mcts` against OpenSpiel's `MCTSBot`, both with their default settings.
 
 pip install open_spiel && python examples/openspiel_match.py [GAMES]
 """
@@ -9,7 +9,7 @@ import pyspiel
 
 import kinarow
 
-SIZE, K, SIMS, C = 7, 4, 300, 2.0
+SIZE, K, SIMS, C = 9, 5, 1000, 2.0
 
 
 def choose(position: kinarow.Position) -> tuple[int, int]:
@@ -18,7 +18,7 @@ def choose(position: kinarow.Position) -> tuple[int, int]:
     for row, col in position.moves:
         state.apply_action(row * position.cols + col)
     evaluator = pyspiel.RandomRolloutEvaluator(1, position.rng.getrandbits(31))
-    memory_mb, solve, verbose = 1000, False, False
+    memory_mb, solve, verbose = 1000, True, False
     bot = pyspiel.MCTSBot(game, evaluator, C, SIMS, memory_mb, solve, position.rng.getrandbits(31), verbose)
     return divmod(int(bot.step(state)), position.cols)
 
@@ -35,4 +35,4 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["--serve"]:
         kinarow.serve(choose)
     else:
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

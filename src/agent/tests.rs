@@ -44,6 +44,30 @@ proptest! {
 }
 
 #[test]
+fn mcts_takes_every_win_in_one_from_revision_2() {
+    let positions: Vec<Position> = (0..200)
+        .map(|seed| {
+            let mut position = random_game(freestyle(15, 15, 5), seed);
+            position.undo();
+            position
+        })
+        .collect();
+    let wins = |spec| {
+        (0..).zip(&positions).filter(|(seed, p)| p.would_win(p.to_move(), choose(spec, p, *seed))).count()
+    };
+    assert!(wins("mcts") == 200 && wins("mcts:revision=1") < 200);
+}
+
+#[test]
+fn mcts_proves_small_endings() {
+    // Only an edge holds the draw.
+    let position = after(freestyle(3, 3, 3), "a1 b2 c3");
+    for seed in 0..50 {
+        assert!(["a2", "b1", "b3", "c2"].contains(&choose("mcts", &position, seed).to_string().as_str()));
+    }
+}
+
+#[test]
 fn ties_are_broken_at_random() {
     let position = after(freestyle(3, 3, 3), "b2");
     for spec in ["pattern", "minimax"] {

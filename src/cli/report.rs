@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use super::flags::{BoardFlags, PrintFlags};
 use super::running::{Progress, show};
 use crate::error::Result;
-use crate::experiment::{Output, Text};
+use crate::experiment::{Names, Output};
 use crate::run;
 
 const EXAMPLES: &str = "\
 Examples:
   kinarow report results/run-1 --png
   kinarow report results/run-1 results/run-2 --exclude random --out results/both
-  kinarow report my-games.csv --anchor baseline";
+  kinarow report my-games.csv --anchor old=1800 --anchor new=1950";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -28,9 +28,9 @@ pub(super) struct Args {
     /// Rate again without this agent's games; may be repeated
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     exclude: Vec<String>,
-    /// Put this agent at 0 Elo [default: the mean is 0]
+    /// Hold this agent at 0 Elo, or with NAME=ELO at that rating; may be repeated [default: the mean is 0]
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    anchor: Option<String>,
+    anchor: Vec<String>,
     /// Draw the charts as PNG too
     #[arg(long)]
     png: bool,
@@ -44,7 +44,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let (anchor, out) = (args.anchor.clone().map(Text), args.out.clone());
+    let (anchor, out) = (Names(args.anchor.clone()), args.out.clone());
     let output = Output { anchor, out, force: args.force, png: args.png, ..Output::default() };
     show(
         &run::report(

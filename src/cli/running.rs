@@ -80,7 +80,7 @@ impl Observer for Progress {
     }
 
     fn warning(&mut self, text: &str) {
-        console::warning(text);
+        self.bar.suspend(|| console::warning(text));
     }
 
     fn started(&mut self, plan: &Plan, ledger: &Ledger) {

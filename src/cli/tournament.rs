@@ -12,7 +12,7 @@ use super::running::{check, describe_plan, play_and_show};
 use super::{console, interrupt};
 use crate::agent::Registry;
 use crate::error::Result;
-use crate::experiment::{Config, Output, Spec, Text, read_flag};
+use crate::experiment::{Config, Names, Output, Settings, Spec, read_flag};
 use crate::run::Plan;
 
 const EXAMPLES: &str = "\
@@ -50,9 +50,9 @@ pub(super) struct Args {
     /// A Python agent or a Gomocup engine, such as 'mine=python agent.py'; may be repeated
     #[arg(long, value_name = "NAME=COMMAND", help_heading = "Agents")]
     engine: Vec<String>,
-    /// Play only this agent's pairings
+    /// Play only this agent's pairings; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Agents")]
-    gauntlet: Option<String>,
+    gauntlet: Vec<String>,
 
     /// Games for each pairing on each board, such as 200 or 5k [default: 1000; or up to 100k
     /// beside --sprt]
@@ -102,9 +102,9 @@ pub(super) struct Args {
     /// The chance of a false H0 [default: 0.05]
     #[arg(long, value_name = "P", help_heading = "Statistics")]
     beta: Option<String>,
-    /// Put this agent at 0 Elo [default: the mean is 0]
+    /// Hold this agent at 0 Elo, or with NAME=ELO at that rating; may be repeated [default: the mean is 0]
     #[arg(long, value_name = "NAME", help_heading = "Statistics")]
-    anchor: Option<String>,
+    anchor: Vec<String>,
 
     /// The run folder [default: a new results/run-DATE-TIME]
     #[arg(short, long, value_name = "DIR", help_heading = "Output")]
@@ -141,7 +141,7 @@ pub(super) struct Args {
 
 impl Args {
     /// The flags over any config. Every setting is named, so one that has no flag does not compile.
-    fn settings(&self, matches: &ArgMatches) -> Result<(Spec, Output)> {
+    fn settings(&self, matches: &ArgMatches) -> Result<Settings> {
         let (mut agents, place) = (agent_tables(&self.agents, &self.engine)?, |flag| matches.index_of(flag));
         if place("engine") < place("agents") {
             agents.reverse();
@@ -152,7 +152,7 @@ impl Args {
             rule: list("--rule", &self.rule)?,
             board: Vec::new(),
             agent: agents.concat(),
-            gauntlet: self.gauntlet.clone().map(Text),
+            gauntlet: Names(self.gauntlet.clone()),
             openings_revision: None,
             games: read_flag("--games", &self.games)?,
             openings: read_flag("--openings", &self.openings)?,
@@ -171,16 +171,17 @@ impl Args {
             beta: read_flag("--beta", &self.beta)?,
         };
         let Self { force, no_games, no_report, png, log, quiet, json, dry_run, .. } = *self;
-        let (anchor, out) = (self.anchor.clone().map(Text), self.out.clone());
+        let (anchor, out) = (Names(self.anchor.clone()), self.out.clone());
         let output = Output { anchor, out, force, no_games, no_report, png, log, quiet, json, dry_run };
         Config::combine(self.config.as_deref(), spec, output)
     }
 }
 
 pub(super) fn run(args: &Args, matches: &ArgMatches, registry: &Registry) -> Result<ExitCode> {
-    let (spec, output) = args.settings(matches)?;
-    let (plan, print) =
+    let Settings { spec, output, notes } = args.settings(matches)?;
+    let (mut plan, print) =
         (Plan::new(&spec, &output, registry)?, PrintFlags { quiet: output.quiet, json: output.json });
+    plan.notes.extend(notes);
     if args.stop_with_stdin {
         interrupt::catch_end_of_input();
     }

@@ -11,7 +11,8 @@ use toml_parser::lexer::TokenKind;
 
 use super::MAX_AGENTS;
 use super::agent_spec::AgentSpec;
-use super::setting::{BAD_VALUE, List, Text, one_or_many};
+use super::names::Names;
+use super::setting::{BAD_VALUE, List, one_or_many};
 use super::spec::Spec;
 use crate::VERSION;
 use crate::error::{Error, Result, suggest};
@@ -27,7 +28,7 @@ const MAX_TOKENS: usize = 100_000;
 settings! {
     /// What to write and print. None of it changes the games. Each field is the flag of the same name.
     struct Output {
-        anchor: Option<Text>,
+        anchor: Names,
         out: Option<PathBuf>,
         force: bool,
         no_games: bool,
@@ -51,6 +52,14 @@ pub(crate) struct Config {
     pub output: Output,
 }
 
+/// A front's settings over those of its config.
+pub(crate) struct Settings {
+    pub spec: Spec,
+    pub output: Output,
+    /// What of the config is lost that the user might expect to be kept.
+    pub notes: Vec<String>,
+}
+
 /// The keys that only a file has.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -65,13 +74,26 @@ struct FileKeys {
 
 impl Config {
     /// The config at `path`, if one is given, overridden by the caller's `spec` and `output`.
-    pub fn combine(path: Option<&Path>, spec: Spec, output: Output) -> Result<(Spec, Output)> {
+    pub fn combine(path: Option<&Path>, spec: Spec, output: Output) -> Result<Settings> {
         let mut file = path.map(Self::read).transpose()?.unwrap_or_default();
         // A `run.toml` records each agent's own clock, even if they were given one together.
         if file.format.is_some() {
             file.spec.share_clocks();
         }
-        Ok((file.spec.overridden_by(spec), output.or(file.output)))
+        let engines = |spec: &Spec| -> Vec<String> {
+            spec.agent
+                .iter()
+                .filter(|agent| agent.is_engine())
+                .filter_map(|agent| Some(agent.name.clone()?.0))
+                .collect()
+        };
+        let (mut dropped, spec) = (engines(&file.spec), file.spec.overridden_by(spec));
+        let kept = engines(&spec);
+        dropped.retain(|name| !kept.contains(name));
+        let note = (!dropped.is_empty()).then(|| {
+            format!("--engine replaces the config's engines, so these do not play: {}; give each an --engine to keep it", dropped.join(", "))
+        });
+        Ok(Settings { spec, output: output.or(file.output), notes: Vec::from_iter(note) })
     }
 
     /// Reads a config or a `run.toml`. Its paths, which are relative to it, become usable from here.

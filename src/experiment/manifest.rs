@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::agent_spec::AgentSpec;
 use super::config::{Config, FORMAT, Output};
-use super::resolve::check_is_among;
-use super::setting::{Chance, EloBounds, Text};
+use super::names::Names;
+use super::setting::{Chance, EloBounds};
 use super::spec::{BoardSpec, Spec, shared};
 use super::{Board, Experiment};
 use crate::VERSION;
@@ -25,8 +25,9 @@ impl Manifest {
     pub fn new(experiment: Experiment, output: &Output) -> Result<Self> {
         let Output { anchor, no_games, no_report, png, log, out: _, force: _, quiet: _, json: _, dry_run: _ } =
             output.clone();
-        let names = experiment.entrants.iter().map(|entrant| entrant.name.as_str());
-        anchor.iter().try_for_each(|Text(anchor)| check_is_among("--anchor", anchor, names.clone()))?;
+        anchor.check_anchors(&Vec::from_iter(
+            experiment.entrants.iter().map(|entrant| entrant.name.as_str()),
+        ))?;
         let output = Output { anchor, no_games, no_report, png, log, ..Output::default() };
         Ok(Self { version: VERSION.to_owned(), experiment, output })
     }
@@ -65,7 +66,7 @@ impl Manifest {
             openings_revision,
             seed: Some(Count(*seed)),
             games: Some(Count(*games)),
-            gauntlet: gauntlet.clone().map(Text),
+            gauntlet: Names(gauntlet.iter().cloned().collect()),
             max_plies: max_plies.map(|plies| Count(plies as u64)),
             sprt: sprt.map(|sprt| EloBounds(sprt.elo)),
             sprt_model: sprt.map(|sprt| sprt.model),

@@ -6,10 +6,12 @@ mod agent_spec;
 mod config;
 mod identity;
 mod manifest;
+mod names;
 mod resolve;
 mod schedule;
 mod spec;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -20,12 +22,13 @@ use crate::referee::Entrant;
 use crate::stats::Sprt;
 
 pub(crate) use agent_spec::AgentSpec;
-pub(crate) use config::{Config, Output};
+pub(crate) use config::{Config, Output, Settings};
 pub(crate) use identity::agent_identity;
 pub(crate) use manifest::Manifest;
-pub(crate) use resolve::{Notices, check_is_among, seed_or_random, threads_or_cores};
+pub(crate) use names::Names;
+pub(crate) use resolve::{Notices, seed_or_random, threads_or_cores};
 pub(crate) use schedule::{Shard, Slot};
-pub(crate) use setting::{List, Text, read_flag};
+pub(crate) use setting::{List, read_flag};
 pub(crate) use spec::Spec;
 
 // The largest experiment, whether it is played or imported. `docs/limits.md` lists these.
@@ -45,7 +48,8 @@ pub(crate) struct Experiment {
     pub games: u64,
     pub boards: Vec<Board>,
     pub entrants: Vec<Arc<Entrant>>,
-    pub gauntlet: Option<String>,
+    /// If it has any names, only their pairings are played.
+    pub gauntlet: BTreeSet<String>,
     pub max_plies: Option<usize>,
     /// An SPRT of the first entrant against the second.
     pub sprt: Option<Sprt>,
@@ -71,11 +75,12 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
-    /// Every pairing of the entrants on every board, or only those of `gauntlet`.
-    pub fn all(boards: &[Board], entrants: &[Entrant], gauntlet: Option<&str>, seed: u64) -> Vec<Self> {
+    /// Every pairing of the entrants on every board, or only those of the agents in `gauntlet`.
+    pub fn all(boards: &[Board], entrants: &[Entrant], gauntlet: &BTreeSet<String>, seed: u64) -> Vec<Self> {
         let name = |entrant: usize| entrants[entrant].name.as_str();
         let duos = (0..entrants.len()).flat_map(|i| (i + 1..entrants.len()).map(move |j| [i, j]));
-        let duos = duos.filter(|duo| gauntlet.is_none_or(|wanted| duo.map(name).contains(&wanted)));
+        let duos = duos
+            .filter(|duo| gauntlet.is_empty() || duo.iter().any(|&entrant| gauntlet.contains(name(entrant))));
         let pairing = |board: usize, mut seats: [usize; 2]| {
             seats.sort_by_key(|&entrant| name(entrant));
             // Names, not places in the list, so that adding an agent changes no other games.

@@ -4,8 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::agent_spec::AgentSpec;
+use super::names::Names;
 use super::schedule::Shard;
-use super::setting::{Chance, EloBounds, List, Text};
+use super::setting::{Chance, EloBounds, List};
 use crate::board::{Rule, Rules};
 use crate::openings::OpeningSpec;
 use crate::stats::EloModel;
@@ -19,7 +20,7 @@ settings! {
         size: Option<List<Size>>,
         k: Option<List<Count>>,
         rule: Option<List<Rule>>,
-        gauntlet: Option<Text>,
+        gauntlet: Names,
         games: Option<Count>,
         openings: Option<OpeningSpec>,
         seed: Option<Count>,

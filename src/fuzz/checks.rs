@@ -111,7 +111,7 @@ fn publish(results: Crosstable) {
         let estimate @ Estimate { score, interval, .. } = matchup.estimate(&matchup.agents[0]);
         assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{estimate:?}");
     }
-    let standings = Standings::new(results, None);
+    let standings = Standings::new(results, &[]);
     let provenance = Provenance { command: String::new(), experiment: None };
     let page = report::page(&standings, &report::charts(&standings), &standings.warnings(), &provenance);
     assert_eq!(page.matches("<script").count(), 1);
@@ -166,7 +166,7 @@ fn resume(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     experiment.bind_agents(&Registry::default()).unwrap();
     publish(ledger.clone().into_crosstable(&experiment));
     runner::run(&experiment, &mut ledger, 1, &mut (), &mut |_| (), &AtomicBool::new(false)).unwrap();
-    assert_eq!(Standings::new(ledger.into_crosstable(&experiment), None).games(), experiment.span().end);
+    assert_eq!(Standings::new(ledger.into_crosstable(&experiment), &[]).games(), experiment.span().end);
     Ok(())
 }
 

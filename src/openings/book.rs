@@ -18,6 +18,9 @@ pub(super) const REVISION: u32 = 1;
 /// and keeps tallies small.
 pub(crate) const MAX_CLUSTERS: u64 = 4096;
 
+/// How the names of the opening rules begin in which a player may change colours.
+const SWAP_RULES: [&str; 7] = ["swap", "soosyrv", "taraguchi", "yamaguchi", "tarannikov", "sakata", "rif"];
+
 /// The text of a book, which a run folder keeps a copy of.
 #[derive(Debug)]
 pub(crate) struct BookFile {
@@ -49,6 +52,13 @@ impl BookCache {
             return Ok(Arc::clone(file));
         }
         if !path.exists() {
+            let word = path.to_string_lossy().to_lowercase();
+            if SWAP_RULES.iter().any(|rule| word.starts_with(rule)) && !word.contains(['.', '/', '\\']) {
+                return Err(Error::input(format!(
+                    "--openings {word}: swap rules are not played, as no agent places stones or chooses its colour: \
+                     for even starts use balanced:4, or a book of positions that arose under the rule"
+                )));
+            }
             let remedy = match path.file_name().is_some_and(|name| is_book_copy(&name.to_string_lossy())) {
                 true => "it is the run's copy of its book, so put it back or copy the book there",
                 false => "use auto, empty, random:PLIES, balanced:PLIES or the path of a book",

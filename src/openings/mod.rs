@@ -1,5 +1,6 @@
 //! Where each pair of games starts.
 
+mod advice;
 mod balanced;
 mod book;
 mod random;
@@ -15,6 +16,7 @@ use crate::formats::replay;
 use crate::units::grouped;
 use balanced::Balanced;
 
+pub(crate) use advice::{balanced_openings, varied_openings};
 pub(crate) use book::{BookCache, BookFile, MAX_CLUSTERS, ShuffledBook, is_book_copy, write_book};
 
 /// The value of `--openings`. A generator's plies are `None` if they are missing or no number, which
@@ -170,6 +172,18 @@ impl Openings {
             Generator::Balanced(balanced) => mix(2, balanced.plies as u64),
             Generator::Book(dealt) => {
                 (0..dealt.book.len()).map(|i| fingerprint(dealt.book.opening(i))).fold(3, mix)
+            }
+        }
+    }
+
+    /// The stones of the shortest opening.
+    pub fn fewest_plies(&self) -> usize {
+        match &self.generator {
+            Generator::Empty => 0,
+            Generator::Random(plies) => *plies,
+            Generator::Balanced(balanced) => balanced.plies,
+            Generator::Book(dealt) => {
+                (0..dealt.book.len()).map(|i| dealt.book.opening(i).len()).min().unwrap_or(0)
             }
         }
     }

@@ -2,11 +2,10 @@
 //! over. It calls no agent, so anything may drive it: [`play_out`](super::play_out), or a person.
 
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
-use crate::agent::{AgentError, Clock, Context, Deadlines};
+use super::timer::{Timer, Timing};
+use crate::agent::{AgentError, Clock, Context};
 use crate::board::{Cell, Outcome, Position, Reason, Side, Stream, mix};
 
 /// A game's settings, fixed before it begins.
@@ -121,9 +120,15 @@ impl Game {
     #[inline]
     fn play(&mut self, side: Side, cell: Cell) -> Result<(), AgentError> {
         let spent = self.asked.take().map(|asked| asked.elapsed());
-        spent.map_or(Ok(()), |spent| self.timers[side.index()].charge(spent)).map_err(AgentError::Timeout)?;
+        let late = spent
+            .map(|spent| self.timers[side.index()].charge(spent))
+            .transpose()
+            .map_err(AgentError::Timeout)?;
         self.position.play(cell).map_err(|error| AgentError::Illegal(error.to_string()))?;
-        spent.into_iter().for_each(|spent| self.timings[side.index()].add(1, spent));
+        if let Some((spent, late)) = spent.zip(late) {
+            self.timings[side.index()].add(1, spent);
+            self.timings[side.index()].add_lateness(late);
+        }
         Ok(())
     }
 
@@ -133,68 +138,6 @@ impl Game {
         while self.position.moves().len() > plies {
             self.position.undo();
         }
-    }
-}
-
-/// One side's clock during a game.
-pub(crate) struct Timer {
-    clock: Clock,
-    left: Option<Duration>,
-}
-
-impl Timer {
-    #[inline]
-    pub fn new(clock: Clock) -> Self {
-        Self { clock, left: clock.game_time }
-    }
-
-    /// The most that the next move may take, before the margin.
-    #[inline]
-    pub fn limit(&self) -> Option<Duration> {
-        [self.clock.move_time, self.left].into_iter().flatten().min()
-    }
-
-    pub fn deadlines(&self, now: Instant) -> Option<Deadlines> {
-        Deadlines::new(now, self.clock.move_time, self.left, self.clock.increment)
-    }
-
-    /// Takes a move's time off the clock, or says by how much it was too slow.
-    pub fn charge(&mut self, spent: Duration) -> Result<(), String> {
-        if let Some(limit) = self.limit().filter(|&limit| spent > limit + self.clock.margin) {
-            return Err(format!(
-                "took {} ms for a move that had {} ms",
-                spent.as_millis(),
-                limit.as_millis()
-            ));
-        }
-        self.left = self.left.map(|left| left.saturating_sub(spent) + self.clock.increment);
-        Ok(())
-    }
-}
-
-/// The time taken by those moves that were timed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Timing {
-    pub moves: u64,
-    pub nanos: u64,
-    pub slowest_nanos: u64,
-}
-
-impl Timing {
-    /// Counts moves that together took `spent`.
-    #[inline]
-    pub fn add(&mut self, moves: u64, spent: Duration) {
-        let nanos = spent.as_nanos() as u64;
-        if let Some(each) = nanos.checked_div(moves) {
-            self.merge(Self { moves, nanos, slowest_nanos: each });
-        }
-    }
-
-    #[inline]
-    pub fn merge(&mut self, other: Self) {
-        self.moves += other.moves;
-        self.nanos = self.nanos.saturating_add(other.nanos);
-        self.slowest_nanos = self.slowest_nanos.max(other.slowest_nanos);
     }
 }
 
@@ -256,20 +199,5 @@ mod tests {
         game.answer(Ok(Cell::ORIGIN)).unwrap();
         assert_eq!(game.state(), State::Over(Outcome::forfeit(Side::Black, Reason::Timeout)));
         assert!(game.position().moves().is_empty());
-    }
-
-    #[test]
-    fn a_move_has_the_lesser_of_its_own_time_and_the_games() {
-        let ms = Duration::from_millis;
-        let clock =
-            Clock { move_time: Some(ms(600)), game_time: Some(ms(1000)), increment: ms(50), margin: ms(10) };
-        let mut timer = Timer::new(clock);
-        assert_eq!(timer.limit(), Some(ms(600)));
-        assert!(timer.charge(ms(611)).is_err());
-        assert!(timer.charge(ms(610)).is_ok());
-        assert_eq!(timer.limit(), Some(ms(440)));
-        assert!(timer.charge(ms(445)).is_ok());
-        assert_eq!(timer.limit(), Some(ms(50)));
-        assert!(Timer::new(Clock::default()).charge(Duration::MAX).is_ok());
     }
 }

@@ -2,13 +2,15 @@
 
 mod game;
 mod player;
+mod timer;
 
 use crate::agent::AgentError;
 use crate::board::Outcome;
 use crate::error::{Error, Result};
 
-pub(crate) use game::{Conditions, Game, State, Timing};
+pub(crate) use game::{Conditions, Game, State};
 pub(crate) use player::{Entrant, Player, Source};
+pub(crate) use timer::Timing;
 
 /// Plays a game to its end between black and white. `None` if it was interrupted.
 #[inline]

@@ -76,7 +76,10 @@ fn ratings(standings: &Standings) -> DataTable {
     by_agent(DataTable::new(files::RATINGS, columns), standings, |standing| {
         let (wdl, rating) = (standing.wdl(), &standing.rating);
         let mut row = vec![standing.name.as_str().into(), wdl.games().into(), Field::rate(wdl.score())];
-        row.extend([Some(rating.elo), rating.low, rating.high].map(|elo| elo.map(Field::measure).into()));
+        row.extend(
+            [Some(rating.elo.estimate), rating.elo.low, rating.elo.high]
+                .map(|elo| elo.map(Field::measure).into()),
+        );
         row.push(standing.note.as_str().into());
         row.extend(
             Reason::ALL

@@ -1,7 +1,7 @@
 //! What a person reads of the results, on the screen or on the page.
 
-use crate::standings::{BoardStandings, Standing, Standings, TestResult};
-use crate::stats::{EloModel, Estimate, Rating, Verdict, elo_of};
+use crate::standings::{BoardStandings, Standing, Standings, TestResult, advice_on_repeats, or_generated};
+use crate::stats::{Elo, EloModel, Estimate, Verdict, elo_of};
 use crate::units::{counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
@@ -21,9 +21,9 @@ pub(super) fn signed(elo: f64) -> String {
     if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }
 }
 
-pub(super) fn elo_interval(rating: &Rating) -> String {
-    match (rating.low.map(signed), rating.high.map(signed)) {
-        (Some(_), Some(_)) if rating.low == rating.high => "anchor".to_owned(),
+pub(super) fn elo_interval(elo: Elo) -> String {
+    match (elo.low.map(signed), elo.high.map(signed)) {
+        (Some(_), Some(_)) if elo.low == elo.high => "anchor".to_owned(),
         (Some(low), Some(high)) => format!("{low} to {high}"),
         (Some(low), None) => format!("at least {low}"),
         (None, Some(high)) => format!("at most {high}"),
@@ -53,20 +53,52 @@ pub(super) fn subtitle(board: &BoardStandings) -> String {
     text
 }
 
+/// A lead over the next agent, and whether it is sure.
+fn lead_over_next(lead: Elo) -> String {
+    match (lead.low, lead.high) {
+        (Some(low), Some(high)) if low == high => signed(lead.estimate),
+        (Some(low), Some(high)) => {
+            format!(
+                "{}{} ±{:.0}",
+                if low > 0.0 { "" } else { "unsure: " },
+                signed(lead.estimate),
+                (high - low) / 2.0
+            )
+        }
+        (Some(low), None) if low > 0.0 => format!("at least {}", signed(low)),
+        _ => "unsure".to_owned(),
+    }
+}
+
 pub(super) fn standings(board: &BoardStandings) -> TextTable {
-    let timed = board.ranking.iter().any(|standing| standing.seconds_per_move().is_some());
-    let header = ["#", "agent", "elo", "95% interval", "score", "wins", "draws", "losses"].into_iter();
+    let any = |has: fn(&Standing) -> bool| board.ranking.iter().any(has);
+    let column =
+        |name: &'static str, is_shown: bool, cell: fn(&Standing) -> String| is_shown.then_some((name, cell));
+    let columns = [
+        column("agent", true, |standing| standing.name.clone()),
+        column("elo", true, |standing| signed(standing.rating.elo.estimate)),
+        column("95% interval", true, |standing| elo_interval(standing.rating.elo)),
+        // Between two agents, the conclusion gives it.
+        column("lead over next", board.ranking.len() > 2, |standing| {
+            standing.rating.lead.map(lead_over_next).unwrap_or_default()
+        }),
+        column("score", true, |standing| percent(standing.wdl().score())),
+        column("wins", true, |standing| grouped(standing.wdl().wins)),
+        column("draws", true, |standing| grouped(standing.wdl().draws)),
+        column("losses", true, |standing| grouped(standing.wdl().losses)),
+        column("by forfeit", any(|standing| standing.forfeits() > 0), |standing| {
+            grouped(standing.forfeits())
+        }),
+        column("per move", any(|standing| standing.seconds_per_move().is_some()), |standing| {
+            standing.seconds_per_move().map(duration).unwrap_or_default()
+        }),
+    ];
+    let (names, cells): (Vec<_>, Vec<_>) = columns.into_iter().flatten().unzip();
     let row = |(standing, rank): (&Standing, usize)| {
-        let (wdl, rating) = (standing.wdl(), &standing.rating);
-        let mut row =
-            vec![rank.to_string(), standing.name.to_owned(), signed(rating.elo), elo_interval(rating)];
-        row.push(percent(wdl.score()));
-        row.extend([wdl.wins, wdl.draws, wdl.losses].map(grouped));
-        row.extend(timed.then(|| standing.seconds_per_move().map(duration).unwrap_or_default()));
-        row
+        [rank.to_string()].into_iter().chain(cells.iter().map(|cell| cell(standing))).collect()
     };
     TextTable {
-        header: header.chain(timed.then_some("per move")).map(str::to_owned).collect(),
+        header: ["#"].into_iter().chain(names).map(str::to_owned).collect(),
         rows: board.ranking.iter().zip(1..).map(row).collect(),
         labels: 2,
     }
@@ -107,10 +139,16 @@ pub(super) fn lead(Estimate { score, interval, .. }: Estimate) -> String {
 
 /// Between just two agents, which is stronger and by how much.
 pub(super) fn conclusion(board: &BoardStandings) -> Option<String> {
-    let ([leader, _], false) = (&board.ranking[..], board.is_self_play()) else { return None };
-    let (matchup, name) = (&leader.matchups[0], &leader.name);
-    let (opponent, wdl, estimate) = (matchup.opponent(name), matchup.wdl(name), matchup.estimate(name));
-    Some(if estimate.interval.low > 0.5 {
+    let ([first, second], false) = (&board.ranking[..], board.is_self_play()) else { return None };
+    // Anchors may rank the two against their score.
+    let (leader, other) = if first.wdl().score() >= 0.5 { (first, second) } else { (second, first) };
+    let (name, opponent, wdl) = (&leader.name, &other.name, leader.wdl());
+    let estimate = leader.matchups[0].estimate(name);
+    let verdict = if board.is_all_cut_off() {
+        "no verdict: --max-plies cut off every game".to_owned()
+    } else if estimate.interval.low > 0.5 && rests_on_forfeits(other) {
+        format!("{name} outscored {opponent} by {}", lead(estimate))
+    } else if estimate.interval.low > 0.5 {
         format!("{name} is stronger than {opponent}: it leads by {}", lead(estimate))
     } else if wdl.draws == wdl.games() {
         "no difference: every game was drawn".to_owned()
@@ -118,7 +156,23 @@ pub(super) fn conclusion(board: &BoardStandings) -> Option<String> {
         format!("no clear difference yet: {name} won every game, but there were too few to be sure")
     } else {
         format!("no clear difference: {name} is at {} against {opponent}", lead(estimate))
-    })
+    };
+    Some(verdict + &forfeits(&board.ranking))
+}
+
+/// Whether forfeits make a fifth or more of the margin by which an agent lost.
+fn rests_on_forfeits(loser: &Standing) -> bool {
+    loser.forfeits() > 0 && 5 * loser.forfeits() >= loser.wdl().losses.saturating_sub(loser.wdl().wins)
+}
+
+/// What to add to a verdict on these agents, if any of them forfeited.
+fn forfeits(agents: &[Standing]) -> String {
+    let of_agent = agents.iter().filter(|standing| standing.forfeits() > 0).map(|standing| {
+        let [forfeits, losses] = [standing.forfeits(), standing.wdl().losses].map(grouped);
+        format!("{forfeits} of {}'s {losses} losses", standing.name)
+    });
+    let counts = of_agent.collect::<Vec<_>>().join(" and ");
+    if counts.is_empty() { counts } else { format!(", but {counts} were forfeits") }
 }
 
 /// Black's wins, white's wins and the draws.
@@ -134,10 +188,14 @@ pub(super) fn shares(board: &BoardStandings) -> Option<String> {
     Some(format!("black wins {wins}, white wins {losses}, draws {draws}{length}"))
 }
 
-/// The ratings' notes, each after its agent's name.
+/// What zero is, if that is not plain, and then the ratings' notes, each after its agent's name.
 pub(super) fn notes(board: &BoardStandings) -> impl Iterator<Item = String> {
     let noted = board.ranking.iter().filter(|standing| !["", "anchor"].contains(&standing.note.as_str()));
-    noted.map(|standing| format!("{}: {}", standing.name, standing.note))
+    let zero = board.zero().map(|names| match names.len() {
+        ..=4 => format!("0 Elo is the mean of the bounded ratings: {}", names.join(", ")),
+        agents => format!("0 Elo is the mean of the {agents} bounded ratings"),
+    });
+    zero.into_iter().chain(noted.map(|standing| format!("{}: {}", standing.name, standing.note)))
 }
 
 /// Fewer boards than this can be compared from their own tables.
@@ -188,10 +246,11 @@ pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
     let [lower, upper] = test.sprt.thresholds();
     let mut lines = vec![
         format!(
-            "SPRT {} after {}: {}",
+            "SPRT {} after {}: {}{}",
             test.verdict_name(),
             counted(2 * pairs, "game"),
-            meaning(standings, test)
+            meaning(standings, test),
+            forfeits(standings.boards.first().map_or(&[], |board| &board.ranking))
         ),
         format!(
             "{} model, alpha {}, beta {}; LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})",
@@ -208,9 +267,7 @@ pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
             lead(matchup.estimate(&test.agent))
         ));
         let even = test.pairs[2] as f64 / pairs as f64;
-        let hint =
-            if even > 0.8 { ", so the openings decide most games: try --openings balanced:4" } else { "" };
-        lines.push(format!("{} of pairs were even{hint}", percent(even)));
+        lines.push(format!("{} of pairs were even", percent(even)));
     }
     lines
 }
@@ -218,8 +275,12 @@ pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
 fn meaning(standings: &Standings, test: &TestResult) -> String {
     let TestResult { agent, opponent, .. } = test;
     let unit = if test.sprt.model == EloModel::Logistic { "logistic Elo" } else { "normalized Elo" };
-    let [elo0, elo1] = test.sprt.elo;
+    let ([elo0, elo1], board) = (test.sprt.elo, standings.boards.first());
+    let openings = board.and_then(BoardStandings::openings);
+    let by_forfeits =
+        |loser: &str| board.and_then(|board| board.standing(loser)).is_some_and(rests_on_forfeits);
     match test.state.verdict {
+        Some(Verdict::H1) if elo0 >= 0.0 && by_forfeits(opponent) => format!("{agent} outscored {opponent}"),
         Some(Verdict::H1) if elo0 == 0.0 => {
             format!("{agent} is stronger than {opponent} (a lead of {elo1} {unit} is far likelier than none)")
         }
@@ -229,17 +290,18 @@ fn meaning(standings: &Standings, test: &TestResult) -> String {
         Some(Verdict::H1) => format!("{agent} is no more than {} {unit} weaker than {opponent}", -elo0),
         Some(Verdict::H0) if elo1 > 0.0 => format!("{agent} is not {elo1} {unit} stronger than {opponent}"),
         Some(Verdict::H0) => format!("{agent} is weaker than {opponent}, by more than {} {unit}", elo1.abs()),
-        None if standings
-            .boards
-            .iter()
-            .flat_map(|board| &board.matchups)
-            .any(|matchup| matchup.is_repetitive()) =>
-        {
-            "the games are nearly all repeats; vary them with --openings balanced:4 or random:2".to_owned()
+        None if board.is_some_and(BoardStandings::is_all_cut_off) => {
+            "--max-plies cut off every game; raise it".to_owned()
+        }
+        None if board.is_some_and(|board| board.matchups[0].is_repetitive()) => {
+            format!(
+                "the games are nearly all repeats; {}",
+                advice_on_repeats(Some(test.board), openings.as_deref())
+            )
         }
         None if standings.partial => "the run was cut short; resume it".to_owned(),
         None if test.book_ran_out => {
-            "the book ran out; use a larger one, or --openings balanced:4".to_owned()
+            format!("the book ran out; use a larger one{}", or_generated(Some(test.board)))
         }
         None => "the games ran out; allow more with --games, or widen the bounds".to_owned(),
     }

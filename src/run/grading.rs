@@ -38,7 +38,7 @@ impl Grading {
     ) -> Result<Self> {
         let engines: Vec<AgentSpec> = spec.agent.iter().filter(|agent| agent.is_engine()).cloned().collect();
         let spec = Spec { openings: Some(OpeningSpec::Empty), ..spec };
-        let mut spec = Config::combine(config, spec, Output::default())?.0.without_pairings();
+        let mut spec = Config::combine(config, spec, Output::default())?.spec.without_pairings();
         if spec.agent.iter().any(|agent| agent.is_engine() && !engines.contains(agent)) {
             return Err(Error::input(
                 "grade starts no command that a config names: give each engine with --engine",

@@ -6,6 +6,7 @@
 mod grading;
 mod plan;
 mod publish;
+mod repeats;
 mod report;
 mod tournament;
 
@@ -20,6 +21,7 @@ use crate::runner::{self, Ledger};
 use crate::standings::Crosstable;
 use crate::store::{Folder, Journal, Shards, files};
 use publish::provenance;
+use repeats::RepeatWatch;
 
 pub use tournament::{Results, Score, Tournament};
 
@@ -59,7 +61,11 @@ impl Plan {
         let mut journal = Journal::open(&folder, &self.manifest, written).map_err(resumable)?;
         // An older checkpoint may count games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
-        let mut progress = |ledger: &Ledger| observer.progressed(&self, ledger);
+        let mut repeats = RepeatWatch::default();
+        let mut progress = |ledger: &Ledger| {
+            repeats.look(self.experiment(), ledger).iter().for_each(|warning| observer.warning(warning));
+            observer.progressed(&self, ledger);
+        };
         let played =
             runner::run(self.experiment(), &mut ledger, self.threads, &mut journal, &mut progress, halt);
         played.and(journal.save(&ledger)).map_err(resumable)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::experiment::{Config, Manifest, Output, Text};
+use crate::experiment::{Config, Manifest, Names, Output};
 use crate::formats::text::shell_path;
 use crate::report::{self, Chart, DataTable, Provenance};
 use crate::runner::Ledger;
@@ -26,8 +26,10 @@ pub(crate) struct Publication {
 }
 
 impl Publication {
-    pub(super) fn new(results: Crosstable, anchor: Option<&Text>, folder: &Path, complete: bool) -> Self {
-        let standings = Standings::new(results, anchor.map(|Text(name)| name.as_str()));
+    pub(super) fn new(results: Crosstable, anchors: &Names, folder: &Path, complete: bool) -> Self {
+        // An anchor may have no games yet, or have been excluded.
+        let anchors: Vec<_> = anchors.anchors(&results.names()).into_iter().flatten().collect();
+        let standings = Standings::new(results, &anchors);
         let tables = report::tables(&standings);
         Self {
             folder: folder.to_owned(),
@@ -45,7 +47,7 @@ impl Publication {
         folder: &Path,
     ) -> Self {
         let (complete, results) = (ledger.is_complete(experiment), ledger.into_crosstable(experiment));
-        Self { seed: Some(experiment.seed), ..Self::new(results, output.anchor.as_ref(), folder, complete) }
+        Self { seed: Some(experiment.seed), ..Self::new(results, &output.anchor, folder, complete) }
     }
 
     pub(super) fn write_tables(&self) -> Result<()> {

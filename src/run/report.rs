@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::publish::{Publication, provenance};
 use super::{Observer, resume_command};
 use crate::error::{Error, Result};
-use crate::experiment::{Output, Text, check_is_among};
+use crate::experiment::{Names, Output};
 use crate::formats::PartialRules;
 use crate::formats::text::shell_path;
 use crate::report::Provenance;
@@ -35,14 +35,12 @@ pub(crate) fn report(
         )));
     }
     exclude(&mut results, excluded)?;
-    output
-        .anchor
-        .iter()
-        .try_for_each(|Text(name)| check_is_among("--anchor", name, results.names().into_iter()))?;
+    output.anchor.check_anchors(&results.names())?;
+    let has_anchors = !output.anchor.0.is_empty();
 
     let in_place = only_run.as_ref().is_some_and(|run| !run.has_lost_games)
         && excluded.is_empty()
-        && output.out.as_ref().map_or(output.anchor.is_none(), |out| is_same(out, &paths[0]));
+        && output.out.as_ref().map_or(!has_anchors, |out| is_same(out, &paths[0]));
     let folder = match &output.out {
         _ if in_place => Folder::open(&paths[0])?,
         Some(out) => report_folder(out, paths, output.force)?,
@@ -52,14 +50,13 @@ pub(crate) fn report(
         folder.mark_partial()?;
     }
     let manifest = only_run.map(|run| run.manifest);
-    let anchor = output.anchor.clone().or_else(|| manifest.as_ref()?.output.anchor.clone());
-    let mut publication = Publication::new(results, anchor.as_ref(), folder.path(), !unfinished);
+    let anchor = manifest.as_ref().filter(|_| !has_anchors).map_or(output, |run| &run.output).anchor.clone();
+    let mut publication = Publication::new(results, &anchor, folder.path(), !unfinished);
     let mut source = Provenance { command: command_line(paths, excluded, output), experiment: None };
     if let Some(mut manifest) = manifest.filter(|_| excluded.is_empty()) {
         (manifest.output.anchor, publication.seed) = (anchor, Some(manifest.experiment.seed));
         let of_run = provenance(&manifest, &paths[0]);
-        source =
-            if output.anchor.is_some() { Provenance { command: source.command, ..of_run } } else { of_run };
+        source = if has_anchors { Provenance { command: source.command, ..of_run } } else { of_run };
     }
     publication.write_tables()?;
     publication.write_page(&source, &notes, output.png || files::has_pngs(folder.path()))?;
@@ -67,7 +64,7 @@ pub(crate) fn report(
 }
 
 fn exclude(results: &mut Crosstable, names: &[String]) -> Result<()> {
-    names.iter().try_for_each(|name| check_is_among("--exclude", name, results.names().into_iter()))?;
+    let names = Names(names.to_vec()).among("--exclude", &results.names())?;
     results.matchups.retain(|matchup| !matchup.agents.iter().any(|agent| names.contains(agent)));
     match results.matchups.is_empty() {
         true => Err(Error::input("--exclude leaves no games to report: exclude fewer agents")),
@@ -91,7 +88,7 @@ fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
 
 fn command_line(paths: &[PathBuf], excluded: &[String], output: &Output) -> String {
     let flag = |flag: &str, name: &str| format!("{flag}={}", shell_words::quote(name));
-    let anchor = output.anchor.iter().map(|Text(name)| flag("--anchor", name));
+    let anchor = output.anchor.0.iter().map(|name| flag("--anchor", name));
     let flags = excluded.iter().map(|name| flag("--exclude", name)).chain(anchor);
     let words: Vec<String> = paths.iter().map(|path| shell_path(path)).chain(flags).collect();
     format!("kinarow report {}", words.join(" "))

@@ -75,8 +75,12 @@ impl Matchup {
         let games = wdl.games() as f64;
         let clustered = tally.clusters.values().map(|[pairs, _]| 2 * pairs).sum::<u64>() == wdl.games();
         let noise = if tally.pairs == [0; 5] && self.stated.is_none() {
-            Noise::Binomial
-        } else if clustered && tally.repeats_openings() && !estimate.is_wilson {
+            Noise::Binomial(1.0)
+        } else if estimate.is_wilson {
+            // The games' own spread says nothing, and Wilson's width is far more than a sweep would vary by.
+            // A pair's two games count as independent, but not the repeats of a pair.
+            Noise::Binomial((games / (2.0 * estimate.units)).max(1.0))
+        } else if clustered && tally.repeats_openings() {
             let residual = |&[pairs, half_points]: &[u64; 2]| {
                 half_points as f64 / 2.0 - 2.0 * pairs as f64 * wdl.score()
             };

@@ -3,6 +3,8 @@
 mod matchup;
 mod sequential;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 use std::collections::{BTreeSet, HashMap};
@@ -15,6 +17,7 @@ use crate::stats::{Estimate, Rating, RatingNote, rate};
 pub(crate) use matchup::{Crosstable, Matchup};
 pub(crate) use sequential::{TestResult, TestState};
 pub(crate) use tally::{FEW_DISTINCT, GameSummary, SAMPLES, SampleGame, Tally, Wdl};
+pub(crate) use warnings::{advice_on_repeats, or_generated};
 
 /// Results arranged for reading: by board, with the agents rated and ranked.
 #[derive(Debug)]
@@ -35,8 +38,8 @@ pub(crate) struct BoardStandings {
 }
 
 impl Standings {
-    /// Ratings have mean 0, or put `anchor` at 0 on the boards where it played.
-    pub fn new(Crosstable { matchups, test, partial }: Crosstable, anchor: Option<&str>) -> Self {
+    /// Each of `anchors` is held at its rating, on the boards where it played.
+    pub fn new(Crosstable { matchups, test, partial }: Crosstable, anchors: &[(String, f64)]) -> Self {
         let mut boards: Vec<Vec<Arc<Matchup>>> = Vec::new();
         for matchup in matchups.into_iter().map(Arc::new) {
             match boards.iter_mut().rfind(|board| board[0].board == matchup.board) {
@@ -44,7 +47,7 @@ impl Standings {
                 None => boards.push(vec![matchup]),
             }
         }
-        let boards = boards.into_iter().map(|matchups| BoardStandings::new(matchups, anchor)).collect();
+        let boards = boards.into_iter().map(|matchups| BoardStandings::new(matchups, anchors)).collect();
         Self { boards, test, partial }
     }
 
@@ -71,7 +74,7 @@ impl Standings {
 }
 
 impl BoardStandings {
-    fn new(mut matchups: Vec<Arc<Matchup>>, anchor: Option<&str>) -> Self {
+    fn new(mut matchups: Vec<Arc<Matchup>>, anchors: &[(String, f64)]) -> Self {
         // Sorted, so that the order in which results arrived changes no digit.
         matchups.sort_by(|one, other| one.agents.cmp(&other.agents));
         let names = matchups.iter().flat_map(|matchup| &matchup.agents).map(String::as_str);
@@ -83,10 +86,11 @@ impl BoardStandings {
             edges.push(matchup.edge(players));
             players.into_iter().for_each(|player| by_agent[player].push(Arc::clone(matchup)));
         }
-        let ratings = rate(names.len(), &edges, anchor.and_then(number));
+        let anchors = anchors.iter().filter_map(|(name, elo)| Some((number(name)?, *elo)));
+        let ratings = rate(names.len(), &edges, &anchors.collect::<Vec<_>>());
         let groups = ratings.iter().map(|rating| rating.group + 1).max().unwrap_or(0);
         let mut ranked: Vec<_> = names.iter().copied().zip(by_agent).zip(ratings).collect();
-        ranked.sort_by_key(|(_, rating)| (rating.group, -(rating.elo * 1e4).round() as i64));
+        ranked.sort_by_key(|(_, rating)| rating.rank);
         let ranks: HashMap<&str, usize> = ranked.iter().map(|((name, _), _)| *name).zip(0..).collect();
         let ranking = ranked.into_iter().map(|((name, mut matchups), rating)| {
             matchups.sort_by_key(|matchup| ranks[matchup.opponent(name)]);
@@ -136,6 +140,20 @@ impl BoardStandings {
         self.matchups.iter().map(|matchup| matchup.tally.distinct_games()).sum()
     }
 
+    /// The agents whose mean is 0, if that is not plain: there is no anchor, and only some ratings are bounded.
+    pub fn zero(&self) -> Option<Vec<&str>> {
+        let bounded = self.ranking.iter().filter(|standing| standing.rating.elo.is_bounded());
+        let names: Vec<&str> = bounded.map(|standing| standing.name.as_str()).collect();
+        let is_anchored =
+            self.ranking.iter().any(|standing| standing.rating.notes.contains(&RatingNote::Anchor));
+        (!is_anchored && (1..self.ranking.len()).contains(&names.len())).then_some(names)
+    }
+
+    /// Whether `--max-plies` ended every game, so that they say nothing of strength.
+    pub fn is_all_cut_off(&self) -> bool {
+        self.endings(Reason::MaxPlies) == self.games()
+    }
+
     pub fn endings(&self, reason: Reason) -> u64 {
         self.matchups.iter().map(|matchup| matchup.tally.by_reason[reason as usize].games()).sum()
     }
@@ -179,6 +197,11 @@ impl Standing {
         self.tallies().map(|(tally, seat)| tally.losses(seat, reason)).sum()
     }
 
+    /// The games that it lost by a fault of its own.
+    pub fn forfeits(&self) -> u64 {
+        Reason::ALL.into_iter().filter(|reason| reason.is_fault()).map(|reason| self.losses(reason)).sum()
+    }
+
     /// Whether the cause of each of its losses is known, which an imported table may not say.
     pub fn has_reasons(&self) -> bool {
         let known = Reason::ALL.into_iter().filter(|&reason| reason != Reason::Recorded);
@@ -201,7 +224,7 @@ impl Standing {
         let (mut nanos, mut moves) = (0.0, 0.0);
         for (tally, seat) in self.tallies().filter(|&(tally, seat)| tally.timings[seat].moves > 0) {
             let (timing, made) = (tally.timings[seat], tally.moves[seat] as f64);
-            nanos += made * timing.nanos as f64 / timing.moves as f64;
+            nanos += made * timing.mean_nanos();
             moves += made;
         }
         (moves > 0.0).then(|| nanos / moves / 1e9)
@@ -238,6 +261,10 @@ impl Standing {
                     peers.unwrap_or_default()
                 )
             }
+            RatingNote::FewUpsets => {
+                "only a few upsets tie it to the others, so its rating is rough".to_owned()
+            }
+            RatingNote::ZeroIsPrior => "no rating is bounded, so 0 is the mean of these".to_owned(),
             RatingNote::Misfit { opponent, scored, predicted } => format!(
                 "scored {:.0}% against {} where the ratings predict {:.0}%",
                 100.0 * scored,

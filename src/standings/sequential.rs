@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::tally::Tally;
+use crate::board::Reason;
 use crate::board::Rules;
 use crate::experiment::Experiment;
 use crate::stats::{Sprt, Verdict};
@@ -35,7 +36,9 @@ impl TestState {
         }
         // A few games played over and over are no evidence, however many times they are played.
         let varied = experiment.repeats_are_sound(&experiment.pairings[0]) || !tally.is_mostly_repeats();
-        self.verdict = sprt.verdict(self.llr).filter(|_| varied);
+        // Nor are games that were all cut off.
+        let any_ended = tally.by_reason[Reason::MaxPlies as usize].games() < 2 * played;
+        self.verdict = sprt.verdict(self.llr).filter(|_| varied && any_ended);
         self.verdict.is_some()
     }
 }

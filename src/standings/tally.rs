@@ -280,6 +280,12 @@ impl Tally {
         self.clustered_pairs.iter().sum::<u64>() > self.clusters.len() as u64
     }
 
+    /// The pairs in which each side won one game. The other even pairs are two draws.
+    pub fn split_pairs(&self) -> u64 {
+        let paired_draws = self.wdl().draws.saturating_sub(self.unpaired.draws);
+        self.pairs[2].saturating_sub(paired_draws.saturating_sub(self.pairs[1] + self.pairs[3]) / 2)
+    }
+
     pub fn unclustered_pairs(&self) -> [u64; 5] {
         std::array::from_fn(|i| self.pairs[i] - self.clustered_pairs[i])
     }

@@ -1,8 +1,10 @@
 //! What could mislead a reader of the results.
 
-use super::{BoardStandings, Standings};
-use crate::board::Reason;
-use crate::units::counted;
+use super::{BoardStandings, Matchup, Standings};
+use crate::board::{Reason, Rules};
+use crate::openings::{balanced_openings, varied_openings};
+use crate::referee::Timing;
+use crate::units::{counted, duration, grouped};
 
 /// A board names this many repetitive pairings, and counts the rest.
 const MOST_NAMED: usize = 5;
@@ -12,7 +14,9 @@ impl Standings {
         let partial = "these results are partial: some of the experiment's games are missing";
         let of_board = |board: &BoardStandings| {
             let place = board.rules.map(|rules| format!("on {rules}, ")).unwrap_or_default();
-            let warnings = [repeats(board), reused_book(board), faults(board)].concat();
+            let warnings = [repeats, reused_book, decisive_openings, cut_off, faults, late_moves]
+                .map(|check| check(board))
+                .concat();
             warnings.into_iter().map(move |warning| format!("{place}{warning}"))
         };
         let of_boards = self.boards.iter().flat_map(of_board);
@@ -22,14 +26,15 @@ impl Standings {
 
 fn repeats(board: &BoardStandings) -> Vec<String> {
     let mut repetitive = board.matchups.iter().filter(|matchup| matchup.is_repetitive());
-    let plies = if board.rules.is_some_and(|rules| rules.k() < 5) { "random:2" } else { "balanced:4" };
+    let mut advice = None;
     let named = repetitive.by_ref().take(MOST_NAMED).map(|matchup| {
         let ([first, second], tally) = (&matchup.agents, &matchup.tally);
         format!(
-            "{first} and {second} repeated {} over {}, so their interval rests on {}: vary the games with --openings {plies}",
+            "{first} and {second} repeated {} over {}, so their interval rests on {}: {}",
             counted(tally.distinct.count(), "distinct game"),
             counted(tally.wdl().games(), "game"),
             counted(matchup.distinct_pairs(), "pair"),
+            advice.get_or_insert_with(|| advice_on_repeats(board.rules, matchup.openings.as_deref())),
         )
     });
     let mut warnings: Vec<String> = named.collect();
@@ -46,10 +51,81 @@ fn reused_book(board: &BoardStandings) -> Vec<String> {
     Vec::from_iter(openings.map(|openings| {
         format!(
             "the book ran out and its openings were dealt again, so intervals rest on {} of games: \
-             for narrower ones use a larger book, or --openings balanced:4",
-            counted(openings, "cluster")
+             for narrower ones use a larger book{}",
+            counted(openings, "cluster"),
+            or_generated(board.rules)
         )
     }))
+}
+
+/// Whether the same colour won both games of nearly every pair. Between equals it would be half.
+fn decisive_openings(board: &BoardStandings) -> Vec<String> {
+    const FEWEST_PAIRS: u64 = 20;
+    let share = |matchup: &Matchup| {
+        let (pairs, split) = (matchup.tally.pairs.iter().sum::<u64>(), matchup.tally.split_pairs());
+        (pairs >= FEWEST_PAIRS && !matchup.is_repetitive() && 5 * split > 4 * pairs)
+            .then(|| split as f64 / pairs as f64)
+    };
+    let decided: Vec<_> =
+        board.matchups.iter().filter_map(|matchup| Some((matchup, share(matchup)?))).collect();
+    let Some(&(matchup, share)) = decided.first().filter(|_| !board.is_self_play()) else {
+        return Vec::new();
+    };
+    let ([first, second], in_use) = (&matchup.agents, matchup.openings.as_deref().unwrap_or_default());
+    let others = (decided.len() > 1)
+        .then(|| format!(" (and of {})", counted(decided.len() as u64 - 1, "more pairing")));
+    let advice = match board.rules.filter(|_| !in_use.starts_with("balanced")).and_then(balanced_openings) {
+        Some(openings) => format!("use --openings {openings}"),
+        None => "use a board that is harder to win on, such as one with a larger k".to_owned(),
+    };
+    vec![format!(
+        "one colour won both games in {:.0}% of the pairs of {first} and {second}{}, so the start decides most games and hides any lead: {advice}",
+        100.0 * share,
+        others.unwrap_or_default()
+    )]
+}
+
+fn cut_off(board: &BoardStandings) -> Vec<String> {
+    let (cut, games) = (board.endings(Reason::MaxPlies), board.games());
+    Vec::from_iter((2 * cut > games).then(|| {
+        format!(
+            "--max-plies cut off {} of {}, which count as draws and hide any lead: raise it",
+            grouped(cut),
+            counted(games, "game")
+        )
+    }))
+}
+
+/// A stray late move is the machine's doing, so it takes one in fifty.
+fn late_moves(board: &BoardStandings) -> Vec<String> {
+    let of_agent = board.ranking.iter().filter_map(|standing| {
+        let Timing { moves, late_moves, most_late_nanos, .. } = standing.timing();
+        (late_moves > moves / 50).then(|| {
+            format!(
+                "{} passed its time limit in {} of {}, by up to {}, and was let off: lower --time-margin to have such moves forfeit, or give every agent more time",
+                standing.name,
+                grouped(late_moves),
+                counted(moves, "move"),
+                duration(most_late_nanos as f64 / 1e9)
+            )
+        })
+    });
+    of_agent.collect()
+}
+
+/// How to get different games on this board, from the openings `in_use`.
+pub(crate) fn advice_on_repeats(rules: Option<Rules>, in_use: Option<&str>) -> String {
+    match rules.map(|rules| varied_openings(rules, in_use.unwrap_or_default())) {
+        Some(Some(openings)) => format!("vary the games with --openings {openings}"),
+        Some(None) => "this board has too few openings to vary them, so use a larger board or k".to_owned(),
+        None => "vary the games' openings".to_owned(),
+    }
+}
+
+/// An alternative to a larger book, if the board has one.
+pub(crate) fn or_generated(rules: Option<Rules>) -> String {
+    let openings = rules.and_then(|rules| varied_openings(rules, ""));
+    openings.map(|openings| format!(", or --openings {openings}")).unwrap_or_default()
 }
 
 fn faults(board: &BoardStandings) -> Vec<String> {
@@ -59,7 +135,7 @@ fn faults(board: &BoardStandings) -> Vec<String> {
             .filter(|reason| reason.is_fault())
             .map(|reason| (reason, standing.losses(reason)));
         let counts: Vec<(Reason, u64)> = counts.filter(|&(_, games)| games > 0).collect();
-        let total: u64 = counts.iter().map(|(_, games)| games).sum();
+        let total = standing.forfeits();
         let reasons: Vec<String> = counts.iter().map(|(reason, games)| format!("{reason} {games}")).collect();
         let first = standing.matchups.iter().find_map(|matchup| {
             let fault = matchup.tally.first_faults[matchup.seat(&standing.name)].as_ref()?;

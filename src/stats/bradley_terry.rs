@@ -34,7 +34,7 @@ pub(crate) struct Edge {
 impl Edge {
     /// Games that are independent of each other, with no handicap.
     pub fn new(players: [usize; 2], points: f64, games: f64) -> Self {
-        Self { players, games, points, units: games, noise: Noise::Binomial, handicap: 0.0 }
+        Self { players, games, points, units: games, noise: Noise::Binomial(1.0), handicap: 0.0 }
     }
 
     fn lead(&self, ratings: &[f64]) -> f64 {
@@ -49,9 +49,10 @@ impl Edge {
 /// The ratings, with mean 0, at which each player's expected points are its actual points.
 /// Every player must have taken points from every other, directly or through others.
 pub(super) fn fit(players: usize, edges: &[Edge]) -> Vec<f64> {
-    /// Far from the answer a Newton step overshoots, so it is cut to this many Elo.
+    /// Far from the answer a Newton step overshoots, so it may change no edge's lead by more than this.
+    /// A limit on the ratings themselves would need a step for each link of a long chain.
     const LONGEST_STEP: f64 = 300.0;
-    let mut ratings = vec![0.0; players];
+    let mut ratings = starting_point(players, edges);
     for _ in 0..500 {
         let mut gradient = vec![0.0; players];
         for edge in edges {
@@ -60,7 +61,8 @@ pub(super) fn fit(players: usize, edges: &[Edge]) -> Vec<f64> {
             gradient[edge.players[1]] -= surplus;
         }
         let step = information(edges, &ratings).solve(gradient);
-        let length = step.iter().fold(0.0_f64, |longest, elo| longest.max(elo.abs()));
+        let change = |edge: &Edge| (step[edge.players[0]] - step[edge.players[1]]).abs();
+        let length = edges.iter().map(change).fold(0.0, f64::max);
         let moved = |scale: f64| {
             ratings.iter().zip(&step).map(|(rating, elo)| rating + scale * elo).collect::<Vec<_>>()
         };
@@ -69,12 +71,29 @@ pub(super) fn fit(players: usize, edges: &[Edge]) -> Vec<f64> {
             scale /= 2.0;
         }
         ratings = moved(scale);
-        if length < 1e-7 {
+        if length < 1e-6 {
             break;
         }
     }
     let mean = ratings.iter().sum::<f64>() / players as f64;
     ratings.iter().map(|rating| rating - mean).collect()
+}
+
+/// Ratings that cancel the handicaps along a spanning tree, so that none starts where the likelihood is flat.
+fn starting_point(players: usize, edges: &[Edge]) -> Vec<f64> {
+    let mut neighbours = vec![Vec::new(); players];
+    for &Edge { players: [a, b], handicap, .. } in edges {
+        neighbours[a].push((b, handicap));
+        neighbours[b].push((a, -handicap));
+    }
+    let (mut ratings, mut open) = (vec![None; players], vec![(0, 0.0)]);
+    while let Some((player, rating)) = open.pop() {
+        if ratings[player].is_none() {
+            ratings[player] = Some(rating);
+            open.extend(neighbours[player].iter().map(|&(other, handicap)| (other, rating + handicap)));
+        }
+    }
+    ratings.into_iter().map(Option::unwrap_or_default).collect()
 }
 
 fn log_likelihood(edges: &[Edge], ratings: &[f64]) -> f64 {
@@ -141,8 +160,8 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// How an edge's points would vary if it were played again.
 #[derive(Clone, Debug)]
 pub(crate) enum Noise {
-    /// As if each game were a toss of a weighted coin.
-    Binomial,
+    /// As the model says: each game is a toss of a weighted coin, and the variance is this many times theirs.
+    Binomial(f64),
     /// With this variance, independently of other edges.
     Variance(f64),
     /// By each opening's residual: its points less those expected. Edges that share an opening vary together.
@@ -163,9 +182,9 @@ impl ScoreCovariance {
         let (mut single, mut clusters) = (Vec::new(), BTreeMap::new());
         for edge in edges {
             match &edge.noise {
-                Noise::Binomial => single.push((
+                Noise::Binomial(dispersion) => single.push((
                     edge.players,
-                    edge.games * edge.expected(ratings) * (1.0 - edge.expected(ratings)),
+                    dispersion * edge.games * edge.expected(ratings) * (1.0 - edge.expected(ratings)),
                 )),
                 Noise::Variance(variance) => single.push((edge.players, *variance)),
                 Noise::Clusters(surpluses) => {

@@ -13,5 +13,5 @@ mod tests;
 pub(crate) use bradley_terry::{Edge, Noise, elo_of};
 pub(crate) use distinct::Distinct;
 pub(crate) use interval::{Estimate, Interval, Unit};
-pub(crate) use ratings::{Rating, RatingNote, rate};
+pub(crate) use ratings::{Elo, Rating, RatingNote, rate};
 pub(crate) use sprt::{EloModel, Sprt, Verdict};

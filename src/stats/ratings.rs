@@ -4,25 +4,61 @@
 //! agents that took points from each other form a *tier*. Ratings within a tier come from its own
 //! games alone. Between tiers every game went one way and no finite gap fits best, so a prior
 //! places them, and their intervals are one-sided.
+//!
+//! Anchors fix the scale. With none, zero is the mean of the main tier's *core*: the agents that
+//! more than a few upsets tie together. So neither a prior nor one lucky game moves every rating.
 
 use std::collections::BTreeMap;
 
-use super::bradley_terry::{Edge, SLOPE, ScoreCovariance, fit, information, score_of};
+use super::bradley_terry::{Cholesky, Edge, SLOPE, ScoreCovariance, fit, information, score_of};
 use super::interval::Z;
+
+/// A pairing whose weaker side scores less than this is nearly a sweep.
+const NEAR_SWEEP: f64 = 0.01;
+/// Near sweeps that hold fewer upsets than this, all told, do not bound a gap from above.
+const FEW_UPSETS: f64 = 5.0;
+
+/// A number of Elo points, with each end of its interval that the games give.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Elo {
+    pub estimate: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+impl Elo {
+    fn within(estimate: f64, margin: f64) -> Self {
+        Self { estimate, low: Some(estimate - margin), high: Some(estimate + margin) }
+    }
+
+    fn plus(self, elo: f64) -> Self {
+        Self {
+            estimate: self.estimate + elo,
+            low: self.low.map(|low| low + elo),
+            high: self.high.map(|high| high + elo),
+        }
+    }
+
+    pub fn is_bounded(self) -> bool {
+        self.low.is_some() && self.high.is_some()
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rating {
-    pub elo: f64,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
+    pub elo: Elo,
+    /// Over the next agent of its group, if there is one.
+    pub lead: Option<Elo>,
     /// From 0, in the order of the groups' first agents.
     pub group: usize,
+    /// From 0: group by group, strongest first.
+    pub rank: usize,
     pub notes: Vec<RatingNote>,
 }
 
 impl Rating {
-    pub fn is_unbounded(&self) -> bool {
-        self.notes.iter().any(|remark| matches!(remark, RatingNote::Unbounded { .. }))
+    pub fn is_set_by_prior(&self) -> bool {
+        self.notes.iter().any(|note| matches!(note, RatingNote::Unbounded { .. }))
     }
 }
 
@@ -34,6 +70,10 @@ pub(crate) enum RatingNote {
     Unbounded {
         margin: Option<f64>,
     },
+    /// Only a few upsets tie it to the core.
+    FewUpsets,
+    /// The games bound no rating in its group, so zero is the mean of those that the prior sets.
+    ZeroIsPrior,
     /// The ratings mispredict its score against one opponent, as in rock-paper-scissors.
     Misfit {
         opponent: usize,
@@ -42,161 +82,253 @@ pub(crate) enum RatingNote {
     },
 }
 
-/// Rates agents numbered from 0. Each group has mean 0, unless it holds the anchor.
-pub(crate) fn rate(agents: usize, edges: &[Edge], anchor: Option<usize>) -> Vec<Rating> {
-    let met = reach(agents, edges.iter().flat_map(|m| [m.players, [m.players[1], m.players[0]]]));
-    let took_points = reach(agents, edges.iter().flat_map(scoring_arrows));
-    let mut ratings = vec![Rating::default(); agents];
-    for (number, group) in classes(0..agents, &met).iter().enumerate() {
-        let tiers = classes(group.iter().copied(), &took_points);
-        let anchor = anchor.filter(|anchor| group.contains(anchor));
-        rate_group(&Tiers::new(agents, tiers, anchor, &took_points), edges, &mut ratings);
-        group.iter().for_each(|&agent| ratings[agent].group = number);
+/// Rates agents numbered from 0. Each of `anchors` is held at its rating.
+pub(crate) fn rate(agents: usize, edges: &[Edge], anchors: &[(usize, f64)]) -> Vec<Rating> {
+    // The anchors are fitted as one player at 0, and each one's rating is its handicap.
+    let (anchor, held) =
+        (anchors.first().map(|&(first, _)| first), BTreeMap::from_iter(anchors.iter().copied()));
+    let player = |agent: usize| anchor.filter(|_| held.contains_key(&agent)).unwrap_or(agent);
+    let handicap = |agent: usize| held.get(&agent).copied().unwrap_or(0.0);
+    let fitted = edges.iter().filter(|edge| player(edge.players[0]) != player(edge.players[1])).map(|edge| {
+        let [a, b] = edge.players;
+        Edge { players: [player(a), player(b)], handicap: handicap(a) - handicap(b), ..edge.clone() }
+    });
+    let fitted: Vec<Edge> = fitted.collect();
+    let met = reach(agents, fitted.iter().flat_map(both_arrows));
+    let took_points = reach(agents, fitted.iter().flat_map(scoring_arrows));
+
+    let (mut ratings, mut ranks) = (vec![Rating::default(); agents], 0..);
+    for (number, players) in
+        classes((0..agents).filter(|&agent| player(agent) == agent), &met).iter().enumerate()
+    {
+        let group =
+            Group::new(players, &fitted, anchor.filter(|anchor| players.contains(anchor)), &took_points);
+        let mut members: Vec<usize> = (0..agents).filter(|&agent| met[players[0]][player(agent)]).collect();
+        for &agent in &members {
+            let (elo, notes) = group.rating(player(agent));
+            ratings[agent] =
+                Rating { elo: elo.plus(handicap(agent)), group: number, notes, ..Rating::default() };
+        }
+        members.sort_by_key(|&agent| -(ratings[agent].elo.estimate * 1e4).round() as i64);
+        members.iter().zip(&mut ranks).for_each(|(&agent, rank)| ratings[agent].rank = rank);
+        for &[a, b] in members.array_windows() {
+            ratings[a].lead = Some(group.lead(player(a), player(b)).plus(handicap(a) - handicap(b)));
+        }
     }
-    note_misfits(edges, &took_points, &mut ratings);
+    let in_one_tier = |edge: &&Edge| {
+        let [a, b] = edge.players.map(player);
+        took_points[a][b] && took_points[b][a]
+    };
+    note_misfits(edges.iter().filter(in_one_tier), &mut ratings);
     ratings
 }
 
-fn scoring_arrows(edge: &Edge) -> impl Iterator<Item = [usize; 2]> {
-    let [a, b] = edge.players;
-    [(edge.points > 0.0).then_some([a, b]), (edge.points < edge.games).then_some([b, a])]
-        .into_iter()
-        .flatten()
+fn both_arrows(edge: &Edge) -> [[usize; 2]; 2] {
+    [edge.players, [edge.players[1], edge.players[0]]]
 }
 
-/// One group's tiers.
-struct Tiers<'a> {
-    members: Vec<Vec<usize>>,
-    /// Each agent's tier and its place there, if it is in this group.
-    places: Vec<Option<[usize; 2]>>,
+/// From each side that scored anything to the other.
+fn scoring_arrows(edge: &Edge) -> impl Iterator<Item = [usize; 2]> {
+    let scored = [edge.points > 0.0, edge.points < edge.games];
+    both_arrows(edge).into_iter().zip(scored).filter_map(|(arrow, scored)| scored.then_some(arrow))
+}
+
+/// A tier's own fit. Its players are known by their places in it.
+struct Tier {
+    ratings: Vec<f64>,
+    edges: Vec<Edge>,
+    information: Cholesky,
+    covariance: ScoreCovariance,
+}
+
+impl Tier {
+    fn new(size: usize, edges: Vec<Edge>) -> Self {
+        let ratings = fit(size, &edges);
+        let (information, covariance) =
+            (information(&edges, &ratings), ScoreCovariance::new(&edges, &ratings));
+        Self { ratings, edges, information, covariance }
+    }
+
+    fn places(&self) -> Vec<usize> {
+        (0..self.ratings.len()).collect()
+    }
+
+    /// Half the interval of a player's distance from the mean of the players in `origin`.
+    fn margin(&self, place: usize, origin: &[usize]) -> f64 {
+        let mut contrast = vec![0.0; self.ratings.len()];
+        origin.iter().for_each(|&other| contrast[other] -= 1.0 / origin.len() as f64);
+        contrast[place] += 1.0;
+        Z * SLOPE * self.covariance.variance(&self.information.solve(contrast)).sqrt()
+    }
+
+    /// The most players that more than a few upsets tie together, or all of them if no two are.
+    fn core(&self) -> Vec<usize> {
+        let weaker_score = |edge: &Edge| 0.5 - (edge.expected(&self.ratings) - 0.5).abs();
+        let upsets = |edge: &Edge| edge.games * weaker_score(edge);
+        let firm =
+            self.edges.iter().filter(|edge| weaker_score(edge) >= NEAR_SWEEP || upsets(edge) >= FEW_UPSETS);
+        let tied = reach(self.ratings.len(), firm.flat_map(both_arrows));
+        let mut parts = classes(self.places().into_iter(), &tied);
+        parts.sort_by(|a, b| a.len().cmp(&b.len()).then(self.ratings[a[0]].total_cmp(&self.ratings[b[0]])));
+        let Some(mut core) = parts.pop().filter(|core| core.len() > 1) else { return self.places() };
+        // A part joins it by enough upsets against all of the others together.
+        for part in parts {
+            let crossing = self
+                .edges
+                .iter()
+                .filter(|edge| tied[part[0]][edge.players[0]] != tied[part[0]][edge.players[1]]);
+            if crossing.map(upsets).sum::<f64>() >= FEW_UPSETS {
+                core.extend(part);
+            }
+        }
+        core
+    }
+}
+
+/// The players that met, in their tiers.
+struct Group<'a> {
+    tiers: Vec<Tier>,
+    /// Each player's tier and its place there.
+    places: BTreeMap<usize, [usize; 2]>,
+    anchor: Option<usize>,
     /// The tier that intervals refer to: the anchor's, or else the largest and then the strongest.
     main: usize,
-    anchor: Option<usize>,
+    /// The places there whose mean is zero. It is empty if the games bound no rating.
+    origin: Vec<usize>,
+    /// The players whose mean is zero: those of `origin`, or else all.
+    reference: Vec<usize>,
+    /// Each tier's level by the prior, and its level with every gap as small as the games allow.
+    levels: [Vec<f64>; 2],
     took_points: &'a [Vec<bool>],
 }
 
-impl<'a> Tiers<'a> {
-    fn new(
-        agents: usize,
-        members: Vec<Vec<usize>>,
-        anchor: Option<usize>,
-        took_points: &'a [Vec<bool>],
-    ) -> Self {
-        let mut places = vec![None; agents];
+const ESTIMATE: usize = 0;
+const BOUND: usize = 1;
+
+impl<'a> Group<'a> {
+    fn new(players: &[usize], edges: &[Edge], anchor: Option<usize>, took_points: &'a [Vec<bool>]) -> Self {
+        let (members, mut places) = (classes(players.iter().copied(), took_points), BTreeMap::new());
         for (tier, members) in members.iter().enumerate() {
-            members.iter().enumerate().for_each(|(place, &agent)| places[agent] = Some([tier, place]));
+            places.extend(members.iter().zip(0..).map(|(&player, place)| (player, [tier, place])));
         }
+        let (mut inside, mut across) = (vec![Vec::new(); members.len()], Vec::new());
+        for edge in edges.iter().filter(|edge| places.contains_key(&edge.players[0])) {
+            match edge.players.map(|player| places[&player]) {
+                [a, b] if a[0] == b[0] => inside[a[0]].push(Edge { players: [a[1], b[1]], ..edge.clone() }),
+                ends => across.push((edge, ends)),
+            }
+        }
+        let tiers: Vec<Tier> =
+            members.iter().zip(inside).map(|(members, edges)| Tier::new(members.len(), edges)).collect();
         let claim = |tier: &Vec<usize>| {
             let beaten = took_points[tier[0]].iter().filter(|&&beaten| beaten).count();
             (anchor.is_some_and(|anchor| tier.contains(&anchor)), tier.len(), beaten)
         };
         let main = (0..members.len()).max_by_key(|&tier| claim(&members[tier])).unwrap_or(0);
-        Self { members, places, main, anchor, took_points }
+        let origin = match anchor {
+            Some(anchor) => vec![places[&anchor][1]],
+            None if members[main].len() > 1 => tiers[main].core(),
+            None => Vec::new(),
+        };
+        let reference = match origin.is_empty() {
+            true => players.to_vec(),
+            false => origin.iter().map(|&place| members[main][place]).collect(),
+        };
+        // One virtual draw gives the estimate. z² virtual losses give Wilson's bound on a sweep.
+        let levels = [(1.0, 0.5), (Z * Z, Z * Z)].map(|prior| place_tiers(&tiers, &across, prior));
+        Self { tiers, places, anchor, main, origin, reference, levels, took_points }
     }
 
-    fn locate(&self, edge: &Edge) -> Option<[[usize; 2]; 2]> {
-        Some([self.places[edge.players[0]]?, self.places[edge.players[1]]?])
+    /// A player's distance from the mean of `others`, by the `ESTIMATE` or the `BOUND` of the gaps between tiers.
+    fn distance(&self, by: usize, player: usize, others: &[usize]) -> f64 {
+        let level = |player: &usize| {
+            let [tier, place] = self.places[player];
+            self.levels[by][tier] + self.tiers[tier].ratings[place]
+        };
+        level(&player) - others.iter().map(level).sum::<f64>() / others.len() as f64
     }
-}
 
-fn rate_group(tiers: &Tiers<'_>, edges: &[Edge], ratings: &mut [Rating]) {
-    let within: Vec<Vec<(f64, f64)>> =
-        (0..tiers.members.len()).map(|tier| rate_tier(tiers, tier, edges)).collect();
-    // One virtual draw gives the estimate. z² virtual losses give Wilson's bound on a sweep.
-    let [levels, bounds] =
-        [(1.0, 0.5), (Z * Z, Z * Z)].map(|prior| place_tiers(tiers, &within, edges, prior));
-    let elo = |[tier, place]: [usize; 2]| levels[tier] + within[tier][place].0;
-    let placed = || tiers.places.iter().enumerate().filter_map(|(agent, place)| Some((agent, (*place)?)));
-    let origin = match tiers.anchor.and_then(|anchor| tiers.places[anchor]) {
-        Some(place) => elo(place),
-        None => placed().map(|(_, place)| elo(place)).sum::<f64>() / placed().count() as f64,
-    };
-    let leader = tiers.members[tiers.main][0];
-    // If the main tier is one agent that is not the anchor, its own rating is uncertain too. It shares
-    // the distance from estimate to bound with the nearest tier, so that the two bounds differ by
-    // exactly the gap that the games prove.
-    let is_lone_leader = tiers.anchor.is_none() && tiers.members[tiers.main].len() == 1;
-    let beaten = (0..levels.len()).filter(|&tier| {
-        is_lone_leader && tier != tiers.main && tiers.took_points[leader][tiers.members[tier][0]]
-    });
-    let shared_slack =
-        beaten.map(|tier| (levels[tier] - bounds[tier]).abs() / 2.0).min_by(f64::total_cmp).unwrap_or(0.0);
-    for (agent, [tier, place]) in placed() {
-        let (rating, margin) = (&mut ratings[agent], within[tier][place].1);
-        let has_peers = tiers.members[tier].len() > 1;
-        rating.elo = elo([tier, place]) - origin;
-        if tiers.anchor == Some(agent) {
-            (rating.low, rating.high) = (Some(0.0), Some(0.0));
-            rating.notes.push(RatingNote::Anchor);
-        } else if tier == tiers.main && has_peers {
-            (rating.low, rating.high) = (Some(rating.elo - margin), Some(rating.elo + margin));
-        } else if tier == tiers.main {
-            rating.low = (levels.len() > 1).then_some(rating.elo - shared_slack);
-            rating.notes.push(RatingNote::Unbounded { margin: None });
-        } else {
-            let bound = rating.elo - levels[tier] + bounds[tier] - shared_slack;
-            rating.low = tiers.took_points[agent][leader].then_some((bound - margin).min(rating.elo));
-            rating.high = tiers.took_points[leader][agent].then_some((bound + margin).max(rating.elo));
-            rating.notes.push(RatingNote::Unbounded { margin: has_peers.then_some(margin) });
+    /// Half a player's interval within its own tier.
+    fn own_margin(&self, player: usize) -> f64 {
+        let [tier, place] = self.places[&player];
+        self.tiers[tier].margin(place, &self.tiers[tier].places())
+    }
+
+    /// A distance that crosses sweeps has a bound only if they all go one way.
+    fn across_sweeps(&self, player: usize, others: &[usize], margin: f64) -> Elo {
+        let [estimate, bound] = [ESTIMATE, BOUND].map(|by| self.distance(by, player, others));
+        Elo {
+            estimate,
+            low: others
+                .iter()
+                .all(|&other| self.took_points[player][other])
+                .then_some((bound - margin).min(estimate)),
+            high: others
+                .iter()
+                .all(|&other| self.took_points[other][player])
+                .then_some((bound + margin).max(estimate)),
+        }
+    }
+
+    fn rating(&self, player: usize) -> (Elo, Vec<RatingNote>) {
+        let [tier, place] = self.places[&player];
+        if self.anchor == Some(player) {
+            return (Elo::within(0.0, 0.0), vec![RatingNote::Anchor]);
+        } else if tier != self.main || self.origin.is_empty() {
+            let (margin, has_peers) = (self.own_margin(player), self.tiers[tier].ratings.len() > 1);
+            let mut notes = vec![RatingNote::Unbounded { margin: has_peers.then_some(margin) }];
+            notes.extend(self.origin.is_empty().then_some(RatingNote::ZeroIsPrior));
+            return (self.across_sweeps(player, &self.reference, margin), notes);
+        }
+        let elo = Elo::within(
+            self.distance(ESTIMATE, player, &self.reference),
+            self.tiers[tier].margin(place, &self.origin),
+        );
+        match self.anchor.is_some() || self.origin.contains(&place) {
+            true => (elo, Vec::new()),
+            false if elo.estimate > 0.0 => (Elo { high: None, ..elo }, vec![RatingNote::FewUpsets]),
+            false => (Elo { low: None, ..elo }, vec![RatingNote::FewUpsets]),
+        }
+    }
+
+    fn lead(&self, player: usize, other: usize) -> Elo {
+        match [player, other].map(|player| self.places[&player]) {
+            [[tier, place], [same, others]] if tier == same => Elo::within(
+                self.distance(ESTIMATE, player, &[other]),
+                self.tiers[tier].margin(place, &[others]),
+            ),
+            _ => self.across_sweeps(player, &[other], self.own_margin(player).hypot(self.own_margin(other))),
         }
     }
 }
 
-/// Each member's rating within its tier, and half its interval about the anchor or the mean.
-fn rate_tier(tiers: &Tiers<'_>, tier: usize, edges: &[Edge]) -> Vec<(f64, f64)> {
-    let size = tiers.members[tier].len();
-    if size == 1 {
-        return vec![(0.0, 0.0)];
-    }
-    let inside = edges.iter().filter_map(|edge| {
-        let [a, b] = tiers.locate(edge).filter(|[a, b]| a[0] == tier && b[0] == tier)?;
-        Some(Edge { players: [a[1], b[1]], ..edge.clone() })
-    });
-    let edges: Vec<Edge> = inside.collect();
-    let ratings = fit(size, &edges);
-    let (information, covariance) = (information(&edges, &ratings), ScoreCovariance::new(&edges, &ratings));
-    let anchor = tiers.anchor.and_then(|anchor| tiers.places[anchor]).filter(|place| place[0] == tier);
-    let margin = |place: usize| {
-        let origin =
-            |other| anchor.map_or(1.0 / size as f64, |anchor| f64::from(u8::from(anchor[1] == other)));
-        let contrast = (0..size).map(|other| f64::from(u8::from(other == place)) - origin(other));
-        Z * SLOPE * covariance.variance(&information.solve(contrast.collect())).sqrt()
-    };
-    ratings.iter().enumerate().map(|(place, &rating)| (rating, margin(place))).collect()
-}
-
-/// Each tier's level above the main one, after giving the swept side of each two tiers that met
-/// `virtual_points` out of `virtual_units` more.
+/// Each tier's level, after giving the swept side of each two tiers that met `virtual_points` out of
+/// `virtual_units` more. `across` has the edges between tiers, with the tier and the place of each end.
 fn place_tiers(
-    tiers: &Tiers<'_>,
-    within: &[Vec<(f64, f64)>],
-    edges: &[Edge],
+    tiers: &[Tier],
+    across: &[(&Edge, [[usize; 2]; 2])],
     (virtual_units, virtual_points): (f64, f64),
 ) -> Vec<f64> {
-    let across = || edges.iter().filter_map(|m| Some((m, tiers.locate(m).filter(|[a, b]| a[0] != b[0])?)));
     let key = |[a, b]: [[usize; 2]; 2]| (a[0].min(b[0]), a[0].max(b[0]));
     let mut units = BTreeMap::new();
-    across().for_each(|(edge, places)| *units.entry(key(places)).or_insert(0.0) += edge.units);
-    let with_prior = |(edge, [a, b]): (&Edge, [[usize; 2]; 2])| {
+    across.iter().for_each(|&(edge, ends)| *units.entry(key(ends)).or_insert(0.0) += edge.units);
+    let with_prior = |&(edge, [a, b]): &(&Edge, [[usize; 2]; 2])| {
         let share = edge.units / units[&key([a, b])];
         let (games, conceded) = (edge.units + share * virtual_units, share * virtual_points);
         let points = if edge.points > 0.0 { games - conceded } else { conceded };
-        Edge {
-            handicap: within[a[0]][a[1]].0 - within[b[0]][b[1]].0,
-            ..Edge::new([a[0], b[0]], points, games)
-        }
+        let handicap = edge.handicap + tiers[a[0]].ratings[a[1]] - tiers[b[0]].ratings[b[1]];
+        Edge { handicap, ..Edge::new([a[0], b[0]], points, games) }
     };
-    let levels = fit(tiers.members.len(), &across().map(with_prior).collect::<Vec<_>>());
-    levels.iter().map(|level| level - levels[tiers.main]).collect()
+    fit(tiers.len(), &across.iter().map(with_prior).collect::<Vec<_>>())
 }
 
 /// Notes the opponent against whom each agent's rating predicts worst, if the miss is large and significant.
-fn note_misfits(edges: &[Edge], took_points: &[Vec<bool>], ratings: &mut [Rating]) {
+fn note_misfits<'a>(edges: impl Iterator<Item = &'a Edge>, ratings: &mut [Rating]) {
     let mut worst = vec![(0.05, None); ratings.len()];
-    for edge in edges.iter().filter(|Edge { players: [a, b], .. }| took_points[*a][*b] && took_points[*b][*a])
-    {
+    for edge in edges {
         let [a, b] = edge.players;
-        let (scored, predicted) = (edge.points / edge.games, score_of(ratings[a].elo - ratings[b].elo));
+        let (scored, predicted) =
+            (edge.points / edge.games, score_of(ratings[a].elo.estimate - ratings[b].elo.estimate));
         let gap = (scored - predicted).abs();
         let sure = gap > 4.0 * (predicted * (1.0 - predicted) / edge.units).sqrt();
         for (agent, opponent, scored, predicted) in
@@ -207,11 +339,11 @@ fn note_misfits(edges: &[Edge], took_points: &[Vec<bool>], ratings: &mut [Rating
             }
         }
     }
-    ratings.iter_mut().zip(worst).for_each(|(rating, (_, remark))| rating.notes.extend(remark));
+    ratings.iter_mut().zip(worst).for_each(|(rating, (_, note))| rating.notes.extend(note));
 }
 
 /// For each two nodes, whether arrows lead from the first to the second.
-pub(super) fn reach(nodes: usize, arrows: impl Iterator<Item = [usize; 2]>) -> Vec<Vec<bool>> {
+fn reach(nodes: usize, arrows: impl Iterator<Item = [usize; 2]>) -> Vec<Vec<bool>> {
     let mut reach: Vec<Vec<bool>> =
         (0..nodes).map(|from| (0..nodes).map(|to| from == to).collect()).collect();
     arrows.for_each(|[from, to]| reach[from][to] = true);
@@ -225,7 +357,7 @@ pub(super) fn reach(nodes: usize, arrows: impl Iterator<Item = [usize; 2]>) -> V
 }
 
 /// Splits nodes into sets that reach each other both ways.
-pub(super) fn classes(nodes: impl Iterator<Item = usize>, reach: &[Vec<bool>]) -> Vec<Vec<usize>> {
+fn classes(nodes: impl Iterator<Item = usize>, reach: &[Vec<bool>]) -> Vec<Vec<usize>> {
     let mut classes: Vec<Vec<usize>> = Vec::new();
     for node in nodes {
         match classes.iter_mut().find(|class| reach[class[0]][node] && reach[node][class[0]]) {

@@ -78,11 +78,15 @@ fn ratings_match_choix_statsmodels_and_ordo() {
                 Edge::new([index(&row.0["a"]), index(&row.0["b"])], wins + draws / 2.0, wins + draws + losses)
             })
             .collect();
-        for (rating, row) in rate(expected.len(), &edges, None).iter().zip(&expected) {
+        for (rating, row) in rate(expected.len(), &edges, &[]).iter().zip(&expected) {
             for peer in ["elo_choix", "elo_statsmodels", "elo_ordo"] {
-                assert_near(rating.elo, row.number(peer), 1e-4);
+                assert_near(rating.elo.estimate, row.number(peer), 1e-4);
             }
-            assert_near((rating.high.unwrap() - rating.elo) / Z, row.number("se_statsmodels"), 1e-3);
+            assert_near(
+                (rating.elo.high.unwrap() - rating.elo.estimate) / Z,
+                row.number("se_statsmodels"),
+                1e-3,
+            );
             assert_eq!(rating.notes.iter().any(|r| matches!(r, RatingNote::Misfit { .. })), name == "cycle");
         }
     }
@@ -90,39 +94,95 @@ fn ratings_match_choix_statsmodels_and_ordo() {
 
 #[test]
 fn a_sweep_is_bounded_as_wilson_bounds_it() {
-    let ratings = rate(2, &[Edge::new([0, 1], 100.0, 100.0)], Some(1));
-    assert_near(ratings[0].low.unwrap(), 566.2, 0.1);
-    assert_eq!((ratings[0].high, ratings[1].elo), (None, 0.0));
-    assert!(ratings[0].elo > 566.2);
+    let ratings = rate(2, &[Edge::new([0, 1], 100.0, 100.0)], &[(1, 0.0)]);
+    assert_near(ratings[0].elo.low.unwrap(), 566.2, 0.1);
+    assert_eq!((ratings[0].elo.high, ratings[1].elo.estimate), (None, 0.0));
+    assert!(ratings[0].elo.estimate > 566.2);
 }
 
 #[test]
 fn with_no_anchor_the_bounds_of_a_sweep_lie_wilsons_bound_apart() {
-    let two = rate(2, &[Edge::new([0, 1], 100.0, 100.0)], None);
-    assert_near(two[0].low.unwrap(), 283.1, 0.1);
-    assert_near(two[1].high.unwrap(), -283.1, 0.1);
-    let chain = rate(3, &[Edge::new([0, 1], 100.0, 100.0), Edge::new([1, 2], 100.0, 100.0)], None);
-    assert_near(chain[0].low.unwrap() - chain[1].high.unwrap(), 566.2, 0.1);
-    assert_near(chain[0].low.unwrap() - chain[2].high.unwrap(), 2.0 * 566.2, 0.2);
+    let two = rate(2, &[Edge::new([0, 1], 100.0, 100.0)], &[]);
+    assert_near(two[0].elo.low.unwrap(), 283.1, 0.1);
+    assert_near(two[1].elo.high.unwrap(), -283.1, 0.1);
+    assert!(two.iter().all(|rating| rating.notes.contains(&RatingNote::ZeroIsPrior)));
+}
+
+#[test]
+fn in_a_ladder_of_sweeps_only_the_ends_have_a_bound_and_they_mirror_each_other() {
+    let ladder = rate(5, &[0, 1, 2, 3].map(|rung| Edge::new([rung, rung + 1], 100.0, 100.0)), &[]);
+    assert_near(ladder[0].elo.low.unwrap(), 2.0 * 566.2, 0.2);
+    assert_near(ladder[4].elo.high.unwrap(), -2.0 * 566.2, 0.2);
+    assert!(
+        ladder[1..].iter().all(|rating| rating.elo.low.is_none())
+            && ladder[..4].iter().all(|rating| rating.elo.high.is_none())
+    );
+    ladder[..4].iter().for_each(|rating| assert_near(rating.lead.unwrap().low.unwrap(), 566.2, 0.1));
+}
+
+#[test]
+fn one_upset_moves_neither_zero_nor_the_others_intervals() {
+    let [swept, upset] = [1000.0, 999.0].map(|points| {
+        let edges = [([0, 1], 600.0), ([0, 2], 1000.0), ([1, 2], points)];
+        rate(3, &edges.map(|(players, points)| Edge::new(players, points, 1000.0)), &[])
+    });
+    assert_near(upset[0].elo.estimate, swept[0].elo.estimate, 0.5);
+    assert_near(upset[0].elo.high.unwrap(), swept[0].elo.high.unwrap(), 0.5);
+    assert_eq!((upset[2].elo.low, &upset[2].notes[..]), (None, &[RatingNote::FewUpsets][..]));
+}
+
+#[test]
+fn a_long_chain_is_fitted_to_its_ends() {
+    let ratings =
+        rate(400, &Vec::from_iter((0..399).map(|link| Edge::new([link, link + 1], 90.0, 100.0))), &[]);
+    assert_near(ratings[0].elo.estimate, 199.5 * elo_of(0.9).unwrap(), 0.01);
+}
+
+#[test]
+fn anchors_stay_at_their_ratings_and_others_are_fitted_between() {
+    let edges = [Edge::new([0, 1], 13.0, 20.0), Edge::new([0, 2], 9.0, 20.0), Edge::new([1, 2], 7.0, 20.0)];
+    let ratings = rate(3, &edges, &[(1, 1800.0), (2, 1950.0)]);
+    assert_eq!([ratings[1].elo.estimate, ratings[2].elo.estimate], [1800.0, 1950.0]);
+    let expected_points: f64 =
+        [1800.0, 1950.0].map(|anchor| 20.0 * score_of(ratings[0].elo.estimate - anchor)).iter().sum();
+    assert_near(expected_points, 22.0, 1e-6);
+    assert_eq!(Vec::from_iter(ratings.iter().map(|rating| rating.rank)), [1, 2, 0]);
+}
+
+#[test]
+fn a_lead_over_the_next_is_what_anchoring_the_next_would_show() {
+    let edges =
+        [Edge::new([0, 1], 55.0, 100.0), Edge::new([1, 2], 56.0, 100.0), Edge::new([0, 2], 60.0, 100.0)];
+    let (lead, anchored) = (rate(3, &edges, &[])[0].lead.unwrap(), rate(3, &edges, &[(1, 0.0)])[0].elo);
+    assert_near(lead.estimate, anchored.estimate, 1e-6);
+    assert_near(lead.low.unwrap(), anchored.low.unwrap(), 1e-6);
 }
 
 #[test]
 fn a_swept_agent_does_not_blur_the_others() {
     let close = Edge::new([0, 1], 600.0, 1000.0);
-    let alone = rate(2, std::slice::from_ref(&close), None);
-    let beside = rate(3, &[close, Edge::new([0, 2], 1000.0, 1000.0), Edge::new([2, 1], 0.0, 1000.0)], None);
-    assert_near(beside[0].elo - beside[1].elo, alone[0].elo - alone[1].elo, 1e-6);
-    assert_near(beside[0].high.unwrap() - beside[0].elo, alone[0].high.unwrap() - alone[0].elo, 1e-6);
-    assert_near(beside.iter().map(|rating| rating.elo).sum(), 0.0, 1e-6);
-    assert!(beside[2].low.is_none() && beside[2].high.unwrap() < beside[1].elo - 900.0);
+    let alone = rate(2, std::slice::from_ref(&close), &[]);
+    let beside = rate(3, &[close, Edge::new([0, 2], 1000.0, 1000.0), Edge::new([2, 1], 0.0, 1000.0)], &[]);
+    assert_near(
+        beside[0].elo.estimate - beside[1].elo.estimate,
+        alone[0].elo.estimate - alone[1].elo.estimate,
+        1e-6,
+    );
+    assert_near(
+        beside[0].elo.high.unwrap() - beside[0].elo.estimate,
+        alone[0].elo.high.unwrap() - alone[0].elo.estimate,
+        1e-6,
+    );
+    assert_near(beside[0].elo.estimate + beside[1].elo.estimate, 0.0, 1e-6);
+    assert!(beside[2].elo.low.is_none() && beside[2].elo.high.unwrap() < beside[1].elo.estimate - 900.0);
 }
 
 #[test]
 fn groups_that_never_met_are_rated_apart() {
-    let ratings = rate(4, &[Edge::new([0, 2], 75.0, 100.0), Edge::new([1, 3], 50.0, 100.0)], None);
+    let ratings = rate(4, &[Edge::new([0, 2], 75.0, 100.0), Edge::new([1, 3], 50.0, 100.0)], &[]);
     assert_eq!(ratings.iter().map(|rating| rating.group).collect::<Vec<_>>(), [0, 1, 0, 1]);
-    assert_near(ratings[0].elo, 95.42, 0.01);
-    assert_near(ratings[1].elo, 0.0, 1e-9);
+    assert_near(ratings[0].elo.estimate, 95.42, 0.01);
+    assert_near(ratings[1].elo.estimate, 0.0, 1e-9);
 }
 
 proptest! {
@@ -136,9 +196,9 @@ proptest! {
             let games = 10f64.powi(power);
             Edge::new([a, (a + step) % 6], [0.0, 0.5, games / 2.0, games][share], games)
         }).collect();
-        for rating in rate(6, &edges, Some(anchor).filter(|&anchor| anchor < 6)) {
-            let [low, high] = [rating.low, rating.high].map(|bound| bound.unwrap_or(rating.elo));
-            prop_assert!(low.is_finite() && high.is_finite() && low <= rating.elo && rating.elo <= high, "{:?}", rating);
+        for rating in rate(6, &edges, &[(anchor, 1500.0), (anchor / 2, 0.0)][..[1, 2, 0, 0][anchor / 3]]) {
+            let [low, high] = [rating.elo.low, rating.elo.high].map(|bound| bound.unwrap_or(rating.elo.estimate));
+            prop_assert!(low.is_finite() && high.is_finite() && low <= rating.elo.estimate && rating.elo.estimate <= high, "{:?}", rating);
         }
     }
 
@@ -225,8 +285,8 @@ fn rating_intervals_hold_the_truth_with_and_without_repeats() {
                 let units = openings as f64;
                 Edge { units, noise, ..Edge::new(agents, mean * units, 2.0 * repeats * units) }
             });
-            let rating = &rate(3, &edges, None)[0];
-            (rating.low.unwrap_or(f64::MIN)..=rating.high.unwrap_or(f64::MAX)).contains(&truth[0])
+            let rating = &rate(3, &edges, &[])[0];
+            (rating.elo.low.unwrap_or(f64::MIN)..=rating.elo.high.unwrap_or(f64::MAX)).contains(&truth[0])
         });
         println!("ratings over {openings} openings: {coverage}");
         assert!((least..=0.99).contains(&coverage), "{openings} openings: {coverage}");

@@ -4,6 +4,7 @@ mod architecture;
 mod bad_input;
 mod baseline;
 mod books;
+mod doubts;
 mod edited_runs;
 #[cfg(unix)]
 mod engines;
@@ -15,6 +16,7 @@ mod limits;
 mod own_files;
 mod play;
 mod promises;
+mod ratings;
 mod records;
 mod report;
 mod reruns;

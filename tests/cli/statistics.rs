@@ -8,7 +8,7 @@ fn a_few_games_repeated_get_a_warning_a_wide_interval_and_no_verdict() {
     let sandbox = Sandbox::new();
     let ran = sandbox.ok(&format!("{DETERMINISTIC} -g 10k --sprt 0,10 -o run"));
     assert_has(&ran.err, "distinct games over 10,000 games");
-    assert_has(&ran.err, "vary the games with --openings");
+    assert_has(&ran.err, "too few openings to vary them");
     assert_has(&ran.out, "SPRT inconclusive after 10,000 games: the games are nearly all repeats");
     let row = sandbox.row("run/winrates.csv", "pattern");
     assert!(row.number("score_high") - row.number("score_low") > 0.3, "{row:?}");

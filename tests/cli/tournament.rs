@@ -1,6 +1,6 @@
 use std::process::Stdio;
 
-use crate::harness::{REPEATABLE, Ran, Sandbox, assert_has};
+use crate::harness::{REPEATABLE, Ran, Sandbox, assert_has, quoted};
 
 const MIXED: &str =
     "tournament -n 3,9,17 -a random,random,pattern,minimax:depth=2 -g 60 --seed 5 --no-report";
@@ -131,6 +131,28 @@ fn help_and_agents() {
     for shell in ["zsh", "fish", "powershell", "elvish"] {
         assert_has(&sandbox.ok(&format!("completions {shell}")).out, "gauntlet");
     }
+}
+
+#[test]
+fn agents_outside_a_gauntlet_of_several_do_not_meet() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(
+        "tournament -n 3 -a random,pattern,minimax,mcts --gauntlet pattern --gauntlet minimax -g 2 -o run",
+    );
+    sandbox.ok("resume run -g 4");
+    let games = ["random", "mcts", "pattern", "minimax"]
+        .map(|agent| sandbox.row("run/ratings.csv", agent).number("games"));
+    assert_eq!(games, [8.0, 8.0, 12.0, 12.0]);
+}
+
+#[test]
+fn the_engines_that_a_flag_drops_from_a_config_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.toml", "agents = 'random'\nengine = ['old=./old', 'new=./new']\n");
+    let engine = format!("new={} engine random", quoted(env!("CARGO_BIN_EXE_kinarow").as_ref()));
+    let ran = sandbox
+        .ok(&format!("tournament --config old.toml --engine {} --dry-run", shell_words::quote(&engine)));
+    assert_has(&ran.err, "so these do not play: old;");
 }
 
 #[test]

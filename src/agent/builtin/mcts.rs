@@ -1,5 +1,7 @@
-//! `mcts`: UCT with one uniformly random playout for each simulation, as OpenSpiel's `MCTSBot`
-//! plays without its solver.
+//! `mcts`: UCT with one uniformly random playout for each simulation.
+//!
+//! Revision 2 plays as OpenSpiel's `MCTSBot` does by default: it proves the games that end inside its
+//! tree, and passes proofs up (MCTS-Solver). Revision 1 treats such a game as one more playout.
 
 use crate::agent::context::Context;
 use crate::agent::kind::Kind;
@@ -13,11 +15,16 @@ const MOST_MOVES: usize = 4_000_000;
 const SIMS_PER_POLL: u64 = 64;
 const LANES: usize = 8;
 
-pub(super) fn kind() -> Kind {
-    Kind::new("mcts", "Monte Carlo tree search: UCT with random playouts", |options| {
+pub(super) fn kind(revision: u32) -> Kind {
+    Kind::new("mcts", "Monte Carlo tree search: UCT with random playouts", move |options| {
         let c = options.number("c", 0.0..=100.0)?.unwrap_or(DEFAULT_C) as f32;
-        Ok(Mcts { sims: options.count("sims", 1..=1_000_000_000)?, c, tree: Tree::default() })
+        Ok(Mcts {
+            sims: options.count("sims", 1..=1_000_000_000)?,
+            c,
+            tree: Tree { proves: revision >= 2, ..Tree::default() },
+        })
     })
+    .revision(revision)
     .numeric_option("sims", "Simulations for each move (default 1000, or on a clock as many as fit)")
     .numeric_option("c", "The exploration constant, for rewards from -1 to 1 (default 2)")
 }
@@ -44,10 +51,13 @@ struct Move {
     reward: i32,
     /// The node that it leads to, or 0 if that has not been expanded.
     child: u32,
+    /// The reward with best play, once that is proved.
+    proven: Option<i8>,
 }
 
 #[derive(Default)]
 struct Tree {
+    proves: bool,
     nodes: Vec<TreeNode>,
     moves: Vec<Move>,
     /// For each move, its mean reward and 1/sqrt(visits). They have arrays of their own so that selection
@@ -68,7 +78,7 @@ impl Tree {
 
     fn expand(&mut self, position: &Position) -> usize {
         let (first, cells) = (self.moves.len(), position.empty_cells().iter());
-        let unvisited = |&cell: &Cell| Move { cell, visits: 0, reward: 0, child: 0 };
+        let unvisited = |&cell: &Cell| Move { cell, visits: 0, reward: 0, child: 0, proven: None };
         self.moves.extend(cells.clone().filter(|&&cell| !position.is_forbidden(cell)).map(unvisited));
         if self.moves.len() == first {
             self.moves.extend(cells.map(unvisited));
@@ -136,16 +146,35 @@ impl Tree {
         }
     }
 
-    /// Credits the moves of the last descent, and takes them back.
-    fn back_up(&mut self, position: &mut Position, winner: Option<Side>) {
+    /// Credits the moves of the last descent, and takes them back. Says whether that has proved the root.
+    fn back_up(&mut self, position: &mut Position, winner: Option<Side>) -> bool {
+        // The value of the last move taken back, for as long as a proof is being passed up.
+        let (mut proof, mut ends_game) = (None, self.proves && position.outcome().is_some());
         while let Some(index) = self.path.pop() {
             position.undo();
+            let reward = winner.map_or(0, |winner| if winner == position.to_move() { 1 } else { -1 });
+            proof = match std::mem::take(&mut ends_game) {
+                true => Some(reward),
+                false => proof
+                    .and_then(|_| self.proven_value(self.moves[index].child as usize))
+                    .map(|value| -value),
+            };
             let step = &mut self.moves[index];
-            step.visits += 1;
-            step.reward += winner.map_or(0, |winner| if winner == position.to_move() { 1 } else { -1 });
-            self.means[index] = step.reward as f32 / step.visits as f32;
-            self.explorations[index] = 1.0 / (step.visits as f32).sqrt();
+            (step.visits, step.reward) = (step.visits + 1, step.reward + i32::from(reward));
+            step.proven = proof.or(step.proven);
+            (self.means[index], self.explorations[index]) = match step.proven {
+                Some(value) => (value.into(), 0.0),
+                None => (step.reward as f32 / step.visits as f32, 1.0 / (step.visits as f32).sqrt()),
+            };
         }
+        proof.is_some() && self.proven_value(0).is_some()
+    }
+
+    /// A node's value for its side to move, if one of its moves is a proven win or all of them are proven.
+    fn proven_value(&self, node: usize) -> Option<i8> {
+        let TreeNode { first, len, .. } = self.nodes[node];
+        let mut values = self.moves[first..first + len].iter().map(|step| step.proven);
+        values.clone().flatten().max().filter(|&best| best == 1 || values.all(|value| value.is_some()))
     }
 }
 
@@ -160,9 +189,15 @@ impl Agent for Mcts {
                 break;
             }
             let winner = self.tree.descend(&mut position, done as u32, self.c, &mut playout, context.rng());
-            self.tree.back_up(&mut position, winner);
+            if self.tree.back_up(&mut position, winner) {
+                break;
+            }
         }
         let tried = &self.tree.moves[..self.tree.nodes[0].tried];
-        Ok(tried.iter().max_by_key(|step| (step.visits, step.reward)).expect("one simulation has run").cell)
+        Ok(tried
+            .iter()
+            .max_by_key(|step| (step.proven.unwrap_or(0), step.visits, step.reward))
+            .expect("one simulation has run")
+            .cell)
     }
 }

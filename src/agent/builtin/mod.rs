@@ -14,5 +14,13 @@ pub(crate) const STRONGEST: &str = "expert";
 
 /// The built-in kinds, weakest first. A kind is listed once for each revision that it has had.
 pub(super) fn kinds() -> Vec<Kind> {
-    vec![random::kind(), mcts::kind(), pattern::kind(), minimax::kind(), expert::kind(), perfect::kind()]
+    vec![
+        random::kind(),
+        mcts::kind(1),
+        mcts::kind(2),
+        pattern::kind(),
+        minimax::kind(),
+        expert::kind(),
+        perfect::kind(),
+    ]
 }

@@ -6,12 +6,12 @@ mod entrants;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::setting::{Chance, EloBounds, Text};
+use super::setting::{Chance, EloBounds};
 use super::spec::Spec;
-use super::{Experiment, MAX_GAMES, MAX_PAIRINGS, MAX_THREADS, Pairing};
+use super::{Board, Experiment, MAX_GAMES, MAX_PAIRINGS, MAX_THREADS, Pairing};
 use crate::agent::{Registry, only};
 use crate::board::MAX_CELLS;
-use crate::error::{Error, Result, suggest};
+use crate::error::{Error, Result};
 use crate::referee::{Entrant, Source};
 use crate::stats::{EloModel, Sprt};
 use crate::units::{Count, counted, grouped};
@@ -33,6 +33,7 @@ pub(crate) struct Notices {
 impl Spec {
     pub fn resolve(&self, registry: &Registry) -> Result<(Experiment, Notices)> {
         let (mut experiment, mut notices) = self.resolve_with(Some(registry))?;
+        notices.notes.extend(experiment.check_max_plies()?);
         notices.revised.splice(..0, experiment.make_openings_playable());
         Ok((experiment, notices))
     }
@@ -48,11 +49,11 @@ impl Spec {
         }
         let (seed, mut notices) = (seed_or_random(self.seed), Notices::default());
         let (boards, entrants) = (self.boards(seed, &mut notices)?, self.entrants(registry, &mut notices)?);
-        let gauntlet = self.gauntlet.as_ref().map(|Text(name)| name.as_str());
-        let names = entrants.iter().map(|entrant| entrant.name.as_str());
-        gauntlet.map(|name| check_is_among("--gauntlet", name, names)).transpose()?;
-        let per_board =
-            if gauntlet.is_some() { entrants.len() - 1 } else { entrants.len() * (entrants.len() - 1) / 2 };
+        let names: Vec<&str> = entrants.iter().map(|entrant| entrant.name.as_str()).collect();
+        let gauntlet = self.gauntlet.among("--gauntlet", &names)?;
+        let pairings_of = |agents: usize| agents * agents.saturating_sub(1) / 2;
+        let unplayed = if gauntlet.is_empty() { 0 } else { pairings_of(names.len() - gauntlet.len()) };
+        let per_board = pairings_of(names.len()) - unplayed;
         if per_board * boards.len() > MAX_PAIRINGS {
             let (count, most) = (grouped((per_board * boards.len()) as u64), grouped(MAX_PAIRINGS as u64));
             return Err(Error::input(format!(
@@ -66,10 +67,10 @@ impl Spec {
             sprt: self.test(entrants.len(), boards.len())?,
             games: 0,
             max_plies: max_plies.map(|plies| plies as usize),
-            pairings: Pairing::all(&boards, &entrants, gauntlet, seed),
+            pairings: Pairing::all(&boards, &entrants, &gauntlet, seed),
             boards,
             entrants: entrants.into_iter().map(Arc::new).collect(),
-            gauntlet: gauntlet.map(str::to_owned),
+            gauntlet,
             shard: self.shard,
         };
         let default = Count(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
@@ -146,6 +147,20 @@ impl Experiment {
         Ok(revised)
     }
 
+    /// Refuses a limit on plies that leaves no move to make, and notes one that leaves no line to make.
+    fn check_max_plies(&self) -> Result<Option<String>> {
+        let Some(most) = self.max_plies else { return Ok(None) };
+        if let Some(Board { rules, openings }) =
+            self.boards.iter().find(|board| board.openings.fewest_plies() >= most)
+        {
+            return Err(Error::input(format!(
+                "--max-plies {most} would end every game on {rules} in its opening ({openings}), as it counts those stones too: raise it"
+            )));
+        }
+        let unwinnable = self.boards.iter().map(|board| board.rules).find(|rules| most < 2 * rules.k() - 1);
+        Ok(unwinnable.map(|rules| format!("within --max-plies {most} nobody can make a line on {rules}")))
+    }
+
     fn make_openings_playable(&mut self) -> Vec<String> {
         let changes = self.boards.iter_mut().filter_map(|board| board.openings.make_playable());
         Vec::from_iter(BTreeSet::from_iter(changes))
@@ -161,16 +176,4 @@ pub(crate) fn seed_or_random(seed: Option<Count>) -> u64 {
 pub(crate) fn threads_or_cores(threads: Option<Count>) -> Result<usize> {
     let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
     threads.map_or_else(cores, |threads| Ok(threads.up_to(MAX_THREADS, "--threads")? as usize))
-}
-
-/// Checks that the value of a flag is one of the agents' names.
-pub(crate) fn check_is_among<'a>(
-    flag: &str,
-    name: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<()> {
-    match names.clone().any(|other| other == name) {
-        true => Ok(()),
-        false => Err(Error::input(format!("{flag}: no agent is named {name:?}: {}", suggest(name, names)))),
-    }
 }

@@ -14,7 +14,7 @@ const WIDTH: f64 = 480.0;
 /// Ratings with their intervals.
 pub(super) fn ratings(board: &BoardStandings) -> Option<Scene> {
     let ratings: Vec<_> = shown(board).iter().map(|standing| &standing.rating).collect();
-    let open_ended = ratings.iter().any(|rating| rating.low.is_none() || rating.high.is_none());
+    let open_ended = ratings.iter().any(|rating| rating.elo.low.is_none() || rating.elo.high.is_none());
     let hint = if open_ended {
         "95% intervals; an arrow is unbounded, and its ring is set by a prior"
     } else {
@@ -22,7 +22,10 @@ pub(super) fn ratings(board: &BoardStandings) -> Option<Scene> {
     };
     let mut scene = board_scene(board, "Ratings", hint);
     let left = scene.row_labels(&names(board), TOP, ROW);
-    let values = ratings.iter().flat_map(|rating| [Some(rating.elo), rating.low, rating.high]).flatten();
+    let values = ratings
+        .iter()
+        .flat_map(|rating| [Some(rating.elo.estimate), rating.elo.low, rating.elo.high])
+        .flatten();
     let x = Scale::around(values, 20.0, [left, left + WIDTH]);
     scene.x_axis(x, [TOP, TOP + ratings.len() as f64 * ROW], 1.0, "Elo", signed);
     for (row, rating) in ratings.iter().enumerate() {
@@ -30,17 +33,17 @@ pub(super) fn ratings(board: &BoardStandings) -> Option<Scene> {
         if row > 0 && ratings[row - 1].group != rating.group {
             scene.line([(left, y - ROW / 2.0), (left + WIDTH, y - ROW / 2.0)], MUTED, 1.0);
         }
-        for (bound, edge, inward) in [(rating.low, left, 7.0), (rating.high, left + WIDTH, -7.0)] {
+        for (bound, edge, inward) in [(rating.elo.low, left, 7.0), (rating.elo.high, left + WIDTH, -7.0)] {
             let (end, slant) = bound.map_or((edge, inward), |elo| (x.at(elo), 0.0));
-            scene.line([(x.at(rating.elo), y), (end, y)], GOOD, 2.0);
+            scene.line([(x.at(rating.elo.estimate), y), (end, y)], GOOD, 2.0);
             scene.line([(end + slant, y - 5.0), (end, y), (end + slant, y + 5.0)], GOOD, 2.0);
         }
-        scene.dot((x.at(rating.elo), y), 4.0, GOOD);
-        if rating.is_unbounded() {
-            scene.dot((x.at(rating.elo), y), 2.0, WHITE);
+        scene.dot((x.at(rating.elo.estimate), y), 4.0, GOOD);
+        if rating.is_set_by_prior() {
+            scene.dot((x.at(rating.elo.estimate), y), 2.0, WHITE);
         }
-        scene.text(&signed(rating.elo), (left + WIDTH + 56.0, y), Align::Right, INK);
-        scene.text(&elo_interval(rating), (left + WIDTH + 68.0, y), Align::Left, MUTED);
+        scene.text(&signed(rating.elo.estimate), (left + WIDTH + 56.0, y), Align::Right, INK);
+        scene.text(&elo_interval(rating.elo), (left + WIDTH + 68.0, y), Align::Left, MUTED);
     }
     Some(scene)
 }
@@ -150,9 +153,9 @@ pub(super) fn speed(board: &BoardStandings) -> Option<Scene> {
         .iter()
         .filter_map(|standing| Some((standing, standing.seconds_per_move()?.max(1e-9).log10())));
     let mut points: Vec<_> = timed.collect();
-    points.sort_by(|a, b| b.0.rating.elo.total_cmp(&a.0.rating.elo));
+    points.sort_by(|a, b| b.0.rating.elo.estimate.total_cmp(&a.0.rating.elo.estimate));
     points.first()?;
-    let open_ended = points.iter().any(|(standing, _)| standing.rating.is_unbounded());
+    let open_ended = points.iter().any(|(standing, _)| standing.rating.is_set_by_prior());
     let hint = if open_ended {
         "Up and to the left is better; a ring's rating is set by a prior"
     } else {
@@ -163,7 +166,11 @@ pub(super) fn speed(board: &BoardStandings) -> Option<Scene> {
     let (top, height) = (TOP + 24.0, (LABEL_GAP * points.len() as f64).max(280.0));
     let decades = points.iter().flat_map(|(_, time)| [time.floor(), time.ceil()]);
     let x = Scale::around(decades, 1.0, [SPEED_LEFT, SPEED_LEFT + SPEED_WIDTH]);
-    let y = Scale::around(points.iter().map(|(standing, _)| standing.rating.elo), 20.0, [top + height, top]);
+    let y = Scale::around(
+        points.iter().map(|(standing, _)| standing.rating.elo.estimate),
+        20.0,
+        [top + height, top],
+    );
     scene.x_axis(x, [top, top + height], 1.0, "mean time per move", |power| {
         duration(10f64.powf(power) * 1.000_001).replace(".0 ", " ")
     });
@@ -172,7 +179,7 @@ pub(super) fn speed(board: &BoardStandings) -> Option<Scene> {
     // Each name is as near its point's height as its neighbours allow.
     let (mut heights, mut last) = (Vec::new(), f64::MIN);
     let spots: Vec<Point> =
-        points.iter().map(|(standing, time)| (x.at(*time), y.at(standing.rating.elo))).collect();
+        points.iter().map(|(standing, time)| (x.at(*time), y.at(standing.rating.elo.estimate))).collect();
     for (i, spot) in spots.iter().enumerate() {
         last = spot.1.max(last + LABEL_GAP).min(top + height - (spots.len() - 1 - i) as f64 * LABEL_GAP);
         heights.push(last);
@@ -188,7 +195,7 @@ pub(super) fn speed(board: &BoardStandings) -> Option<Scene> {
     }
     for ((standing, _), point) in points.iter().zip(spots) {
         scene.dot(point, 5.0, GOOD);
-        if standing.rating.is_unbounded() {
+        if standing.rating.is_set_by_prior() {
             scene.dot(point, 3.0, WHITE);
         }
     }

@@ -21,7 +21,8 @@ use evaluation::EvalBoard;
 use model::Model;
 use policy::History;
 use search::{Search, SearchMemory, SearchResult};
-use value::{is_estimate, is_proven, plies_left};
+use tactics::{must_block, verdict};
+use value::{Eval, is_estimate, is_proven, plies_left, win_in};
 
 /// About 10 ms.
 const DEFAULT_NODES: u64 = 20_000;
@@ -86,9 +87,12 @@ impl Expert {
         let (board, model) = (self.cache.follow(position), (self.model)(position.rules()));
         let mut search = Search { board, model, memory, context, nodes: 0, most_nodes, tie_break };
         let choice = search.choose(self.budget.depth.unwrap_or(MAX_DEPTH));
-        let nodes = search.nodes;
+        let (nodes, board) = (search.nodes, &*search.board);
+        // With a five to stop there is no search, so its value is only the estimate.
+        let lost = (must_block(board) && choice.cell.is_none()).then(|| -win_in(board.grid(), 2));
+        let value = verdict(board).filter(|_| must_block(board)).or(lost).unwrap_or(choice.value);
         context.search_info =
-            Some(SearchInfo { depth: choice.depth, evaluation: evaluation(position, choice), nodes });
+            Some(SearchInfo { depth: choice.depth, evaluation: evaluation(position, value), nodes });
         choice
     }
 
@@ -100,7 +104,7 @@ impl Expert {
     }
 }
 
-fn evaluation(position: &Position, SearchResult { value, .. }: SearchResult) -> Evaluation {
+fn evaluation(position: &Position, value: Eval) -> Evaluation {
     match value {
         _ if is_estimate(value) => Evaluation::Estimate(value),
         _ if is_proven(value) => {

@@ -66,6 +66,16 @@ fn as_white_it_wins_renju_by_a_four_whose_block_is_forbidden() {
 }
 
 #[test]
+fn it_reports_a_loss_when_a_five_cannot_be_stopped() {
+    for (rule, moves) in
+        [(Rule::Renju, "i8 d4 j8 e5 h9 f6 h10 a15 c3 g7"), (Rule::Freestyle, "a1 e8 a3 f8 a5 g8 a7 h8")]
+    {
+        let (_, said) = think(&mut expert(1000), &after(gomoku(rule), moves));
+        assert!(said.contains("score loss-in-2"), "{rule}: {said}");
+    }
+}
+
+#[test]
 fn as_black_it_passes_over_a_fork_that_renju_forbids() {
     let moves = "i8 a1 j8 a15 h9 o1 h10 o15";
     let position = after(gomoku(Rule::Renju), moves);
