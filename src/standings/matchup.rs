@@ -78,8 +78,8 @@ impl Matchup {
             Noise::Binomial(1.0)
         } else if estimate.is_wilson {
             // The games' own spread says nothing, and Wilson's width is far more than a sweep would vary by.
-            // A pair's two games count as independent, but not the repeats of a pair.
-            Noise::Binomial((games / (2.0 * estimate.units)).max(1.0))
+            // A pair counts for between one game and two, and its repeats for none.
+            Noise::Binomial((0.75 * games / estimate.units).max(1.0))
         } else if clustered && tally.repeats_openings() {
             let residual = |&[pairs, half_points]: &[u64; 2]| {
                 half_points as f64 / 2.0 - 2.0 * pairs as f64 * wdl.score()

@@ -21,14 +21,32 @@ fn stored(names: &[&str]) -> Sandbox {
     sandbox
 }
 
+/// As `assert_same`, but for the ratings' `elo` columns and `note`, where release 1 gave wrong values.
+fn assert_as_finished(sandbox: &Sandbox, other: &str, files: &[&str]) {
+    let (ratings, rest): (Vec<&str>, Vec<&str>) = files.iter().partition(|file| **file == "ratings.csv");
+    sandbox.assert_same("finished", other, &rest);
+    let [stored, written] = ["finished", other].map(|folder| {
+        let mut reader = csv::Reader::from_path(sandbox.path(&format!("{folder}/{}", ratings[0]))).unwrap();
+        let header = reader.headers().unwrap().clone();
+        let kept = |row: csv::StringRecord| {
+            let cells =
+                header.iter().zip(&row).filter(|(name, _)| !name.starts_with("elo") && *name != "note");
+            Vec::from_iter(cells.map(|(_, cell)| cell.to_owned()))
+        };
+        let rows = Vec::from_iter(reader.records().map(Result::unwrap).map(kept));
+        (header, rows)
+    });
+    assert_eq!(stored, written);
+}
+
 #[test]
 fn format_1_folders_open_and_resume() {
     let sandbox = stored(&["finished", "unfinished"]);
     sandbox.ok("report finished -o out");
-    sandbox.assert_same("finished", "out", &[&REPEATABLE[1..], &["timing.csv"]].concat());
+    assert_as_finished(&sandbox, "out", &[&REPEATABLE[1..], &["timing.csv"]].concat());
     assert_has(&sandbox.ok("report unfinished -o out").out, "(partial): 12 games");
     sandbox.ok("resume unfinished");
-    sandbox.assert_same("finished", "unfinished", &REPEATABLE);
+    assert_as_finished(&sandbox, "unfinished", &REPEATABLE);
 }
 
 #[test]
@@ -90,7 +108,7 @@ fn the_rust_api_for_stored_runs_keeps_its_signatures() {
     let resumed: Result<Results, Error> =
         Tournament::new().resume(sandbox.path("unfinished"), &Registry::default());
     assert_eq!(resumed.unwrap().seed(), 1);
-    sandbox.assert_same("finished", "unfinished", &REPEATABLE);
+    assert_as_finished(&sandbox, "unfinished", &REPEATABLE);
     let merged: Result<Results, Error> =
         Tournament::merge(&["shard-1", "shard-2"].map(|name| sandbox.path(name)), sandbox.path("out"));
     assert!(!merged.unwrap().scores().is_empty());

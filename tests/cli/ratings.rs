@@ -20,7 +20,7 @@ fn several_anchors_are_held_at_their_ratings() {
         let (sandbox, _) = report(rows, flags);
         let elo = ["quill", "new", "basalt"]
             .map(|agent| sandbox.row("out/ratings.csv", agent).number("elo").round());
-        assert_eq!(elo, [1800.0, 1911.0, 1950.0]);
+        assert_eq!(elo, [1800.0, 1912.0, 1950.0]);
         assert_has(&sandbox.refused("report table.csv --anchor quill=strong"), "as in quill=1500");
         assert_has(&sandbox.refused("report table.csv --anchor quill=1 --anchor quill=2"), "two ratings");
     }
