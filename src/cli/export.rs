@@ -14,7 +14,8 @@ use crate::store::{Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
---size, --k and --rule supply what a file does not state. PSQ states only its size.
+--size, --k and --rule supply what a file does not state. PSQ states its size, and
+Gomocup's the rule too, by the name of its league.
 
 Examples:
   kinarow export results/run-1 --format sgf --out games.sgf
@@ -23,7 +24,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Run folders, or PSQ, REC, SGF or games.csv files, or folders of them
+    /// Run folders, or any files or folders that `judge` reads
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// What to write [default: what the extension of --out says]
@@ -53,7 +54,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     check_inputs(args)?;
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
     let (mut unreadable, mut unknown, mut forfeited, mut caveat) = (0, 0, 0, None);
-    read_records(&args.paths, args.board.partial_rules(), &mut |path, game| {
+    let notes = read_records(&args.paths, args.board.partial_rules(), &mut |path, game| {
         let Ok(game) = game.inspect_err(|error| console::error(error)) else {
             unreadable += 1;
             return Ok(());
@@ -77,6 +78,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         }
         Ok(())
     })?;
+    notes.iter().chain(&exporter.warnings()).for_each(console::warning);
     for (games, why) in [
         (unknown, "whose result neither the moves nor the file give"),
         (forfeited, "lost by a crash, a timeout or an illegal move"),
@@ -98,7 +100,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 /// Refuses to replace an input, and warns of runs whose games would be missing or repeated.
 fn check_inputs(args: &Args) -> Result<()> {
     let inputs: Vec<PathBuf> =
-        args.paths.iter().flat_map(|path| record_files(path).unwrap_or_default()).collect();
+        args.paths.iter().flat_map(|path| record_files(path, &mut Vec::new()).unwrap_or_default()).collect();
     if args.out.exists() && inputs.iter().any(|input| files::is_same(input, &args.out)) {
         return Err(Error::input(format!(
             "{} is one of the inputs: choose another --out",

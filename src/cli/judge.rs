@@ -9,11 +9,12 @@ use super::console;
 use super::flags::BoardFlags;
 use crate::board::Cell;
 use crate::error::{Error, Result};
-use crate::formats::{Diagram, GameRecord, Refereed, describe, parse_cells, read_records, spaced};
+use crate::formats::{Diagram, Refereed, describe, read_pasted, read_records, spaced};
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
---size, --k and --rule supply what a file does not state. PSQ states only its size.
+--size, --k and --rule supply what a file does not state. PSQ states its size, and
+Gomocup's the rule too, by the name of its league.
 
 Examples:
   kinarow judge archive/ --rule renju
@@ -22,10 +23,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// PSQ, REC, SGF or games.csv files, or folders of them
+    /// PSQ, REC, SGF, RIF, SAV or games.csv files, or folders of them; or moves as text, such as PlayOK's.
+    /// - is standard input
     #[arg(value_name = "FILE", required_unless_present = "moves")]
     paths: Vec<PathBuf>,
-    /// Judge these moves, such as "h8 i9"
+    /// Judge these moves, such as "h8 i9" or "1. h8 i9 2. h9"
     #[arg(long)]
     moves: Option<String>,
     #[command(flatten)]
@@ -43,12 +45,10 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         return Err(Error::input("a cell is no file: give moves in quotes, as in --moves \"h8 i9\""));
     }
     if let Some(text) = &args.moves {
-        let mut record = GameRecord::default();
-        parse_cells(text, &mut record.moves)?;
-        print(args, None, &record.referee(args.board.partial_rules())?)?;
+        read_pasted(text, args.board.partial_rules())?.iter().try_for_each(|game| print(args, None, game))?;
     }
     let mut all_read = true;
-    read_records(&args.paths, args.board.partial_rules(), &mut |path, game| match game {
+    let notes = read_records(&args.paths, args.board.partial_rules(), &mut |path, game| match game {
         Ok(game) => print(args, Some(path), &game),
         Err(error) => {
             console::error(error);
@@ -56,6 +56,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             Ok(())
         }
     })?;
+    notes.iter().for_each(console::warning);
     Ok(ExitCode::from(if all_read { 0 } else { 2 }))
 }
 

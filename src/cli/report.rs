@@ -17,8 +17,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Run folders, games tables (black,white,result) or win-rate tables
-    /// (agent,opponent,wins,draws,losses); several are pooled
+    /// Run folders, games tables (black,white,result), win-rate tables (agent,opponent,wins,draws,losses),
+    /// PGN, or any files or folders that `judge` reads; several are pooled
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Where to write [default: a lone run's own folder, unless --exclude or --anchor changes its

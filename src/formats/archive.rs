@@ -1,37 +1,80 @@
-//! Finds record files, and referees the games in them one by one.
+//! The table of formats: finds record files, tells which format each is in, and reads the games one by one.
 
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::game::{GameRecord, PartialRules, Refereed};
+use super::game::{GameRecord, Games, PartialRules, RecordText, Refereed};
 use super::games_csv::GameTable;
-use super::psq::{MAX_PSQ_MB, REC_SIZE, is_psq, read_psq, read_rec};
-use super::sgf::{MAX_SGF_MB, Trees, read_sgf};
-use super::text;
+use super::text::{TextFile, extension};
+use super::{move_text, pgn, psq, rif, sav, score_lines, sgf, spreadsheet};
 use crate::error::{Error, Result};
+use crate::units::counted;
 
-/// Takes each game, or what is wrong with it, with its file. Its own error ends the reading.
-pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> + 'a;
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+/// What a format holds, and so how it is read.
+#[derive(Clone, Copy)]
+pub(crate) enum Content {
+    /// Games, read whole from a file of at most this many megabytes.
+    Records(u64, fn(RecordText<'_>) -> Games<'_>),
+    /// A row for each game or pairing, read as a stream.
+    Table,
+    /// A line for each pairing.
+    ScoreLines,
 }
 
-/// Whether a file is named as PSQ, REC or SGF.
-pub(crate) fn is_game_record(path: &Path) -> bool {
-    ["psq", "rec", "sgf"].contains(&extension(path).as_str())
+struct FileFormat {
+    extensions: &'static [&'static str],
+    /// Whether a folder is searched for it.
+    is_sought: bool,
+    /// Whether a file with none of the extensions is in it, going by its start.
+    recognises: fn(&str) -> bool,
+    content: Content,
 }
 
-/// The record files in a folder and those below it, with numbers in their natural order.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+const fn format(
+    extensions: &'static [&'static str],
+    is_sought: bool,
+    recognises: fn(&str) -> bool,
+    content: Content,
+) -> FileFormat {
+    FileFormat { extensions, is_sought, recognises, content }
+}
+
+/// From the surest signs to the weakest.
+const FORMATS: [FileFormat; 9] = [
+    format(&["psq"], true, psq::is_psq, Content::Records(1, psq::read_psq)),
+    format(&["rec"], true, |_| false, Content::Records(1, psq::read_rec)),
+    format(&["sav"], true, |_| false, Content::Records(1, sav::read)),
+    format(&["rif"], true, rif::is_rif, Content::Records(256, rif::read)),
+    format(&["csv", "tsv"], false, spreadsheet::is_table, Content::Table),
+    format(&["pgn"], false, pgn::is_pgn, Content::Records(256, pgn::read)),
+    format(&["sgf", "sgfs"], true, sgf::is_sgf, Content::Records(256, sgf::read)),
+    format(&[], false, score_lines::is_score_lines, Content::ScoreLines),
+    format(&[], false, move_text::is_move_text, Content::Records(1, move_text::read)),
+];
+
+fn named_format(path: &Path) -> Option<&'static FileFormat> {
+    FORMATS.iter().find(|format| format.extensions.contains(&extension(path).as_str()))
+}
+
+/// What a file holds, by its extension or else its start. A PSQ's header outweighs any extension.
+pub(crate) fn content_of(file: &TextFile) -> Option<Content> {
+    let head = String::from_utf8_lossy(&file.head);
+    let named = named_format(&file.path).filter(|_| !psq::is_psq(&head));
+    named.or_else(|| FORMATS.iter().find(|format| (format.recognises)(&head))).map(|format| format.content)
+}
+
+/// The files that a path stands for, with numbers in their natural order. Adds a note of any that it passes over.
+pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
     let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_shown) {
+    for entry in WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_shown) {
         let entry =
-            entry.map_err(|error| Error::input(format!("cannot read {}: {error}", folder.display())))?;
-        let is_record = entry.file_name() == "games.csv" || is_game_record(entry.path());
-        files.extend((is_record && !entry.file_type().is_dir()).then(|| entry.into_path()));
+            entry.map_err(|error| Error::input(format!("cannot read {}: {error}", path.display())))?;
+        files.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
     }
     files.sort_by_cached_key(|path| {
         let runs =
@@ -39,87 +82,133 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run.to_vec()))
             .collect::<Vec<_>>()
     });
-    match files.is_empty() {
-        true => Err(Error::input(format!(
-            "{} holds no .psq, .rec or .sgf file and no games.csv: name one that does",
-            folder.display()
-        ))),
-        false => Ok(files),
+    let (mut records, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
+        file.ends_with("games.csv") || named_format(file).is_some_and(|format| format.is_sought)
+    });
+    // PGN often lies beside the games whose results it repeats, so it is read only where it is alone.
+    if records.is_empty() {
+        records.extend(others.extract_if(.., |file| extension(file) == "pgn"));
+    }
+    // A run's `games.csv` stands for the rest of its folder.
+    let is_run = |folder: &Path| ["run.toml", "games.csv"].iter().all(|name| folder.join(name).is_file());
+    others.retain(|file| !file.ancestors().skip(1).take(2).any(is_run));
+    let sought = FORMATS.iter().filter(|format| format.is_sought).flat_map(|format| format.extensions);
+    let sought = sought.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");
+    let example = others.first().map(|file| format!(", such as {}", file.display())).unwrap_or_default();
+    if records.is_empty() {
+        return Err(Error::input(format!(
+            "{} holds no games.csv and no {sought} file: name a folder that does, or a file{example}",
+            path.display()
+        )));
+    } else if !others.is_empty() {
+        notes.push(format!(
+            "passed over {} in {}{example}: only games.csv and {sought} files are read unless they are named",
+            counted(others.len() as u64, "file"),
+            path.display()
+        ));
+    }
+    Ok(records)
+}
+
+/// Takes each game, or what is wrong with it. Its own error ends the reading.
+type RecordVisitor<'a> = dyn FnMut(Result<GameRecord>) -> Result<()> + 'a;
+
+/// Reads record files, and keeps what their reader should be told.
+pub(crate) struct RecordReader {
+    /// What the command line says of the board.
+    flags: PartialRules,
+    /// Each once, with the first file that it applied to.
+    notes: Vec<(String, PathBuf)>,
+}
+
+/// Files that each name another unknown rule get only this many notes.
+const MOST_NOTES: usize = 20;
+
+impl RecordReader {
+    pub fn new(flags: PartialRules) -> Self {
+        Self { flags, notes: Vec::new() }
+    }
+
+    /// Passes on a file's games, unchecked. It fails if the file cannot be read on, or if `visit` does.
+    pub fn read(&mut self, file: TextFile, visit: &mut RecordVisitor<'_>) -> Result<()> {
+        let path = file.path.clone();
+        let refused = |problem: &str| Err(Error::input(problem).at(path.display()));
+        let (limit_mb, read) = match content_of(&file) {
+            Some(Content::Records(limit_mb, read)) => (limit_mb, read),
+            Some(Content::Table) => return read_table(GameTable::with_moves(file)?, visit),
+            Some(Content::ScoreLines) => return refused(super::game::NO_MOVES),
+            None => return file.check_is_text().and(refused(NO_GAME)),
+        };
+        let (text, stem) =
+            (file.into_text(limit_mb)?, path.file_stem().unwrap_or_default().to_string_lossy());
+        let mut games = read(RecordText { text: &text, stem: &stem, flags: self.flags }).peekable();
+        if games.peek().is_none() {
+            return refused(NO_GAME);
+        }
+        games.try_for_each(|game| {
+            if let Ok(GameRecord { note: Some(note), .. }) = &game
+                && self.notes.len() < MOST_NOTES
+                && self.notes.iter().all(|(known, _)| known != note)
+            {
+                self.notes.push((note.clone(), path.clone()));
+            }
+            visit(game.map_err(|error| error.at(path.display())))
+        })
+    }
+
+    pub fn into_notes(self) -> impl Iterator<Item = String> {
+        self.notes.into_iter().map(|(note, path)| format!("{}: {note}", path.display()))
     }
 }
 
-/// The files that a path stands for.
-pub(crate) fn record_files(path: &Path) -> Result<Vec<PathBuf>> {
-    if path.is_dir() { files_in(path) } else { Ok(vec![path.to_owned()]) }
-}
+const NO_GAME: &str = "there is no game here: give a PSQ, REC, SGF, RIF or SAV file, a .csv of games, \
+                       or moves such as h8 i9";
 
-/// Reads files and folders. A bad game or file goes to `visit` as an error, and the rest are still read.
-pub(crate) fn read_records(paths: &[PathBuf], fallback: PartialRules, visit: &mut Visitor<'_>) -> Result<()> {
-    // Listed first, so that what `visit` writes is never read.
-    for (path, files) in paths.iter().map(|path| (path, record_files(path))).collect::<Vec<_>>() {
-        match files {
-            Err(error) => visit(path, Err(error))?,
-            Ok(files) => files.iter().try_for_each(|file| read_file(file, fallback, visit))?,
-        }
+fn read_table(mut table: GameTable, visit: &mut RecordVisitor<'_>) -> Result<()> {
+    while table.sheet.advance()? {
+        visit(table.record())?;
     }
     Ok(())
 }
 
-fn read_file(path: &Path, fallback: PartialRules, visit: &mut Visitor<'_>) -> Result<()> {
-    let in_file = |error: Error| error.at(path.display());
-    let kind = extension(path);
-    let fallback =
-        fallback.or(PartialRules { size: (kind == "rec").then_some(REC_SIZE), ..PartialRules::default() });
-    let mut pass = |record: Result<GameRecord>| {
-        visit(path, record.and_then(|record| record.referee(fallback).map_err(in_file)))
-    };
-    let limit = match kind.as_str() {
-        "csv" | "tsv" => return read_table(path, &mut pass),
-        "psq" | "rec" => MAX_PSQ_MB,
-        _ => MAX_SGF_MB,
-    };
-    let text = match text::read(path, limit) {
-        Ok(text) => text,
-        Err(error) => return pass(Err(error)),
-    };
-    if is_psq(&text) && text.len() as u64 > MAX_PSQ_MB << 20 {
-        pass(Err(text::too_large(path, MAX_PSQ_MB)))
-    } else if is_psq(&text) || kind == "psq" {
-        pass(read_psq(&text, &path.file_stem().unwrap_or_default().to_string_lossy()).map_err(in_file))
-    } else if kind == "rec" {
-        pass(read_rec(&text).map_err(in_file))
-    } else {
-        read_trees(&text, &mut |record| pass(record.map_err(in_file)))
-    }
-}
+/// Takes each refereed game, or what is wrong with it, with its file. Its own error ends the reading.
+pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> + 'a;
 
-fn read_trees(text: &str, pass: &mut dyn FnMut(Result<GameRecord>) -> Result<()>) -> Result<()> {
-    let (mut trees, mut any) = (Trees::new(text), false);
-    loop {
-        match trees.next_tree() {
-            Ok(Some((line, properties))) => pass(read_sgf(line, &properties))?,
-            Ok(None) if any => return Ok(()),
-            Ok(None) => {
-                return pass(Err(Error::input(
-                    "line 1: there is no game here: give a PSQ, REC or SGF file, or a .csv of games",
-                )));
-            }
-            Err(error) => return pass(Err(error)),
-        }
-        any = true;
+/// Referees the games in files and folders, and returns notes of what it assumed or passed over. A bad game or file
+/// goes to `visit` as an error, and the rest are still read.
+pub(crate) fn read_records(
+    paths: &[PathBuf],
+    flags: PartialRules,
+    visit: &mut Visitor<'_>,
+) -> Result<Vec<String>> {
+    let (mut notes, mut files, mut reader) = (Vec::new(), Vec::new(), RecordReader::new(flags));
+    // Listed first, so that what `visit` writes is never read.
+    for path in paths {
+        record_files(path, &mut notes)
+            .map(|found| files.extend(found))
+            .or_else(|error| visit(path, Err(error)))?;
     }
-}
-
-fn read_table(path: &Path, pass: &mut dyn FnMut(Result<GameRecord>) -> Result<()>) -> Result<()> {
-    let mut table = match GameTable::with_moves(path) {
-        Ok(table) => table,
-        Err(error) => return pass(Err(error)),
-    };
-    loop {
-        match table.sheet.advance() {
-            Ok(true) => pass(table.record())?,
-            Ok(false) => return Ok(()),
-            Err(error) => return pass(Err(error)),
+    for path in &files {
+        let (in_file, mut has_visit_failed) = (|error: Error| error.at(path.display()), false);
+        let mut referee = |record: Result<GameRecord>| {
+            // A file of results is refused once, not for each of them.
+            record.iter().try_for_each(GameRecord::check_has_moves).map_err(in_file)?;
+            let game = record.and_then(|record| record.referee(flags).map_err(in_file));
+            visit(path, game).inspect_err(|_| has_visit_failed = true)
+        };
+        match TextFile::open(path).and_then(|file| reader.read(file, &mut referee)) {
+            Err(error) if !has_visit_failed => visit(path, Err(error))?,
+            read => read?,
         }
     }
+    notes.extend(reader.into_notes());
+    Ok(notes)
+}
+
+/// Referees the games in text that was typed or pasted: moves, with or without tags above them.
+pub(crate) fn read_pasted(text: &str, flags: PartialRules) -> Result<Vec<Refereed>> {
+    let read = if pgn::is_pgn(text) { pgn::read } else { move_text::read };
+    let referee =
+        |record: GameRecord| record.check_has_moves().and(GameRecord { line: 0, ..record }.referee(flags));
+    read(RecordText { text, stem: "", flags }).map(|record| referee(record?)).collect()
 }

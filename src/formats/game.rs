@@ -2,9 +2,39 @@
 
 use super::notation::replay;
 use super::text::on_one_line;
-use crate::board::{Cell, Outcome, Position, Reason, Rule, Rules};
-use crate::error::{Error, Result};
+use crate::board::{Cell, Outcome, Position, Reason, Rule, Rules, Side};
+use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
+
+/// What a format's reader is given.
+#[derive(Clone, Copy)]
+pub(crate) struct RecordText<'a> {
+    pub text: &'a str,
+    /// The file's name without its extension.
+    pub stem: &'a str,
+    /// What the command line says of the board.
+    pub flags: PartialRules,
+}
+
+/// What a format's reader finds: each game, or what is wrong with it.
+pub(crate) type Games<'a> = Box<dyn Iterator<Item = Result<GameRecord>> + 'a>;
+
+pub(super) fn one_game<'a>(game: Result<GameRecord>) -> Games<'a> {
+    Box::new(std::iter::once(game))
+}
+
+pub(super) const NO_MOVES: &str = "this holds results but no moves: rate it with `kinarow report`";
+
+/// How much a record tells of its game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Detail {
+    #[default]
+    Moves,
+    /// Who won, and who moved first.
+    Colours,
+    /// Only who won: black and white are merely its first name and its second.
+    Result,
+}
 
 /// A game as a file gives it, unchecked.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +51,11 @@ pub(crate) struct GameRecord {
     /// Its number within its pairing.
     pub number: Option<u64>,
     pub recorded: Option<Outcome>,
+    /// The result, unless the moves end the game.
+    pub adjudicated: Option<Outcome>,
+    pub detail: Detail,
+    /// What had to be assumed, in the same words for every game that it applies to.
+    pub note: Option<String>,
     /// Whether the file ends without the lines that close a record.
     pub unclosed: bool,
 }
@@ -33,8 +68,26 @@ pub(crate) struct Refereed {
 }
 
 impl GameRecord {
+    /// Says which rule stands in for one that the file names and kinarow does not know.
+    pub(super) fn note_unknown_rule(&mut self, name: &str, flags: PartialRules) {
+        self.note = flags.rule.is_none().then(|| {
+            let (name, used) = (excerpt(name), Rule::default());
+            format!("the rule {name:?} is unknown, so its games are judged as {used}: give --rule to choose")
+        });
+    }
+
+    pub(super) fn check_has_moves(&self) -> Result<()> {
+        if self.detail == Detail::Moves { Ok(()) } else { Err(Error::input(NO_MOVES)) }
+    }
+
+    /// The names, with stand-ins for any that are missing.
+    pub fn names(&self) -> [&str; 2] {
+        let [black, white] = &self.players;
+        [black.as_deref().unwrap_or("unknown black"), white.as_deref().unwrap_or("unknown white")]
+    }
+
     /// Plays the moves. `fallback` supplies what the record does not state of its board.
-    pub fn referee(self, fallback: PartialRules) -> Result<Refereed> {
+    pub fn referee(mut self, fallback: PartialRules) -> Result<Refereed> {
         let at = |line: u64, error: Error| if line == 0 { error } else { error.on_line(line) };
         let mut position =
             Position::new(self.board.or(fallback).rules().map_err(|error| at(self.line, error))?);
@@ -51,6 +104,7 @@ impl GameRecord {
             );
             return Err(at(self.move_lines.last().copied().unwrap_or(self.line), error));
         }
+        self.recorded = self.recorded.or(self.adjudicated.filter(|_| position.outcome().is_none()));
         Ok(Refereed { record: self, position })
     }
 }
@@ -79,8 +133,7 @@ impl Refereed {
 
     /// The names, with stand-ins for any that are missing.
     pub fn players(&self) -> [&str; 2] {
-        let [black, white] = &self.record.players;
-        [black.as_deref().unwrap_or("unknown black"), white.as_deref().unwrap_or("unknown white")]
+        self.record.names()
     }
 }
 
@@ -100,9 +153,50 @@ pub(crate) fn describe(outcome: Outcome) -> String {
     result + cause
 }
 
+/// The winner that a score such as `1-0` gives if it puts black first: `Some(None)` is a draw.
+pub(super) fn winner_of_score(score: &str) -> Option<Option<Side>> {
+    match score.split_once(['-', '–', ':']).map(|(first, second)| (first.trim(), second.trim()))? {
+        ("1", "0") => Some(Some(Side::Black)),
+        ("0", "1") => Some(Some(Side::White)),
+        ("1/2", "1/2") | ("½", "½") | ("0.5", "0.5") => Some(None),
+        _ => None,
+    }
+}
+
+/// The reason in c-gomoku-cli's words.
+pub(super) fn termination(text: &str) -> Option<Reason> {
+    let phrases = [
+        ("five connection", Reason::Line),
+        ("forbidden", Reason::Forbidden),
+        ("illegal", Reason::Illegal),
+        ("time forfeit", Reason::Timeout),
+        ("crash", Reason::Crash),
+    ];
+    phrases.into_iter().find(|(phrase, _)| text.contains(phrase)).map(|(_, reason)| reason)
+}
+
+/// The rule whose name some text starts with, as `Standard1` does.
+pub(super) fn rule_at_start(text: &str) -> Option<Rule> {
+    let text = text.trim_start().to_lowercase();
+    Rule::ALL.into_iter().find(|rule| text.starts_with(rule.name()))
+}
+
 /// A player's name from a file, on one line, or `None` if it is blank.
-pub(super) fn player_name(text: &str) -> Option<String> {
-    Some(on_one_line(text).trim().chars().take(1000).collect::<String>()).filter(|name| !name.is_empty())
+pub(super) fn player_name(text: &str) -> Result<Option<String>> {
+    check_name(text)?;
+    Ok(Some(on_one_line(text).trim().chars().take(1000).collect::<String>()).filter(|name| !name.is_empty()))
+}
+
+/// Refuses a name that lost characters in decoding, since it could split one agent or join two.
+pub(super) fn check_name(name: &str) -> Result<()> {
+    match name.contains(char::REPLACEMENT_CHARACTER) {
+        true => Err(Error::input(format!(
+            "the name {:?} has an unreadable character, so the file may mix encodings: retype the name, \
+             and save the file as UTF-8",
+            excerpt(name)
+        ))),
+        false => Ok(()),
+    }
 }
 
 /// As much of a board as a file or a command line states.

@@ -1,13 +1,13 @@
 //! Games as rows of a table: writing `games.csv`, and reading it or any table with `black`, `white` and `result`.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
-use super::field::guard;
+use super::field::{guard, unguard};
 use super::game::{GameRecord, PartialRules};
 use super::notation::parse_cells;
-use super::spreadsheet::{Column, CsvReader};
-use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Rules};
+use super::spreadsheet::{Column, CsvReader, GAME_COLUMNS};
+use super::text::TextFile;
+use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Rules, Side};
 use crate::error::{Result, excerpt};
 
 pub(crate) const GAMES_HEADER: &str =
@@ -74,7 +74,16 @@ impl RowFormat {
     }
 }
 
-pub(crate) const GAME_COLUMNS: [&str; 3] = ["black", "white", "result"];
+/// The winner that a word for a result gives: `Some(None)` is a draw.
+#[inline]
+fn winner_of_word(word: &str) -> Option<Option<Side>> {
+    Outcome::winner_named(word).or_else(|| match word.to_lowercase().as_str() {
+        "b" => Some(Some(Side::Black)),
+        "w" => Some(Some(Side::White)),
+        "d" | "tie" | "1/2-1/2" => Some(None),
+        _ => None,
+    })
+}
 
 pub(crate) struct GameTable {
     pub sheet: CsvReader,
@@ -97,8 +106,8 @@ impl GameTable {
     }
 
     /// Opens a table that must have the games' moves.
-    pub fn with_moves(path: &Path) -> Result<Self> {
-        Self::new(CsvReader::open(path, &[&[&GAME_COLUMNS[..], &["moves"]].concat()])?.0)
+    pub fn with_moves(file: TextFile) -> Result<Self> {
+        Self::new(CsvReader::open(file, &[&[&GAME_COLUMNS[..], &["moves"]].concat()])?.0)
     }
 
     /// Replaces `key` with bytes that are the same for rows of one board and seating.
@@ -120,23 +129,33 @@ impl GameTable {
         Ok([self.sheet.name(self.players[0])?, self.sheet.name(self.players[1])?])
     }
 
+    /// The winner, by colour or by name. Under `winner` a name comes first, and among agents called `a` and `c`,
+    /// `b` is no colour. Under `result` a colour comes first.
+    #[inline]
+    fn winner(&self, result: &str) -> Option<Option<Side>> {
+        let name = |side: Side| unguard(self.sheet.text(self.players[side.index()]));
+        let named = || Side::BOTH.into_iter().find(|&side| name(side) == unguard(result)).map(Some);
+        let are_names_clear = || Side::BOTH.into_iter().all(|side| winner_of_word(name(side)).is_none());
+        match self.sheet.heading(self.result) {
+            "winner" if result.len() == 1 && Side::BOTH.into_iter().any(|side| name(side).len() == 1) => {
+                named()
+            }
+            "winner" => named().or_else(|| winner_of_word(result)),
+            _ => winner_of_word(result).or_else(|| named().filter(|_| are_names_clear())),
+        }
+    }
+
     #[inline]
     pub fn outcome(&self) -> Result<Outcome> {
         let result = self.sheet.text(self.result);
-        let winner = Outcome::winner_named(result).or_else(|| match result.to_lowercase().as_str() {
-            "b" => Outcome::winner_named("black"),
-            "w" => Outcome::winner_named("white"),
-            "d" | "tie" | "1/2-1/2" => Some(None),
-            _ => None,
-        });
-        let winner = winner.ok_or_else(|| {
-            let doubt = if result.contains(['0', '1']) {
-                ", as tools differ on which side a score puts first"
-            } else {
-                ""
+        let winner = self.winner(result).ok_or_else(|| {
+            let (heading, result) = (self.sheet.heading(self.result), excerpt(result));
+            let more = match heading {
+                "winner" => ", or the name of one of the row's players",
+                _ if result.contains(['0', '1']) => ", as tools differ on which side a score puts first",
+                _ => "",
             };
-            let result = excerpt(result);
-            self.sheet.error(format!("result is {result:?}: write black, white or draw{doubt}"))
+            self.sheet.error(format!("{heading} is {result:?}: write black, white or draw{more}"))
         })?;
         // Another tool's reasons are in its own words.
         Ok(Outcome::new(winner, Reason::named(self.sheet.text(self.reason)).unwrap_or(Reason::Recorded)))

@@ -1,19 +1,24 @@
 //! Piskvork's and Gomocup's records: PSQ, and the older REC, which has no header.
 
-use super::game::{GameRecord, PartialRules, Refereed, player_name};
+use super::game::{GameRecord, Games, RecordText, Refereed, one_game, player_name, rule_at_start};
 use super::notation::push_move;
+use super::text::numbered_lines;
 use crate::board::{Cell, Outcome, Reason, Rule, Rules, Side};
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
-pub(super) const MAX_PSQ_MB: u64 = 1;
 /// Gomocup played on no other board while it wrote REC.
-pub(super) const REC_SIZE: Size = Size { rows: 20, cols: 20 };
+const REC_SIZE: Size = Size { rows: 20, cols: 20 };
+/// Piskvork calls a draw once so few cells are empty.
+const DRAWN_CELLS: usize = 25;
+/// The most that Piskvork charges for placing an opening's first stone: one tick of Windows' clock.
+const FIRST_STONE_MS: u64 = 16;
 
-/// The lines that hold anything, with their numbers.
-fn numbered(text: &str) -> Vec<(u64, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).collect()
-}
+/// What kinarow puts for a league, before the length of the opening. It has no times to show that by.
+const OWN_LEAGUE: &str = "kinarow opening_plies=";
+
+/// A line's number and its text.
+type NumberedLine<'a> = (u64, &'a str);
 
 fn at(line: u64, problem: &str) -> Error {
     Error::input(problem).on_line(line)
@@ -23,78 +28,165 @@ pub(super) fn is_psq(text: &str) -> bool {
     text.trim_start().get(..9).is_some_and(|word| word.eq_ignore_ascii_case("piskvorky"))
 }
 
-/// `stem` is the file's name without its extension, where Gomocup puts the result.
-pub(super) fn read_psq(text: &str, stem: &str) -> Result<GameRecord> {
-    let lines = numbered(text);
-    let (number, header) = lines.first().copied().unwrap_or((1, ""));
+pub(super) fn read_psq(file: RecordText<'_>) -> Games<'_> {
+    one_game(psq_game(file))
+}
+
+pub(super) fn read_rec(file: RecordText<'_>) -> Games<'_> {
+    one_game(rec_game(file))
+}
+
+fn psq_game(file: RecordText<'_>) -> Result<GameRecord> {
+    let lines = Vec::from_iter(numbered_lines(file.text));
+    let (line, header) = lines.first().copied().unwrap_or((1, ""));
     let mut fields = header.get(9..).unwrap_or_default().split(',').map(str::trim);
     let size = fields.next().and_then(|size| size.parse::<Size>().ok()).filter(|_| is_psq(header));
-    let size = size
-        .ok_or_else(|| at(number, "this is no PSQ header: it should read like Piskvorky 15x15, 11:11, 0"))?;
+    let size =
+        size.ok_or_else(|| at(line, "this is no PSQ header: it should read like Piskvorky 15x15, 11:11, 0"))?;
+    let recorded = result_in_name(file.stem).map(|winner| Outcome::new(winner, Reason::Recorded));
+    let mut record = GameRecord { line, recorded, ..GameRecord::default() };
     // The header gives the width first.
-    let board =
-        PartialRules { size: Some(Size { rows: size.cols, cols: size.rows }), ..PartialRules::default() };
-    let mut record = GameRecord { line: number, board, ..GameRecord::default() };
+    record.board.size = Some(Size { rows: size.cols, cols: size.rows });
 
-    // A whole trailer is two names, a status and a result. Counting it from the end keeps a name
+    // GomocupJudge ends with two names, a status and a result. Counting those from the end keeps a name
     // such as "1,2" from being taken for a move.
-    let has_whole_trailer = matches!(lines[..], [_, .., _, _, (_, "-1"), (_, last)] if last.contains(','));
-    let moves = read_moves(&lines[1..lines.len() - if has_whole_trailer { 4 } else { 0 }], &mut record)?;
-    let trailer: Vec<&str> = lines[1 + moves..].iter().map(|&(_, line)| line).collect();
-    let is_status = |line: &str| ["0", "15", "-1", "-2"].contains(&line);
-    match trailer[..] {
+    let verdict = match lines[..] {
+        [_, .., _, _, (_, "-1"), (_, last)] => last.split_once(','),
+        _ => None,
+    };
+    let times = read_moves(&lines[1..lines.len() - if verdict.is_some() { 4 } else { 0 }], 1, &mut record)?;
+    record.opening_plies = opening_plies(&times, if verdict.is_some() { 0 } else { FIRST_STONE_MS });
+    let is_status = |(_, line): &&NumberedLine<'_>| ["0", "15", "-1", "-2"].contains(line);
+    let status = match lines[1 + times.len()..] {
         [first, second, ref rest @ ..]
-            if rest.first().is_none_or(|line| is_status(line)) && rest.len() <= 2 =>
+            if rest.first().is_none_or(|line| is_status(&line)) && rest.len() <= 2 =>
         {
-            record.players = [first, second].map(player_name);
-            if fields.nth(1) == Some("1") {
-                record.players.reverse();
-            }
-            record.unclosed = rest.is_empty();
+            record.players = names([first, second], fields.nth(1) == Some("1"))?;
+            rest.first()
         }
-        [] | [_] => record.unclosed = !trailer.first().is_some_and(|line| is_status(line)),
-        _ => return Err(not_a_move(lines[1 + moves])),
-    }
-    // The result line names a seat, not a colour, so it settles only a draw.
-    let drawn = has_whole_trailer && trailer[3].starts_with("0,");
-    record.recorded =
-        result_in_name(stem).or(drawn.then_some(None)).map(|winner| Outcome::new(winner, Reason::Recorded));
+        ref rest @ ([] | [_]) => rest.first().filter(is_status),
+        [bad, ..] => return Err(not_a_move(bad, 1)),
+    };
+    record.unclosed = status.is_none();
+    status.into_iter().for_each(|(_, status)| apply_status(status, &mut record));
+    verdict.into_iter().for_each(|(seat, league)| apply_verdict(seat.trim(), league, file, &mut record));
+    drop_illegal_move(&mut record);
     Ok(record)
 }
 
-pub(super) fn read_rec(text: &str) -> Result<GameRecord> {
-    let lines = numbered(text);
-    let [(line, black), (_, white), ref rest @ ..] = lines[..] else {
+fn rec_game(file: RecordText<'_>) -> Result<GameRecord> {
+    let lines = Vec::from_iter(numbered_lines(file.text));
+    let [first @ (line, _), second, ref rest @ ..] = lines[..] else {
         return Err(at(1, "a REC file starts with two names, and this one does not: copy it again"));
     };
-    let mut record = GameRecord { line, players: [black, white].map(player_name), ..GameRecord::default() };
-    let moves = read_moves(rest, &mut record)?;
-    match rest[moves..] {
-        [] if moves == 0 => Err(at(line, "the file has no moves: check that it is a game record")),
-        [] => Ok(record),
-        [(_, status)] if status.parse::<i32>().is_ok() => Ok(record),
-        [bad, ..] => Err(not_a_move(bad)),
-    }
+    let mut record = GameRecord { line, ..GameRecord::default() };
+    record.board.size = file.flags.size.or(Some(REC_SIZE));
+    let times = read_moves(rest, 0, &mut record)?;
+    // Only Piskvork writes a status, and it always names the first mover first.
+    let swapped = match rest[times.len()..] {
+        [] if times.is_empty() => {
+            return Err(at(line, "the file has no moves: check that it is a game record"));
+        }
+        [] => is_even_game(file.stem),
+        [(_, status)] if status.parse::<i32>().is_ok() => {
+            record.opening_plies = opening_plies(&times, FIRST_STONE_MS);
+            apply_status(status, &mut record);
+            false
+        }
+        [bad, ..] => return Err(not_a_move(bad, 0)),
+    };
+    Ok(GameRecord { players: names([first, second], swapped)?, ..record })
 }
 
-fn not_a_move((number, line): (u64, &str)) -> Error {
-    at(number, &format!("{:?} is not a move: write column,row from 1, as in 8,8", excerpt(line)))
+/// Whether a name like Gomotur's `0102AIBe02` ends in an even game number, so that the second name moved first.
+fn is_even_game(stem: &str) -> bool {
+    let digits: Vec<Option<u32>> = stem.chars().map(|c| c.to_digit(10)).collect();
+    matches!(digits[..], [Some(_), Some(_), Some(_), Some(_), _, _, _, _, Some(_), Some(last)] if last % 2 == 0)
 }
 
-/// Reads lines for as long as they start with two numbers, and says how many it read.
-fn read_moves(lines: &[(u64, &str)], record: &mut GameRecord) -> Result<usize> {
+/// Black's name and white's.
+fn names(lines: [NumberedLine<'_>; 2], swapped: bool) -> Result<[Option<String>; 2]> {
+    let [first, second] = lines.map(|(line, name)| player_name(name).map_err(|error| error.on_line(line)));
+    Ok(if swapped { [second?, first?] } else { [first?, second?] })
+}
+
+fn not_a_move((number, line): NumberedLine<'_>, origin: i64) -> Error {
+    at(number, &format!("{:?} is not a move: write column,row from {origin}, as in 8,8", excerpt(line)))
+}
+
+/// Reads lines for as long as they start with two numbers, which count from `origin`. Returns each move's time.
+fn read_moves(lines: &[NumberedLine<'_>], origin: i64, record: &mut GameRecord) -> Result<Vec<u64>> {
+    let mut times = Vec::new();
     for &(number, line) in lines {
         let mut numbers = line.split(',').map(|field| field.trim().parse::<i64>().ok());
         let (Some(Some(col)), Some(Some(row))) = (numbers.next(), numbers.next()) else { break };
-        let from_one = |n: i64| usize::try_from(n).ok()?.checked_sub(1);
-        let cell = from_one(row).zip(from_one(col)).and_then(|(row, col)| Cell::new(row, col));
+        let index = |n: i64| usize::try_from(n.checked_sub(origin)?).ok();
+        let cell = index(row).zip(index(col)).and_then(|(row, col)| Cell::new(row, col));
         let cell = cell.ok_or_else(|| {
-            at(number, &format!("{col},{row} is off the board: columns and rows count from 1"))
+            at(number, &format!("{col},{row} is off the board: columns and rows count from {origin}"))
         })?;
         push_move(&mut record.moves, cell).map_err(|error| error.on_line(number))?;
         record.move_lines.push(number);
+        times.push(numbers.next().flatten().map_or(0, i64::unsigned_abs));
     }
-    Ok(record.moves.len())
+    Ok(times)
+}
+
+/// The opening is the stones at the start that took no time. If none took any, it is unknown.
+fn opening_plies(times: &[u64], first_stone_ms: u64) -> usize {
+    match times {
+        [first, 0, rest @ ..] if *first <= first_stone_ms => {
+            rest.iter().position(|&ms| ms > 0).map_or(0, |n| n + 2)
+        }
+        // Engines often make a game's first move at once, and only GomocupJudge's verdict can tell that apart.
+        [0, _, ..] if first_stone_ms == 0 => 1,
+        _ => 0,
+    }
+}
+
+/// Piskvork's status: 0 is a normal end, and with 15 or -2 the side to move has lost.
+fn apply_status(status: &str, record: &mut GameRecord) {
+    let (plies, loser) = (record.moves.len(), Side::after(record.moves.len()));
+    let cells = record.board.size.map_or(0, |size| size.rows.saturating_mul(size.cols));
+    record.adjudicated = match status {
+        "15" => Some(Outcome::forfeit(loser, Reason::Timeout)),
+        "-2" => Some(Outcome::forfeit(loser, Reason::Crash)),
+        "0" if cells <= plies + DRAWN_CELLS => Some(Outcome::new(None, Reason::MaxPlies)),
+        _ => None,
+    };
+}
+
+/// GomocupJudge's last line: 0 for a draw, or 1 if the engine that moved first after the opening won and 2 if it
+/// lost, and then the league.
+fn apply_verdict(seat: &str, league: &str, file: RecordText<'_>, record: &mut GameRecord) {
+    if let Some(plies) = league.strip_prefix(OWN_LEAGUE).and_then(|plies| plies.parse().ok()) {
+        record.opening_plies = record.moves.len().min(plies);
+    }
+    match (seat, record.recorded.map(Outcome::winner)) {
+        ("0", None) => record.recorded = Some(Outcome::new(None, Reason::Recorded)),
+        // If the seat and the colour disagree, the opening's last stone was really an engine's instant move.
+        ("1" | "2", Some(Some(winner))) if (seat == "1") != (winner == Side::after(record.opening_plies)) => {
+            record.opening_plies = record.opening_plies.saturating_sub(1);
+        }
+        _ => {}
+    }
+    record.board.rule = rule_at_start(league).filter(|_| file.flags.rule.is_none());
+    record.note = record.board.rule.map(|rule| {
+        format!(
+            "games whose league is named for {rule} are judged by that rule: give --rule to choose another"
+        )
+    });
+}
+
+/// GomocupJudge keeps the move on a taken cell that lost a game.
+fn drop_illegal_move(record: &mut GameRecord) {
+    let Some((last, before)) = record.moves.split_last() else { return };
+    let mover = Side::after(before.len());
+    if before.contains(last) && record.recorded.is_some_and(|outcome| outcome.winner() == Some(!mover)) {
+        record.moves.pop();
+        record.opening_plies = record.opening_plies.min(record.moves.len());
+        record.recorded = Some(Outcome::forfeit(mover, Reason::Illegal));
+    }
 }
 
 /// The winner that a name like Gomocup's `round_first_second_result` gives.
@@ -127,7 +219,8 @@ pub(crate) fn write_psq(game: &Refereed) -> String {
     text.extend(game.record.moves.iter().map(|cell| format!("{},{},0\n", cell.col() + 1, cell.row() + 1)));
     text += &format!("{black}\n{white}\n-1\n");
     // Seat 1 moves first after the opening.
-    let seat = |winner: Side| 1 + (winner.index() + game.record.opening_plies) % 2;
-    text.extend(game.outcome().map(|outcome| format!("{},kinarow\n", outcome.winner().map_or(0, seat))));
+    let opening = game.record.opening_plies;
+    let seat = |outcome: Outcome| outcome.winner().map_or(0, |winner| 1 + (winner.index() + opening) % 2);
+    text.extend(game.outcome().map(|outcome| format!("{},{OWN_LEAGUE}{opening}\n", seat(outcome))));
     text
 }

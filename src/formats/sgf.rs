@@ -1,51 +1,94 @@
 //! Games in SGF. Three private properties hold what it has no place for: `KR` is k, `KE` the
 //! reason that the game ended, and `KP` the number of opening plies.
 
-use super::game::{GameRecord, Refereed, player_name};
-use super::notation::alternate;
+use super::game::{
+    GameRecord, Games, PartialRules, RecordText, Refereed, player_name, rule_at_start, termination,
+    winner_of_score,
+};
+use super::notation::{alternate, push_move};
+use super::sgf_trees::{Property, Trees, escape};
 use crate::board::{Cell, Outcome, Reason, Rule, Side};
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
-pub(super) const MAX_SGF_MB: u64 = 256;
+/// The opening rules by which servers and databases name renju.
+const RENJU_OPENINGS: [&str; 10] = [
+    "rif",
+    "sakata",
+    "yamaguchi",
+    "tarannikov",
+    "taranikov",
+    "jonsson",
+    "soosyrv",
+    "soosorv",
+    "soosõrv",
+    "taraguchi",
+];
+/// A tree with none of these is only text in brackets.
+const SIGNS_OF_A_GAME: [&str; 8] = ["FF", "GM", "SZ", "PB", "RE", "AB", "B", "W"];
 const COORDINATES: &str = "abcdefghijklmnopqrstuvwxyzABCDEF";
 
 /// A record, and what cannot go into it until all its properties have been read.
 #[derive(Default)]
 struct SgfGame {
     record: GameRecord,
+    flags: PartialRules,
     /// Stones that are set up rather than played, by side.
     setup: [Vec<Cell>; 2],
     played: Vec<(u64, Side, Option<Cell>)>,
+    /// How many of `played` the comments call an opening.
+    played_opening: usize,
+    /// Whether the game's name says that it is renju.
+    is_named_renju: bool,
     winner: Option<Option<Side>>,
     reason: Option<Reason>,
 }
 
-pub(super) fn read_sgf(line: u64, properties: &[Property<'_>]) -> Result<GameRecord> {
-    let mut game = SgfGame { record: GameRecord { line, ..GameRecord::default() }, ..SgfGame::default() };
+/// Whether a tree starts somewhere in it, with a property.
+pub(super) fn is_sgf(text: &str) -> bool {
+    text.split('(').skip(1).filter_map(|rest| rest.trim_start().strip_prefix(';')).any(|node| {
+        let node = node.trim_start_matches(|c: char| c == ';' || c.is_whitespace());
+        let rest = node.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+        rest.len() < node.len() && rest.trim_start().starts_with('[')
+    })
+}
+
+pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
+    let is_game =
+        |properties: &[Property<'_>]| properties.iter().any(|p| SIGNS_OF_A_GAME.contains(&&*p.name()));
+    Box::new(Trees::new(file.text).filter_map(move |tree| match tree {
+        Ok((line, properties)) => is_game(&properties).then(|| read_game(line, &properties, file.flags)),
+        Err(error) => Some(Err(error)),
+    }))
+}
+
+fn read_game(line: u64, properties: &[Property<'_>], flags: PartialRules) -> Result<GameRecord> {
+    let mut game =
+        SgfGame { record: GameRecord { line, ..GameRecord::default() }, flags, ..SgfGame::default() };
     for property in properties {
-        game.take(property).map_err(|remedy| {
-            let value = excerpt(&property.value());
-            Error::input(format!("line {}: {}[{value}] {remedy}", property.line, property.name))
+        let (name, value) = (property.name(), property.value());
+        if let Some(side) = ["PB", "PW"].iter().position(|player| *player == name) {
+            game.record.players[side] = player_name(&value).map_err(|error| error.on_line(property.line))?;
+        }
+        game.take(property.line, &name, &value).map_err(|remedy| {
+            Error::input(format!("{name}[{}] {remedy}", excerpt(&value))).on_line(property.line)
         })?;
     }
     game.finish()
 }
 
 impl SgfGame {
-    fn take(&mut self, property: &Property<'_>) -> Result<(), &'static str> {
-        let (value, record) = (property.value(), &mut self.record);
-        let name = property.name.to_ascii_uppercase();
+    fn take(&mut self, line: u64, name: &str, value: &str) -> Result<(), &'static str> {
+        let record = &mut self.record;
         let side = if name.ends_with('B') { Side::Black } else { Side::White };
-        match name.as_str() {
+        match name {
             "B" | "W" => {
-                let is_pass = value.is_empty()
-                    || (value == "tt" && record.board.size.is_some_and(|s| s.rows.max(s.cols) < 20));
-                self.played.push((property.line, side, (!is_pass).then(|| cell(&value)).transpose()?));
+                let is_small = record.board.size.or(self.flags.size).is_none_or(|s| s.rows.max(s.cols) < 20);
+                let is_pass = value.is_empty() || (value == "tt" && is_small);
+                self.played.push((line, side, (!is_pass).then(|| cell(value)).transpose()?));
             }
-            "AB" | "AW" if self.played.is_empty() => self.setup[side.index()].push(cell(&value)?),
+            "AB" | "AW" if self.played.is_empty() => add_rectangle(value, &mut self.setup[side.index()])?,
             "AB" | "AW" | "AE" => return Err("edits the board in mid-game: save the game as plain moves"),
-            "PB" | "PW" => record.players[side.index()] = player_name(&value),
             "SZ" => {
                 let size: Size = value
                     .replace(':', "x")
@@ -53,18 +96,43 @@ impl SgfGame {
                     .map_err(|_| "is not a size: write 15, or columns:rows")?;
                 record.board.size = Some(Size { rows: size.cols, cols: size.rows });
             }
-            "RU" => record.board.rule = rule(&value)?,
+            "RU" if !value.is_empty() => match rule(&value.to_lowercase())? {
+                Some(rule) => record.board.rule = Some(rule),
+                None => record.note_unknown_rule(value, self.flags),
+            },
             "KR" => {
                 record.board.k = Some(value.parse().map_err(|_| "is not a line's length: write a number")?)
             }
             "KP" => record.opening_plies = value.parse().unwrap_or(0),
-            "KE" => self.reason = Reason::named(&value),
-            "TE" => self.reason = self.reason.or(termination(&value)),
-            "GN" => record.number = value.parse().ok(),
-            "RE" => self.winner = winner(&value.to_lowercase()),
+            "KE" => self.reason = Reason::named(value),
+            "TE" => self.reason = self.reason.or(termination(value)),
+            "GN" => (record.number, self.is_named_renju) = (value.parse().ok(), names_renju(value)),
+            "RE" => self.take_result(&value.to_lowercase()),
+            "C" => self.take_comment(value),
             _ => {}
         }
         Ok(())
+    }
+
+    fn take_result(&mut self, result: &str) {
+        let (winner, how) = result.split_once('+').unwrap_or((result, ""));
+        self.winner = match (winner.trim(), how.trim()) {
+            ("0" | "d" | "draw" | "jigo" | "1/2" | "½", _) | (_, "draw") => Some(None),
+            ("b" | "black", _) => Some(Some(Side::Black)),
+            ("w" | "white", _) => Some(Some(Side::White)),
+            _ => winner_of_score(result),
+        };
+        self.reason = self.reason.or(["t", "time"].contains(&how.trim()).then_some(Reason::Timeout));
+    }
+
+    /// c-gomoku-cli marks each move of the opening, and KataGomo counts them.
+    fn take_comment(&mut self, comment: &str) {
+        if comment == "opening move" {
+            self.played_opening += 1;
+        } else if let Some(rest) = comment.strip_prefix("startTurnIdx=") {
+            let plies = rest.split(|c: char| !c.is_ascii_digit()).next().and_then(|n| n.parse::<u16>().ok());
+            self.played_opening = plies.unwrap_or(0).into();
+        }
     }
 
     fn finish(mut self) -> Result<GameRecord> {
@@ -76,7 +144,10 @@ impl SgfGame {
             .on_line(record.line)
         })?;
         record.move_lines = vec![record.line; record.moves.len()];
-        record.opening_plies = record.opening_plies.max(record.moves.len());
+        record.opening_plies = record.opening_plies.max(record.moves.len() + self.played_opening);
+        if self.is_named_renju && record.board.rule.or(self.flags.rule).is_none() {
+            (record.board.rule, record.note) = (Some(Rule::Renju), None);
+        }
         while self.played.pop_if(|(_, _, cell)| cell.is_none()).is_some() {}
         for (line, side, cell) in self.played {
             let problem = if cell.is_none() { "passes" } else { "plays out of turn" };
@@ -105,36 +176,51 @@ fn cell(value: &str) -> Result<Cell, &'static str> {
     }
 }
 
-/// A rule by its name or its number in the Gomocup protocol. Go editors write rules of their
-/// own, which say nothing.
+/// Adds one cell, or all those between two corners: `dh:gh`.
+fn add_rectangle(value: &str, stones: &mut Vec<Cell>) -> Result<(), &'static str> {
+    let (first, last) = value.split_once(':').unwrap_or((value, value));
+    let (first, last) = (cell(first)?, cell(last)?);
+    let between = |of: fn(Cell) -> usize| of(first).min(of(last))..=of(first).max(of(last));
+    between(Cell::row)
+        .flat_map(|row| between(Cell::col).map(move |col| Cell::at(row, col)))
+        .try_for_each(|cell| push_move(stones, cell))
+        .map_err(|_| "sets up more stones than any board has cells: check the file")
+}
+
+/// A rule in lower case: its name, its number, an opening rule of renju, or KataGomo's settings run together.
 fn rule(value: &str) -> Result<Option<Rule>, &'static str> {
+    if let Some(settings) = value.strip_prefix("basicrule") {
+        let differs =
+            |key: &str, plain: &str| settings.split_once(key).is_some_and(|(_, v)| !v.starts_with(plain));
+        return match differs("vcnrule", "novc") || differs("firstpasswin", "0") {
+            true => Err(
+                "is a variant that kinarow does not play: leave the game out, or remove RU and give --rule",
+            ),
+            false => Ok(rule_at_start(settings)),
+        };
+    }
     match value.parse() {
+        // Renju's number in Yixin and on Piskvork's command line.
+        Ok(2) => Ok(Some(Rule::Renju)),
         Ok(number) => Rule::numbered(number)
             .map(Some)
             .ok_or("is no rule that kinarow knows: use 0, 1, 4 or 9, or remove it and give --rule"),
-        Err(_) => Ok(value.parse().ok()),
+        Err(_) if words(value).any(|word| word == "renju" || RENJU_OPENINGS.contains(&word)) => {
+            Ok(Some(Rule::Renju))
+        }
+        Err(_) => Ok(rule_at_start(value)),
     }
 }
 
-fn winner(result: &str) -> Option<Option<Side>> {
-    match result.split('+').next()?.trim() {
-        "b" | "black" => Some(Some(Side::Black)),
-        "w" | "white" => Some(Some(Side::White)),
-        "0" | "draw" | "jigo" => Some(None),
-        _ => None,
-    }
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-/// The reason in c-gomoku-cli's `TE`.
-fn termination(text: &str) -> Option<Reason> {
-    let phrases = [
-        ("five connection", Reason::Line),
-        ("forbidden", Reason::Forbidden),
-        ("illegal", Reason::Illegal),
-        ("time forfeit", Reason::Timeout),
-        ("crash", Reason::Crash),
-    ];
-    phrases.into_iter().find(|(phrase, _)| text.contains(phrase)).map(|(_, reason)| reason)
+/// Whether a game's name has a phrase such as `RIF rule`. Yamaguchi alone may be a player.
+fn names_renju(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_renju = |word| word == "renju" || RENJU_OPENINGS.contains(&word);
+    words(&name).zip(words(&name).skip(1)).any(|(word, next)| is_renju(word) && next.starts_with("rule"))
 }
 
 pub(crate) fn write_sgf(game: &Refereed) -> String {
@@ -172,116 +258,4 @@ pub(crate) fn write_sgf(game: &Refereed) -> String {
         text.extend([if ply % 16 == 0 { "\n" } else { "" }, [";B[", ";W["][ply % 2], col, row, "]"]);
     }
     text + ")\n"
-}
-
-const MAX_DEPTH: usize = 10_000;
-const MAX_VALUES: usize = 100_000;
-
-/// One value of a property, with its escapes still in.
-pub(super) struct Property<'a> {
-    pub line: u64,
-    pub name: &'a str,
-    raw: &'a str,
-}
-
-impl Property<'_> {
-    pub fn value(&self) -> String {
-        let (mut value, mut chars) = (String::new(), self.raw.trim_start().chars());
-        while let Some(c) = chars.next() {
-            value.extend(if c == '\\' { chars.next().filter(|&next| next != '\n') } else { Some(c) });
-        }
-        value.trim_end().to_owned()
-    }
-}
-
-pub(super) fn escape(text: &str) -> String {
-    text.replace('\\', "\\\\").replace(']', "\\]")
-}
-
-/// Reads the trees of a file one by one.
-pub(super) struct Trees<'a> {
-    text: &'a str,
-    at: usize,
-    line: u64,
-}
-
-impl<'a> Trees<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, line: 1 }
-    }
-
-    fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
-    }
-
-    fn take(&mut self) -> Option<u8> {
-        let byte = self.peek()?;
-        self.at += 1;
-        self.line += u64::from(byte == b'\n');
-        Some(byte)
-    }
-
-    fn error(&self, problem: &str) -> Error {
-        Error::input(problem).on_line(self.line)
-    }
-
-    fn cut_short(&self) -> Error {
-        self.error("the file ends inside a game, so it may be cut short: copy it again")
-    }
-
-    /// The line on which the next tree starts, and its main line's properties in order. Text
-    /// between trees is passed over.
-    pub fn next_tree(&mut self) -> Result<Option<(u64, Vec<Property<'a>>)>> {
-        loop {
-            match self.take() {
-                None => return Ok(None),
-                Some(b'(')
-                    if self.text[self.at..].trim_start().chars().next().is_none_or(|c| ";(".contains(c)) =>
-                {
-                    break;
-                }
-                Some(_) => {}
-            }
-        }
-        let (start, mut properties, mut name) = (self.line, Vec::new(), "");
-        let (mut depth, mut on_main_line) = (1, true);
-        while depth > 0 {
-            match self.take().ok_or_else(|| self.cut_short())? {
-                b'(' if depth == MAX_DEPTH => {
-                    return Err(self.error("variations nest over 10,000 deep: save only the main line"));
-                }
-                b'(' => (depth, name) = (depth + 1, ""),
-                b')' => (depth, on_main_line, name) = (depth - 1, false, ""),
-                b';' => name = "",
-                b'[' if properties.len() == MAX_VALUES => {
-                    return Err(self.error("the game has over 100,000 values: check the file"));
-                }
-                b'[' if !name.is_empty() => {
-                    let property = Property { line: self.line, name, raw: self.raw_value()? };
-                    properties.extend(on_main_line.then_some(property));
-                }
-                byte if byte.is_ascii_alphabetic() => {
-                    let from = self.at - 1;
-                    while self.peek().is_some_and(|byte| byte.is_ascii_alphanumeric()) {
-                        self.take();
-                    }
-                    name = &self.text[from..self.at];
-                }
-                byte if byte.is_ascii_whitespace() => {}
-                _ => return Err(self.error("this is not SGF: a property should follow, as in ;B[hh]")),
-            }
-        }
-        Ok(Some((start, properties)))
-    }
-
-    fn raw_value(&mut self) -> Result<&'a str> {
-        let from = self.at;
-        loop {
-            match self.take().ok_or_else(|| self.cut_short())? {
-                b']' => return Ok(&self.text[from..self.at - 1]),
-                b'\\' => drop(self.take()),
-                _ => {}
-            }
-        }
-    }
 }

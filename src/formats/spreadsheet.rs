@@ -1,27 +1,51 @@
 //! Reads CSV tables as spreadsheets save them: with any usual separator and encoding, titles
 //! above the header, blank rows, and columns in any order and letter case. It streams.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::PathBuf;
 
 use csv::ByteRecord;
 
 use super::field::{unguard, whole_number};
-use super::game::PartialRules;
-use super::text::{TextFile, not_text, on_one_line};
+use super::game::{PartialRules, check_name};
+use super::text::{TextFile, on_one_line};
 use crate::board::Rule;
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
-/// The header must lie within this many bytes of the start.
-const HEAD_BYTES: u64 = 64 << 10;
 const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// What a games table needs, and what a win-rate table does.
+pub(crate) const GAME_COLUMNS: [&str; 3] = ["black", "white", "result"];
+pub(crate) const WIN_RATE_COLUMNS: [&str; 4] = ["agent", "opponent", "wins", "losses"];
+
+/// What people call a column. These count only in a header that lacks its own name.
+const OTHER_NAMES: [(&str, &[&str]); 6] = [
+    ("agent", &["player", "engine", "bot"]),
+    ("opponent", &["vs", "versus", "against"]),
+    ("wins", &["w", "win", "won"]),
+    ("draws", &["d", "draw", "drawn", "t", "tie", "ties", "tied"]),
+    ("losses", &["l", "loss", "lost"]),
+    ("result", &["winner"]),
+];
+
+/// The places of the columns that have a name, or failing that one of its other names.
+fn places<'a>(header: &'a [String], name: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let others =
+        OTHER_NAMES.iter().find(|(own, _)| *own == name && !header.iter().any(|found| found == name));
+    let is_named =
+        move |found: &str| found == name || others.is_some_and(|(_, others)| others.contains(&found));
+    (0..header.len()).filter(move |&index| is_named(&header[index]))
+}
+
+pub(super) fn is_table(head: &str) -> bool {
+    find_header(head.as_bytes(), &[&GAME_COLUMNS, &WIN_RATE_COLUMNS]).is_ok()
+}
 
 /// A column that the header has.
 #[derive(Clone, Copy)]
 pub(crate) struct Column {
     index: usize,
-    pub name: &'static str,
 }
 
 /// A table, positioned on one of its rows.
@@ -59,7 +83,7 @@ fn find_header(head: &[u8], layouts: &[&[&str]]) -> Result<(u8, usize, Vec<Strin
             let names = column_names(&row);
             for (layout, columns) in layouts.iter().enumerate() {
                 let (found, missing): (Vec<&str>, _) =
-                    columns.iter().partition(|column| names.iter().any(|name| name == *column));
+                    columns.iter().partition(|column| places(&names, column).next().is_some());
                 if missing.is_empty() {
                     return Ok((separator, above, names, layout));
                 } else if found.len() > nearest.0 {
@@ -78,30 +102,35 @@ fn find_header(head: &[u8], layouts: &[&[&str]]) -> Result<(u8, usize, Vec<Strin
 
 impl CsvReader {
     /// Opens a table whose header has all the columns of one of `layouts`, and says of which.
-    pub fn open(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize)> {
-        let unreadable = |error| Error::reading(path, &error);
-        let mut source = TextFile::open(path).map_err(unreadable)?;
-        let mut head = Vec::new();
-        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
-        if head.contains(&0) {
-            return Err(not_text(path));
-        }
-        let (separator, above, header, layout) = find_header(&head, layouts)
-            .map_err(|problem| Error::input(format!("{} {problem}", path.display())))?;
-        let mut reader = csv_reader(LineCounter::new(Cursor::new(head).chain(source)), separator);
-        reader.byte_records().nth(above);
-        Ok((Self { path: path.to_owned(), reader, separator, header, row: ByteRecord::new() }, layout))
+    pub fn open(file: TextFile, layouts: &[&[&str]]) -> Result<(Self, usize)> {
+        let path = file.path.clone();
+        let (separator, above, header, layout) = find_header(&file.head, layouts).map_err(|problem| {
+            file.check_is_text()
+                .err()
+                .unwrap_or_else(|| Error::input(format!("{} {problem}", path.display())))
+        })?;
+        let mut reader = csv_reader(LineCounter::new(file.into_stream()), separator);
+        let skipped = reader.byte_records().take(above + 1).try_for_each(|row| row.map(drop));
+        skipped.map_err(|error| Error::input(error).at(path.display()))?;
+        Ok((Self { path, reader, separator, header, row: ByteRecord::new() }, layout))
     }
 
     pub fn column(&self, name: &'static str) -> Result<Option<Column>> {
-        let mut found = (0..self.header.len()).filter(|&index| self.header[index] == name);
+        let mut found = places(&self.header, name);
         match (found.next(), found.next()) {
-            (index, None) => Ok(index.map(|index| Column { index, name })),
-            _ => Err(Error::input(format!(
-                "{} has two columns named {name}: remove or rename one",
-                self.path.display()
+            (index, None) => Ok(index.map(|index| Column { index })),
+            (first, Some(second)) => Err(Error::input(format!(
+                "{} has two columns for {name}, {} and {}: remove or rename one",
+                self.path.display(),
+                self.header[first.unwrap_or(second)],
+                self.header[second]
             ))),
         }
+    }
+
+    /// What the header calls a column.
+    pub fn heading(&self, column: Option<Column>) -> &str {
+        column.map_or("a column", |column| &self.header[column.index])
     }
 
     pub fn columns<const N: usize>(&self, names: [&'static str; N]) -> Result<[Option<Column>; N]> {
@@ -116,11 +145,7 @@ impl CsvReader {
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             self.reader.get_mut().begin_row();
-            if !self
-                .reader
-                .read_byte_record(&mut self.row)
-                .map_err(|error| self.error(format!("{error}: mend the file")))?
-            {
+            if !self.reader.read_byte_record(&mut self.row).map_err(|error| self.error(error))? {
                 return Ok(false);
             }
             let mut filled =
@@ -171,11 +196,12 @@ impl CsvReader {
     /// An agent's name, as it was before any guard against formulas.
     pub fn name(&self, column: Option<Column>) -> Result<String> {
         let text = self.text(column);
+        check_name(text).map_err(|error| self.error(error))?;
         match text.chars().count() {
             1..=1000 => Ok(on_one_line(unguard(text))),
             _ => Err(self.error(format!(
                 "{} needs a name of 1 to 1,000 characters: fill it in, or remove the row",
-                label(column)
+                self.heading(column)
             ))),
         }
     }
@@ -191,7 +217,10 @@ impl CsvReader {
         let text = self.text(column);
         whole_number(text, self.separator).map(Some).map_err(|problem| {
             let text = excerpt(text);
-            self.error(format!("{} is {text:?}, which {problem}: write it in plain digits", label(column)))
+            self.error(format!(
+                "{} is {text:?}, which {problem}: write it in plain digits",
+                self.heading(column)
+            ))
         })
     }
 
@@ -200,16 +229,19 @@ impl CsvReader {
         self.columns(["rows", "cols", "size", "k", "rule"])
     }
 
-    /// What the header leaves unsaid of the board, if its reader might think otherwise.
-    pub fn warning_about_board(&self) -> Result<Option<String>> {
+    /// What the header and the `flags` leave unsaid of the board, if its reader might think otherwise.
+    pub fn warning_about_board(&self, flags: PartialRules) -> Result<Option<String>> {
         let ([rows, _, size, k, _], path) = (self.board_columns()?, self.path.display());
         let lookalike = self.header.iter().find(|name| name.contains("size") || name.contains("board"));
-        Ok(match (rows.or(size), k, lookalike) {
-            (Some(_), None, _) => {
-                Some(format!("{path} has no column k, so 5 or the longer side is assumed: add one"))
+        let (has_size, has_k) = (rows.or(size).is_some(), k.is_some());
+        Ok(match lookalike {
+            _ if has_size && !has_k && flags.k.is_none() => Some(format!(
+                "{path} has no column k, so 5 or the longer side is assumed: add one, or give --k"
+            )),
+            _ if has_k && !has_size && flags.size.is_none() => {
+                Some(format!("{path} has no column size, so 15 is assumed: add one, or give --size"))
             }
-            (None, Some(_), None) => Some(format!("{path} has no column size, so 15 is assumed: add one")),
-            (None, _, Some(name)) => Some(format!(
+            Some(name) if !has_size => Some(format!(
                 "{path} has no column size, so all its rows are of one board: if {name} is the size, rename it to size"
             )),
             _ => None,
@@ -234,14 +266,11 @@ impl CsvReader {
     }
 }
 
-fn label(column: Option<Column>) -> &'static str {
-    column.map_or("a column", |column| column.name)
-}
-
 const MAX_ROW_BYTES: usize = 1 << 20;
 
 /// Feeds the CSV reader one line at a time, and counts them. The reader's own count misses blank
-/// lines and lone carriage returns. It also fails a row that never ends, as an open quote's may not.
+/// lines and lone carriage returns. It also fails a row that never ends, as an open quote's may not,
+/// and one with NULs.
 pub(super) struct LineCounter {
     source: BufReader<Box<dyn Read>>,
     /// The line of the last byte handed out, and that byte.
@@ -274,17 +303,23 @@ impl LineCounter {
 impl Read for LineCounter {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let available = self.source.fill_buf()?;
-        let length =
-            memchr::memchr2(b'\n', b'\r', available).map_or(available.len(), |end| end + 1).min(buffer.len());
+        let length = memchr::memchr3(b'\n', b'\r', 0, available)
+            .map_or(available.len(), |end| end + 1)
+            .min(buffer.len());
         let Some(&last) = available[..length].last() else { return Ok(0) };
         buffer[..length].copy_from_slice(&available[..length]);
         self.line += u64::from(self.last == b'\n' || (self.last == b'\r' && buffer[0] != b'\n'));
         self.last = last;
         self.source.consume(length);
-        self.left = self
-            .left
-            .checked_sub(length)
-            .ok_or_else(|| io::Error::other("a row is over 1 MB long, or a quote is not closed"))?;
+        if last == 0 {
+            return Err(io::Error::other(
+                "NUL bytes start here, as a crash can leave them, so the rest is not a text file: restore it, or \
+                 delete this line and those below",
+            ));
+        }
+        self.left = self.left.checked_sub(length).ok_or_else(|| {
+            io::Error::other("a row is over 1 MB long, or a quote is not closed: mend the file")
+        })?;
         Ok(length)
     }
 }

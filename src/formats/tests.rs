@@ -77,8 +77,9 @@ proptest! {
             prop_assert_eq!((copy.position.rules(), copy.players()), (game.position.rules(), game.players()), "{}", name);
             prop_assert_eq!((&copy.record.moves, copy.contradiction()), (&game.record.moves, None));
             prop_assert_eq!(copy.outcome().map(Outcome::winner), game.outcome().map(Outcome::winner));
+            prop_assert_eq!(copy.record.opening_plies, game.record.opening_plies);
             if !name.ends_with("psq") {
-                prop_assert_eq!((copy.outcome(), copy.record.opening_plies), (game.outcome(), game.record.opening_plies));
+                prop_assert_eq!(copy.outcome(), game.outcome());
             }
         }
     }

@@ -3,14 +3,19 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::binary::{self, SIGNATURE_BYTES};
 use crate::error::{Error, Result};
 
 const BLOCK_BYTES: u64 = 8 << 10;
+/// A format must show itself, and a table its header, within this many bytes of the start.
+const HEAD_BYTES: u64 = 64 << 10;
+/// The path that stands for standard input.
+pub(crate) const STDIN: &str = "-";
 
 /// Decodes bytes to UTF-8, by their byte-order mark or else by chardetng's guess from the first 16 KiB.
 fn decoded(mut bytes: impl Read + 'static) -> io::Result<Box<dyn Read>> {
@@ -23,21 +28,15 @@ fn decoded(mut bytes: impl Read + 'static) -> io::Result<Box<dyn Read>> {
     Ok(Box::new(decoder.encoding(Some(encoding)).bom_override(true).build(Cursor::new(start).chain(bytes))))
 }
 
-/// A file as UTF-8. ASCII is the same in every encoding, and a table may have gigabytes of it before
+/// Bytes as UTF-8. ASCII is the same in every encoding, and a table may have gigabytes of it before
 /// its first accent, so decoding begins with the first block that has anything else.
-pub(super) struct TextFile {
+struct Utf8Stream {
     ascii: Cursor<Vec<u8>>,
     rest: Box<dyn Read>,
     is_decoding: bool,
 }
 
-impl TextFile {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self { ascii: Cursor::default(), rest: Box::new(File::open(path)?), is_decoding: false })
-    }
-}
-
-impl Read for TextFile {
+impl Read for Utf8Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if !self.is_decoding && self.ascii.fill_buf()?.is_empty() {
             let mut block = Vec::with_capacity(BLOCK_BYTES as usize);
@@ -56,29 +55,86 @@ impl Read for TextFile {
     }
 }
 
+/// A file that is open, with its start read so that its format can be told. A pipe cannot be opened twice.
+pub(crate) struct TextFile {
+    pub path: PathBuf,
+    /// UTF-8, but for a last character that may be cut in two.
+    pub(super) head: Vec<u8>,
+    rest: Utf8Stream,
+    /// Zero for a pipe or a device.
+    length: u64,
+}
+
+impl TextFile {
+    /// Opens a file, or standard input for [`STDIN`]. A known binary format is refused by name.
+    pub fn open(path: &Path) -> Result<Self> {
+        let unreadable = |error| Error::reading(path, &error);
+        let (mut source, length): (Box<dyn Read>, _) = match path == Path::new(STDIN) {
+            true => (Box::new(io::stdin()), 0),
+            false => {
+                (Box::new(File::open(path).map_err(unreadable)?), path.metadata().map_err(unreadable)?.len())
+            }
+        };
+        let (mut start, mut head) = (Vec::new(), Vec::new());
+        source.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut start).map_err(unreadable)?;
+        binary::refusal(path, &start).map_or(Ok(()), Err)?;
+        // A terminal that is asked again after its end waits for more.
+        let source = source.take(if (start.len() as u64) < SIGNATURE_BYTES { 0 } else { u64::MAX });
+        let rest = Box::new(Cursor::new(start).chain(source));
+        let mut rest = Utf8Stream { ascii: Cursor::default(), rest, is_decoding: false };
+        rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
+        Ok(Self { path: path.to_owned(), head, rest, length })
+    }
+
+    pub(super) fn check_is_text(&self) -> Result<()> {
+        if self.head.contains(&0) { Err(not_text(&self.path)) } else { Ok(()) }
+    }
+
+    pub(super) fn into_stream(self) -> impl Read {
+        Cursor::new(self.head).chain(self.rest)
+    }
+
+    /// The whole of it, if it is at most `limit_mb` megabytes, with every line ending in a plain line feed.
+    pub fn into_text(self, limit_mb: u64) -> Result<String> {
+        let (path, limit) = (self.path.clone(), limit_mb << 20);
+        if self.length > limit {
+            return Err(too_large(&path, limit_mb));
+        }
+        let (mut stream, mut bytes, unreadable) =
+            (self.into_stream(), Vec::new(), |e| Error::reading(&path, &e));
+        while let length @ 1.. = stream.by_ref().take(1 << 20).read_to_end(&mut bytes).map_err(unreadable)? {
+            if bytes[bytes.len() - length..].contains(&0) {
+                return Err(not_text(&path));
+            } else if bytes.len() as u64 > limit {
+                return Err(too_large(&path, limit_mb));
+            }
+        }
+        // DOS editors end a file with Ctrl-Z.
+        bytes.pop_if(|byte| *byte == 0x1a);
+        let text = String::from_utf8(bytes).expect("it has been decoded");
+        Ok(if text.contains('\r') {
+            text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text
+        })
+    }
+}
+
 /// A whole file of at most `limit_mb` megabytes, with every line ending in a plain line feed.
 pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<String> {
-    let (limit, unreadable) = (limit_mb << 20, |error| Error::reading(path, &error));
-    if path.metadata().map_err(unreadable)?.len() > limit {
-        return Err(too_large(path, limit_mb));
-    }
-    let (mut file, mut bytes) = (TextFile::open(path).map_err(unreadable)?, Vec::new());
-    // A pipe or a device has no length to check beforehand.
-    while let length @ 1.. = file.by_ref().take(1 << 20).read_to_end(&mut bytes).map_err(unreadable)? {
-        if bytes[bytes.len() - length..].contains(&0) {
-            return Err(not_text(path));
-        } else if bytes.len() as u64 > limit {
-            return Err(too_large(path, limit_mb));
-        }
-    }
-    // DOS editors end a file with Ctrl-Z.
-    bytes.pop_if(|byte| *byte == 0x1a);
-    let text = String::from_utf8(bytes).expect("it has been decoded");
-    Ok(if text.contains('\r') {
-        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text
-    })
+    TextFile::open(path)?.into_text(limit_mb)
+}
+
+/// The lines that hold anything, trimmed, with their numbers.
+pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    // Files that were joined keep their byte-order marks.
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}
+
+/// In lower case, and empty if there is none.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// The next line of a pipe, cut to `most` bytes, or `None` at its end.
@@ -103,14 +159,14 @@ pub(crate) fn shell_path(path: &Path) -> String {
     shell_words::quote(&text).into_owned()
 }
 
-pub(super) fn too_large(path: &Path, limit_mb: u64) -> Error {
+fn too_large(path: &Path, limit_mb: u64) -> Error {
     Error::input(format!(
         "{} is over the limit of {limit_mb} MB: check that it is the right file",
         path.display()
     ))
 }
 
-pub(crate) fn not_text(path: &Path) -> Error {
+fn not_text(path: &Path) -> Error {
     Error::input(format!("{} is not a text file: save it as plain text or CSV", path.display()))
 }
 

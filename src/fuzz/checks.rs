@@ -80,6 +80,14 @@ pub(super) fn sgf(bytes: &[u8], folder: &Path) -> Result<()> {
     records(&saved(folder, "games.sgf", bytes))
 }
 
+pub(super) fn sav(bytes: &[u8], folder: &Path) -> Result<()> {
+    records(&saved(folder, "game.sav", bytes))
+}
+
+pub(super) fn unnamed(bytes: &[u8], folder: &Path) -> Result<()> {
+    results(saved(folder, "unnamed", bytes))
+}
+
 fn games_in(path: &Path) -> Result<Vec<Refereed>> {
     let mut games = Vec::new();
     read_records(&[path.to_owned()], PartialRules::default(), &mut |_, game| {
@@ -100,7 +108,10 @@ fn records(path: &Path) -> Result<()> {
 }
 
 pub(super) fn table(bytes: &[u8], folder: &Path) -> Result<()> {
-    let path = saved(folder, "table.csv", bytes);
+    results(saved(folder, "table.csv", bytes))
+}
+
+fn results(path: PathBuf) -> Result<()> {
     records(&path).ok();
     Pool::read(&[path], PartialRules::default()).map(|pool| publish(pool.results))
 }

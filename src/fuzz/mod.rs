@@ -25,12 +25,14 @@ impl Parser {
 }
 
 /// All of them.
-pub const PARSERS: [Parser; 11] = [
+pub const PARSERS: [Parser; 13] = [
     Parser { name: "spec", samples: SPECS, read: checks::spec },
     Parser { name: "cells", samples: CELLS, read: checks::cells },
     Parser { name: "book", samples: BOOKS, read: checks::book },
     Parser { name: "psq", samples: PSQ, read: checks::psq },
     Parser { name: "sgf", samples: SGF, read: checks::sgf },
+    Parser { name: "sav", samples: SAV, read: checks::sav },
+    Parser { name: "unnamed", samples: UNNAMED, read: checks::unnamed },
     Parser { name: "table", samples: TABLES, read: checks::table },
     Parser { name: "config", samples: CONFIGS, read: checks::config },
     Parser { name: "checkpoint", samples: CHECKPOINTS, read: checks::checkpoint },
@@ -63,11 +65,27 @@ const BOOKS: &[&str] = &["h8i9h10\nH8 G7 # a note\n\n0,0, 1,-1, -7,7\r\n"];
 const PSQ: &[&str] = &[
     "Piskvorky 15x15, 11:11, 1\n8,8,12\n1,1,0\n9,8,3\n2,1,0\none.zip\ntwo.zip\n-1\n0,Freestyle\n",
     "Piskvorky 3x3, 11:11, 0\r\n1,1,0\r\n1,2,0\r\n2,1,0\r\n2,2,0\r\n3,1,0\r\n-1\r\n",
+    "Piskvorky 6x5, 7:7, 0\n1,1,2\n2,2,0\n3,1,70\none\ntwo\n15\n",
+    "Piskvorky 15x15, 11:11, 0\n8,8,0\n9,9,5\n8,9,5\n9,9,5\none\ntwo\n-1\n2,kinarow opening_plies=1\n",
 ];
 
 const SGF: &[&str] = &[
     "(;FF[4]CA[UTF-8]SZ[9:7]RU[renju]KR[5]KP[1]GN[3]PB[a\\]]PW[b]RE[W+T]KE[timeout]AB[aa][ba]AW[ab](;W[bb];B[tt])(;W[dd]))",
     "(;SZ[3]RU[0]RE[B+]TE[five connection];B[aa];W[ab];B[ba];W[bb];B[ca])\n(;B[hh])",
+    "(;SiZe[9]5A[aa]GN[RIF rule]RU[basicruleRENJUvcnruleNOVC]RE[1-0]C[startTurnIdx=1]AB[aa:ba]AW[ac:bc];B[ee]C[opening move];)",
+];
+
+const SAV: &[&str] = &["15\n15\n3\n7 7\n8 3\n0 14\n"];
+
+/// The formats that are told by their text: RIF, PGN, PlayOK's, moves alone and lines of scores.
+const UNNAMED: &[&str] = &[
+    r#"<?xml version="1.0"?><database><rule id="1" name="RIF"/><player id="1" name="A &amp; B" surname="C"/>
+    <player id="2" name="D"/><game rule="1" black="1" white="2" bresult="0.5"><move>h8 i9</move></game></database>"#,
+    "[Event \"9x9 k=5 renju\"]\n[White \"a \\\"b\\\"\"]\n[Black \"c\"]\n[Result \"1-0\"]\n\n1. d4 d5 1-0\n\n\
+     [Black \"c\"][White \"d\"][Result \"0-1\"]\n[Termination \"Black win by time forfeit\"]\n0-1\n",
+    "[Black \"a\"]\n[White \"b\"]\n[Result \"0-1\"]\n[GameType \"60,15\"]\n\n1. d4 h8 2. m3 white 3. -- h9 0-1\n",
+    "1. h8 h9 2. i8_i9\n3) j8 j9 4 k8-k9 5.l8",
+    "A title\na - b: 10 : 2\nb vs c 7-5\na - Total: 10 : 2\n",
 ];
 
 const TABLES: &[&str] = &[

@@ -1,6 +1,6 @@
 //! Writes games out in another format.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,8 +8,8 @@ use super::files::{self, AtomicFile, write_file};
 use crate::board::{Outcome, Rules};
 use crate::error::{Error, Result};
 use crate::formats::{
-    GAMES_HEADER, Refereed, RowFormat, SAMPLES_HEADER, psq_name, write_pgn, write_psq, write_samples,
-    write_sgf,
+    BAYESELO_NAME_BYTES, GAMES_HEADER, Refereed, RowFormat, SAMPLES_HEADER, psq_name, write_pgn, write_psq,
+    write_samples, write_sgf,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub(crate) struct Exporter {
     file: Option<AtomicFile>,
     /// The games so far of each pairing on each board.
     numbers: HashMap<(Rules, [String; 2]), u64>,
+    /// The names in PGN that BayesElo would cut short, or could take for one that it did.
+    long_names: BTreeSet<String>,
     pub written: u64,
 }
 
@@ -46,6 +48,7 @@ impl Exporter {
             out: out.to_owned(),
             file: None,
             numbers: HashMap::new(),
+            long_names: BTreeSet::new(),
             written: 0,
         };
         if format == Format::Psq {
@@ -71,6 +74,8 @@ impl Exporter {
 
     pub fn add(&mut self, game: &Refereed, outcome: Outcome) -> Result<()> {
         self.written += 1;
+        let is_long = |name: &&str| self.format == Format::Pgn && name.len() >= BAYESELO_NAME_BYTES;
+        self.long_names.extend(game.players().into_iter().filter(is_long).map(str::to_owned));
         let bytes = match self.format {
             Format::Sgf => write_sgf(game).into_bytes(),
             Format::Psq => write_psq(game).into_bytes(),
@@ -98,6 +103,21 @@ impl Exporter {
             &record.moves,
         );
         row
+    }
+
+    /// A warning for each group of names that BayesElo would take for one player.
+    pub fn warnings(&self) -> Vec<String> {
+        let names = Vec::from_iter(self.long_names.iter().map(String::as_str));
+        let groups = names
+            .chunk_by(|a, b| a.bytes().take(BAYESELO_NAME_BYTES).eq(b.bytes().take(BAYESELO_NAME_BYTES)));
+        let warning = |names: &[&str]| {
+            format!(
+                "BayesElo keeps {BAYESELO_NAME_BYTES} bytes of a name, so shorten these or it will take them for one \
+                 player: {}",
+                names.join(", ")
+            )
+        };
+        groups.filter(|names| names.len() > 1).map(warning).collect()
     }
 
     pub fn finish(self) -> Result<()> {

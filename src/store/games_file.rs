@@ -10,6 +10,7 @@ use super::journal::Checksum;
 use crate::board::{Cell, Outcome, Reason};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
+use crate::formats::text::TextFile;
 use crate::formats::{GAMES_HEADER, GameTable, PartialRules, RowFormat, parse_cells, spaced};
 use crate::runner::{Batch, GameDetails, Ledger};
 use crate::standings::{GameSummary, SAMPLES};
@@ -105,7 +106,8 @@ impl<'a> GamesFile<'a> {
     /// Reads it as anyone's table, and passes on the header and each row before index `next` as a run
     /// writes them. Says whether it has fewer rows than those, or more.
     pub fn restore(&self, next: u64, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Ordering> {
-        let (mut table, formats) = (GameTable::with_moves(&self.path)?, self.experiment.row_formats());
+        let (mut table, formats) =
+            (GameTable::with_moves(TextFile::open(&self.path)?)?, self.experiment.row_formats());
         let mut row = Vec::new();
         write(GAMES_HEADER.as_bytes())?;
         for index in self.experiment.span().start..next {

@@ -1,19 +1,20 @@
-//! Pools the results of run folders and tables, refusing what would mislead.
+//! Pools the results of run folders, tables and game records, refusing what would mislead.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::{GAMES, WIN_RATES};
-use super::import::{self, MatchupList};
+use super::files::{GAMES, INCOMPLETE, WIN_RATES};
+use super::import::{self, MatchupList, RecordCounter};
 use super::stored::StoredRun;
 use crate::board::mix_text;
 use crate::error::{Error, Result};
 use crate::experiment::{Manifest, agent_identity};
-use crate::formats::PartialRules;
+use crate::formats::text::STDIN;
+use crate::formats::{PartialRules, record_files};
 use crate::referee::Entrant;
-use crate::standings::{Crosstable, Matchup};
+use crate::standings::{Crosstable, Matchup, Tally};
 use crate::units::{counted, grouped};
 
 const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, so its games count as independent, \
@@ -28,8 +29,8 @@ pub(crate) struct Pool {
     pub only_run: Option<OnlyRun>,
     /// Whether some input is of a run that has games still to play.
     pub unfinished: bool,
-    /// Each input, with the run folder or file that it stands for.
-    sources: Vec<(PathBuf, PathBuf)>,
+    /// Each input, by the run folder or file that it stands for.
+    sources: HashMap<PathBuf, PathBuf>,
     /// Each name's identity, and the first input that had it.
     agents: HashMap<String, (u64, PathBuf)>,
     overlap: Overlap,
@@ -51,38 +52,61 @@ pub(crate) struct OnlyRun {
 
 impl Pool {
     /// `board` supplies what a file does not state of its board.
-    pub fn read(paths: &[PathBuf], _board: PartialRules) -> Result<Self> {
-        let mut pool = Self::default();
+    pub fn read(paths: &[PathBuf], board: PartialRules) -> Result<Self> {
+        let (mut pool, mut records) = (Self::default(), RecordCounter::new(board));
         for path in paths {
-            pool.add_source(path)?;
-            let results = match StoredRun::is_at(path) {
-                true => pool.read_run(path, paths.len() == 1)?,
-                false => pool.read_table(path)?,
-            };
-            pool.check_is_no_copy(&results, path)?;
-            pool.absorb(results, paths.len() == 1).map_err(|error| error.at(path.display()))?;
+            if StoredRun::is_at(path) {
+                pool.add_source(path)?;
+                let results = pool.read_run(path, paths.len() == 1)?;
+                pool.absorb(results, path, paths.len() == 1)?;
+                continue;
+            }
+            for file in pool.files_at(path)? {
+                pool.add_source(&file)?;
+                if let Some(matchups) = import::read(&file, board, &mut records, &mut pool.notes)? {
+                    pool.add_table(Crosstable { matchups, ..Crosstable::default() }, &file)?;
+                }
+            }
+        }
+        if let Some((first, matchups)) = records.finish(&mut pool.notes)? {
+            pool.absorb(Crosstable { matchups, ..Crosstable::default() }, &first, false)?;
         }
         pool.results.partial |= pool.unfinished;
         pool.results.matchups = std::mem::take(&mut pool.matchups.all);
         Ok(pool)
     }
 
-    fn add_source(&mut self, path: &Path) -> Result<()> {
-        let real = path.canonicalize().map_err(|error| Error::reading(path, &error))?;
-        let source = StoredRun::folder_of(path).unwrap_or(real);
-        if let Some((other, _)) = self.sources.iter().find(|(_, other)| *other == source) {
-            return Err(twice(other, path, "they are the same results"));
-        }
-        self.sources.push((path.to_owned(), source));
-        Ok(())
+    /// The files that a path other than a run's folder stands for. A folder with a table at its top is what is
+    /// left of a run, or a report, and that table has all its results.
+    fn files_at(&mut self, path: &Path) -> Result<Vec<PathBuf>> {
+        let Some(table) =
+            [GAMES, WIN_RATES].map(|name| path.join(name)).into_iter().find(|file| file.is_file())
+        else {
+            if path.join(INCOMPLETE).exists() {
+                StoredRun::check_is_at(path)?;
+            }
+            return record_files(path, &mut self.notes);
+        };
+        let mut others = record_files(path, &mut Vec::new()).unwrap_or_default();
+        others.retain(|file| *file != table);
+        self.notes.extend(others.first().map(|other| {
+            let (files, table, other) =
+                (counted(others.len() as u64, "file"), table.display(), other.display());
+            format!("read {table} and passed over {files} of games, such as {other}: name any that it lacks")
+        }));
+        Ok(vec![table])
     }
 
-    fn read_table(&mut self, path: &Path) -> Result<Crosstable> {
-        let inside = [GAMES, WIN_RATES].map(|name| path.join(name)).into_iter().find(|file| file.is_file());
-        if path.is_dir() && inside.is_none() {
-            StoredRun::check_is_at(path)?;
+    fn add_source(&mut self, path: &Path) -> Result<()> {
+        let real = if path == Path::new(STDIN) { Ok(path.to_owned()) } else { path.canonicalize() };
+        let real = real.map_err(|error| Error::reading(path, &error))?;
+        match self.sources.insert(StoredRun::folder_of(path).unwrap_or(real), path.to_owned()) {
+            Some(other) => Err(twice(&other, path, "they are the same results")),
+            None => Ok(()),
         }
-        let results = import::read(inside.as_deref().unwrap_or(path), &mut self.notes)?;
+    }
+
+    fn add_table(&mut self, results: Crosstable, path: &Path) -> Result<()> {
         // A table is worth reading even if the rest of its run is not.
         if let Some(run) = StoredRun::folder_of(path).and_then(|folder| StoredRun::read(&folder).ok()) {
             // Only agents still named in the table are checked: a rename is how a clash of names is settled.
@@ -93,7 +117,7 @@ impl Pool {
             self.add_run(&run, path)?;
             self.notes.extend(run.warning_about(path));
         }
-        Ok(results)
+        self.absorb(results, path, false)
     }
 
     /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results
@@ -167,25 +191,52 @@ impl Pool {
         Ok(())
     }
 
-    fn absorb(&mut self, results: Crosstable, alone: bool) -> Result<()> {
+    fn absorb(&mut self, results: Crosstable, path: &Path, alone: bool) -> Result<()> {
+        self.check_is_no_copy(&results, path)?;
         self.results.partial |= results.partial;
         self.results.test = results.test.filter(|_| alone);
-        let mut loses_intervals = false;
+        // Between runs, `overlap` knows for certain.
+        let are_all_runs = self.with_runs.len() == self.sources.len();
+        let (mut loses_intervals, mut shared) = (false, None);
         for matchup in results.matchups {
-            let place = self.matchups.place(&matchup)?;
+            let place = self.matchups.place(&matchup).map_err(|error| error.at(path.display()))?;
             match self.matchups.all.get_mut(place) {
                 Some(own) => {
                     loses_intervals |= own.stated.or(matchup.stated).is_some();
+                    if !are_all_runs && shared.is_none() && share_games(&own.tally, &matchup.tally) {
+                        shared = Some(matchup.agents.join(" against "));
+                    }
                     own.merge(&matchup);
                 }
                 None => self.matchups.all.push(matchup),
             }
         }
+        self.notes.extend(shared.map(|pairing| {
+            format!(
+                "{} has some of the same games of {pairing} as another input, and they are counted twice: if \
+                 both come from one seed, leave the shorter out",
+                path.display()
+            )
+        }));
         if loses_intervals && !self.notes.iter().any(|note| note == POOLED_WIN_RATES) {
             self.notes.push(POOLED_WIN_RATES.to_owned());
         }
         Ok(())
     }
+}
+
+/// Whether two tallies start with the same games, or have many in common though neither repeats itself.
+fn share_games(one: &Tally, other: &Tally) -> bool {
+    let firsts = Vec::from_iter(one.samples.iter().zip(&other.samples));
+    let start_alike = firsts.len() > 1 && firsts.iter().all(|(a, b)| a.moves == b.moves);
+    let is_varied =
+        |tally: &Tally| tally.distinct.is_exact() && 10 * tally.distinct.count() > 9 * tally.wdl().games();
+    let have_many_in_common = || {
+        let (mut both, counts) = (one.distinct.clone(), [one, other].map(|tally| tally.distinct.count()));
+        both.merge(&other.distinct);
+        both.is_exact() && 2 * (counts[0] + counts[1] - both.count()) > counts[0].min(counts[1])
+    };
+    start_alike || (is_varied(one) && is_varied(other) && have_many_in_common())
 }
 
 /// Finds runs that have played some of the same games.

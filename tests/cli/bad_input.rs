@@ -76,7 +76,7 @@ fn bad_input_gets_one_line_and_changes_nothing() {
 fn an_input_of_the_wrong_kind_is_pointed_to_its_command() {
     let sandbox = Sandbox::new();
     sandbox.write("game.sgf", "(;GM[4]SZ[15];B[hh])");
-    assert_has(&sandbox.refused("report game.sgf"), "kinarow export --format csv");
+    assert_has(&sandbox.refused("report game.sgf"), "`kinarow judge`");
     assert_has(&sandbox.refused("judge h8 i9"), "--moves");
 }
 

@@ -9,9 +9,11 @@ mod edited_runs;
 mod engines;
 mod golden;
 mod harness;
+mod imports;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
+mod others_records;
 mod own_files;
 mod play;
 mod promises;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::harness::{REPEATABLE, Sandbox, assert_has, data, public, quoted, rows};
 
-fn judged(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
+pub fn judged(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
     sandbox.ok(&format!("judge --json {arguments}")).out.lines().map(|line| line.parse().unwrap()).collect()
 }
 
@@ -146,4 +146,16 @@ fn real_games_are_judged_as_their_referees_did() {
         ["\"white\" 30", "\"white\" 16"]
     );
     assert_eq!(judged(&sandbox, &quoted(&public("sgf"))).len(), 9);
+}
+
+#[test]
+#[ignore = "reads other people's files"]
+fn real_games_show_their_rules_and_openings() {
+    let sandbox = Sandbox::new();
+    for row in rows(&public("psq/expected.csv")) {
+        sandbox.ok(&format!("export {} -o game.csv --force", quoted(&public(row.text("file")))));
+        let game = &sandbox.rows("game.csv")[0];
+        let columns = ["rule", "opening_plies"];
+        assert_eq!(columns.map(|name| game.text(name)), columns.map(|name| row.text(name)), "{row:?}");
+    }
 }

@@ -195,8 +195,8 @@ fn imported_names_stay_text_and_read_back_as_themselves() {
 #[test]
 fn a_table_is_told_what_it_lacks_and_what_is_assumed() {
     let sandbox = Sandbox::new();
-    sandbox.write("winner.csv", "black;white;winner\na;b;black\n");
-    assert_has(&sandbox.refused("report winner.csv"), "has black,white but lacks result");
+    sandbox.write("outcome.csv", "black;white;outcome\na;b;black\n");
+    assert_has(&sandbox.refused("report outcome.csv"), "has black,white but lacks result");
     for (column, warning) in [
         ("size", "has no column k"),
         ("k", "so 15 is assumed"),

@@ -1,159 +1,165 @@
-//! Tallies a games table. With game numbers and moves it finds the pairs and any book again, so
-//! a run's `games.csv` gives the intervals that the run did.
+//! Tallies games one by one, from a games table or from records. With game numbers and moves it finds the pairs
+//! and any book again, so a run's `games.csv` gives the intervals that the run did.
 
 use std::collections::HashMap;
 
 use super::MatchupList;
+use super::pairs::{Leg, Pairer};
 use crate::board::{Cell, MAX_CELLS, Outcome, fingerprint};
 use crate::error::Result;
-use crate::formats::{GameTable, spaced};
-use crate::openings::MAX_CLUSTERS;
+use crate::formats::{GameTable, PartialRules, spaced};
 use crate::standings::{GameSummary, Matchup, SAMPLES, SampleGame, Tally, Wdl};
 use crate::units::counted;
 
 /// The bytes to spend on remembering which matchup a row's text stands for.
 const MOST_REMEMBERED: usize = 32 << 20;
 
-/// One row, from its matchup's point of view.
-#[derive(Clone, Copy)]
-struct ImportedGame {
+/// A matchup's place, and the seat that played black.
+pub(super) type Seating = (usize, usize);
+
+/// As much of a game as its source tells.
+pub(super) struct ImportedGame<'a> {
+    pub outcome: Outcome,
+    pub number: Option<u64>,
+    pub plies: Option<usize>,
+    pub moves: Option<&'a [Cell]>,
+    pub opening_plies: usize,
+}
+
+#[derive(Default)]
+pub(super) struct GameCounter {
+    matchups: MatchupList,
+    pairers: Vec<Pairer>,
+    /// Games of an agent against itself.
+    mirrored: u64,
+    serial: u32,
+}
+
+impl GameCounter {
+    /// Where the games of black and white go, unless they have one name.
+    pub fn seating(&mut self, board: PartialRules, players: [String; 2]) -> Result<Option<Seating>> {
+        let seating = (players[0] != players[1]).then(|| self.matchups.find(board, players)).transpose()?;
+        self.pairers.resize_with(self.matchups.all.len(), Pairer::default);
+        Ok(seating)
+    }
+
+    pub fn add(&mut self, seating: Option<Seating>, game: &ImportedGame<'_>) {
+        let Some((index, black_seat)) = seating else { return self.mirrored += 1 };
+        let (tally, moves) = (&mut self.matchups.all[index].tally, game.moves.unwrap_or_default());
+        let opening = &moves[..game.opening_plies.min(moves.len())];
+        let summary = GameSummary::new(game.outcome, opening.len(), moves);
+        let half_points = tally.add_result(black_seat, game.outcome.winner(), game.outcome.reason());
+        game.plies.into_iter().for_each(|plies| tally.add_length(plies));
+        if game.moves.is_some() {
+            tally.distinct.insert(summary.fingerprint);
+            keep_sample(tally, game.number, black_seat, summary, moves);
+        }
+        self.serial = self.serial.wrapping_add(1);
+        let leg = Leg {
+            number: game.number.filter(|&number| number < u64::MAX).unwrap_or(0),
+            opening: if opening.is_empty() { 0 } else { fingerprint(opening) },
+            black_seat: black_seat as u8,
+            fingerprint: summary.fingerprint,
+            half_points: half_points as u8,
+            start: moves.first_chunk().copied().filter(|_| opening.is_empty()),
+            serial: self.serial,
+        };
+        self.pairers[index].add(leg, tally);
+    }
+
+    /// Counts a game in which it is not known who moved first.
+    pub fn add_colourless(&mut self, seating: Option<Seating>, outcome: Outcome) {
+        let Some((index, first_seat)) = seating else { return self.mirrored += 1 };
+        let tally = &mut self.matchups.all[index].tally;
+        let game =
+            Wdl::single(outcome.winner().map_or(1, |side| 2 * usize::from(side.index() == first_seat)));
+        tally.colourless += game;
+        tally.unpaired += game;
+        tally.by_reason[outcome.reason() as usize] += game;
+    }
+
+    /// The matchups, in an order that owes nothing to that of the games.
+    pub fn finish(self, notes: &mut Vec<String>) -> Vec<Matchup> {
+        if self.mirrored > 0 {
+            let games = counted(self.mirrored, "game");
+            notes
+                .push(format!("leaving out {games} of an agent against itself: give each side its own name"));
+        }
+        let mut matchups = self.matchups.all;
+        let alike = matchups.iter_mut().zip(self.pairers).filter_map(|(matchup, pairer)| {
+            let starts = pairer.finish(matchup)?;
+            Some((matchup.agents.clone(), matchup.tally.wdl().games(), starts))
+        });
+        notes.extend(alike.min().map(|([first, second], games, starts)| {
+            format!(
+                "no openings are stated, but {} of {first} against {second} start in only {}: if those came from \
+                 a book the intervals are too narrow, so give a games table with their length in opening_plies",
+                counted(games, "game"),
+                counted(starts, "way")
+            )
+        }));
+        matchups.sort_unstable_by(|a, b| (a.board, &a.agents).cmp(&(b.board, &b.agents)));
+        matchups
+    }
+}
+
+/// Keeps the games with the lowest numbers.
+fn keep_sample(
+    tally: &mut Tally,
     number: Option<u64>,
     black_seat: usize,
-    half_points: usize,
-    fingerprint: u64,
-    /// The fingerprint of its opening, if it had one.
-    opening: Option<u64>,
+    summary: GameSummary,
+    moves: &[Cell],
+) {
+    let game = number.unwrap_or(tally.wdl().games());
+    let place = tally.samples.partition_point(|sample| sample.game <= game);
+    if place < SAMPLES {
+        tally.samples.truncate(SAMPLES - 1);
+        tally.samples.insert(place, SampleGame { game, black_seat, summary, moves: spaced(moves) });
+    }
 }
 
-/// What one matchup's rows have shown so far of pairs and books.
-#[derive(Default)]
-struct Pairer {
-    /// An odd game whose partner may be next.
-    waiting: Option<ImportedGame>,
-    /// The openings in the order dealt, until the first comes round again.
-    book: Vec<u64>,
-    cycling: bool,
-    not_a_book: bool,
-}
-
-pub(super) fn read(mut table: GameTable, notes: &mut Vec<String>) -> Result<Vec<Matchup>> {
-    let (mut matchups, mut pairers) = (MatchupList::default(), Vec::<Pairer>::new());
-    let (mut seatings, mut key, mut moves, mut mirrored) = (HashMap::new(), Vec::new(), Vec::new(), 0);
-    let mut remembered = 0;
+pub(super) fn read(
+    mut table: GameTable,
+    flags: PartialRules,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Matchup>> {
+    let (mut counter, mut seatings, mut remembered) = (GameCounter::default(), HashMap::new(), 0);
+    let (mut key, mut moves) = (Vec::new(), Vec::new());
     while table.sheet.advance()? {
         table.seating_key(&mut key);
         let seating = match seatings.get(&key) {
             Some(&seating) => seating,
             None => {
-                let players = table.players()?;
-                let seating =
-                    (players[0] != players[1]).then(|| matchups.find(&table.sheet, table.board()?, players));
+                let seating = counter.seating(table.board()?.or(flags), table.players()?);
                 // Rows may spell one seating in any number of ways.
                 remembered += key.len() + size_of::<Vec<u8>>();
                 if remembered > MOST_REMEMBERED {
                     (seatings, remembered) = Default::default();
                 }
-                *seatings.entry(key.clone()).or_insert(seating.transpose()?)
+                *seatings.entry(key.clone()).or_insert(seating.map_err(|error| table.sheet.error(error))?)
             }
         };
-        let Some((index, black_seat)) = seating else {
-            mirrored += 1;
-            continue;
-        };
-        pairers.resize_with(matchups.all.len(), Pairer::default);
-        let tally = &mut matchups.all[index].tally;
-        let game = count_row(&table, black_seat, tally, &mut moves)?;
-        pairers[index].take(game, tally);
+        match seating {
+            Some(_) => counter.add(seating, &read_row(&table, &mut moves)?),
+            None => counter.mirrored += 1,
+        }
     }
-    if mirrored > 0 {
-        notes.push(format!(
-            "leaving out {} of an agent against itself: give each side its own name",
-            counted(mirrored, "game")
-        ));
-    }
-    matchups.all.iter_mut().zip(pairers).for_each(|(matchup, pairer)| pairer.finish(matchup));
-    Ok(matchups.all)
+    Ok(counter.finish(notes))
 }
 
-fn count_row(
-    table: &GameTable,
-    black_seat: usize,
-    tally: &mut Tally,
-    moves: &mut Vec<Cell>,
-) -> Result<ImportedGame> {
-    let outcome: Outcome = table.outcome()?;
+fn read_row<'a>(table: &GameTable, moves: &'a mut Vec<Cell>) -> Result<ImportedGame<'a>> {
+    let (outcome, plies) = (table.outcome()?, table.plies()?);
+    if let Some(plies) = plies.filter(|&plies| plies > MAX_CELLS as u64) {
+        return Err(table.sheet.error(format!("plies is {plies}, more than any board holds: mend it")));
+    }
     // Another tool's moves may be in its own notation, and results do not depend on them.
-    let has_moves = table.moves(moves).unwrap_or(false);
-    let stated_plies = table.plies()?;
-    let has_moves = has_moves && (!moves.is_empty() || stated_plies == Some(0));
-    match stated_plies.or(has_moves.then_some(moves.len() as u64)) {
-        Some(plies) if plies > MAX_CELLS as u64 => {
-            return Err(table.sheet.error(format!("plies is {plies}, more than any board holds: mend it")));
-        }
-        Some(plies) => tally.add_length(plies as usize),
-        None => {}
-    }
-    let (number, opening_plies) =
-        (table.number(), table.opening_plies()?.unwrap_or(0).min(moves.len() as u64) as usize);
-    let summary = GameSummary::new(outcome, opening_plies, moves);
-    if has_moves {
-        tally.distinct.insert(summary.fingerprint);
-        if tally.samples.len() < SAMPLES {
-            let game = number.unwrap_or(tally.wdl().games() + 1);
-            tally.samples.push(SampleGame { game, black_seat, summary, moves: spaced(moves) });
-        }
-    }
+    let has_moves = table.moves(moves).unwrap_or(false) && (!moves.is_empty() || plies == Some(0));
     Ok(ImportedGame {
-        number,
-        black_seat,
-        half_points: tally.add_result(black_seat, outcome.winner(), outcome.reason()),
-        fingerprint: summary.fingerprint,
-        opening: (has_moves && opening_plies > 0).then(|| fingerprint(&moves[..opening_plies])),
+        outcome,
+        number: table.number(),
+        plies: plies.map(|plies| plies as usize).or(has_moves.then_some(moves.len())),
+        moves: has_moves.then_some(moves),
+        opening_plies: table.opening_plies()?.unwrap_or(0).min(MAX_CELLS as u64) as usize,
     })
-}
-
-impl Pairer {
-    fn take(&mut self, game: ImportedGame, tally: &mut Tally) {
-        let pairs_with = |first: &ImportedGame| {
-            let consecutive =
-                first.number.is_some_and(|number| number % 2 == 1 && game.number == Some(number + 1));
-            consecutive && first.black_seat != game.black_seat && first.opening == game.opening
-        };
-        match self.waiting.replace(game) {
-            Some(first) if pairs_with(&first) => {
-                self.waiting = None;
-                let cluster = self.follow_book(game.opening, tally.pairs.iter().sum());
-                tally.join(
-                    first.half_points + game.half_points,
-                    [first.fingerprint, game.fingerprint],
-                    cluster,
-                );
-            }
-            Some(single) => tally.unpaired += Wdl::single(single.half_points),
-            None => {}
-        }
-    }
-
-    /// The pair's cluster, for as long as the openings could be a book dealt round and round.
-    fn follow_book(&mut self, opening: Option<u64>, pair: u64) -> Option<u64> {
-        self.cycling |= opening.is_some() && self.book.first().copied() == opening;
-        self.not_a_book |= match opening {
-            Some(opening) if self.cycling => self.book[(pair % self.book.len() as u64) as usize] != opening,
-            Some(_) => self.book.len() as u64 == MAX_CLUSTERS,
-            None => true,
-        };
-        let opening = opening.filter(|_| !self.not_a_book)?;
-        self.book.extend((!self.cycling).then_some(opening));
-        Some(opening)
-    }
-
-    fn finish(self, matchup: &mut Matchup) {
-        let tally = &mut matchup.tally;
-        tally.unpaired += self.waiting.map(|single| Wdl::single(single.half_points)).unwrap_or_default();
-        if self.cycling && !self.not_a_book {
-            (matchup.book, matchup.repeats_are_sound) = (Some(self.book.len() as u64), true);
-        } else {
-            (tally.clusters, tally.clustered_pairs) = Default::default();
-        }
-    }
 }

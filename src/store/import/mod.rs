@@ -1,6 +1,8 @@
-//! Results from CSV tables, kinarow's own or anyone's.
+//! Results from tables and game records, kinarow's own or anyone's.
 
 mod games;
+mod pairs;
+mod records;
 mod win_rates;
 
 use std::collections::{HashMap, HashSet};
@@ -9,22 +11,34 @@ use std::path::Path;
 use crate::board::Rules;
 use crate::error::{Error, Result};
 use crate::experiment::{MAX_AGENTS, MAX_BOARDS, MAX_PAIRINGS};
-use crate::formats::{CsvReader, GAME_COLUMNS, GameTable, PartialRules, is_game_record};
-use crate::standings::{Crosstable, Matchup};
+use crate::formats::text::TextFile;
+use crate::formats::{
+    Content, CsvReader, GAME_COLUMNS, GameTable, PartialRules, WIN_RATE_COLUMNS, content_of,
+};
+use crate::standings::Matchup;
 
-/// Reads a games table or a win-rate table, and adds to `notes` whatever it had to assume or leave out.
-pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Crosstable> {
-    if is_game_record(path) {
-        return Err(Error::input(format!(
-            "{} is a game record: make a table of it first, with `kinarow export --format csv`",
-            path.display()
-        )));
-    }
-    let (sheet, layout) = CsvReader::open(path, &[&GAME_COLUMNS, &win_rates::COLUMNS])?;
-    notes.extend(sheet.warning_about_board()?);
-    let matchups = match layout {
-        0 => games::read(GameTable::new(sheet)?, notes)?,
-        _ => win_rates::read(sheet, path, notes)?,
+pub(super) use records::RecordCounter;
+
+/// Returns the matchups of a table, or adds a file of games to `records`. `flags` supply what the file does not
+/// state of its board, and `notes` gets whatever had to be assumed or left out.
+pub(super) fn read(
+    path: &Path,
+    flags: PartialRules,
+    records: &mut RecordCounter,
+    notes: &mut Vec<String>,
+) -> Result<Option<Vec<Matchup>>> {
+    let file = TextFile::open(path)?;
+    let matchups = match content_of(&file) {
+        Some(Content::Records(..)) => return records.add_file(file).map(|()| None),
+        Some(Content::ScoreLines) => win_rates::read_lines(file, flags, notes)?,
+        Some(Content::Table) | None => {
+            let (sheet, layout) = CsvReader::open(file, &[&GAME_COLUMNS, &WIN_RATE_COLUMNS])?;
+            notes.extend(sheet.warning_about_board(flags)?);
+            match layout {
+                0 => games::read(GameTable::new(sheet)?, flags, notes)?,
+                _ => win_rates::read(sheet, path, flags, notes)?,
+            }
+        }
     };
     if matchups.is_empty() {
         return Err(Error::input(format!(
@@ -32,7 +46,7 @@ pub(super) fn read(path: &Path, notes: &mut Vec<String>) -> Result<Crosstable> {
             path.display()
         )));
     }
-    Ok(Crosstable { matchups, ..Crosstable::default() })
+    Ok(Some(matchups))
 }
 
 /// Matchups in the order in which they are first named, kept within the limits of an experiment.
@@ -59,20 +73,14 @@ impl MatchupList {
         Ok(place)
     }
 
-    /// The place of the matchup in a table's current row, and the seat of the first of `names`.
-    fn find(
-        &mut self,
-        sheet: &CsvReader,
-        board: PartialRules,
-        mut names: [String; 2],
-    ) -> Result<(usize, usize)> {
-        let board = (board != PartialRules::default()).then(|| board.rules());
-        let board = board.transpose().map_err(|error| sheet.error(error))?;
+    /// The place of the matchup between `names`, and the seat of the first of them.
+    fn find(&mut self, board: PartialRules, mut names: [String; 2]) -> Result<(usize, usize)> {
+        let board = (board != PartialRules::default()).then(|| board.rules()).transpose()?;
         let seat = usize::from(names[0] > names[1]);
         names.sort();
         let repeats_are_sound = names.iter().any(|name| name.split('#').next() == Some("random"));
         let matchup = Matchup { board, agents: names, repeats_are_sound, ..Matchup::default() };
-        let place = self.place(&matchup).map_err(|error| sheet.error(error))?;
+        let place = self.place(&matchup)?;
         self.all.extend((place == self.all.len()).then_some(matchup));
         Ok((place, seat))
     }

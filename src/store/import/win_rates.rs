@@ -1,16 +1,21 @@
-//! Tallies a win-rate table, which may give each pairing from one side or from both.
+//! Tallies a win-rate table or lines of scores, which may give each pairing from one side or from both.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::MatchupList;
 use crate::error::{Error, Result};
 use crate::experiment::MAX_GAMES;
-use crate::formats::{Column, CsvReader, fraction};
+use crate::formats::text::TextFile;
+use crate::formats::{
+    Column, CsvReader, MAX_SCORE_LINES_MB, PartialRules, WIN_RATE_COLUMNS, fraction, read_score_lines,
+};
 use crate::standings::{FEW_DISTINCT, Matchup, Wdl};
 use crate::stats::Interval;
-use crate::units::grouped;
+use crate::units::{counted, grouped};
 
-pub(super) const COLUMNS: [&str; 5] = ["agent", "opponent", "wins", "draws", "losses"];
+/// What spreadsheets and people call a row that sums up others.
+const TOTALS: [&str; 9] = ["total", "totals", "subtotal", "sum", "all", "overall", "average", "mean", "σ"];
 
 /// What the rows from one seat's side add up to.
 #[derive(Clone, Copy, Default)]
@@ -22,49 +27,154 @@ struct OneSide {
     interval: Option<Interval>,
 }
 
-pub(super) fn read(mut sheet: CsvReader, path: &Path, notes: &mut Vec<String>) -> Result<Vec<Matchup>> {
-    let [agent, opponent, wins, draws, losses] = sheet.columns(COLUMNS)?;
-    let (board, distinct) = (sheet.board_columns()?, sheet.column("distinct_games")?);
+/// The rows read so far.
+#[derive(Default)]
+struct WinRateRows {
+    matchups: MatchupList,
+    sides: Vec<[OneSide; 2]>,
+    /// The lines of those left out as totals.
+    totals: Vec<u64>,
+}
+
+/// Whether a name is such as `Total`, `Grand total:` or `All opponents`.
+fn is_total(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let mut words = name.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    match (words.next(), words.next_back()) {
+        (Some(only), None) => TOTALS.contains(&only),
+        (Some("total"), _) | (_, Some("total" | "totals")) => true,
+        (first, last) => {
+            first == Some("all") && matches!(last, Some("opponents" | "agents" | "players" | "games"))
+        }
+    }
+}
+
+/// An agent, and an opponent whose row adds up two or more others: a total under a name that [`is_total`] lacks.
+fn unnamed_total(matchups: &[Matchup]) -> Option<[&str; 2]> {
+    let rows =
+        || matchups.iter().flat_map(|matchup| matchup.agents.iter().map(move |agent| (matchup, agent)));
+    let mut sums = HashMap::<_, (usize, Wdl)>::new();
+    for (matchup, agent) in rows() {
+        let (count, sum) = sums.entry((matchup.board, agent)).or_default();
+        (*count, *sum) = (*count + 1, *sum + matchup.wdl(agent));
+    }
+    rows().find_map(|(matchup, agent)| {
+        let ((count, sum), own) = (sums[&(matchup.board, agent)], matchup.wdl(agent));
+        (count > 2 && own + own == sum).then(|| [agent.as_str(), matchup.opponent(agent)])
+    })
+}
+
+impl WinRateRows {
+    /// Whether a row is the diagonal of a cross-table, or a total.
+    fn leaves_out(&mut self, names: &[String; 2], line: u64) -> bool {
+        let is_total = names.iter().any(|name| is_total(name));
+        self.totals.extend(is_total.then_some(line));
+        is_total || names[0] == names[1]
+    }
+
+    fn add(&mut self, board: PartialRules, names: [String; 2], row: OneSide) -> Result<()> {
+        let (index, seat) = self.matchups.find(board, names)?;
+        self.sides.resize(self.matchups.all.len(), Default::default());
+        match std::mem::replace(&mut self.sides[index][seat], row).rows {
+            0 => Ok(()),
+            _ => Err(Error::input(
+                "an earlier row has the same agent and opponent: add them up in one row, or tell their boards \
+                 apart with columns named size, k and rule",
+            )),
+        }
+    }
+
+    fn finish(mut self, path: &Path, notes: &mut Vec<String>) -> Result<Vec<Matchup>> {
+        notes.extend(self.totals.first().map(|line| {
+            let (path, rows) = (path.display(), counted(self.totals.len() as u64, "row"));
+            format!(
+                "{path}, line {line}: left out {rows} of totals; if that is an agent, give it another name"
+            )
+        }));
+        for (matchup, sides) in self.matchups.all.iter_mut().zip(self.sides) {
+            fill(matchup, sides).map_err(|error| error.at(path.display()))?;
+        }
+        self.matchups.all.retain(|matchup| matchup.tally.wdl().games() > 0);
+        notes.extend(unnamed_total(&self.matchups.all).map(|[agent, opponent]| {
+            format!(
+                "in {}, the row of {agent} against {opponent} is the sum of {agent}'s others: if it is a total, \
+                 remove it",
+                path.display()
+            )
+        }));
+        Ok(self.matchups.all)
+    }
+}
+
+pub(super) fn read_lines(
+    file: TextFile,
+    flags: PartialRules,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Matchup>> {
+    let (path, mut rows) = (file.path.clone(), WinRateRows::default());
+    let in_file = |error: Error| error.at(path.display());
+    for score in read_score_lines(&file.into_text(MAX_SCORE_LINES_MB)?).map_err(in_file)? {
+        let record = Wdl { wins: score.wins[0], draws: 0, losses: score.wins[1] };
+        if !rows.leaves_out(&score.names, score.line) {
+            let row = OneSide { rows: 1, record, ..OneSide::default() };
+            rows.add(flags, score.names, row).map_err(|error| in_file(error.on_line(score.line)))?;
+        }
+    }
+    rows.finish(&path, notes)
+}
+
+pub(super) fn read(
+    mut sheet: CsvReader,
+    path: &Path,
+    flags: PartialRules,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Matchup>> {
+    let [agent, opponent, wins, losses] = sheet.columns(WIN_RATE_COLUMNS)?;
+    let ([draws, games, distinct], board) =
+        (sheet.columns(["draws", "games", "distinct_games"])?, sheet.board_columns()?);
     let black = sheet.columns(["wins_as_black", "draws_as_black", "losses_as_black"])?;
     let (scores, mut doubt) = (sheet.columns(["score", "score_low", "score_high"])?, None);
-    let (mut matchups, mut sides) = (MatchupList::default(), Vec::<[OneSide; 2]>::new());
+    if draws.or(games).is_none() {
+        notes.push(format!(
+            "{} has no column draws, so none are counted: add one if there were any",
+            path.display()
+        ));
+    }
+    let mut rows = WinRateRows::default();
     while sheet.advance()? {
         let names = [sheet.name(agent)?, sheet.name(opponent)?];
-        let total = record(&sheet, [wins, draws, losses]);
-        if names[0] == names[1] {
-            // The diagonal of a cross-table.
+        // A run writes no totals, so in its rows any name is an agent's.
+        let is_from_run = !sheet.bytes(distinct).is_empty() && !sheet.bytes(scores[1]).is_empty();
+        if (!is_from_run || names[0] == names[1]) && rows.leaves_out(&names, sheet.line()) {
             continue;
         }
-        let total = total?
+        let record = counts(&sheet, [wins, draws, losses])?
             .ok_or_else(|| sheet.error("wins, draws and losses each need a number: write 0 for none"))?;
-        let as_black = record(&sheet, black)?;
-        if as_black.is_some_and(|part| minus(total, part).is_none()) {
+        if draws.is_none() && sheet.count(games)?.is_some_and(|games| games != record.games()) {
+            return Err(sheet.error("games is not wins plus losses: add a column draws"));
+        }
+        if sheet.heading(draws) == "t" && record.draws > 0 && record.draws >= record.wins + record.losses {
+            return Err(sheet.error("t could be the ties or the total: rename it to draws or to games"));
+        }
+        let as_black = counts(&sheet, black)?.filter(|_| black[1].is_some() || record.draws == 0);
+        if as_black.is_some_and(|part| minus(record, part).is_none()) {
             return Err(sheet.error("the games as black are more than all the games: mend the row"));
         }
-        let (index, seat) = matchups.find(&sheet, sheet.board(board)?, names)?;
-        sides.resize(matchups.all.len(), Default::default());
-        let side = &mut sides[index][seat];
-        if side.rows > 0 {
-            let remedy =
-                "add them up in one row, or tell their boards apart with columns named size, k and rule";
-            return Err(sheet.error(format!("an earlier row has the same agent and opponent: {remedy}")));
-        }
-        let interval = interval(&sheet, scores, total).unwrap_or_else(|error| {
+        let interval = interval(&sheet, scores, record).unwrap_or_else(|error| {
             doubt.get_or_insert(error.to_string());
             None
         });
-        *side = OneSide { rows: 1, record: total, as_black, distinct: sheet.count(distinct)?, interval };
+        let row = OneSide { rows: 1, record, as_black, distinct: sheet.count(distinct)?, interval };
+        rows.add(sheet.board(board)?.or(flags), names, row).map_err(|error| sheet.error(error))?;
     }
     notes.extend(doubt);
-    for (matchup, sides) in matchups.all.iter_mut().zip(sides) {
-        fill(matchup, sides).map_err(|error| error.at(path.display()))?;
-    }
-    matchups.all.retain(|matchup| matchup.tally.wdl().games() > 0);
-    Ok(matchups.all)
+    rows.finish(path, notes)
 }
 
-fn record(sheet: &CsvReader, [wins, draws, losses]: [Option<Column>; 3]) -> Result<Option<Wdl>> {
-    Ok(match (sheet.count(wins)?, sheet.count(draws)?, sheet.count(losses)?) {
+/// The counts of the current row, if it has them all. A table with no column of draws has none.
+fn counts(sheet: &CsvReader, [wins, draws, losses]: [Option<Column>; 3]) -> Result<Option<Wdl>> {
+    let drawn = if draws.is_some() { sheet.count(draws)? } else { Some(0) };
+    Ok(match (sheet.count(wins)?, drawn, sheet.count(losses)?) {
         (Some(wins), Some(draws), Some(losses)) if wins + draws + losses > MAX_GAMES => {
             return Err(sheet.error(format!("there are over {} games: check the row", grouped(MAX_GAMES))));
         }

@@ -1,0 +1,103 @@
+//! One game's moves as sites and terminals show them: `1. h8 h9 2. i8`, `h8_h9_i8`, or PlayOK's, with its swap.
+
+use super::game::{GameRecord, Games, RecordText, one_game, winner_of_score};
+use super::notation::{is_separator, parse_cells, push_move};
+use super::text::numbered_lines;
+use crate::board::{Cell, Side};
+use crate::error::{Error, Result};
+
+const NUMBERS_ALONE: &str = "a move in numbers does not say whether it counts from 0 or 1: write a column's letter \
+                             and a row from 1, so that the top left cell is a1 and the centre of 15x15 is h8";
+
+/// The moves of some text, and what else it says.
+#[derive(Default)]
+pub(super) struct MoveText {
+    pub moves: Vec<Cell>,
+    /// Whether the player who began ended up as white.
+    pub swapped: bool,
+    /// Whether the last turn was spent on choosing a colour.
+    just_chose: bool,
+    /// The turns that placed no stone.
+    stoneless_turns: usize,
+}
+
+impl MoveText {
+    /// Whether the next move can have this number, whether moves are counted singly or in twos.
+    fn is_next(&self, number: usize) -> bool {
+        let plies = self.moves.len();
+        [plies, plies / 2, (plies + self.stoneless_turns) / 2].map(|before| before + 1).contains(&number)
+    }
+
+    pub fn add_line(&mut self, line: &str) -> Result<()> {
+        let mut cells = Vec::new();
+        for word in line.split(|c| is_separator(c) || c == '_').filter(|word| !word.is_empty()) {
+            let plies = self.moves.len();
+            let word = match word.split_once(['.', ')', ':']) {
+                _ if word == "*" || winner_of_score(word).is_some() => continue,
+                Some((number, rest)) if let Ok(number) = number.parse() => {
+                    if !self.is_next(number) {
+                        return Err(Error::input(format!(
+                            "move {} is numbered {number}: give one whole game, with only the moves played",
+                            plies + 1
+                        )));
+                    }
+                    rest.trim_start_matches('.')
+                }
+                _ => word.trim_end_matches([':', '.']),
+            };
+            if let Some(side) = Side::BOTH.into_iter().find(|side| side.name().eq_ignore_ascii_case(word)) {
+                (self.swapped, self.just_chose) = (side != Side::after(plies), true);
+                self.stoneless_turns += 1;
+            } else if word == "--" && self.just_chose {
+                self.stoneless_turns += 1;
+            } else if word == "--" {
+                return Err(Error::input(format!(
+                    "move {} is a pass: moves must alternate from black",
+                    plies + 1
+                )));
+            } else if let Ok(number) = word.parse::<isize>() {
+                if !number.try_into().is_ok_and(|number| self.is_next(number)) {
+                    return Err(Error::input(NUMBERS_ALONE));
+                }
+            } else {
+                for part in word.split(['-', '>', '→']) {
+                    parse_cells(part, &mut cells)?;
+                    cells.iter().try_for_each(|&cell| push_move(&mut self.moves, cell))?;
+                }
+                self.just_chose &= self.moves.len() == plies;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    numbered_lines(text).filter(|(_, line)| !line.starts_with('#'))
+}
+
+/// Whether it starts with a move, or with a number.
+pub(super) fn is_move_text(text: &str) -> bool {
+    lines(text).next().is_some_and(|(_, line)| {
+        let mut first = MoveText::default();
+        _ = first.add_line(line);
+        !first.moves.is_empty()
+            || line.trim_start_matches(['(', '[', '-']).starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
+    one_game(read_game(file.text))
+}
+
+fn read_game(text: &str) -> Result<GameRecord> {
+    if text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic) {
+        return Err(Error::input(NUMBERS_ALONE));
+    }
+    let (mut read, mut move_lines, is_one_line) = (MoveText::default(), Vec::new(), !text.contains('\n'));
+    for (number, line) in lines(text) {
+        read.add_line(line).map_err(|error| if is_one_line { error } else { error.on_line(number) })?;
+        move_lines.resize(if is_one_line { 0 } else { read.moves.len() }, number);
+    }
+    let line = move_lines.first().copied().unwrap_or(1);
+    Ok(GameRecord { line, moves: read.moves, move_lines, ..GameRecord::default() })
+}
