@@ -59,7 +59,7 @@ fn named_format(path: &Path) -> Option<&'static FileFormat> {
 
 /// What a file holds, by its extension or else its start. A PSQ's header outweighs any extension.
 pub(crate) fn content_of(file: &TextFile) -> Option<Content> {
-    let head = String::from_utf8_lossy(&file.head);
+    let head = String::from_utf8_lossy(&file.head).replace('\r', "\n");
     let named = named_format(&file.path).filter(|_| !psq::is_psq(&head));
     named.or_else(|| FORMATS.iter().find(|format| (format.recognises)(&head))).map(|format| format.content)
 }
@@ -135,7 +135,7 @@ impl RecordReader {
         let refused = |problem: &str| Err(Error::input(problem).at(path.display()));
         let (limit_mb, read) = match content_of(&file) {
             Some(Content::Records(limit_mb, read)) => (limit_mb, read),
-            Some(Content::Table) => return read_table(GameTable::with_moves(file)?, visit),
+            Some(Content::Table) => return self.read_table(file, visit),
             Some(Content::ScoreLines) => return refused(super::game::NO_MOVES),
             None => return file.check_is_text().and(refused(NO_GAME)),
         };
@@ -156,6 +156,17 @@ impl RecordReader {
         })
     }
 
+    fn read_table(&mut self, file: TextFile, visit: &mut RecordVisitor<'_>) -> Result<()> {
+        let (path, mut table) = (file.path.clone(), GameTable::with_moves(file)?);
+        let mut is_empty = true;
+        while table.sheet.advance()? {
+            is_empty = false;
+            visit(table.record())?;
+        }
+        self.notes.extend(is_empty.then(|| ("there are no games under its header".to_owned(), path)));
+        Ok(())
+    }
+
     pub fn into_notes(self) -> impl Iterator<Item = String> {
         self.notes.into_iter().map(|(note, path)| format!("{}: {note}", path.display()))
     }
@@ -163,13 +174,6 @@ impl RecordReader {
 
 const NO_GAME: &str = "there is no game here: give a PSQ, REC, SGF, RIF or SAV file, a .csv of games, \
                        or moves such as h8 i9";
-
-fn read_table(mut table: GameTable, visit: &mut RecordVisitor<'_>) -> Result<()> {
-    while table.sheet.advance()? {
-        visit(table.record())?;
-    }
-    Ok(())
-}
 
 /// Takes each refereed game, or what is wrong with it, with its file. Its own error ends the reading.
 pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> + 'a;

@@ -45,6 +45,7 @@ fn split_tag(text: &str) -> Option<(&str, String, &str)> {
             '"' if chars.as_str().trim_start().starts_with(']') => {
                 return Some((name, value, chars.as_str().trim_start()[1..].trim_start()));
             }
+            '\u{a0}' => value.push(' '),
             other => value.push(other),
         }
     }

@@ -40,6 +40,8 @@ pub(crate) struct Pool {
     with_runs: HashSet<PathBuf>,
     /// A digest of each input's results.
     digests: HashMap<u64, PathBuf>,
+    /// The first two games that each input had of each matchup. Runs of one seed start alike.
+    first_pairs: HashSet<(usize, [u64; 2])>,
     /// They move to `results` once every input has been read.
     matchups: MatchupList,
 }
@@ -71,9 +73,16 @@ impl Pool {
         if let Some((first, matchups)) = records.finish(&mut pool.notes)? {
             pool.absorb(Crosstable { matchups, ..Crosstable::default() }, &first, false)?;
         }
+        if !pool.are_all_runs() {
+            pool.notes.extend(pool.matchups.warning_about_spellings());
+        }
         pool.results.partial |= pool.unfinished;
         pool.results.matchups = std::mem::take(&mut pool.matchups.all);
         Ok(pool)
+    }
+
+    fn are_all_runs(&self) -> bool {
+        self.with_runs.len() == self.sources.len()
     }
 
     /// The files that a path other than a run's folder stands for. A folder with a table at its top is what is
@@ -196,14 +205,20 @@ impl Pool {
         self.results.partial |= results.partial;
         self.results.test = results.test.filter(|_| alone);
         // Between runs, `overlap` knows for certain.
-        let are_all_runs = self.with_runs.len() == self.sources.len();
+        let are_all_runs = self.are_all_runs();
         let (mut loses_intervals, mut shared) = (false, None);
         for matchup in results.matchups {
             let place = self.matchups.place(&matchup).map_err(|error| error.at(path.display()))?;
+            let first_pair = matchup
+                .tally
+                .samples
+                .first_chunk()
+                .map(|games| games.each_ref().map(|game| game.summary.fingerprint));
+            let starts_again = first_pair.is_some_and(|pair| !self.first_pairs.insert((place, pair)));
             match self.matchups.all.get_mut(place) {
                 Some(own) => {
                     loses_intervals |= own.stated.or(matchup.stated).is_some();
-                    if !are_all_runs && shared.is_none() && share_games(&own.tally, &matchup.tally) {
+                    if !are_all_runs && (starts_again || share_most_games(&own.tally, &matchup.tally)) {
                         shared = Some(matchup.agents.join(" against "));
                     }
                     own.merge(&matchup);
@@ -225,18 +240,15 @@ impl Pool {
     }
 }
 
-/// Whether two tallies start with the same games, or have many in common though neither repeats itself.
-fn share_games(one: &Tally, other: &Tally) -> bool {
-    let firsts = Vec::from_iter(one.samples.iter().zip(&other.samples));
-    let start_alike = firsts.len() > 1 && firsts.iter().all(|(a, b)| a.moves == b.moves);
-    let is_varied =
-        |tally: &Tally| tally.distinct.is_exact() && 10 * tally.distinct.count() > 9 * tally.wdl().games();
-    let have_many_in_common = || {
-        let (mut both, counts) = (one.distinct.clone(), [one, other].map(|tally| tally.distinct.count()));
-        both.merge(&other.distinct);
-        both.is_exact() && 2 * (counts[0] + counts[1] - both.count()) > counts[0].min(counts[1])
-    };
-    start_alike || (is_varied(one) && is_varied(other) && have_many_in_common())
+/// Whether two tallies that hardly repeat themselves have most of the smaller one's games in common.
+fn share_most_games(one: &Tally, other: &Tally) -> bool {
+    let is_varied = |tally: &Tally| 10 * tally.distinct.count() > 9 * tally.wdl().games();
+    let (mut both, counts) = (one.distinct.clone(), [one, other].map(|tally| tally.distinct.count()));
+    both.merge(&other.distinct);
+    both.is_exact()
+        && is_varied(one)
+        && is_varied(other)
+        && 2 * (counts[0] + counts[1] - both.count()) > counts[0].min(counts[1])
 }
 
 /// Finds runs that have played some of the same games.

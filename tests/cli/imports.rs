@@ -98,8 +98,11 @@ fn a_folder_of_records_is_rated_unless_one_is_unreadable() {
 fn pgn_credits_the_name_tagged_white_with_1_0() {
     let sandbox = with_records("report-pgn");
     let as_black = || sandbox.row("out/winrates.csv", "quill").text("wins_as_black").to_owned();
-    sandbox.ok("report cgc.pgn -o out");
-    assert_eq!((record(&sandbox, "quill"), as_black().as_str()), ([4, 1, 1], "2"));
+    sandbox.write("pasted.txt", sandbox.read("cgc.pgn").replace(' ', "\u{a0}"));
+    for input in ["cgc.pgn", "pasted.txt"] {
+        sandbox.ok(&format!("report {input} -o out"));
+        assert_eq!((record(&sandbox, "quill"), as_black().as_str()), ([4, 1, 1], "2"));
+    }
     sandbox.write("folder/games.pgn", sandbox.read("dummy-moves.pgn"));
     sandbox.write("longer.pgn", sandbox.read("dummy-moves.pgn").replace("d5", "d5 2. c4 e6"));
     for input in ["longer.pgn", "folder", "dummy-moves.pgn"] {
@@ -171,6 +174,22 @@ fn tables_are_read_as_people_type_them() {
 }
 
 #[test]
+fn names_that_may_be_one_agents_are_warned_of() {
+    let sandbox = Sandbox::new();
+    for (one, other, are_alike) in [
+        ("quill", "QUILL", true),
+        ("quill", "quill.", true),
+        ("quill 2", "ｑｕｉｌｌ2", true),
+        ("quill\u{e9}", "quille\u{301}", true),
+        ("quill:c=1.5", "quill:c=15", false),
+    ] {
+        sandbox.write("scores.txt", format!("{one} - basalt: 3 : 1\r{other} - fennel: 2 : 2\r"));
+        let said = sandbox.ok("report scores.txt -o out").err;
+        assert_eq!(said.contains("are rated as two agents"), are_alike, "{other}: {said}");
+    }
+}
+
+#[test]
 fn copies_from_a_short_and_a_long_run_of_one_seed_are_warned_of() {
     let sandbox = Sandbox::new();
     for (flags, name) in
@@ -180,9 +199,16 @@ fn copies_from_a_short_and_a_long_run_of_one_seed_are_warned_of() {
         sandbox.write(&format!("{name}.csv"), sandbox.read(&format!("{name}/games.csv")));
     }
     sandbox.ok("export short -o short.sgf");
-    for inputs in
-        ["short.csv long.csv", "long short.csv", "short.sgf long.csv", "other.csv short.csv long.csv"]
-    {
+    let long = sandbox.read("long.csv");
+    let lines = Vec::from_iter(long.split_inclusive('\n'));
+    sandbox.write("end.csv", [&lines[..1], &lines[151..]].concat().concat());
+    for inputs in [
+        "short.csv long.csv",
+        "long short.csv",
+        "long.csv end.csv",
+        "short.sgf long.csv",
+        "other.csv short.csv long.csv",
+    ] {
         assert_has(&sandbox.ok(&format!("report {inputs} -o out")).err, "they are counted twice");
     }
     assert!(!sandbox.ok("report short.csv other.csv -o out").err.contains("twice"));

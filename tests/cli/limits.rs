@@ -21,7 +21,7 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 #[test]
 fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
     let sandbox = Sandbox::new();
-    for name in ["huge.toml", "huge.txt", "huge.psq", "huge.sgf"] {
+    for name in ["huge.toml", "huge.txt", "huge.psq", "huge.sgf", "huge.sav", "huge.rif", "huge.pgn"] {
         File::create(sandbox.path(name)).unwrap().set_len(1 << 30).unwrap();
     }
     for (name, text) in [
@@ -32,6 +32,8 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         ("word.toml", format!("games = '{}'", "x".repeat(4_000_000))),
         ("long.txt", "h8".repeat(5_000_000)),
         ("psq.sgf", "Piskvorky 15x15\n".to_owned() + &"1,1\n".repeat(5_000_000)),
+        ("moves.txt", "h8\n".repeat(400_000)),
+        ("scores.txt", "a - b: 1 : 0\n".repeat(1_400_000)),
         ("deep.sgf", "(".repeat(5_000_000)),
         ("values.sgf", "(;C".to_owned() + &"[]".repeat(5_000_000)),
         ("row.csv", "black,white,result\na,\"b".to_owned() + &"x\n".repeat(5_000_000)),
@@ -73,6 +75,11 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         ("judge huge.psq", "limit of 1 MB"),
         ("judge psq.sgf", "limit of 1 MB"),
         ("judge huge.sgf", "limit of 256 MB"),
+        ("judge huge.sav", "limit of 1 MB"),
+        ("judge moves.txt", "limit of 1 MB"),
+        ("judge huge.rif", "limit of 256 MB"),
+        ("report huge.pgn", "limit of 256 MB"),
+        ("report scores.txt", "limit of 16 MB"),
         ("judge deep.sgf", "10,000 deep"),
         ("judge values.sgf", "100,000 values"),
         ("report row.csv", "over 1 MB long"),

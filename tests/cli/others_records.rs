@@ -87,6 +87,8 @@ fn a_folder_gives_its_sgfs_files_and_counts_what_it_passes_over() {
     let sandbox = with_records("sgfs-files");
     assert_eq!(exported(&sandbox, "selfplay", "opening_plies"), ["4", "4", "4", "0"]);
     assert_eq!(sandbox.ok("judge selfplay").err, "");
+    sandbox.write("empty.csv", "black,white,result,moves\n");
+    assert_has(&sandbox.ok("judge empty.csv").err, "empty.csv: there are no games");
     ["selfplay/more.sgf.gz", "selfplay/old/notes.txt"].iter().for_each(|name| sandbox.write(name, ""));
     for command in ["judge selfplay", "export selfplay -o all.sgf", "report selfplay -o out"] {
         assert_has(&sandbox.ok(command).err, "passed over 2 files in selfplay");

@@ -5,8 +5,10 @@ mod pairs;
 mod records;
 mod win_rates;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::board::Rules;
 use crate::error::{Error, Result};
@@ -54,7 +56,7 @@ pub(super) fn read(
 pub(super) struct MatchupList {
     pub all: Vec<Matchup>,
     places: HashMap<(Option<Rules>, [String; 2]), usize>,
-    agents: HashSet<String>,
+    agents: BTreeSet<String>,
     boards: HashSet<Option<Rules>>,
 }
 
@@ -71,6 +73,16 @@ impl MatchupList {
             )));
         }
         Ok(place)
+    }
+
+    /// Names two agents that may be one, since only case, spaces, a last stop or the form of a letter parts them.
+    pub fn warning_about_spellings(&self) -> Option<String> {
+        let mut spellings = HashMap::new();
+        self.agents.iter().find_map(|name| {
+            let letters = name.trim_end_matches(['.', ',', ';', ':']).nfkc().filter(|c| !c.is_whitespace());
+            let other = spellings.insert(String::from_iter(letters).to_lowercase(), name)?;
+            Some(format!("{other:?} and {name:?} are rated as two agents: if they are one, spell it one way"))
+        })
     }
 
     /// The place of the matchup between `names`, and the seat of the first of them.
