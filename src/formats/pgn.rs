@@ -137,8 +137,9 @@ impl PgnGame {
         let mut record =
             GameRecord { line: self.line, players, recorded: self.outcome()?, ..GameRecord::default() };
         let site = self.tag("site").to_lowercase();
-        let is_playok =
-            site.contains("playok") || site.contains("kurnik") || self.tags.contains_key("gametype");
+        let is_playok = site.contains("playok")
+            || site.contains("kurnik")
+            || self.tag("gametype").starts_with(|c: char| c.is_ascii_digit());
         // GomocupJudge gives each result the two chess moves d4 d5.
         if is_playok || (self.not_moves.is_none() && self.moves.moves.len() > 2) {
             if is_playok {

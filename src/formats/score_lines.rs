@@ -16,7 +16,9 @@ pub(crate) struct ScoreLine {
 }
 
 pub(super) fn is_score_lines(text: &str) -> bool {
-    text.lines().any(|line| split_counts(line).is_some_and(|(names, _)| split_names(names).is_some()))
+    text.lines().any(|line| {
+        split_counts(line).is_some_and(|(names, _)| BETWEEN_NAMES.iter().any(|mark| names.contains(mark)))
+    })
 }
 
 /// Lines with no digit are a title if they come before the first score.
@@ -28,10 +30,12 @@ pub(crate) fn read_score_lines(text: &str) -> Result<Vec<ScoreLine>> {
 }
 
 fn read_line(line: u64, text: &str) -> Result<ScoreLine> {
-    // A third count could be the draws or the losses, and would be taken for the end of a name.
+    // A third count could be the draws or the losses, and would be taken for the end of a name. Only a
+    // colon set close to it, as in `net 2: 10 : 2`, shows that it is one.
     let has_third = |names: &str| {
         let rest = names.trim_end().strip_suffix(BETWEEN_COUNTS).map(str::trim_end).and_then(last_count);
-        rest.is_some_and(|(rest, _)| rest.ends_with([' ', '\t', ':']))
+        let ends_name = names.strip_suffix(": ").is_some_and(|name| !name.ends_with(' '));
+        !ends_name && rest.is_some_and(|(rest, _)| rest.ends_with([' ', '\t', ':']))
     };
     let parts =
         split_counts(text).filter(|(names, _)| names.ends_with([' ', '\t', ':']) && !has_third(names));
@@ -63,5 +67,8 @@ fn split_names(text: &str) -> Option<[&str; 2]> {
     let text = text.trim().trim_end_matches([':', ',']);
     let mark = BETWEEN_NAMES.into_iter().find(|mark| text.contains(mark))?;
     let names: [&str; 2] = text.split(mark).map(str::trim).collect::<Vec<_>>().try_into().ok()?;
-    names.iter().all(|name| (1..=1000).contains(&name.chars().count())).then_some(names)
+    names
+        .iter()
+        .all(|name| (1..=1000).contains(&name.chars().count()) && !name.contains(": "))
+        .then_some(names)
 }

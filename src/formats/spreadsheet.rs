@@ -96,7 +96,9 @@ fn find_header(head: &[u8], layouts: &[&[&str]]) -> Result<(u8, usize, Vec<Strin
     let wanted = layouts.iter().map(|layout| layout.join(",")).collect::<Vec<_>>().join(" or ");
     Err(match nearest {
         (2.., nearly) => format!("{nearly}: add or rename columns, so that its header has {wanted}"),
-        _ => format!("is no table with the columns {wanted}: give one that is, or name a run's folder"),
+        _ => format!(
+            "is no table with the columns {wanted}: give one that is, game records, or a run's folder"
+        ),
     })
 }
 

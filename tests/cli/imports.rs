@@ -160,12 +160,17 @@ fn tables_are_read_as_people_type_them() {
         let row = rows.iter().find(|row| [row.text("agent"), row.text("opponent")] == ["quill", "basalt"]);
         assert_eq!(["wins", "draws", "losses"].map(|name| row.unwrap().number(name)), expected, "{file}");
     }
+    sandbox.write("versions.txt", "Results\nnet 1 - net 2: 10 : 2\nnet 1 vs. net-3 4-5\n");
+    sandbox.ok("report versions.txt -o out");
+    assert_eq!(["net 2", "net-3"].map(|agent| record(&sandbox, agent)), [[2, 0, 10], [5, 0, 4]]);
     for (table, cause) in [
         ("black,white,winner\nquill,basalt,quill\nquill,basalt,fennel", "line 3: winner is \"fennel\""),
         ("black,white,winner\na,c,b", "line 2: winner is \"b\""),
         ("agent,opponent,games,wins,losses\na,b,13,10,2", "line 2: games is not wins plus losses"),
         ("player,opponent,w,l,t\na,b,10,2,12", "line 2: t could be the ties or the total"),
         ("a - b: 10 : 2\na - c: 10 : 1 : 2", "line 2: \"a - c: 10 : 1 : 2\" is not two names"),
+        ("a - b: 1 000 : 2", "line 1: \"a - b: 1 000 : 2\" is not two names"),
+        ("a vs b 10-1-2", "line 1: \"a vs b 10-1-2\" is not two names"),
         ("a-b: 10 : 2\na - c: 10 : 1", "line 1: \"a-b: 10 : 2\" is not two names"),
     ] {
         sandbox.write("typed.txt", table);
