@@ -56,7 +56,7 @@ def openspiel() -> Table:
     def playout(rollouts: int, simulations: int) -> float:
         game = pyspiel.load_game("gomoku")
         bot = pyspiel.MCTSBot(
-            game, pyspiel.RandomRolloutEvaluator(rollouts, 1), 2.0, simulations, 1000, False, 1, False
+            game, pyspiel.RandomRolloutEvaluator(rollouts, 1), 2.0, simulations, 1000, True, 1, False
         )
         began = time.process_time()
         bot.mcts_search(game.new_initial_state())
