@@ -1,5 +1,6 @@
-//! Ctrl-C and SIGTERM.
+//! Ctrl-C, SIGTERM and SIGHUP.
 
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -31,9 +32,34 @@ pub(super) fn preparing<T>(work: impl FnOnce(&'static AtomicBool) -> T) -> T {
 
 /// From now on a signal sets the flag, instead of ending the process.
 pub(super) fn catch() -> &'static AtomicBool {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(set_handlers);
+    &REQUESTED
+}
+
+#[cfg(unix)]
+fn set_handlers() {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    // `nohup` works by ignoring SIGHUP, which a handler would undo, for the engines too.
+    let hangup = (is_ignored(SIGHUP) == Some(false)).then_some(SIGHUP);
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hangup))
+    {
+        std::thread::spawn(move || signals.forever().for_each(|_| request()));
+    }
+}
+
+/// `None` where the system does not say.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> Option<bool> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    Some(u128::from_str_radix(mask.trim(), 16).ok()? >> (signal - 1) & 1 == 1)
+}
+
+#[cfg(not(unix))]
+fn set_handlers() {
     // This fails only if the program has a handler already, which then stays in charge.
     let _ = ctrlc::set_handler(request);
-    &REQUESTED
 }
 
 pub(super) fn is_requested() -> bool {

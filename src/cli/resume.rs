@@ -37,8 +37,11 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<ExitCode> {
             let has_verdict =
                 publication.standings.test.as_ref().is_some_and(|test| test.state.verdict.is_some());
             let more = if has_verdict { "its test has a verdict" } else { "--games N extends it" };
+            publication.input_warnings.iter().for_each(console::warning);
             if !args.print.quiet {
-                console::note(format_args!("the run is finished, so nothing has changed; {more}"));
+                let unchanged =
+                    if publication.input_warnings.is_empty() { ", so nothing has changed" } else { "" };
+                console::note(format_args!("the run is finished{unchanged}; {more}"));
             }
             show(&publication, args.print).map(|()| ExitCode::SUCCESS)
         }

@@ -45,7 +45,7 @@ pub(crate) struct AgentSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a command is text, or a list of texts")]
 pub(crate) enum CommandLine {
-    /// Split as a shell would split it, though no shell runs it.
+    /// Split as a shell would split it, but for Windows paths. No shell runs it.
     Text(String),
     Words(Vec<String>),
 }
@@ -53,7 +53,7 @@ pub(crate) enum CommandLine {
 impl CommandLine {
     fn words(&self) -> Result<Vec<String>> {
         let words = match self {
-            Self::Text(text) => shell_words::split(text)
+            Self::Text(text) => shell_words::split(&escape_windows_paths(text))
                 .map_err(|_| Error::input("the command has an unclosed quote: close it"))?,
             Self::Words(words) => words.clone(),
         };
@@ -61,6 +61,32 @@ impl CommandLine {
             .filter(|words| !words.is_empty())
             .ok_or_else(|| Error::input("the command is empty: name a program"))
     }
+}
+
+/// Doubles the backslashes of each Windows path, whether it is a bare word or in double quotes.
+fn escape_windows_paths(command: &str) -> String {
+    let is_unquoted = |before: &str| shell_words::split(before).is_ok();
+    let has_root = |text: &str| text.starts_with(r"\\") || text.get(1..3) == Some(r":\");
+    let command = escape_paths_among(command.split_inclusive('"'), |before, text| {
+        has_root(text) && before.strip_suffix('"').is_some_and(is_unquoted)
+    });
+    escape_paths_among(command.split_inclusive(char::is_whitespace), |before, word| {
+        !word.contains(['"', '\'']) && is_unquoted(before)
+    })
+}
+
+/// Joins `pieces`, with the backslashes doubled in each that has a lone one before a character of a name,
+/// which nobody would escape for a shell. `may_be_path` is given the text before a piece, and the piece.
+fn escape_paths_among<'a>(
+    pieces: impl Iterator<Item = &'a str>,
+    may_be_path: impl Fn(&str, &str) -> bool,
+) -> String {
+    let begins_name = |text: &str| text.starts_with(|c: char| c.is_alphanumeric() || "._".contains(c));
+    pieces.fold(String::new(), |before, piece| {
+        let is_path =
+            piece.replace(r"\\", "").split('\\').skip(1).any(begins_name) && may_be_path(&before, piece);
+        before + &piece.replace('\\', if is_path { r"\\" } else { r"\" })
+    })
 }
 
 impl AgentSpec {
@@ -199,4 +225,23 @@ impl From<&Entrant> for AgentSpec {
 
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()).components().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes_and_an_escape_its_meaning() {
+        for (command, words) in [
+            (r"C:\engines\pbrain.exe --net=..\1.bin", r"C:\engines\pbrain.exe|--net=..\1.bin"),
+            (r"\\host\share\$x\e.exe D:\nets\ -v", r"\\host\share\$x\e.exe|D:\nets\|-v"),
+            (r#""C:\Program Files\a b\e.exe" 'x \y z'"#, r"C:\Program Files\a b\e.exe|x \y z"),
+            (r#""\\host\a b\e.exe" --dir="D:\nets\" -v"#, r"\\host\a b\e.exe|--dir=D:\nets\|-v"),
+            (r"C:\\engines\\e.exe my\ agent.py \$x\;", r"C:\engines\e.exe|my agent.py|$x;"),
+            (r#"python -c "print(\"a\n\")""#, r#"python|-c|print("a\n")"#),
+        ] {
+            assert_eq!(CommandLine::Text(command.to_owned()).words().unwrap().join("|"), words);
+        }
+    }
 }

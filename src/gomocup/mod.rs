@@ -4,11 +4,14 @@ mod engine;
 mod process;
 mod protocol;
 mod server;
+mod session;
+mod settings;
 mod transcript;
 
 #[cfg(any(test, fuzzing))]
 pub(crate) use protocol::Reply;
 
-pub(crate) use engine::{DEFAULT_STARTUP, Engine, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};
+pub(crate) use engine::Engine;
 pub(crate) use process::{GUARD_COMMAND, Guard, run_guard};
 pub(crate) use server::serve;
+pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};

@@ -17,8 +17,8 @@ pub(crate) enum Reply {
     /// A column and a row, which may be off the board.
     Move(i64, i64),
     Suggest(i64, i64),
-    /// `ERROR` or `UNKNOWN`.
-    Refusal,
+    Error,
+    Unknown,
     /// `MESSAGE` or `DEBUG`.
     Chatter,
     /// The answer to `ABOUT`, or noise.
@@ -49,7 +49,8 @@ impl Reply {
         let (word, rest) = split_word(line);
         match word.trim_end_matches(':') {
             "OK" => Self::Ok,
-            "ERROR" | "UNKNOWN" => Self::Refusal,
+            "ERROR" => Self::Error,
+            "UNKNOWN" => Self::Unknown,
             "MESSAGE" | "DEBUG" => Self::Chatter,
             "SUGGEST" => numbers(rest).map_or(Self::Other, |[col, row]| Self::Suggest(col, row)),
             _ => Self::Other,
@@ -77,7 +78,7 @@ mod tests {
             ("-1,99", Reply::Move(-1, 99)),
             ("ok - ready", Reply::Ok),
             ("Suggest 1,2", Reply::Suggest(1, 2)),
-            ("ERROR", Reply::Refusal),
+            ("ERROR", Reply::Error),
             ("MESSAGE best: [8,8] val=-1176", Reply::Chatter),
             ("-\u{fffd} ev -53 nd 90k", Reply::Other),
             ("1,2,3", Reply::Other),

@@ -123,15 +123,7 @@ impl Server<'_> {
             "timeout_turn" => self.turn_time = millis,
             "timeout_match" => self.has_game_time = millis != Some(Duration::ZERO),
             "time_left" => self.time_left = millis.filter(|left| left.as_millis() < UNLIMITED_MS.into()),
-            "rule" => {
-                // Yixin's managers write 2 for renju.
-                let rule = value
-                    .parse()
-                    .ok()
-                    .and_then(|number| Rule::numbered(if number == 2 { 4 } else { number }));
-                (self.rule, self.begun) =
-                    (rule.ok_or_else(|| format!("rule {value} is not supported: use 0, 1, 4 or 9")), false);
-            }
+            "rule" => (self.rule, self.begun) = (rule(value), false),
             K_KEY => (self.k, self.begun) = (value.parse().ok(), false),
             SEED_KEY => self.stream = Stream::new(value.parse().ok()?),
             _ => {}
@@ -212,6 +204,21 @@ impl Server<'_> {
     }
 }
 
+/// The rule with this number, or a refusal that says what the number means.
+fn rule(text: &str) -> Result<Rule, String> {
+    let number: Option<u32> = text.parse().ok();
+    let meaning = match number {
+        Some(bits) if bits & 2 != 0 => " (a continuous game)",
+        Some(8) => " (caro in which overlines win)",
+        _ => "",
+    };
+    number.and_then(Rule::numbered).ok_or_else(|| {
+        format!(
+            "rule {text}{meaning} is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)"
+        )
+    })
+}
+
 fn cell(text: &str) -> Result<Cell, String> {
     numbers(text)
         .and_then(|[col, row]| cell_at(col, row))
@@ -238,7 +245,7 @@ mod tests {
             ("info RULE 1|INFO novelty 3||start 15|begin|RESTART|BOARD|DONE|END|BEGIN", "OK|7,7|OK|7,7"),
             (
                 "INFO rule 8\r7,7|START 9|X\r7,7",
-                "ERROR rule 8 7,7 is not supported: use 0, 1, 4 or 9|UNKNOWN X",
+                "ERROR rule 8 7,7 is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)|UNKNOWN X",
             ),
             ("RECTSTART 7,5|BEGIN|TAKEBACK 3,2|BEGIN|YXSTOP", "OK|3,2|OK|3,2|UNKNOWN YXSTOP"),
             ("START 15|BOARD|0,0,1|1,0,1|2,0,1|3,0,1|9,9,2|9,7,2|7,9,2|5,5,2|0,9,2|DONE", "OK|4,0"),
@@ -249,7 +256,11 @@ mod tests {
             ),
             (
                 "START 15|BEGIN|TURN 7,7|INFO rule 8|TURN 0,0",
-                "OK|7,7|ERROR h8 is already taken|ERROR rule 8 is not supported: use 0, 1, 4 or 9",
+                "OK|7,7|ERROR h8 is already taken|ERROR rule 8 (caro in which overlines win) is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)",
+            ),
+            (
+                "INFO rule 2|START 15|INFO rule 4|START 15",
+                "ERROR rule 2 (a continuous game) is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)|OK",
             ),
         ] {
             assert_eq!(replies(commands), expected);

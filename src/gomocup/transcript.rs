@@ -35,9 +35,8 @@ impl Transcript {
         }
     }
 
-    /// Whether the engine has said nothing.
-    pub fn is_one_sided(&self) -> bool {
-        self.lines.iter().all(|(speaker, _)| *speaker == Speaker::Manager)
+    pub fn has_lines_of(&self, wanted: Speaker) -> bool {
+        self.lines.iter().any(|(speaker, _)| *speaker == wanted)
     }
 
     /// The engine's last lines, to follow a message. A traceback is worth more than chatter, so

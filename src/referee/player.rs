@@ -141,7 +141,7 @@ impl<'a> Player<'a> {
         {
             return game.answer(Err(error));
         }
-        if let Instance::Engine(engine) = &self.instance {
+        if let Instance::Engine(engine) = &mut self.instance {
             engine.settle();
         }
         let (position, mut context) = game.ask(self.halt);

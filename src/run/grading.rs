@@ -75,20 +75,20 @@ impl Grading {
         let (entrants, seed) = (&self.experiment.entrants[..self.agents], self.experiment.seed);
         let of_board =
             |set| entrants.iter().map(move |entrant| grade_agent(entrant, set, seed, halt, progress));
-        let grades = self.pool.install(|| sets.iter().flat_map(of_board).collect::<Result<_>>())?;
+        let grades = self.pool.install(|| sets.iter().flat_map(of_board).collect::<Result<_>>());
         if halt.load(Ordering::Relaxed) {
             Err(Error::failure("interrupted, so no grades were written"))
         } else {
-            Ok(grades)
+            grades
         }
     }
 
     /// Writes the tables and charts, and gives the tables.
     pub fn publish(&self, grades: &[Grade<'_>], folder: &Folder) -> Result<[DataTable; 2]> {
         let tables = report::grade_tables(grades);
-        write_tables(&tables, folder.path())?;
+        write_tables(&tables, folder)?;
         files::grade_charts(folder.path()).iter().try_for_each(|chart| files::remove(chart))?;
         let charts: Vec<Chart> = grades.chunks(self.agents).map(report::grades_chart).collect();
-        write_charts(&charts, folder.path(), self.output.png).map(|()| tables)
+        write_charts(&charts, folder, self.output.png).map(|()| tables)
     }
 }

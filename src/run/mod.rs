@@ -49,14 +49,13 @@ impl Plan {
     pub fn play(mut self, halt: &AtomicBool, observer: &mut dyn Observer) -> Result<Publication> {
         let (folder, mut ledger, written) = self.open_folder(observer)?;
         let resumable = |error: Error| {
-            Error::failure(format!(
-                "{error}\nTo go on from the games so far: {}",
-                resume_command(folder.path())
-            ))
+            let advice = format!("To go on from the games so far: {}", resume_command(folder.path()));
+            folder.check_is_held().err().unwrap_or_else(|| Error::failure(format!("{error}\n{advice}")))
         };
         observer.started(&self, &ledger);
         let (began, before) = (Instant::now(), ledger.reached());
-        let mut journal = Journal::open(&folder, &self.manifest, written).map_err(resumable)?;
+        let mut journal =
+            Journal::open(&folder, &self.manifest, &self.engine_files, written).map_err(resumable)?;
         // An older checkpoint may count games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
         let mut progress = |ledger: &Ledger| observer.progressed(&self, ledger);
@@ -64,7 +63,11 @@ impl Plan {
             runner::run(self.experiment(), &mut ledger, self.threads, &mut journal, &mut progress, halt);
         played.and(journal.save(&ledger)).map_err(resumable)?;
         observer.stopped(ledger.reached().saturating_sub(before), began.elapsed());
-        write_results(&self.manifest, ledger, &folder, self.warnings).map_err(resumable)
+        let publication = write_results(&self.manifest, ledger, &folder, self.warnings).map_err(resumable)?;
+        if publication.complete {
+            folder.finish().map_err(resumable)?;
+        }
+        Ok(publication)
     }
 
     /// Plays every game, and writes nothing.
@@ -96,18 +99,15 @@ pub(crate) fn merge(
     }
     Folder::check(out, force)?;
     let shards = Shards::check(shards)?;
-    let warning = shards.drops_games.then_some("some shards have no games.csv, so the whole run has none");
-    warning.into_iter().for_each(|warning| observer.warning(warning));
+    shards.warnings.iter().for_each(|warning| observer.warning(warning));
     let folder = Folder::create(out, force)?;
-    write_results(
-        &shards.manifest,
-        shards.join(&folder)?,
-        &folder,
-        Vec::from_iter(warning.map(str::to_owned)),
-    )
+    let publication = write_results(&shards.manifest, shards.join(&folder)?, &folder, shards.warnings)?;
+    // Whoever sees that it is finished may delete the shards, which are the only other copy.
+    folder.sync()?;
+    folder.finish().map(|()| publication)
 }
 
-/// Writes a run's results, and marks it finished if it is.
+/// Writes a run's tables, and its page if it has played every game.
 fn write_results(
     manifest: &Manifest,
     ledger: Ledger,
@@ -116,13 +116,10 @@ fn write_results(
 ) -> Result<Publication> {
     let publication =
         Publication { input_warnings: warnings, ..Publication::of_run(manifest, ledger, folder.path()) };
-    publication.write_tables()?;
-    if publication.complete {
-        // Charts can take seconds, and whoever interrupts a run wants it to stop.
-        if !manifest.output.no_report {
-            publication.write_page(&provenance(manifest, folder.path()), &[], manifest.output.png)?;
-        }
-        folder.finish()?;
+    publication.write_tables(folder)?;
+    // Charts can take seconds, and whoever interrupts a run wants it to stop.
+    if publication.complete && !manifest.output.no_report {
+        publication.write_page(folder, &provenance(manifest, folder.path()), &[], manifest.output.png)?;
     }
     Ok(publication)
 }

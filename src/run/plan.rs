@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use super::Observer;
-use super::publish::Publication;
+use super::publish::{Publication, write_tables};
 use crate::agent::Registry;
 use crate::board::{Playout, Position};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Manifest, Notices, Output, Spec, threads_or_cores};
 use crate::runner::{self, Ledger};
-use crate::store::{Checksum, Folder, StoredRun, files};
+use crate::store::{Checksum, EngineFiles, Folder, StoredRun, files};
 use crate::units::{Count, counted};
 
 const LARGE_FILE: f64 = 1e9;
@@ -21,6 +21,8 @@ pub(crate) struct Plan {
     /// Where the settings could not be taken quite as they were given.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// The checksums to record. A new run takes them as its folder is opened.
+    pub(super) engine_files: EngineFiles,
     /// False for a stored run that only has files left to write.
     has_games: bool,
     /// Taken when the folder is opened.
@@ -34,6 +36,7 @@ enum Origin {
 
 /// Whether a stored run has anything left to do.
 pub(crate) enum Resumption {
+    /// Its warnings name the tables that had to be written again.
     Finished(Publication),
     Unfinished(Plan),
 }
@@ -48,7 +51,15 @@ impl Plan {
             revised.iter().map(|change| format!("{change}, so the games will differ from the recorded ones"));
         let warnings = revised.chain(warnings(&manifest, threads)?).collect();
         let origin = Some(Origin::New { out: output.out.clone(), force: output.force });
-        Ok(Self { manifest, threads, notes, warnings, has_games: true, origin })
+        Ok(Self {
+            manifest,
+            threads,
+            notes,
+            warnings,
+            engine_files: EngineFiles::default(),
+            has_games: true,
+            origin,
+        })
     }
 
     /// The rest of the run in a folder, extended to `games` for each pairing if that is given.
@@ -71,14 +82,28 @@ impl Plan {
         let lacks_rows = || path.join(files::GAMES).exists() && stored.check_games().is_err();
         let has_games = !stored.ledger.is_complete(&manifest.experiment) || lacks_rows();
         if !has_games && stored.is_finished() && !stored.is_recounted {
-            return Ok(Resumption::Finished(Publication::of_run(&stored.manifest, stored.ledger, path)));
+            let publication = Publication::of_run(&stored.manifest, stored.ledger, path);
+            return with_tables_mended(publication, folder).map(Resumption::Finished);
         }
 
+        let mut engine_files = stored.engine_files.clone();
         let (origin, threads) = (Some(Origin::Stored(folder?, Box::new(stored))), threads_or_cores(threads)?);
         // With only files left to write, it does not matter whether the agents can still play.
         let manifest = if has_games { with_agents_bound(manifest, registry)? } else { manifest };
-        let warnings = if has_games { warnings(&manifest, threads)? } else { Vec::new() };
-        Ok(Resumption::Unfinished(Self { manifest, threads, notes: Vec::new(), warnings, has_games, origin }))
+        let warnings = match has_games {
+            true => [changed_files(&mut engine_files, &manifest.experiment), warnings(&manifest, threads)?]
+                .concat(),
+            false => Vec::new(),
+        };
+        Ok(Resumption::Unfinished(Self {
+            manifest,
+            threads,
+            notes: Vec::new(),
+            warnings,
+            engine_files,
+            has_games,
+            origin,
+        }))
     }
 
     pub fn experiment(&self) -> &Experiment {
@@ -98,17 +123,41 @@ impl Plan {
     pub(super) fn open_folder(&mut self, observer: &mut dyn Observer) -> Result<(Folder, Ledger, Checksum)> {
         match self.origin.take().expect("a plan is played once") {
             Origin::New { out, force } => {
+                self.engine_files = EngineFiles::read(self.experiment());
                 let folder = out.map_or_else(|| Folder::fresh("run"), |out| Folder::create(&out, force))?;
                 folder.begin(&self.manifest).map_err(Error::into_input)?;
                 Ok((folder, Ledger::new(self.experiment()), Checksum::default()))
             }
             Origin::Stored(folder, mut stored) => {
+                folder.check_is_held()?;
                 stored.repair_games()?.iter().for_each(|note| observer.note(note));
                 folder.begin(&self.manifest)?;
                 Ok((folder, stored.ledger, stored.written))
             }
         }
     }
+}
+
+/// Writes again any of a finished run's tables that is damaged or gone. Only that needs the `folder`'s lock.
+fn with_tables_mended(publication: Publication, folder: Result<Folder>) -> Result<Publication> {
+    let damaged = publication.damaged_tables();
+    let mended = |file| format!("{file} was damaged or missing, so it has been written again");
+    let input_warnings = damaged.iter().map(|table| mended(table.file)).collect();
+    if !damaged.is_empty() {
+        write_tables(damaged, &folder?)?;
+    }
+    Ok(Publication { input_warnings, ..publication })
+}
+
+/// A warning for each engine's file that is not as it was `recorded`.
+fn changed_files(recorded: &mut EngineFiles, experiment: &Experiment) -> Vec<String> {
+    let warning = |(engine, file)| {
+        format!(
+            "{file}, which {engine}'s command names, has changed since the run began, so its results may mix \
+             two agents: if it plays differently now, put the old file back, or start a new run"
+        )
+    };
+    recorded.changes_in(EngineFiles::read(experiment)).into_iter().map(warning).collect()
 }
 
 fn extend(experiment: &mut Experiment, games: Count) -> Result<()> {
@@ -151,9 +200,7 @@ fn warnings(Manifest { experiment, output, .. }: &Manifest, threads: usize) -> R
             bytes / 1e9
         ));
     }
-    if threads > cores
-        && experiment.entrants.iter().any(|entrant| entrant.clock.is_set() || entrant.is_engine())
-    {
+    if threads > cores && experiment.entrants.iter().any(|entrant| entrant.clock.is_set()) {
         warnings.push(format!(
             "{threads} timed games at once on {} will starve each other and may lose on time: use --threads {}",
             counted(cores as u64, "core"),

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::{Config, Manifest, Output, Text};
 use crate::formats::text::shell_path;
 use crate::report::{self, Chart, DataTable, Provenance};
 use crate::runner::Ledger;
 use crate::standings::{Crosstable, Standings};
-use crate::store::files::{self, write_file};
+use crate::store::{Folder, files};
 
 /// The results of a run or a report, for the caller to show.
 pub(crate) struct Publication {
@@ -48,21 +48,38 @@ impl Publication {
         Self { seed: Some(experiment.seed), ..Self::new(results, output.anchor.as_ref(), folder, complete) }
     }
 
-    pub(super) fn write_tables(&self) -> Result<()> {
-        write_tables(&self.tables, &self.folder)
+    pub(super) fn write_tables(&self, folder: &Folder) -> Result<()> {
+        write_tables(&self.tables, folder)
+    }
+
+    /// The tables that the folder lacks, or that have lost rows or a block. One that only has other values is left
+    /// out, since a person, another anchor or another release may have meant them.
+    pub(super) fn damaged_tables(&self) -> Vec<&DataTable> {
+        let lines = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
+        let is_damaged = |table: &&DataTable| {
+            let stored = std::fs::read(self.folder.join(table.file)).unwrap_or_default();
+            lines(&stored) < lines(&table.to_csv()) || stored.contains(&0)
+        };
+        self.tables.iter().filter(is_damaged).collect()
     }
 
     /// Writes the charts and the page, which shows `warnings` before those about the results.
-    pub(super) fn write_page(&self, provenance: &Provenance, warnings: &[String], png: bool) -> Result<()> {
+    pub(super) fn write_page(
+        &self,
+        folder: &Folder,
+        provenance: &Provenance,
+        warnings: &[String],
+        png: bool,
+    ) -> Result<()> {
         let charts = report::charts(&self.standings);
-        write_charts(&charts, &self.folder, png)?;
+        write_charts(&charts, folder, png)?;
         let page = report::page(
             &self.standings,
             &charts,
             &[warnings, &self.standings.warnings()].concat(),
             provenance,
         );
-        write_file(&self.folder.join(files::PAGE), page.as_bytes())
+        folder.write(files::PAGE, page.as_bytes())
     }
 
     pub fn to_json(&self) -> serde_json::Value {
@@ -87,18 +104,19 @@ pub(super) fn provenance(manifest: &Manifest, folder: &Path) -> Provenance {
     Provenance { command, experiment: Some(config.to_toml()) }
 }
 
-pub(super) fn write_tables(tables: &[DataTable], folder: &Path) -> Result<()> {
-    tables.iter().try_for_each(|table| write_file(&folder.join(table.file), &table.to_csv()))
+pub(super) fn write_tables<'a>(
+    tables: impl IntoIterator<Item = &'a DataTable>,
+    folder: &Folder,
+) -> Result<()> {
+    tables.into_iter().try_for_each(|table| folder.write(table.file, &table.to_csv()))
 }
 
 /// Writes charts into a folder's `plots`.
-pub(super) fn write_charts(charts: &[Chart], folder: &Path, png: bool) -> Result<()> {
-    let plots = folder.join(files::PLOTS);
-    std::fs::create_dir_all(&plots).map_err(|error| Error::writing(&plots, &error))?;
+pub(super) fn write_charts(charts: &[Chart], folder: &Folder, png: bool) -> Result<()> {
     for chart in charts {
-        write_file(&plots.join(format!("{}.svg", chart.stem)), chart.svg.as_bytes())?;
+        folder.write_in(files::PLOTS, &format!("{}.svg", chart.stem), chart.svg.as_bytes())?;
         if png {
-            write_file(&plots.join(format!("{}.png", chart.stem)), &chart.to_png())?;
+            folder.write_in(files::PLOTS, &format!("{}.png", chart.stem), &chart.to_png())?;
         }
     }
     Ok(())

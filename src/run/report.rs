@@ -61,8 +61,8 @@ pub(crate) fn report(
         source =
             if output.anchor.is_some() { Provenance { command: source.command, ..of_run } } else { of_run };
     }
-    publication.write_tables()?;
-    publication.write_page(&source, &notes, output.png || files::has_pngs(folder.path()))?;
+    publication.write_tables(&folder)?;
+    publication.write_page(&folder, &source, &notes, output.png || files::has_pngs(folder.path()))?;
     Ok(Publication { input_warnings: notes, ..publication })
 }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::signals::Heartbeat;
 use super::worker::Batch;
 use crate::experiment::Slot;
 
@@ -23,6 +24,7 @@ pub(super) struct Dispatcher {
     changed: Condvar,
     /// Set when the run is over, for whatever reason.
     pub halt: AtomicBool,
+    pub heartbeat: Heartbeat,
     /// The recent time of a game of each pairing in nanoseconds, or 0 before the first.
     costs: Vec<AtomicU64>,
     most_games: u64,
@@ -51,6 +53,7 @@ impl Dispatcher {
             queue: Mutex::new(Queue { unplayed, counted, spares: Vec::new() }),
             changed: Condvar::new(),
             halt: AtomicBool::new(false),
+            heartbeat: Heartbeat::new(),
             costs: (0..pairings).map(|_| AtomicU64::new(0)).collect(),
             most_games,
             window: most_games * LEAD * threads as u64,

@@ -3,6 +3,7 @@
 
 mod dispatch;
 mod ledger;
+mod signals;
 mod worker;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::experiment::Experiment;
 use crate::formats::RowFormat;
 use crate::referee::Player;
 use dispatch::Dispatcher;
+use signals::HeldForfeits;
 use worker::Worker;
 
 pub(crate) use ledger::Ledger;
@@ -63,12 +65,17 @@ pub(crate) fn run(
         all_transcripts: sink.wants_all_transcripts(),
     });
     let batches = spawn_workers(&shared, threads)?;
-    let result = collect(&shared, &batches, ledger, sink, progress, interrupt);
+    let mut held = HeldForfeits::default();
+    let result = collect(&shared, &batches, &mut held, ledger, sink, progress, interrupt);
 
     shared.dispatcher.stop();
     let deadline = Instant::now() + GRACE;
     while let Ok(late) = batches.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-        late.into_iter().for_each(|batch| ledger.accept(batch));
+        late.ok().and_then(|batch| held.screen(batch)).into_iter().for_each(|batch| ledger.accept(batch));
+    }
+    // An error has ended the run, and the forfeits that led to it count unless a signal still comes.
+    while !(held.is_empty() || ledger.is_complete(experiment) || interrupt.load(Ordering::Relaxed)) {
+        held.release().map_or_else(|| std::thread::sleep(TICK), |batch| ledger.accept(batch));
     }
     // The games before an agent's failure are sound, but after the sink's nothing more can be stored.
     result?.and(count_due(&shared, ledger, sink))
@@ -108,6 +115,7 @@ fn work(shared: &Shared, sender: &Sender<Result<Batch>>) {
 fn collect(
     shared: &Shared,
     batches: &Receiver<Result<Batch>>,
+    held: &mut HeldForfeits,
     ledger: &mut Ledger,
     sink: &mut dyn Sink,
     progress: &mut dyn FnMut(&Ledger),
@@ -120,12 +128,17 @@ fn collect(
             return Ok(Ok(()));
         }
         if last_tick.elapsed() >= TICK {
+            shared.dispatcher.heartbeat.beat();
             progress(ledger);
             sink.tick(ledger)?;
             last_tick = Instant::now();
         }
+        if let Some(batch) = held.release() {
+            ledger.accept(batch);
+            continue;
+        }
         match batches.recv_timeout(TICK) {
-            Ok(Ok(batch)) => ledger.accept(batch),
+            Ok(Ok(batch)) => held.screen(batch).into_iter().for_each(|batch| ledger.accept(batch)),
             Ok(Err(error)) => return Ok(Err(error)),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("the threads ended early")),
@@ -199,7 +212,10 @@ pub(crate) fn preflight(experiment: &Experiment, halt: &AtomicBool) -> Result<()
         let mut player = Player::built(entrant, halt)?;
         for board in &experiment.boards {
             if let Some(reason) = player.refusal(board.rules, experiment.seed) {
-                return Err(Error::input(format!("{} cannot play {}: {reason}", entrant.name, board.rules)));
+                return Err(match halt.load(Ordering::Relaxed) {
+                    true => Error::failure("interrupted, so nothing was played"),
+                    false => Error::input(format!("{} cannot play {}: {reason}", entrant.name, board.rules)),
+                });
             }
         }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::Dispatcher;
-use crate::board::{Cell, MAX_CELLS, Outcome, Playout, Position};
+use crate::board::{Cell, MAX_CELLS, Outcome, Playout, Position, Reason};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Pairing, Slot};
 use crate::formats::{RowFormat, describe, spaced};
@@ -102,6 +102,10 @@ impl<'a> Worker<'a> {
                 break;
             }
             result = self.play_game(slot, timed, batch);
+            if result.is_ok() && now.is_some_and(|now| self.is_lost_to_suspension(batch, now)) {
+                batch.truncate(batch.games.len() - 1);
+                result = self.play_game(slot, timed, batch);
+            }
             if result.is_err() {
                 batch.truncate(batch.games.len() / 2 * 2);
                 break;
@@ -113,6 +117,14 @@ impl<'a> Worker<'a> {
         }
         batch.took = began.elapsed();
         result
+    }
+
+    /// Whether the batch's last game was lost on time, and the run was suspended after it `began`. Such a game
+    /// is played again, but only once, so that a machine which keeps stalling still ends its run.
+    #[inline]
+    fn is_lost_to_suspension(&self, batch: &Batch, began: Instant) -> bool {
+        batch.games.last().is_some_and(|game| game.outcome.reason() == Reason::Timeout)
+            && self.dispatcher.heartbeat.beat() > began
     }
 
     fn note_cost(&mut self, pairing: usize, cost: Duration) {

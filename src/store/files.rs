@@ -151,6 +151,17 @@ pub(super) fn replace(path: &Path, bytes: &[u8], durable: bool) -> Result<()> {
     new_file.finish(durable)
 }
 
+/// Waits until a file's bytes are on the disk.
+pub(super) fn sync(path: &Path) -> Result<()> {
+    let file = fs::File::options().append(true).open(path);
+    file.and_then(|file| file.sync_data()).map_err(|error| Error::writing(path, &error))
+}
+
+/// Waits until the names in a folder are on the disk, on systems that can be asked to.
+pub(super) fn sync_names(folder: &Path) {
+    let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
+}
+
 /// A file that is written beside its place, and put there only once it is whole.
 pub(super) struct AtomicFile {
     path: PathBuf,

@@ -4,7 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, INCOMPLETE, LOCK, PAGE, REPORT, RESULTS, RUN, write_file};
+use same_file::Handle;
+
+use super::files::{self, INCOMPLETE, LOCK, LOGS, PAGE, PLOTS, REPORT, RESULTS, RUN, write_file};
 use crate::error::{Error, Result};
 use crate::experiment::{Config, Manifest};
 use crate::openings::is_book_copy;
@@ -16,7 +18,7 @@ const INCOMPLETE_TEXT: &str = "This run has not finished, so its tables are part
 #[derive(Debug)]
 pub(crate) struct Folder {
     path: PathBuf,
-    _lock: File,
+    lock: Handle,
 }
 
 impl Folder {
@@ -114,7 +116,10 @@ impl Folder {
                 path.display()
             ))),
             // Some network file systems have no locks, and a run is still worth having there.
-            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Ok(()) | Err(TryLockError::Error(_)) => {
+                let lock = Handle::from_file(lock).map_err(|error| unwritable(path, &error))?;
+                Ok(Self { path: path.to_owned(), lock })
+            }
         }
     }
 
@@ -122,32 +127,76 @@ impl Folder {
         &self.path
     }
 
+    /// Refuses to go on if the path no longer leads to the folder that was locked, since it may by now
+    /// lead to another run's.
+    pub fn check_is_held(&self) -> Result<()> {
+        let gone = match Handle::from_path(self.path.join(LOCK)) {
+            Ok(found) if found == self.lock => return Ok(()),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                return Err(Error::writing(&self.path, &error));
+            }
+            _ => format!(
+                "{} or its {LOCK} was deleted or moved while this command was using it",
+                self.path.display()
+            ),
+        };
+        Err(Error::failure(format!(
+            "{gone}, so nothing more is written there: run it again, or give `kinarow resume` the run's new place"
+        )))
+    }
+
+    /// The path at which to write one of its files.
+    pub fn file(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
+        self.check_is_held().map(|()| self.path.join(name))
+    }
+
+    /// Replaces one of its files in one step.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        write_file(&self.file(name)?, bytes)
+    }
+
+    /// Replaces a file in one of its folders, which is made if need be.
+    pub fn write_in(&self, folder: &str, name: &str, bytes: &[u8]) -> Result<()> {
+        let folder = self.file(folder)?;
+        fs::create_dir_all(&folder).map_err(|error| Error::writing(&folder, &error))?;
+        write_file(&folder.join(name), bytes)
+    }
+
+    /// Waits until the run's files are on the disk.
+    pub fn sync(&self) -> Result<()> {
+        let own = [own_files(&self.path), files::logs(&self.path)].concat();
+        own.iter().filter(|file| file.exists()).try_for_each(|file| files::sync(file))?;
+        [PLOTS, LOGS, ".", ".."].iter().for_each(|folder| files::sync_names(&self.path.join(folder)));
+        Ok(())
+    }
+
     /// Marks the run as unfinished, and records its experiment. `run.toml` comes last, so a
     /// folder that has it has all that `resume` needs.
     pub fn begin(&self, manifest: &Manifest) -> Result<()> {
-        write_file(&self.path.join(INCOMPLETE), INCOMPLETE_TEXT.as_bytes())?;
+        self.write(INCOMPLETE, INCOMPLETE_TEXT.as_bytes())?;
         // A page or a chart has no way to show that it is out of date.
         files::run_charts(&self.path)
             .iter()
             .chain([&self.path.join(PAGE)])
             .try_for_each(|file| files::remove(file))?;
         for book in manifest.experiment.books() {
-            write_file(&self.path.join(book.copy_name()), book.text.as_bytes())?;
+            files::replace(&self.file(book.copy_name())?, book.text.as_bytes(), true)?;
+            files::sync_names(&self.path);
         }
         let heading = format!("# kinarow tournament --config {RUN} repeats this run.");
         let mut comments = Config::comments_in(&self.path.join(RUN));
         comments.retain(|comment| *comment != heading);
         let text = [vec![heading], comments, vec![manifest.to_config().to_toml()]].concat().join("\n");
-        files::replace(&self.path.join(RUN), text.as_bytes(), true)
+        files::replace(&self.file(RUN)?, text.as_bytes(), true)
     }
 
     /// Marks a report as one of an unfinished run.
     pub fn mark_partial(&self) -> Result<()> {
-        write_file(&self.path.join(INCOMPLETE), b"This is a report of a run that had not finished.\n")
+        self.write(INCOMPLETE, b"This is a report of a run that had not finished.\n")
     }
 
     pub fn finish(&self) -> Result<()> {
-        files::remove(&self.path.join(INCOMPLETE))
+        files::remove(&self.file(INCOMPLETE)?)
     }
 }
 

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::checksum::Checksum;
 use super::files::GAMES;
-use super::journal::Checksum;
 use crate::board::{Cell, Outcome, Reason};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufReader, ErrorKind, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{AtomicFile, CHECKPOINT, GAMES, LOGS, write_file};
+use super::checksum::Checksum;
+use super::engine_files::EngineFiles;
+use super::files::{AtomicFile, CHECKPOINT, GAMES, LOGS};
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::experiment::Manifest;
@@ -20,9 +22,10 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// A large checkpoint waits this many times its own cost, which keeps that under 2% of the run.
 const COST_RATIO: u32 = 50;
 
-pub(crate) struct Journal {
-    folder: PathBuf,
+pub(crate) struct Journal<'a> {
+    folder: &'a Folder,
     digest: u64,
+    engine_files: &'a EngineFiles,
     games: Option<File>,
     written: Checksum,
     due: Instant,
@@ -33,10 +36,15 @@ pub(crate) struct Journal {
     all_transcripts: bool,
 }
 
-impl Journal {
+impl<'a> Journal<'a> {
     /// Continues `games.csv` after what is `written`, dropping whatever follows that.
-    pub fn open(folder: &Folder, manifest: &Manifest, written: Checksum) -> Result<Self> {
-        let path = folder.path().join(GAMES);
+    pub fn open(
+        folder: &'a Folder,
+        manifest: &Manifest,
+        engine_files: &'a EngineFiles,
+        written: Checksum,
+    ) -> Result<Self> {
+        let path = folder.file(GAMES)?;
         let open = || {
             let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
             file.set_len(written.bytes)?;
@@ -47,7 +55,8 @@ impl Journal {
             .transpose()
             .map_err(|error| Error::writing(&path, &error))?;
         let mut journal = Self {
-            folder: folder.path().to_owned(),
+            folder,
+            engine_files,
             digest: manifest.experiment.digest(),
             games,
             written,
@@ -68,15 +77,20 @@ impl Journal {
             return Ok(());
         }
         let began = Instant::now();
-        Checkpoint { experiment: self.digest, games: self.written, ledger: Cow::Borrowed(ledger) }
-            .save(&self.folder)?;
+        Checkpoint {
+            experiment: self.digest,
+            games: self.written,
+            ledger: Cow::Borrowed(ledger),
+            engine_files: Cow::Borrowed(self.engine_files),
+        }
+        .save(self.folder)?;
         self.due = Instant::now() + INTERVAL.max(began.elapsed() * COST_RATIO);
         self.saved = ledger.reached();
         Ok(())
     }
 }
 
-impl Sink for Journal {
+impl Sink for Journal<'_> {
     fn wants_rows(&self) -> bool {
         self.games.is_some()
     }
@@ -85,7 +99,7 @@ impl Sink for Journal {
         if let Some(file) = &mut self.games {
             let result = file.write_all(rows);
             self.behind |= result.is_err();
-            result.map_err(|error| Error::writing(&self.folder.join(GAMES), &error))?;
+            result.map_err(|error| Error::writing(&self.folder.path().join(GAMES), &error))?;
             self.written.add(rows);
         }
         Ok(())
@@ -96,9 +110,7 @@ impl Sink for Journal {
     }
 
     fn transcript(&mut self, name: &str, text: &str) -> Result<()> {
-        let logs = self.folder.join(LOGS);
-        std::fs::create_dir_all(&logs).map_err(|error| Error::writing(&logs, &error))?;
-        write_file(&logs.join(format!("{name}.log")), text.as_bytes())
+        self.folder.write_in(LOGS, &format!("{name}.log"), text.as_bytes())
     }
 
     fn tick(&mut self, ledger: &Ledger) -> Result<()> {
@@ -113,11 +125,14 @@ pub(super) struct Checkpoint<'a> {
     /// The part of `games.csv` that holds the games that the ledger has counted.
     pub games: Checksum,
     pub ledger: Cow<'a, Ledger>,
+    /// As they were when each was first played with.
+    #[serde(default, skip_serializing_if = "EngineFiles::is_empty")]
+    pub engine_files: Cow<'a, EngineFiles>,
 }
 
 impl Checkpoint<'_> {
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        let mut new_file = AtomicFile::create(&folder.join(CHECKPOINT))?;
+    pub fn save(&self, folder: &Folder) -> Result<()> {
+        let mut new_file = AtomicFile::create(&folder.file(CHECKPOINT)?)?;
         new_file.write_with(|file| Ok(serde_json::to_writer(file, self)?))?;
         // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
         new_file.finish(self.games.bytes == 0)
@@ -141,19 +156,4 @@ fn damaged(path: &Path, cause: &serde_json::Error) -> Error {
         "{} is damaged ({cause}): delete it, and `kinarow resume` will play the games again",
         path.display()
     ))
-}
-
-/// What a run has written to `games.csv`: how many bytes, and their CRC-32.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Checksum {
-    pub bytes: u64,
-    crc32: u32,
-}
-
-impl Checksum {
-    pub(super) fn add(&mut self, bytes: &[u8]) {
-        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc32);
-        hasher.update(bytes);
-        *self = Self { bytes: self.bytes + bytes.len() as u64, crc32: hasher.finalize() };
-    }
 }

@@ -1,5 +1,7 @@
 //! The run folder: writing it as games finish, and reading it back.
 
+mod checksum;
+mod engine_files;
 mod export;
 pub(crate) mod files;
 mod folder;
@@ -10,9 +12,11 @@ mod pool;
 mod shards;
 mod stored;
 
+pub(crate) use checksum::Checksum;
+pub(crate) use engine_files::EngineFiles;
 pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
-pub(crate) use journal::{Checksum, Journal};
+pub(crate) use journal::Journal;
 pub(crate) use pool::{Overlap, Pool};
 pub(crate) use shards::Shards;
 pub(crate) use stored::StoredRun;

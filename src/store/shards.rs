@@ -1,12 +1,14 @@
 //! Joins the shards of one experiment. Each is a stretch of the schedule, so their tallies add up
 //! and their games follow on from each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::checksum::Checksum;
+use super::engine_files::EngineFiles;
 use super::files;
 use super::folder::Folder;
-use super::journal::{Checksum, Journal};
+use super::journal::Journal;
 use super::stored::{Saved, StoredRun};
 use crate::error::{Error, Result};
 use crate::experiment::{Manifest, Shard};
@@ -20,8 +22,8 @@ pub(crate) struct Shards {
     /// That of the whole run.
     pub manifest: Manifest,
     paths: Vec<(PathBuf, Saved)>,
-    /// Whether only some of the shards have a `games.csv`, so that the whole can have none.
-    pub drops_games: bool,
+    engine_files: EngineFiles,
+    pub warnings: Vec<String>,
 }
 
 impl Shards {
@@ -30,7 +32,8 @@ impl Shards {
         let first = StoredRun::read(&paths[0])?;
         let count = shard_of(&first).count;
         let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
-        let mut sound = BTreeMap::new();
+        let (mut sound, mut engine_files, mut changed) =
+            (BTreeMap::new(), EngineFiles::default(), BTreeSet::new());
         for path in paths {
             let run = match StoredRun::read(path) {
                 Ok(run) => run,
@@ -41,6 +44,7 @@ impl Shards {
             };
             let (shard, name) = (shard_of(&run), path.display());
             with_games += usize::from(!run.manifest.output.no_games);
+            changed.extend(engine_files.changes_in(run.engine_files.clone()));
             if let Some(what) = first.experiment().difference(run.experiment()) {
                 problems.push(format!(
                     "{name} is from another experiment than {} (they differ in {what}): leave it out",
@@ -61,23 +65,23 @@ impl Shards {
                 }
             }
         }
-        let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
-        let missing: Vec<String> = missing
-            .enumerate()
-            .map(|(i, index)| if i < MOST_NAMED { format!("{index}/{count}") } else { "…".into() })
-            .collect();
-        problems.extend((!missing.is_empty()).then(|| {
-            format!("missing: shard {}; play each with --shard, and name its folder", missing.join(", "))
-        }));
+        problems.extend(missing(&found, count));
         if !problems.is_empty() {
             return Err(Error::input(format!("cannot merge: {}", problems.join("\n  and "))));
         }
         let mut manifest = first.manifest;
         (manifest.experiment.shard, manifest.output.no_games) = (None, with_games < paths.len());
+        let dropped = (1..paths.len())
+            .contains(&with_games)
+            .then(|| "some shards have no games.csv, so the whole run has none".to_owned());
+        let changed = changed.iter().map(|(engine, file)| {
+            format!("{file}, which {engine}'s command names, was not the same in every shard, so its results may mix two agents: if they do, play the shards again with one file")
+        });
         Ok(Self {
             manifest,
             paths: sound.into_values().collect(),
-            drops_games: (1..paths.len()).contains(&with_games),
+            engine_files,
+            warnings: changed.chain(dropped).collect(),
         })
     }
 
@@ -85,7 +89,7 @@ impl Shards {
     pub fn join(&self, folder: &Folder) -> Result<Ledger> {
         folder.begin(&self.manifest)?;
         let mut ledger = Ledger::new(&self.manifest.experiment);
-        let mut journal = Journal::open(folder, &self.manifest, Checksum::default())?;
+        let mut journal = Journal::open(folder, &self.manifest, &self.engine_files, Checksum::default())?;
         for (path, saved) in &self.paths {
             let run = StoredRun::read(path)?;
             if journal.wants_rows() {
@@ -100,9 +104,23 @@ impl Shards {
             }
             ledger.append(run.ledger);
         }
+        // The checkpoint must not count games that a power cut could still lose.
+        folder.sync()?;
         journal.save(&ledger)?;
         Ok(ledger)
     }
+}
+
+/// The problem with a set that lacks some of its `count` shards.
+fn missing(found: &BTreeMap<u32, PathBuf>, count: u32) -> Option<String> {
+    let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
+    let missing: Vec<String> = missing
+        .enumerate()
+        .map(|(i, index)| if i < MOST_NAMED { format!("{index}/{count}") } else { "…".into() })
+        .collect();
+    (!missing.is_empty()).then(|| {
+        format!("missing: shard {}; play each with --shard, and name its folder", missing.join(", "))
+    })
 }
 
 fn shard_of(run: &StoredRun) -> Shard {

@@ -3,9 +3,11 @@
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
+use super::checksum::Checksum;
+use super::engine_files::EngineFiles;
 use super::files::{self, AtomicFile, CHECKPOINT, GAMES, INCOMPLETE, RUN, WIN_RATES};
 use super::games_file::{GamesFile, Tail};
-use super::journal::{Checkpoint, Checksum};
+use super::journal::Checkpoint;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Manifest};
 use crate::formats::GAMES_HEADER;
@@ -18,6 +20,7 @@ pub(crate) struct StoredRun {
     pub ledger: Ledger,
     /// The part of `games.csv` that holds the ledger's games.
     pub written: Checksum,
+    pub engine_files: EngineFiles,
     /// Whether the ledger was counted from `games.csv`, so that the folder's tables may not agree with it.
     pub is_recounted: bool,
 }
@@ -51,7 +54,14 @@ impl StoredRun {
             format!("{} is missing or damaged, so the games must be counted again", checkpoint.display());
         let recount =
             |why: String| games.recount_any().map(|counted| (counted, true)).map_err(|error| error.at(why));
-        let ((ledger, written), is_recounted) = match Checkpoint::load(path) {
+        let saved = Checkpoint::load(path);
+        let engine_files = saved
+            .iter()
+            .flatten()
+            .next()
+            .map(|saved| saved.engine_files.as_ref().clone())
+            .unwrap_or_default();
+        let ((ledger, written), is_recounted) = match saved {
             Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
             Ok(Some(saved)) if saved.ledger.fits(experiment) => {
                 let written = if output.no_games { Checksum::default() } else { saved.games };
@@ -66,7 +76,7 @@ impl StoredRun {
             Ok(None) => ((Ledger::new(experiment), Checksum::default()), false),
             Err(error) => return Err(error),
         };
-        Ok(Self { path: path.to_owned(), manifest, ledger, written, is_recounted })
+        Ok(Self { path: path.to_owned(), manifest, ledger, written, engine_files, is_recounted })
     }
 
     pub fn experiment(&self) -> &Experiment {

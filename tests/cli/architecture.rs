@@ -94,7 +94,7 @@ fn only_the_command_line_prints_handles_signals_or_exits() {
     let mut files = BTreeMap::new();
     sources(&repository("src"), &[], &mut files);
     for (file, code) in files.iter().filter(|(file, _)| file.first().is_none_or(|module| module != "cli")) {
-        for call in ["println!", "io::stdout", "io::stderr", "ctrlc::", "process::exit"] {
+        for call in ["println!", "io::stdout", "io::stderr", "ctrlc::", "signal_hook::", "process::exit"] {
             assert!(!code.contains(call), "{file:?} has {call}");
         }
     }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::harness::{REPEATABLE, Ran, Sandbox, assert_has, data, quoted, signal, wait_until};
 
-fn mock(mode: &str) -> String {
+pub fn mock(mode: &str) -> String {
     let command = format!("mock=sh {} {mode}", quoted(&data("mock-engine.sh")));
     format!(
         "tournament --engine {} -a random -g 4 --seed 1 --no-report --force -o run",
@@ -32,6 +32,8 @@ fn each_fault_costs_its_game_with_its_reason_and_leaves_a_transcript() {
         ("flood", "", "timeout", "endless output"),
         ("endless-line", "", "timeout", "endless output"),
         ("stderr-flood", "--move-time 300ms", "timeout", "| y"),
+        ("no-network", "", "crash", "it answered \"ERROR no network for this board\" in place of a move"),
+        ("no-network", "--move-time 300ms", "crash", "ERROR no network for this board"),
         ("occupied", "", "illegal", "which is taken"),
         ("off-board", "", "illegal", "it played row 0, column 15 (from 0), which is off the board"),
         ("negative", "", "illegal", "off the board"),
@@ -60,7 +62,19 @@ fn no_quirk_changes_a_game_or_needs_a_new_process() {
     sandbox.ok(&mock("plain"));
     let games = sandbox.read("run/games.csv");
     assert!(sandbox.rows("run/games.csv").iter().all(|game| game.text("reason") == "line"));
-    for mode in ["chatty", "no-about", "unknown-about", "lone-cr", "loose", "suggest", "hasty"] {
+    for mode in [
+        "chatty",
+        "no-about",
+        "unknown-about",
+        "lone-cr",
+        "loose",
+        "suggest",
+        "hasty",
+        "template",
+        "grumbles",
+        "twice",
+        "twice-late",
+    ] {
         sandbox.write("pids", "");
         sandbox.ok(&format!("{} -j 1", mock(mode)));
         assert_eq!(sandbox.read("run/games.csv"), games, "{mode}");
@@ -70,11 +84,68 @@ fn no_quirk_changes_a_game_or_needs_a_new_process() {
 }
 
 #[test]
+fn an_engine_that_cannot_restart_gets_a_new_process_for_each_game_and_no_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&mock("plain"));
+    let games = sandbox.read("run/games.csv");
+    for mode in ["no-restart", "ignores-restart", "exits-on-restart"] {
+        sandbox.write("pids", "");
+        sandbox.ok(&format!("{} -j 1", mock(mode)));
+        assert_eq!(sandbox.read("run/games.csv"), games, "{mode}");
+        assert_eq!(sandbox.read("pids").lines().count(), 1 + 4, "{mode}");
+        assert_none_left(&sandbox);
+    }
+}
+
+#[test]
+fn each_game_begins_on_an_empty_board_of_its_own_size_even_without_begin() {
+    let sandbox = Sandbox::new();
+    let games = ["plain", "template", "no-begin"].map(|mode| {
+        sandbox.ok(&format!("{} -j 1 -n 7,9 --rule freestyle,standard --openings empty", mock(mode)));
+        assert!(!sandbox.path("run/logs").exists(), "{mode}");
+        sandbox.read("run/games.csv")
+    });
+    assert!(games.iter().all(|played| *played == games[0]));
+}
+
+#[test]
+fn the_time_that_settings_take_is_on_no_clock() {
+    for mode in ["slow-info", "always-slow-info", "slow-info-no-about"] {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&format!("{} -j 4 --move-time 1800ms --time-margin 0", mock(mode)));
+        assert!(sandbox.rows("run/games.csv").iter().all(|game| game.text("reason") == "line"), "{mode}");
+    }
+}
+
+#[test]
+fn resume_and_merge_warn_of_an_engines_file_that_has_changed() {
+    let sandbox = Sandbox::new();
+    let run = mock("plain --net=latest.npz");
+    sandbox.write("latest.npz", "weak");
+    sandbox.ok(&run);
+    sandbox.ok(&format!("{} --shard 1/2", run.replace("-o run", "-o 1")));
+    sandbox.write("latest.npz", "weak");
+    assert!(!sandbox.ok("resume run -g 6").err.contains("latest.npz, which"));
+
+    sandbox.write("latest.npz", "good");
+    for games in [8, 10] {
+        let warning = "warning: latest.npz, which mock's command names, has changed";
+        assert_has(&sandbox.ok(&format!("resume run -q -g {games}")).err, warning);
+    }
+    sandbox.ok(&format!("{} --shard 2/2", run.replace("-o run", "-o 2")));
+    assert_has(
+        &sandbox.ok("merge 1 2 -o whole").err,
+        "latest.npz, which mock's command names, was not the same",
+    );
+}
+
+#[test]
 fn an_engine_that_cannot_play_stops_the_run_before_game_one() {
     let sandbox = Sandbox::new();
     for (mode, flags, cause) in [
         ("dies", "", "| no such model"),
         ("silent", "--startup-time 500ms", "| loading weights"),
+        ("unflushed", "--startup-time 500ms", "wrote nothing to stdout. It must flush each line"),
         ("refuses", "", "| ERROR unsupported size"),
         ("no-rectstart", "-n 12x15 --startup-time 2s", "after RECTSTART 15,12"),
         ("no-caro", "--rule caro", "it refused the caro rule"),
@@ -83,6 +154,10 @@ fn an_engine_that_cannot_play_stops_the_run_before_game_one() {
         assert_has(&sandbox.refused(&format!("{} {flags}", mock(mode))), cause);
     }
     assert_has(&sandbox.refused("tournament --engine x=./missing -o run"), "cannot start ./missing");
+    assert_has(
+        &sandbox.refused(r"tournament --engine 'x=C:\engines\e.exe'"),
+        r"cannot start C:\engines\e.exe",
+    );
     assert_has(&sandbox.refused("tournament --engine x=agent.py"), "'mine=python agent.py'");
     assert_has(&sandbox.refused("tournament --engine x=true"), "kinarow.serve(choose)");
     // Written by another process, since a file that one of our threads has open cannot be run.
@@ -146,8 +221,11 @@ fn a_config_gives_an_engine_its_own_settings() {
     sandbox.ok("tournament --config study/config.toml -j 1 -o run");
     let log = sandbox.read("run/logs/game-1-6x7-k4-freestyle-1-mock-v-random.log");
     let settings = "> INFO rule 8\n> INFO timeout_turn 9000\n> INFO timeout_match 20000\n> INFO max_memory 2097152\n\
-                    > INFO max_node 8000\n> INFO time_left 20000\n> BEGIN\n";
-    for part in ["> RECTSTART 7,6\n", "! hello $HOME; x\n", settings, "\n> TURN "] {
+                    > INFO max_node 8000\n";
+    let [before, after] = ["> RECTSTART 7,6\n", "> ABOUT\n"].map(|next| format!("{settings}{next}"));
+    for part in
+        [&before, &after, "! hello $HOME; x\n", "> INFO time_left 20000\n> BOARD\n> DONE\n", "\n> TURN "]
+    {
         assert_has(&log, part);
     }
     assert!(!sandbox.read("run/report.html").contains("GREETING"));
@@ -219,6 +297,12 @@ fn a_clock_stops_a_built_in_search_and_many_timed_games_get_a_warning() {
     let sandbox = Sandbox::new();
     let run = "tournament -n 15 -a minimax:depth=32:width=200,random -g 2 --move-time 20ms --time-margin 30s --no-report";
     assert_has(&sandbox.ok(&format!("{run} -j 1000 -o run")).err, "1000 timed games at once");
+    assert!(
+        !sandbox
+            .ok(&format!("{} -j 1000", mock("plain").replace("-o run", "-o untimed")))
+            .err
+            .contains("at once")
+    );
     assert_eq!(sandbox.row("run/winrates.csv", "random").text("losses"), "2");
     sandbox.ok("tournament -n 15 -a expert:depth=60 -g 2 --max-plies 8 --game-time 300ms --time-margin 30s --no-report -o deep");
     assert!(sandbox.rows("deep/games.csv").iter().all(|game| game.text("reason") != "timeout"));

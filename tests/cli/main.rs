@@ -20,6 +20,8 @@ mod report;
 mod reruns;
 mod resume;
 mod shards;
+#[cfg(target_os = "linux")]
+mod signals;
 mod small_boards;
 mod statistics;
 mod tournament;

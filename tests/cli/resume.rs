@@ -87,6 +87,41 @@ fn a_finished_run_is_left_alone_or_extended() {
 }
 
 #[test]
+fn a_finished_runs_damaged_tables_are_written_again() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 20 -o run"));
+    let (before, winrates) = (sandbox.snapshot("run"), sandbox.read("run/winrates.csv"));
+    sandbox.write("run/winrates.csv", &winrates[..winrates.len() - 3]);
+    sandbox.write("run/boards.csv", sandbox.read("run/boards.csv").replace("freestyle", "\0\0\0"));
+    std::fs::remove_file(sandbox.path("run/ratings.csv")).unwrap();
+    let said = sandbox.ok("resume run").err;
+    for table in ["winrates", "boards", "ratings"] {
+        assert_has(&said, &format!("{table}.csv was damaged or missing"));
+    }
+    assert!(!said.contains("nothing has changed"));
+    assert_eq!(sandbox.snapshot("run"), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_whose_folder_is_deleted_stops_and_leaves_the_next_run_there_alone() {
+    let sandbox = Sandbox::new();
+    let endless = "tournament -n 15 -a random,pattern -g 1000M --no-games -j 1 -q -o run";
+    let child = sandbox.command(endless).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("it plays", || sandbox.path("run/checkpoint.json").exists());
+    // Held still, so that the next run is there before it can notice.
+    assert!(crate::harness::signal("STOP", child.id()));
+    wait_until("the folder has gone", || fs::remove_dir_all(sandbox.path("run")).is_ok());
+    sandbox.ok(&format!("{RUN} -g 10 -o run"));
+    let next = sandbox.snapshot("run");
+    assert!(crate::harness::signal("CONT", child.id()));
+    let ran = crate::harness::Ran::from(child.wait_with_output().unwrap());
+    assert_eq!(ran.code, Some(1));
+    assert_has(&ran.err, "was deleted or moved while this command was using it");
+    assert_eq!(sandbox.snapshot("run"), next);
+}
+
+#[test]
 fn a_changed_or_missing_agent_cannot_play_on_but_can_be_reported() {
     let sandbox = Sandbox::new();
     half_played(&sandbox, "--no-games", "tallies");

@@ -3,7 +3,14 @@
 # Faults come on its second move of a game, unless the mode says otherwise.
 mode=$1 cr=$(printf '\r')
 echo $$ >> pids
-say() { if [ "$mode" = lone-cr ]; then printf '%s\r' "$1"; else printf '%s\n' "$1"; fi; }
+say() {
+    case $mode in
+    lone-cr) printf '%s\r' "$1" ;;
+    unflushed) ;;
+    *) printf '%s\n' "$1" ;;
+    esac
+}
+taken=" "
 
 case $mode in
 silent) echo "loading weights" >&2; exec sleep 1000 ;;
@@ -24,7 +31,10 @@ move() {
     case $mode:$moves in
     stillborn:1 | crash:2) echo "it broke" >&2; exit 1 ;;
     orphan:2) sleep 1000 & echo $! >> pids; exit 1 ;;
-    hang:2 | spawner:2) : > thinking; sleep 1000 ;;
+    held:2) : > "thinking-$$"; until [ -e go ]; do sleep 0.02; done ;;
+    no-network:*) say "ERROR no network for this board"; return ;;
+    grumbles:1) say "ERROR no opening book"; sleep 0.5 ;;
+    stuck:1 | hang:2 | spawner:2) : > thinking; sleep 1000 ;;
     flood:2) yes "MESSAGE still thinking" ;;
     endless-line:2) yes | tr -d '\n' ;;
     stderr-flood:2) yes >&2 ;;
@@ -42,15 +52,21 @@ move() {
 play() {
     taken="$taken$1 " last=$1
     if [ "$mode" = loose ]; then say "${1%,*} , ${1#*,}  "; else say "$1"; fi
-    if [ "$mode" = hasty ]; then busy=yes; fi
+    case $mode in
+    hasty) busy=yes ;;
+    twice) say "$1" ;;
+    twice-late) sleep 0.05; say "$1" ;;
+    esac
 }
 
 while IFS=" $cr" read -r word rest; do
     rest=${rest%"$cr"}
     case $word in
-    ABOUT) case $mode in no-about) ;; unknown-about) say UNKNOWN ;; *) say 'name="mock", version="1 [x]"' ;; esac ;;
+    ABOUT) case $mode in no-about | slow-info-no-about) ;; unknown-about) say UNKNOWN ;; *) say 'name="mock", version="1 [x]"' ;; esac ;;
     START | RECTSTART)
-        width=${rest%,*} taken=" " moves=0
+        width=${rest%,*} moves=0
+        # The official template empties its board only on RESTART.
+        if [ "$mode" != template ]; then taken=" "; fi
         case $mode:$word:$busy in
         refuses:*) say "ERROR unsupported size" ;;
         no-rectstart:RECTSTART:*) ;;
@@ -59,8 +75,22 @@ while IFS=" $cr" read -r word rest; do
         chatty:*) say OK; say "MESSAGE config: after the OK" ;;
         *) say OK ;;
         esac ;;
-    INFO) case $mode:$rest in "no-caro:rule 9") say "ERROR unsupported rule" ;; esac ;;
-    BEGIN | DONE) move ;;
+    RESTART)
+        case $mode:$busy in
+        no-restart:*) say "UNKNOWN command" ;;
+        ignores-restart:*) ;;
+        exits-on-restart:*) exit 1 ;;
+        hasty:yes) busy=; say "ERROR Unknown command: START" ;;
+        *) taken=" " moves=0; say OK ;;
+        esac ;;
+    INFO)
+        case $mode:$rest in
+        "no-caro:rule 9") say "ERROR unsupported rule" ;;
+        slow-info:max_memory*) if [ "$memory" != "$rest" ]; then memory=$rest; sleep 2; fi ;;
+        always-slow-info:max_memory* | slow-info-no-about:max_memory*) sleep 2 ;;
+        esac ;;
+    BEGIN) if [ "$mode" = no-begin ]; then say "ERROR unknown command"; else move; fi ;;
+    DONE) move ;;
     TURN) taken="$taken$rest "; move ;;
     PLAY) play "$rest" ;;
     END) if [ "$mode" = deaf ]; then say "0,0"; else exit 0; fi ;;

@@ -14,7 +14,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::engine::EngineSettings;
+use super::settings::EngineSettings;
 use super::transcript::{Speaker, Transcript};
 pub(crate) use guard::{GUARD_COMMAND, Guard, run_guard};
 #[cfg(unix)]
@@ -26,6 +26,7 @@ use pipes::ThreadedPipes as Pipes;
 const MAX_LINE_BYTES: usize = 4096;
 /// More than this in answer to one command is taken for output that will never end.
 const MAX_ANSWER_BYTES: usize = 32 << 20;
+const PIPE_BYTES: usize = 64 << 10;
 /// How often a wait checks whether the run is stopping or the child has gone.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a child that has closed its output gets to exit, so that its status can be told.
@@ -75,6 +76,13 @@ impl Process {
         (self.received, self.lines, self.has_read_past_deadline) = (0, VecDeque::new(), false);
         lines.iter().for_each(|line| transcript.add(Speaker::Manager, line));
         self.stdin_is_closed |= self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()).is_err();
+    }
+
+    /// Reads past what it has written so far, or as much of that as a full pipe holds.
+    pub fn skip_output(&mut self, transcript: &mut Transcript) {
+        let most = self.received + PIPE_BYTES;
+        while self.received < most && self.read(Duration::ZERO, transcript) {}
+        self.lines.clear();
     }
 
     /// The next line of stdout that is not empty.
