@@ -5,12 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+_POLL_SECONDS = 0.2
 
 
 class Error(RuntimeError):
@@ -35,23 +37,39 @@ def binary() -> str:
     return os.path.abspath(found)
 
 
-def call(arguments: Sequence[str], *, echo: bool = False, cwd: Path | None = None) -> str:
-    """Runs the program and returns its stdout. With `echo` its stderr is passed on as it comes."""
+def call(
+    arguments: Sequence[str],
+    *,
+    echo: bool = False,
+    cwd: Path | None = None,
+    stop: Callable[[], bool] | None = None,
+) -> str:
+    """Runs the program and returns its stdout.
+
+    With `echo` its stderr is passed on as it comes. Its stdin is closed once `stop` returns true.
+    """
     # Holding its stdin open lets `--stop-with-stdin` end it if this process dies.
     process = subprocess.Popen(
         [binary(), *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=cwd
     )
     assert process.stdin and process.stdout and process.stderr
     said = []
-    with process, process.stdin, ThreadPoolExecutor(1) as reader:
-        output = reader.submit(process.stdout.read)
+    with process, process.stdin as stdin, ThreadPoolExecutor(2) as threads:
+        output = threads.submit(process.stdout.read)
+
+        def watch() -> None:
+            while stop and wait([output], _POLL_SECONDS).not_done:
+                if stop():
+                    stdin.close()
+
+        threads.submit(watch)
         try:
             for line in process.stderr:
                 said.append(line.decode(errors="replace"))
                 if echo:
                     sys.stderr.write(said[-1])
         except KeyboardInterrupt:
-            process.stdin.close()
+            stdin.close()
             sys.stderr.write(process.stderr.read().decode(errors="replace"))
             raise
         process.wait()
@@ -61,10 +79,16 @@ def call(arguments: Sequence[str], *, echo: bool = False, cwd: Path | None = Non
     return output.result().decode()
 
 
-def play(flags: Sequence[str], *, echo: bool = False, cwd: Path | None = None) -> dict[str, Any]:
+def play(
+    flags: Sequence[str],
+    *,
+    echo: bool = False,
+    cwd: Path | None = None,
+    stop: Callable[[], bool] | None = None,
+) -> dict[str, Any]:
     """Runs `kinarow tournament`, and returns what `--json` prints."""
     ours = [flag for flag in ("--json", "--stop-with-stdin") if flag not in flags]
-    result: dict[str, Any] = json.loads(call(["tournament", *flags, *ours], echo=echo, cwd=cwd))
+    result: dict[str, Any] = json.loads(call(["tournament", *flags, *ours], echo=echo, cwd=cwd, stop=stop))
     return result
 
 

@@ -12,7 +12,8 @@ from typing import BinaryIO
 
 Cell = tuple[int, int]
 
-_RULES = {0: "freestyle", 1: "standard", 2: "renju", 4: "renju", 9: "caro"}
+_RULES = {0: "freestyle", 1: "standard", 4: "renju", 9: "caro"}
+_OTHER_RULES = {2: " (a continuous game)", 8: " (caro in which overlines win)"}
 _UNLIMITED_MS = 2_147_483_647
 _LONGEST_SIDE = 32
 
@@ -53,13 +54,15 @@ def serve(choose: Callable[[Position], Cell], *, name: str = "python") -> None:
     os.dup2(2, 1)
     sys.stdout.flush()
     sys.stdout = sys.stderr
-    # Ends any line that was printed, unfinished, before this call.
-    replies.write("\n")
     engine = _Engine(choose, name)
     lines = _lines(sys.stdin.buffer)
-    for word, rest in lines:
+    for number, (word, rest) in enumerate(lines):
         if word == "END":
             break
+        # This ends any unfinished line that the script has flushed. Managers skip a blank line, except that
+        # c-gomoku-cli takes whatever comes first for the answer to ABOUT.
+        if number == 0 and word != "ABOUT":
+            replies.write("\n")
         if (reply := engine.reply(word, rest, lines)) is not None:
             replies.write(" ".join(reply.splitlines()) + "\n")
             replies.flush()
@@ -139,7 +142,7 @@ class _Engine:
         if not empty:
             raise ValueError("there is no empty cell: send START first")
         if (rule := int(self.info.get("rule", 0))) not in _RULES:
-            raise ValueError(f"rule {rule} is not supported")
+            raise ValueError(f"rule {rule}{_OTHER_RULES.get(rule, '')} is not supported: use 0, 1, 4 or 9")
         forbidden = set(map(_cell, self.info.pop("kinarow_forbidden", "").split()))
         limits = [int(self.info.get(key, _UNLIMITED_MS)) for key in ("timeout_turn", "time_left")]
         return Position(

@@ -9,7 +9,8 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _SHARDS_PER_THREAD = 4
+_THREADS_IF_UNKNOWN = 64
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,22 @@ def play_shard(plan: Plan, index: int) -> bytes:
         for name, text in {**plan.books, "plan.toml": plan.config}.items():
             (folder / name).write_bytes(text.encode())
         flags = [f"--shard={index}/{plan.shards}", f"--threads={plan.threads}", "--out=shard", "--quiet"]
-        _binary.play(["--config=plan.toml", *flags], cwd=folder)
+        _binary.play(["--config=plan.toml", *flags], cwd=folder, stop=_cancellation())
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in (folder / "shard").rglob("*"):
                 if path.suffix not in (".svg", ".png", ".html"):
                     archive.write(path, path.relative_to(folder / "shard"))
         return packed.getvalue()
+
+
+def _cancellation() -> Callable[[], bool]:
+    """Tells whether the calling task is cancelled. Dask only marks it so, and lets its thread run on."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return lambda: task.state == "cancelled"
 
 
 def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool = False) -> Path:
@@ -75,9 +86,7 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
         raise refusal
     if (out / "run.toml").exists() and not (asked["force"] or merging):
         raise Error(f"{out} already holds a run: choose another --out, or add --force to replace it", 2)
-    shards = shards or (
-        saved.shards if saved else _SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1)
-    )
+    shards = shards or (saved.shards if saved else _SHARDS_PER_THREAD * _expected_threads(client))
     seed = saved.seed if saved and asked["seed_is_drawn"] else asked["seed"]
     more = [f"--shard=1/{shards}", "--dry-run", *([f"--seed={seed}"] if asked["seed_is_drawn"] else [])]
     resolved = _binary.play([*forced, *more], echo=True)
@@ -94,6 +103,15 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
     print(printed if show else "", end="")
     shutil.rmtree(work)
     return out
+
+
+def _expected_threads(client: Client) -> int:
+    """A cluster's workers may still be in a queue, and an adaptive one asks for none until it has tasks."""
+    threads = list(client.nthreads().values())
+    requested = len(getattr(client.cluster, "plan", ()))
+    if not threads:
+        return max(requested, _THREADS_IF_UNKNOWN)
+    return max(sum(threads), requested * min(threads))
 
 
 def _check_version(plan: Plan, worker: str, version: str) -> None:
@@ -143,12 +161,18 @@ def _collect(client: Client, plan: Plan, work: Path, *, quiet: bool) -> None:
                 raise Error(
                     f"shard {index}/{plan.shards} failed: {error}\nThe same command continues."
                 ) from None
+            except CancelledError:
+                raise Error(
+                    f"shard {index}/{plan.shards} was cancelled, as happens when a cluster is closed or "
+                    "restarted.\nThe same command continues."
+                ) from None
             zipfile.ZipFile(io.BytesIO(packed)).extractall(work / f"{index}.part")
             (work / f"{index}.part").replace(work / str(index))
             future.release()
             show_progress()
     finally:
-        client.cancel(list(pending))
+        if client.status == "running":
+            client.cancel(list(pending))
 
 
 def _same(plan: Plan) -> Plan:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from distributed import Future
 
 import kinarow
 from kinarow.cluster import _connect
@@ -49,7 +50,7 @@ def assert_same(one, other):
 
 def test_a_worker_killed_in_mid_shard_changes_no_byte(client):
     Path("book.txt").write_text("h8\nh8h9\nh8i9\nc3d4e3\n")
-    workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+    workers = workers_of(client)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(kinarow.tournament, **RUN, client=client, shards=5, out="cluster")
         worker, _ = wait_for(lambda: busy_shard(workers))
@@ -60,7 +61,7 @@ def test_a_worker_killed_in_mid_shard_changes_no_byte(client):
 
 
 def test_a_shard_ends_when_its_worker_dies(client):
-    workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+    workers = workers_of(client)
     endless = ["--size=15", "--games=1000M", "--no-games", "--out=shard"]
     future = client.submit(kinarow._binary.play, endless, cwd=Path.cwd())
     worker, shard = wait_for(lambda: find_running(workers))
@@ -75,6 +76,56 @@ def find_running(workers):
     if Path("shard/checkpoint.json").exists():
         return next((worker, child) for worker in workers for child in worker.children())
     return None
+
+
+ENDLESS = {"size": 15, "games": "1000M", "no_games": True, "shards": 2, "out": "run"}
+
+
+def workers_of(client):
+    return [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+
+
+def running_shards(workers):
+    shards = []
+    for child in (child for worker in workers for child in worker.children()):
+        with suppress(psutil.Error):
+            shards += [child] if (Path(child.cwd()) / "shard/checkpoint.json").exists() else []
+    return shards
+
+
+def test_a_cancelled_shard_is_an_error_and_the_others_stop(client):
+    workers = workers_of(client)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(kinarow.tournament, **ENDLESS, client=client)
+        wait_for(lambda: running_shards(workers))
+        key = next(key for key in list(client.futures) if key.startswith("play_shard"))
+        client.cancel(Future(key, client))
+        with pytest.raises(kinarow.Error, match=r"shard \d/2 was cancelled"):
+            running.result()
+    wait_for(lambda: not any(worker.children() for worker in workers))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_client_that_is_interrupted_or_killed_stops_its_shards(client, ending):
+    workers = workers_of(client)
+    command = [sys.executable, "-m", "kinarow.cluster", f"--scheduler={client.scheduler.address}", "--"]
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen([*command, "--size=15", "--games=1000M", "--no-games"]) as other:
+        wait_for(lambda: running_shards(workers))
+        other.send_signal(ending)
+    wait_for(lambda: not any(worker.children() for worker in workers))
+
+
+def test_a_cluster_with_no_worker_yet_gets_shards_for_many():
+    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+        client = _connect(stack, None, 0)
+        running = pool.submit(kinarow.tournament, games="1M", client=client, out="run")
+        try:
+            wait_for(lambda: len(client.futures) > 256)
+        finally:
+            client.close()
+        with pytest.raises(kinarow.Error, match=r"shard \d+/256 was cancelled"):
+            running.result()
 
 
 def test_the_same_command_continues_from_the_finished_shards():

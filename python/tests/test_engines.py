@@ -1,3 +1,4 @@
+import os
 import random
 import re
 import subprocess
@@ -75,6 +76,22 @@ def test_a_manager_without_the_extension_is_served():
     ]
     ran = subprocess.run(command, input=commands, capture_output=True, text=True, check=True)
     assert ran.stdout.split() == ["OK", "UNKNOWN", "YXSTOP", "3,0", "5,0"]
+
+
+def test_the_answer_to_about_is_the_first_line():
+    command = agent("return p.legal[0]", before="print('loading', end='')")["mine"]
+    buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
+    assert (
+        subprocess.check_output(command, input=b"ABOUT\nEND\n", env=buffered)
+        == b'name="python", kinarow="1"\n'
+    )
+
+
+@pytest.mark.parametrize(("rule", "name"), [(2, "a continuous game"), (8, "caro in which overlines win")])
+def test_a_rule_that_is_not_played_is_refused_by_name(rule, name):
+    commands = f"START 15\nINFO rule {rule}\nBEGIN\n"
+    replies = subprocess.check_output(agent("return p.legal[0]")["mine"], input=commands, text=True)
+    assert f"ERROR BEGIN: rule {rule} ({name}) is not supported" in replies
 
 
 def test_the_learned_policy_beats_random_and_troubles_pattern():

@@ -21,6 +21,17 @@ def test_options_are_flags_and_tables_are_frames():
     assert list(test.sprt.verdict) == ["H1"]
 
 
+def test_anchors_and_gauntlets_each_get_a_flag(monkeypatch):
+    flags = []
+    monkeypatch.setattr(kinarow._binary, "play", lambda given, **_: flags.extend(given) or {"out": "run"})
+    kinarow.tournament(anchor={"quill": 1800, "random": -2.5}, gauntlet=["a", "b"])
+    kinarow.tournament(anchor=["a=1", "b=2"], gauntlet="c")
+    anchors = ["--anchor=quill=1800", "--anchor=random=-2.5", "--anchor=a=1", "--anchor=b=2"]
+    assert flags == [*anchors[:2], "--gauntlet=a", "--gauntlet=b", *anchors[2:], "--gauntlet=c"]
+    with pytest.raises(kinarow.Error, match="agents would lose the values"):
+        kinarow.tournament(agents={"minimax": "depth=2"})
+
+
 def test_bad_input_raises_with_kinarows_message():
     with pytest.raises(kinarow.Error, match='did you mean "minimax"') as caught:
         kinarow.tournament(agents="minmax")
