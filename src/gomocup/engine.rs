@@ -69,6 +69,8 @@ impl<'a> Engine<'a> {
     fn open_board(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
         self.known = None;
         self.session.settle();
+        // It hears of a game only at its turn, so it may have died in this one.
+        self.session.check_health()?;
         let (infos, k) = (self.settings.infos(rules.rule(), self.clock), rules.k());
         let is_kept = self.session.is_running()
             && (self.session.is_extended() || (self.rules == Some(rules) && self.restart()?));

@@ -77,6 +77,14 @@ impl<'a> Session<'a> {
         self.process.is_some()
     }
 
+    /// A crash, if the process has failed while it had nothing to answer.
+    pub fn check_health(&mut self) -> Result<(), AgentError> {
+        self.process
+            .as_mut()
+            .and_then(Process::failure)
+            .map_or(Ok(()), |how| Err(explain(how, Duration::ZERO)))
+    }
+
     /// Whether the process has said that it takes kinarow's extension.
     pub fn is_extended(&self) -> bool {
         self.is_extended

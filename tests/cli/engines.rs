@@ -13,13 +13,18 @@ pub fn mock(mode: &str) -> String {
     )
 }
 
+pub fn is_zombie(pid: u32) -> bool {
+    std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "))
+}
+
 /// Waits until none of the processes that the mock has noted is running.
 fn assert_none_left(sandbox: &Sandbox) {
-    let is_zombie = |pid: &str| {
-        std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "))
-    };
     wait_until("all have ended", || {
-        sandbox.read("pids").lines().all(|pid| is_zombie(pid) || !signal("0", pid.parse().unwrap()))
+        sandbox
+            .read("pids")
+            .lines()
+            .map(|pid| pid.parse().unwrap())
+            .all(|pid| is_zombie(pid) || !signal("0", pid))
     });
 }
 

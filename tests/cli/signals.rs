@@ -3,7 +3,7 @@
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::engines::mock;
+use crate::engines::{is_zombie, mock};
 use crate::harness::{Ran, Sandbox, assert_has, data, quoted, signal, wait_until};
 
 /// Two engines, each of which thinks about its second move until there is a file named `go`.
@@ -59,6 +59,18 @@ fn an_engine_that_alone_is_killed_loses_its_game() {
     sandbox.write("go", "");
     assert_eq!(finish(child).code, Some(0));
     assert_eq!(reasons(&sandbox), ["crash", "line", "line", "line"]);
+}
+
+#[test]
+fn an_engine_that_is_killed_before_its_first_turn_loses_that_game() {
+    let sandbox = Sandbox::new();
+    let (child, thinker) = start(&sandbox, sandbox.command(&two_engines().replace("held", "held-later")));
+    let waiter = engines(&sandbox).into_iter().find(|&pid| pid != thinker).unwrap();
+    assert!(signal("KILL", waiter));
+    wait_until("it has died", || is_zombie(waiter));
+    sandbox.write("go", "");
+    assert_eq!(finish(child).code, Some(0));
+    assert_eq!(reasons(&sandbox), ["line", "crash", "line", "line"]);
 }
 
 #[test]

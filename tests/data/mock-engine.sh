@@ -32,6 +32,7 @@ move() {
     stillborn:1 | crash:2) echo "it broke" >&2; exit 1 ;;
     orphan:2) sleep 1000 & echo $! >> pids; exit 1 ;;
     held:2) : > "thinking-$$"; until [ -e go ]; do sleep 0.02; done ;;
+    held-later:1) if [ "$restarted" ]; then : > "thinking-$$"; until [ -e go ]; do sleep 0.02; done; fi ;;
     no-network:*) say "ERROR no network for this board"; return ;;
     grumbles:1) say "ERROR no opening book"; sleep 0.5 ;;
     stuck:1 | hang:2 | spawner:2) : > thinking; sleep 1000 ;;
@@ -81,7 +82,7 @@ while IFS=" $cr" read -r word rest; do
         ignores-restart:*) ;;
         exits-on-restart:*) exit 1 ;;
         hasty:yes) busy=; say "ERROR Unknown command: START" ;;
-        *) taken=" " moves=0; say OK ;;
+        *) taken=" " moves=0 restarted=yes; say OK ;;
         esac ;;
     INFO)
         case $mode:$rest in

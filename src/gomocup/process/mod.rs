@@ -10,7 +10,7 @@ mod portable;
 use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -139,6 +139,11 @@ impl Process {
         self.received > before
     }
 
+    /// How it ended, if it has been killed or has exited with an error.
+    pub fn failure(&mut self) -> Option<NoReply> {
+        self.child.try_wait().ok().flatten().filter(|status| !status.success()).map(exited)
+    }
+
     fn has_exited(&mut self) -> bool {
         !matches!(self.child.try_wait(), Ok(None))
     }
@@ -146,10 +151,10 @@ impl Process {
     /// Gives a child that has stopped talking a moment to exit, and collects what it wrote last.
     fn wait_for_exit(&mut self, transcript: &mut Transcript) -> NoReply {
         self.linger(EXIT_WAIT, transcript);
-        NoReply::Exited(match self.child.try_wait() {
-            Ok(Some(status)) => format!("exited ({status})"),
-            _ => "closed its output or stopped reading its input".to_owned(),
-        })
+        match self.child.try_wait() {
+            Ok(Some(status)) => exited(status),
+            _ => NoReply::Exited("closed its output or stopped reading its input".to_owned()),
+        }
     }
 
     /// Keeps reading until the child has exited and has no more to say, or the time is up.
@@ -163,6 +168,10 @@ impl Process {
             self.lines.clear();
         }
     }
+}
+
+fn exited(status: ExitStatus) -> NoReply {
+    NoReply::Exited(format!("exited ({status})"))
 }
 
 impl Drop for Process {
