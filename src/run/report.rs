@@ -58,8 +58,8 @@ pub(crate) fn report(
         let of_run = provenance(&manifest, &paths[0]);
         source = if has_anchors { Provenance { command: source.command, ..of_run } } else { of_run };
     }
-    publication.write_tables()?;
-    publication.write_page(&source, &notes, output.png || files::has_pngs(folder.path()))?;
+    publication.write_tables(&folder)?;
+    publication.write_page(&folder, &source, &notes, output.png || files::has_pngs(folder.path()))?;
     Ok(Publication { input_warnings: notes, ..publication })
 }
 
