@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::{Config, Manifest, Names, Output};
 use crate::formats::text::shell_path;
 use crate::report::{self, Chart, DataTable, Provenance};

@@ -27,7 +27,8 @@ impl RepeatWatch {
         }
         self.is_done = ledger.tallies.iter().all(|tally| tally.wdl().games() >= MOST_GAMES);
         let repetitive = experiment.pairings.iter().zip(&ledger.tallies).filter(|(pairing, tally)| {
-            tally.wdl().games() >= FEWEST_GAMES
+            // Stricter than the warning at the end, since more games may yet bring new ones.
+            tally.wdl().games() >= FEWEST_GAMES.max(3 * tally.distinct.count())
                 && tally.is_mostly_repeats()
                 && !experiment.repeats_are_sound(pairing)
         });
