@@ -36,6 +36,8 @@ fn reasons(sandbox: &Sandbox) -> Vec<String> {
 
 #[test]
 fn a_signal_to_every_process_in_any_order_leaves_no_forfeit() {
+    // Under `nohup` the runs would inherit an ignored SIGHUP, but a handler is not inherited.
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
     for (name, place_of_run) in [("TERM", 0), ("TERM", 1), ("TERM", 2), ("HUP", 2), ("INT", 2)] {
         let sandbox = Sandbox::new();
         let (child, _) = start(&sandbox, sandbox.command(&two_engines()));
