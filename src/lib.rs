@@ -22,6 +22,10 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod agent;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod bindings;
 mod board;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -32,6 +36,8 @@ mod formats;
 mod fuzz;
 mod gomocup;
 mod grade;
+#[allow(missing_docs)]
+mod learn;
 mod openings;
 mod pattern;
 mod play;
@@ -47,7 +53,7 @@ mod store;
 mod tuner;
 mod units;
 
-pub use agent::{Agent, AgentError, Context, Kind, Options, Registry};
+pub use agent::{Agent, AgentError, Batch, BatchAgent, Context, Kind, Options, Registry};
 pub use board::{
     Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
 };

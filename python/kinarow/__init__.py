@@ -1,11 +1,32 @@
-"""Tournaments between agents for k-in-a-row games.
+"""Tournaments between agents for k-in-a-row games, and the games themselves.
 
-`serve` makes an engine out of a function. `tournament` plays a run, and `load` reads one.
+`tournament` rates agents: functions, `batched` models, built-ins and engines. `Game` is one game to step
+through, and `kinarow.envs` has environments to train on. `serve` makes an engine out of an agent.
 """
 
-from ._binary import Error
-from ._engine import Position, serve
-from ._run import Run, load
-from ._tournament import tournament
+from ._agents import Batch, batched
+from ._commands import grade, report, resume, tournament
+from ._engine import serve
+from ._error import Error
+from ._game import Game, Solution, solve
+from ._position import Move, Position
+from ._run import Run, Samples, load
 
-__all__ = ["Error", "Position", "Run", "load", "serve", "tournament"]
+__all__ = [
+    "Batch",
+    "Error",
+    "Game",
+    "Move",
+    "Position",
+    "Run",
+    "Samples",
+    "Solution",
+    "batched",
+    "grade",
+    "load",
+    "report",
+    "resume",
+    "serve",
+    "solve",
+    "tournament",
+]

@@ -1,16 +1,15 @@
-"""Serves a Python function over the Gomocup protocol."""
+"""Serves an agent over the Gomocup protocol."""
 
 import itertools
-import operator
 import os
-import random
 import sys
 import traceback
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import BinaryIO
 
-Cell = tuple[int, int]
+from . import _program
+from ._agents import Agent, Batch, Batched, Function, awaited, is_outage, seeded, summary
+from ._position import Cell, Move, Position, read_move
 
 _RULES = {0: "freestyle", 1: "standard", 4: "renju", 9: "caro"}
 _OTHER_RULES = {2: " (a continuous game)", 8: " (caro in which overlines win)"}
@@ -18,35 +17,16 @@ _UNLIMITED_MS = 2_147_483_647
 _LONGEST_SIDE = 32
 
 
-@dataclass(frozen=True, kw_only=True)
-class Position:
-    """What an agent sees. A cell is `(row, col)`, from 0 at the top left."""
-
-    rows: int
-    cols: int
-    k: int
-    rule: str
-    """`freestyle`, `standard`, `renju` or `caro`."""
-    moves: list[Cell]
-    """The moves so far, black's first."""
-    grid: list[list[int]]
-    """`grid[row][col]` is 1 for black, -1 for white and 0 for empty."""
-    to_move: str
-    """`black` or `white`."""
-    legal: list[Cell]
-    """The empty cells, row by row, without those that renju forbids unless it forbids them all."""
-    time_left: float | None
-    """The seconds that this move may take, or None if the manager has not said."""
-    rng: random.Random
-    """Seeded for each game, so that an agent which uses only this plays repeatably."""
-
-
-def serve(choose: Callable[[Position], Cell], *, name: str = "python") -> None:
-    """Answers a manager on stdin and stdout with the moves of `choose`, until it says to stop.
+def serve(choose: Agent, *, name: str = "python") -> None:
+    """Answers a manager on stdin and stdout with the moves of any agent, until it says to stop.
 
     Whatever the function or a library prints goes to stderr. An exception ends the process with
     its traceback, which loses that game. `name` is for managers that show one.
     """
+    if isinstance(choose, str):
+        if code := _program.main(["engine", "--", choose]):
+            sys.exit(code)
+        return
     if sys.stdin.isatty():
         command = f"kinarow tournament --engine 'mine=python {sys.argv[0]}' --agents pattern"
         print(f"This agent waits for a manager. Press Ctrl-D, and try: {command}", file=sys.stderr)
@@ -63,8 +43,8 @@ def serve(choose: Callable[[Position], Cell], *, name: str = "python") -> None:
         # c-gomoku-cli takes whatever comes first for the answer to ABOUT.
         if number == 0 and word != "ABOUT":
             replies.write("\n")
-        if (reply := engine.reply(word, rest, lines)) is not None:
-            replies.write(" ".join(reply.splitlines()) + "\n")
+        if reply := engine.reply(word, rest, lines):
+            replies.writelines(" ".join(line.splitlines()) + "\n" for line in reply)
             replies.flush()
 
 
@@ -91,19 +71,20 @@ def _stones(lines: Iterator[tuple[str, str]]) -> list[Cell]:
 
 
 class _Engine:
-    def __init__(self, choose: Callable[[Position], Cell], name: str) -> None:
+    def __init__(self, choose: Function | Batched, name: str) -> None:
         self.choose, self.name = choose, name
         self.rows = self.cols = 0
         self.moves: list[Cell] = []
         self.info: dict[str, str] = {}
-        self.rng = random.Random()
+        self.rng = seeded(None)
+        self.rejections = 0
 
-    def reply(self, word: str, rest: str, lines: Iterator[tuple[str, str]]) -> str | None:
+    def reply(self, word: str, rest: str, lines: Iterator[tuple[str, str]]) -> list[str]:
         try:
             reply = self.obey(word, rest, lines)
         except ValueError as error:
-            return f"ERROR {word}: {error}"
-        return self.answer(reply) if isinstance(reply, Position) else reply
+            return [f"ERROR {word}: {error}"]
+        return self.answer(reply) if isinstance(reply, Position) else [reply] if reply else []
 
     def obey(self, word: str, rest: str, lines: Iterator[tuple[str, str]]) -> Position | str | None:
         """A command's reply, or the position in which it asks for a move."""
@@ -119,7 +100,7 @@ class _Engine:
                 if not all(1 <= side <= _LONGEST_SIDE for side in sides):
                     raise ValueError(f"each side must be from 1 to {_LONGEST_SIDE}")
                 self.cols, self.rows, self.moves = sides[0], sides[-1], []
-                self.rng = random.Random(self.info.get("kinarow_seed"))
+                self.rng = seeded(self.info.get("kinarow_seed"))
                 return "OK"
             case "TAKEBACK":
                 self.moves.remove(_cell(rest))
@@ -156,21 +137,35 @@ class _Engine:
             legal=[cell for cell in empty if cell not in forbidden] or empty,
             time_left=max(min(limits), 0) / 1000 if min(limits) < _UNLIMITED_MS else None,
             rng=self.rng,
+            rejected=self.info.pop("kinarow_rejected", None),
         )
 
-    def answer(self, position: Position) -> str:
+    def answer(self, position: Position) -> list[str]:
         self.moves = list(position.moves)
+        self.rejections = 0 if position.rejected is None else self.rejections + 1
         try:
-            move = self.choose(position)
+            if isinstance(self.choose, Batched):
+                move: object = self.choose._action(self.batch(position))
+            else:
+                move = awaited(self.choose(position))
         except Exception as error:
+            if is_outage(error):
+                return [f"ERROR kinarow_stop {summary(error)}"]
             # This frame would only be noise above the agent's own.
             traceback.print_exception(
                 error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
             )
             sys.exit(1)
-        try:
-            row, col = map(operator.index, move)
-        except (TypeError, ValueError):
-            sys.exit(f"the agent returned {move!r}: return a (row, col) from position.legal")
-        self.moves.append((row, col))
-        return f"{col},{row}"
+        cell = read_move(move, self.rows, self.cols, self.moves)
+        if isinstance(cell, str):
+            return [f"MESSAGE {cell}", "-1,-1"]
+        self.moves.append(cell)
+        said = [f"MESSAGE {move.comment}"] if isinstance(move, Move) and move.comment else []
+        return [*said, f"{cell[1]},{cell[0]}"]
+
+    def batch(self, position: Position) -> Batch:
+        from ._native import Board
+
+        board = Board((f"{self.rows}x{self.cols}", position.k, position.rule), position.moves)
+        seed = int(self.info.get("kinarow_seed") or self.rng.getrandbits(64))
+        return Batch._of(board, board.answer_seed(seed, self.rejections))

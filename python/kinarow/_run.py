@@ -1,37 +1,57 @@
-"""A run folder's tables as pandas frames."""
+"""A run folder: its tables as pandas frames, and its games as arrays."""
 
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
-from ._binary import Error
+from ._error import BadInput
+from ._game import Size, board_words
+from ._notebook import GUARD, to_html
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
     from pandas import DataFrame
 
 _NAMES = ["agent", "opponent", "black", "white"]
 _TEXTS = [*_NAMES, "note", "moves"]
 
 
-def require_pandas() -> ModuleType:
-    try:
-        import pandas
-    except ImportError:
-        raise ImportError("kinarow's tables need pandas: pip install 'kinarow[pandas]'") from None
-    return pandas
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Training arrays, with a row for each of `n` moves. The first three are as in a `Batch`."""
+
+    planes: NDArray[np.float32]
+    legal: NDArray[np.bool_]
+    last_move: NDArray[np.int64]
+    policy: NDArray[np.float32]
+    """`(n, actions)`: the target, which sums to 1."""
+    value: NDArray[np.float32]
+    """`(n,)`: the game's result for the mover, 1, 0 or -1."""
+    game: NDArray[np.int64]
+    """`(n,)`: the game's number, from 1. Its symmetries share it, so split by this."""
+
+    def __len__(self) -> int:
+        return len(self.game)
+
+    def __repr__(self) -> str:
+        return f"<Samples: {len(self):,} positions on {'x'.join(map(str, self.planes.shape[2:]))}>"
 
 
 class Run:
-    """The tables of a run or a report. Each is read when it is asked for."""
+    """The tables of a run, a report or a grading. Each is read when it is asked for."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     @property
     def complete(self) -> bool:
@@ -64,24 +84,59 @@ class Run:
         """Only in a run played with `sprt`."""
         return self._table("sprt")
 
-    def _table(self, stem: str) -> DataFrame:
+    @property
+    def grades(self) -> DataFrame:
+        """Only from `grade`, as is `mistakes`."""
+        return self._table("grades")
+
+    @property
+    def mistakes(self) -> DataFrame:
+        return self._table("mistakes")
+
+    def samples(
+        self,
+        symmetries: bool = False,
+        *,
+        size: Size | None = None,
+        k: int | None = None,
+        rule: str | None = None,
+    ) -> Samples:
+        """Every move that an agent chose, with a one-hot policy; with `symmetries`, turned and mirrored too.
+
+        Games lost by a crash, a timeout or an illegal move are left out. If the run has several boards,
+        `size`, `k` and `rule` choose one.
+        """
+        from . import _native
+
+        return Samples(*_native.samples(self._path("games"), board_words(size, k, rule), bool(symmetries)))
+
+    def _path(self, stem: str) -> Path:
         path = self.folder / f"{stem}.csv"
         if not path.is_file():
-            raise Error(f"{self.folder} has no {path.name}: play a run that writes it", 2)
+            raise BadInput(f"{self.folder} has no {path.name}: play a run that writes it")
+        return path
+
+    def _table(self, stem: str) -> DataFrame:
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError("kinarow's tables need pandas: pip install 'kinarow[pandas]'") from None
         texts = [column for column in _TEXTS if (stem, column) != ("timing", "moves")]
         # An agent may be named NA or 007, so text is neither a missing value nor a number.
-        table: DataFrame = require_pandas().read_csv(
-            path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""]
+        table = pandas.read_csv(
+            self._path(stem), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""]
         )
         table = table.fillna(dict.fromkeys(table.columns.intersection(texts), ""))
         for column in table.columns.intersection(_NAMES):
-            table[column] = table[column].astype(str).str.replace(r"^'(?='*\s*[=+\-@])", "", regex=True)
+            table[column] = table[column].astype(str).str.replace(GUARD, "", regex=True)
         return table
+
+    def _repr_html_(self) -> str | None:
+        return to_html(self.folder, self.complete)
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
-    """Opens a folder that `kinarow tournament`, `merge` or `report` wrote."""
-    require_pandas()
-    if not (Path(folder) / "winrates.csv").is_file():
-        raise Error(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`", 2)
+    """Opens a folder that `kinarow tournament`, `merge`, `report` or `grade` wrote."""
+    if not any((Path(folder) / name).is_file() for name in ("winrates.csv", "grades.csv")):
+        raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
     return Run(folder)

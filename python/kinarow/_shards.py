@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import json
+import pickle
 import shutil
 import sys
 import tempfile
@@ -15,8 +16,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import _binary
-from ._binary import Error
+from . import _program
+from ._agents import InMemory
+from ._error import BadInput, Error
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -37,15 +39,16 @@ class Plan:
     threads: int
 
 
-def play_shard(plan: Plan, index: int) -> bytes:
-    """Runs on a worker, and returns the shard's folder as a ZIP."""
-    _check_version(plan, "a worker", _binary.version())
+def play_shard(plan: Plan, agents: bytes, index: int) -> bytes:
+    """Runs on a worker, with its own copy of the agents, and returns the shard's folder as a ZIP."""
+    _check_version(plan, "a worker", _program.version())
     with tempfile.TemporaryDirectory(prefix="kinarow-") as scratch:
         folder = Path(scratch)
         for name, text in {**plan.books, "plan.toml": plan.config}.items():
             (folder / name).write_bytes(text.encode())
-        flags = [f"--shard={index}/{plan.shards}", f"--threads={plan.threads}", "--out=shard", "--quiet"]
-        _binary.play(["--config=plan.toml", *flags], cwd=folder, stop=_cancellation())
+        flags = [f"--shard={index}/{plan.shards}", f"--threads={plan.threads}", "--quiet"]
+        paths = [f"--config={folder / 'plan.toml'}", f"--out={folder / 'shard'}"]
+        _program.call(["tournament", *paths, *flags], pickle.loads(agents), stop=_cancellation())
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in (folder / "shard").rglob("*"):
@@ -63,18 +66,24 @@ def _cancellation() -> Callable[[], bool]:
     return lambda: task.state == "cancelled"
 
 
-def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool = False) -> Path:
+def play(
+    flags: Sequence[str], agents: InMemory, client: Client, shards: int | None, *, show: bool = False
+) -> Path:
     """Plays the shards that are not done yet, merges them, and returns the run's folder."""
     if shards is not None and shards < 1:
-        raise Error(f"{shards} shards are too few: use 1 or more", 2)
+        raise BadInput(f"{shards} shards are too few: use 1 or more")
+    pickled = _pickled(agents)
     forced, refusal = list(flags) if "--force" in flags else [*flags, "--force"], None
     try:
-        asked = _binary.play([*flags, "--dry-run"])
+        asked = _program.result("tournament", [*flags, "--dry-run"], agents)
     except Error as error:
         # It refuses a folder that holds a run, though that may be only a merge that was cut off.
-        asked, refusal = {**_binary.play([*forced, "--dry-run"]), "force": False}, error
+        asked, refusal = (
+            {**_program.result("tournament", [*forced, "--dry-run"], agents), "force": False},
+            error,
+        )
     if "\nsprt = " in asked["config"].partition("\n[")[0]:
-        raise Error("a test must see its games in order, so it cannot be sharded: play it on one machine", 2)
+        raise BadInput("a test must see its games in order, so it cannot be sharded: play it on one machine")
     # Named after the flags, so that the same command finds its shards again.
     out = Path(
         asked["out"] or f"results/cluster-{hashlib.sha256(repr(list(flags)).encode()).hexdigest()[:10]}"
@@ -85,24 +94,39 @@ def play(flags: Sequence[str], client: Client, shards: int | None, *, show: bool
     if refusal and not merging:
         raise refusal
     if (out / "run.toml").exists() and not (asked["force"] or merging):
-        raise Error(f"{out} already holds a run: choose another --out, or add --force to replace it", 2)
+        raise BadInput(f"{out} already holds a run: choose another --out, or add --force to replace it")
     shards = shards or (saved.shards if saved else _SHARDS_PER_THREAD * _expected_threads(client))
     seed = saved.seed if saved and asked["seed_is_drawn"] else asked["seed"]
     more = [f"--shard=1/{shards}", "--dry-run", *([f"--seed={seed}"] if asked["seed_is_drawn"] else [])]
-    resolved = _binary.play([*forced, *more], echo=True)
-    plan = Plan(_binary.version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1)
-    for worker, version in client.run(_binary.version).items():
+    resolved = _program.result("tournament", [*forced, *more], agents, echo=True)
+    plan = Plan(
+        _program.version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1
+    )
+    for worker, version in client.run(_program.version).items():
         _check_version(plan, f"the worker at {worker}", version)
     _claim(work, plan, saved, force=asked["force"])
 
-    _collect(client, plan, work, quiet=asked["quiet"])
+    _collect(client, plan, pickled, work, quiet=asked["quiet"])
     folders = [str(work / str(index)) for index in range(1, shards + 1)]
     style = ["--json"] if "--json" in flags else ["--quiet"] if asked["quiet"] or not show else []
     (work / "merging").touch()
-    printed = _binary.call(["merge", *folders, f"--out={out}", "--force", *style], echo=True)
+    printed = _program.call(["merge", *folders, f"--out={out}", "--force", *style], echo=True)
     print(printed if show else "", end="")
     shutil.rmtree(work)
     return out
+
+
+def _pickled(agents: InMemory) -> bytes:
+    from distributed.protocol.pickle import dumps
+
+    try:
+        pickled: bytes = dumps(agents)
+    except Exception as error:
+        remedy = "have it load its model or open its connection at its first move"
+        raise BadInput(
+            f"an agent cannot be pickled, so it cannot travel to the workers ({error}): {remedy}"
+        ) from error
+    return pickled
 
 
 def _expected_threads(client: Client) -> int:
@@ -116,7 +140,7 @@ def _expected_threads(client: Client) -> int:
 
 def _check_version(plan: Plan, worker: str, version: str) -> None:
     if version != plan.version:
-        raise Error(f"{worker} has {version}, and this machine {plan.version}: install one version on all", 2)
+        raise BadInput(f"{worker} has {version}, and this machine {plan.version}: install one version on all")
 
 
 def _claim(work: Path, plan: Plan, saved: Plan | None, *, force: bool) -> None:
@@ -127,19 +151,19 @@ def _claim(work: Path, plan: Plan, saved: Plan | None, *, force: bool) -> None:
         shutil.rmtree(work)
     elif work.exists() and any(path.name != "plan.part" for path in work.iterdir()):
         remedy = "repeat their command, add --force" if saved else "move that folder"
-        raise Error(f"{work} holds other shards or files: {remedy}, or choose another --out", 2)
+        raise BadInput(f"{work} holds other shards or files: {remedy}, or choose another --out")
     work.mkdir(parents=True, exist_ok=True)
     (work / "plan.part").write_text(json.dumps(asdict(plan)))
     (work / "plan.part").replace(work / "plan.json")
 
 
-def _collect(client: Client, plan: Plan, work: Path, *, quiet: bool) -> None:
+def _collect(client: Client, plan: Plan, agents: bytes, work: Path, *, quiet: bool) -> None:
     from distributed import KilledWorker, as_completed
 
     missing = [index for index in range(1, plan.shards + 1) if not (work / str(index)).is_dir()]
-    # As a task of its own the plan is sent once, however large its book.
-    shared = client.submit(_same, plan, pure=False)
-    pending = {client.submit(play_shard, shared, index, pure=False): index for index in missing}
+    # As tasks of their own these are sent once, however large the book or the models.
+    shared = [client.submit(_same, part, pure=False) for part in (plan, agents)]
+    pending = {client.submit(play_shard, *shared, index, pure=False): index for index in missing}
 
     def show_progress() -> None:
         if not quiet:
@@ -160,7 +184,7 @@ def _collect(client: Client, plan: Plan, work: Path, *, quiet: bool) -> None:
             except (Error, KilledWorker) as error:
                 raise Error(
                     f"shard {index}/{plan.shards} failed: {error}\nThe same command continues."
-                ) from None
+                ) from error.__cause__
             except CancelledError:
                 raise Error(
                     f"shard {index}/{plan.shards} was cancelled, as happens when a cluster is closed or "
@@ -175,5 +199,5 @@ def _collect(client: Client, plan: Plan, work: Path, *, quiet: bool) -> None:
             client.cancel(list(pending))
 
 
-def _same(plan: Plan) -> Plan:
-    return plan
+def _same(part: object) -> object:
+    return part

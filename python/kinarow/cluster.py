@@ -12,8 +12,8 @@ import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from . import _binary, _shards
-from ._binary import Error
+from . import _program, _shards
+from ._error import BadInput, Error
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -25,13 +25,13 @@ def _connect(stack: ExitStack, scheduler: str | None, workers: int | None) -> Cl
     try:
         from distributed import Client, LocalCluster
     except ImportError:
-        raise Error("this needs Dask: pip install 'kinarow[dask]'", 2) from None
+        raise BadInput("this needs Dask: pip install 'kinarow[dask]'") from None
     if scheduler:
         try:
             client: Client = stack.enter_context(Client(scheduler))
             return client
         except (OSError, ValueError) as error:
-            raise Error(f"cannot reach a scheduler at {scheduler} ({error}): check the address", 2) from None
+            raise BadInput(f"cannot reach a scheduler at {scheduler} ({error}): check the address") from None
     # Dask's defaults would listen on every interface for the dashboard.
     cluster = LocalCluster(
         n_workers=workers,
@@ -65,11 +65,11 @@ def _main() -> int:
     arguments = parser.parse_args()
     try:
         if {"--dry-run", "--help", "-h"} & set(arguments.flags):
-            print(_binary.call(["tournament", *arguments.flags], echo=True), end="")
+            print(_program.call(["tournament", *arguments.flags], echo=True), end="")
             return 0
         with ExitStack() as stack:
             client = _connect(stack, arguments.scheduler, arguments.workers)
-            _shards.play(arguments.flags, client, arguments.shards, show=True)
+            _shards.play(arguments.flags, {}, client, arguments.shards, show=True)
     except (Error, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_code if isinstance(error, Error) else 1

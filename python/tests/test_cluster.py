@@ -1,9 +1,11 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -15,6 +17,7 @@ import pytest
 from distributed import Future
 
 import kinarow
+import kinarow._shards
 from kinarow.cluster import _connect
 
 RUN = {"size": 15, "agents": "pattern,minimax", "games": 400, "seed": 1, "openings": "book.txt"}
@@ -34,13 +37,14 @@ def wait_for(find):
     return found
 
 
-def busy_shard(workers):
-    for worker in workers:
-        for child in worker.children():
-            with suppress(psutil.Error):
-                if "tournament" in child.cmdline() and (Path(child.cwd()) / "shard/games.csv").exists():
-                    return worker, child
-    return None
+def busy(workers):
+    """The workers that are playing a shard."""
+
+    def is_busy(worker):
+        with suppress(psutil.Error):
+            return any(file.path.endswith("/shard/.lock") for file in worker.open_files())
+
+    return list(filter(is_busy, workers))
 
 
 def assert_same(one, other):
@@ -53,29 +57,37 @@ def test_a_worker_killed_in_mid_shard_changes_no_byte(client):
     workers = workers_of(client)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(kinarow.tournament, **RUN, client=client, shards=5, out="cluster")
-        worker, _ = wait_for(lambda: busy_shard(workers))
-        worker.kill()
+        wait_for(lambda: busy(workers))[0].kill()
         run = running.result()
     assert_same(run.folder, kinarow.tournament(**RUN).folder)
     assert (run.folder / "report.html").exists() and not (run.folder / "shards").exists()
 
 
-def test_a_shard_ends_when_its_worker_dies(client):
+def test_agents_in_memory_travel_to_the_workers(client):
+    lock, bias = threading.Lock(), 3
+    agents = {
+        "function": lambda position: position.rng.choice(position.legal[:bias]),
+        "batched": kinarow.batched(lambda batch: batch.legal.argmax(1)),
+        "base": "pattern",
+    }
+    run = {"size": 7, "games": 40, "seed": 1}
+    assert_same(kinarow.tournament(agents, client=client, shards=3, **run), kinarow.tournament(agents, **run))
+    with pytest.raises(kinarow.Error, match="cannot be pickled"):
+        kinarow.tournament([lambda position: lock, "random"], client=client)
+
+
+def test_another_programs_shard_ends_when_its_worker_dies(client):
     workers = workers_of(client)
-    endless = ["--size=15", "--games=1000M", "--no-games", "--out=shard"]
-    future = client.submit(kinarow._binary.play, endless, cwd=Path.cwd())
-    worker, shard = wait_for(lambda: find_running(workers))
+    client.run(lambda path: os.environ.update(KINAROW_BINARY=path), shutil.which("kinarow"))
+    endless = ["tournament", "--size=15", "--games=1000M", "--no-games", f"--out={Path.cwd() / 'shard'}"]
+    future = client.submit(kinarow._program.call, endless)
+    wait_for(Path("shard/checkpoint.json").exists)
+    worker, shard = next((worker, child) for worker in workers for child in worker.children())
     future.cancel()
     worker.kill()
     with suppress(psutil.NoSuchProcess):
         wait_for(lambda: shard.status() == psutil.STATUS_ZOMBIE)
     assert Path("shard/INCOMPLETE").exists()
-
-
-def find_running(workers):
-    if Path("shard/checkpoint.json").exists():
-        return next((worker, child) for worker in workers for child in worker.children())
-    return None
 
 
 ENDLESS = {"size": 15, "games": "1000M", "no_games": True, "shards": 2, "out": "run"}
@@ -85,24 +97,16 @@ def workers_of(client):
     return [psutil.Process(pid) for pid in client.run(os.getpid).values()]
 
 
-def running_shards(workers):
-    shards = []
-    for child in (child for worker in workers for child in worker.children()):
-        with suppress(psutil.Error):
-            shards += [child] if (Path(child.cwd()) / "shard/checkpoint.json").exists() else []
-    return shards
-
-
 def test_a_cancelled_shard_is_an_error_and_the_others_stop(client):
     workers = workers_of(client)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(kinarow.tournament, **ENDLESS, client=client)
-        wait_for(lambda: running_shards(workers))
+        wait_for(lambda: busy(workers))
         key = next(key for key in list(client.futures) if key.startswith("play_shard"))
         client.cancel(Future(key, client))
         with pytest.raises(kinarow.Error, match=r"shard \d/2 was cancelled"):
             running.result()
-    wait_for(lambda: not any(worker.children() for worker in workers))
+    wait_for(lambda: not busy(workers))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
@@ -111,9 +115,9 @@ def test_a_client_that_is_interrupted_or_killed_stops_its_shards(client, ending)
     command = [sys.executable, "-m", "kinarow.cluster", f"--scheduler={client.scheduler.address}", "--"]
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen([*command, "--size=15", "--games=1000M", "--no-games"]) as other:
-        wait_for(lambda: running_shards(workers))
+        wait_for(lambda: busy(workers))
         other.send_signal(ending)
-    wait_for(lambda: not any(worker.children() for worker in workers))
+    wait_for(lambda: not busy(workers))
 
 
 def test_a_cluster_with_no_worker_yet_gets_shards_for_many():
@@ -176,7 +180,6 @@ def test_another_version_a_test_or_other_shards_are_refused(client):
 
     def use_other():
         os.environ["KINAROW_BINARY"] = str(other)
-        kinarow._binary.binary.cache_clear()
 
     client.run(use_other)
     with pytest.raises(kinarow.Error, match=r"has kinarow 0\.0\.0"):

@@ -57,7 +57,7 @@ return p.rng.choice(p.legal)
     ("body", "message"),
     [
         ("return 1 / 0", "ZeroDivisionError"),
-        ("return 'h8'", "return a (row, col)"),
+        ("return None", "None is not a move"),
         ("return 3, 3", "off the board"),
     ],
 )
@@ -100,10 +100,9 @@ def test_the_learned_policy_beats_random_and_troubles_pattern():
     assert scores["policy", "random"] > 0.97 and scores["policy", "pattern"] > 0.25
 
 
-def test_a_function_is_refused_with_the_way_to_play_it():
-    for options in ({"engines": {"mine": len}}, {"agents": [len, "random"]}):
-        with pytest.raises(kinarow.Error, match=r"pass it to kinarow\.serve"):
-            kinarow.tournament(**options)
+def test_a_function_among_the_engines_is_pointed_to_the_agents():
+    with pytest.raises(kinarow.Error, match="give a function in agents="):
+        kinarow.tournament(engines={"mine": len})
 
 
 def test_no_run_of_commands_stops_it_answering():

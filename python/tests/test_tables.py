@@ -23,13 +23,15 @@ def test_options_are_flags_and_tables_are_frames():
 
 def test_anchors_and_gauntlets_each_get_a_flag(monkeypatch):
     flags = []
-    monkeypatch.setattr(kinarow._binary, "play", lambda given, **_: flags.extend(given) or {"out": "run"})
+    monkeypatch.setattr(
+        kinarow._program, "result", lambda _, given, *__, **___: flags.extend(given) or {"out": "run"}
+    )
     kinarow.tournament(anchor={"quill": 1800, "random": -2.5}, gauntlet=["a", "b"])
     kinarow.tournament(anchor=["a=1", "b=2"], gauntlet="c")
     anchors = ["--anchor=quill=1800", "--anchor=random=-2.5", "--anchor=a=1", "--anchor=b=2"]
     assert flags == [*anchors[:2], "--gauntlet=a", "--gauntlet=b", *anchors[2:], "--gauntlet=c"]
-    with pytest.raises(kinarow.Error, match="agents would lose the values"):
-        kinarow.tournament(agents={"minimax": "depth=2"})
+    with pytest.raises(kinarow.Error, match="size would lose the values"):
+        kinarow.tournament(size={"rows": 6})
 
 
 def test_bad_input_raises_with_kinarows_message():
@@ -46,8 +48,8 @@ def test_guarded_names_read_back_as_themselves():
     assert list(kinarow.load("out").ratings.agent) == ["=1+1", "'tis"]
 
 
-def test_the_package_needs_nothing_else():
-    assert all("extra ==" in requirement for requirement in metadata.requires("kinarow"))
+def test_the_package_needs_only_numpy_and_starts_without_it():
+    assert [need[:5] for need in metadata.requires("kinarow") if "extra ==" not in need] == ["numpy"]
     check = "import kinarow, sys; assert not {'pandas', 'numpy', 'distributed'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
 

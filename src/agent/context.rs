@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::AgentError;
 use crate::board::Stream;
 use crate::units::Time;
 
@@ -11,8 +12,13 @@ use crate::units::Time;
 #[derive(Debug)]
 pub struct Context<'a> {
     stream: &'a mut Stream,
-    halt: Option<&'a AtomicBool>,
+    halt: &'a AtomicBool,
     deadlines: Option<Deadlines>,
+    pub(crate) rejected: Option<&'a str>,
+    /// Whether an illegal answer would only be sent back.
+    pub(crate) may_retry: bool,
+    /// Whether other games are played on this thread between two moves of this one.
+    pub(crate) is_interleaved: bool,
     /// Left here by an agent that can tell how its search went.
     pub(crate) search_info: Option<SearchInfo>,
 }
@@ -20,7 +26,8 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// A context with no clock, for calling an agent outside a tournament.
     pub fn new(stream: &'a mut Stream) -> Self {
-        Self { stream, halt: None, deadlines: None, search_info: None }
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self::limited(stream, &NEVER, None)
     }
 
     #[inline]
@@ -29,7 +36,15 @@ impl<'a> Context<'a> {
         halt: &'a AtomicBool,
         deadlines: Option<Deadlines>,
     ) -> Self {
-        Self { stream, halt: Some(halt), deadlines, search_info: None }
+        Self {
+            stream,
+            halt,
+            deadlines,
+            rejected: None,
+            may_retry: false,
+            is_interleaved: false,
+            search_info: None,
+        }
     }
 
     /// The game's random numbers.
@@ -50,6 +65,11 @@ impl<'a> Context<'a> {
         self.is_halted() || self.deadlines.is_some_and(|deadlines| Instant::now() >= deadlines.share)
     }
 
+    /// Why the agent's last answer in this position was refused, if it is being asked again under `--retries`.
+    pub fn rejected(&self) -> Option<&str> {
+        self.rejected
+    }
+
     /// What was left of the game's time when this move began.
     pub(crate) fn game_time_left(&self) -> Option<Duration> {
         self.deadlines?.game_left
@@ -57,7 +77,15 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub(crate) fn is_halted(&self) -> bool {
-        self.halt.is_some_and(|halt| halt.load(Ordering::Relaxed))
+        self.halt.load(Ordering::Relaxed)
+    }
+
+    /// Why no answer would count any more, if none would.
+    pub(crate) fn expiry(&self) -> Option<AgentError> {
+        let is_late =
+            self.deadlines.is_some_and(|deadlines| Instant::now() > deadlines.limit + deadlines.margin);
+        let late = || AgentError::Timeout("it gave no answer within its time".to_owned());
+        self.is_halted().then_some(AgentError::Interrupted).or(is_late.then(late))
     }
 }
 
@@ -144,6 +172,8 @@ pub(crate) struct Deadlines {
     pub share: Instant,
     /// The hard limit: when its time is up.
     pub limit: Instant,
+    /// How long after that an answer still counts.
+    pub margin: Duration,
     pub game_left: Option<Duration>,
 }
 
@@ -158,6 +188,6 @@ impl Deadlines {
         let limit = [move_time, game_left].into_iter().flatten().min()?;
         let share = game_left.map_or(limit, |left| (left / MOVES_TO_GO + increment).min(limit));
         // A tenth is kept back for noticing the time and answering.
-        Some(Self { share: now + share.mul_f64(0.9), limit: now + limit, game_left })
+        Some(Self { share: now + share.mul_f64(0.9), limit: now + limit, margin: Duration::ZERO, game_left })
     }
 }

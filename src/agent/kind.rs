@@ -4,12 +4,26 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::Agent;
+use super::{Agent, BatchAgent};
 use crate::error::Error;
 use crate::units::Count;
 
 type BuildError = Box<dyn std::error::Error + Send + Sync>;
-type Build = dyn Fn(&Options) -> Result<Box<dyn Agent>, BuildError> + Send + Sync;
+type Build<A> = Arc<dyn Fn(&Options) -> Result<Box<A>, BuildError> + Send + Sync>;
+
+/// Runs a thread's whole share of some work. An interpreter uses it to keep its state for that thread.
+pub(crate) type ThreadWrapper = fn(&mut (dyn FnMut() + Send));
+
+/// What a user's agent is taken to keep for a game.
+const UNKNOWN_BYTES: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub(super) enum Builder {
+    Single(Build<dyn Agent>),
+    /// For agents that may move between threads, as an environment's do.
+    Portable(Build<dyn Agent + Send>),
+    Batched(Build<dyn BatchAgent>),
+}
 
 /// A kind of agent: its name in specs, its options, and how to build one.
 ///
@@ -34,7 +48,12 @@ pub struct Kind {
     pub(crate) options: Vec<OptionInfo>,
     /// Whether it plays exactly as the playout kernels do, so that they can stand in for it.
     pub(crate) uniform: bool,
-    pub(super) build: Arc<Build>,
+    /// About how many bytes an agent keeps from move to move of a game, with a clock or without. With 0 it keeps
+    /// nothing that matters, so one instance may serve interleaved games.
+    pub(super) game_bytes: fn(&Options, bool) -> u64,
+    /// Set for an agent in another language's memory.
+    pub(crate) thread_wrapper: Option<ThreadWrapper>,
+    pub(super) builder: Builder,
 }
 
 /// An option that a kind takes.
@@ -53,14 +72,51 @@ impl Kind {
         summary: &str,
         build: impl Fn(&Options) -> Result<A, BuildError> + Send + Sync + 'static,
     ) -> Self {
+        Self::built_by(name, summary, Builder::Single(Arc::new(move |options| Ok(Box::new(build(options)?)))))
+    }
+
+    /// As [`new`](Self::new), for an agent that answers in batches.
+    pub fn batched<A: BatchAgent + 'static>(
+        name: &str,
+        summary: &str,
+        build: impl Fn(&Options) -> Result<A, BuildError> + Send + Sync + 'static,
+    ) -> Self {
+        Self::built_by(
+            name,
+            summary,
+            Builder::Batched(Arc::new(move |options| Ok(Box::new(build(options)?)))),
+        )
+    }
+
+    /// A built-in that keeps nothing from move to move, unless it is given `game_bytes`.
+    pub(super) fn built_in<A: Agent + Send + 'static>(
+        name: &str,
+        summary: &str,
+        build: impl Fn(&Options) -> Result<A, BuildError> + Send + Sync + 'static,
+    ) -> Self {
+        let builder = Builder::Portable(Arc::new(move |options| Ok(Box::new(build(options)?))));
+        Self::built_by(name, summary, builder).keeping(|_, _| 0)
+    }
+
+    fn built_by(name: &str, summary: &str, builder: Builder) -> Self {
         Self {
             name: name.to_owned(),
             summary: summary.to_owned(),
             revision: 1,
             options: Vec::new(),
             uniform: false,
-            build: Arc::new(move |options| Ok(Box::new(build(options)?))),
+            game_bytes: |_, _| UNKNOWN_BYTES,
+            thread_wrapper: None,
+            builder,
         }
+    }
+
+    pub(super) fn keeping(self, game_bytes: fn(&Options, bool) -> u64) -> Self {
+        Self { game_bytes, ..self }
+    }
+
+    pub(crate) fn is_batched(&self) -> bool {
+        matches!(self.builder, Builder::Batched(_))
     }
 
     /// Sets the revision, which runs record. Raise it whenever the agent's play changes.

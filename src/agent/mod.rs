@@ -1,5 +1,6 @@
 //! Agents: the trait, the specs that name them, the registry and the built-ins.
 
+mod batch;
 pub(crate) mod builtin;
 mod context;
 mod kind;
@@ -10,20 +11,22 @@ mod tests;
 
 use crate::board::{Cell, Position, Reason, Rules};
 
+pub use batch::{Batch, BatchAgent};
 pub use context::Context;
 pub use kind::{Kind, Options};
 pub use registry::Registry;
 
+pub(crate) use batch::answer_seed;
 pub(crate) use builtin::STRONGEST;
 pub(crate) use context::{Clock, DEFAULT_MARGIN, Deadlines, Evaluation, PER_LOGIT};
-pub(crate) use registry::{AgentFactory, only};
+pub(crate) use registry::{AgentFactory, in_memory_name, only};
 pub(crate) use spec::{check_name, split_list};
 
 /// A player.
 ///
 /// Each thread of a tournament builds its own instance and reuses it for game after game, on any
-/// of the boards. For the results to be repeatable, a move may depend only on the position, the
-/// options and the random numbers that are handed in.
+/// of the boards; beside a [`BatchAgent`] it builds one for each game in flight. For the results
+/// to be repeatable, a move may depend only on the position, the options and the random numbers that are handed in.
 ///
 /// ```
 /// use kinarow::{Agent, AgentError, Cell, Context, Position};

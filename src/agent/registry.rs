@@ -1,23 +1,30 @@
 //! The kinds of agent by name and revision, and how a spec becomes agents.
 
-use super::kind::{Kind, Options};
+use std::fmt::Display;
+
+use super::batch::Singly;
+use super::kind::{Builder, Kind, Options, ThreadWrapper};
 use super::spec::{self, MAX_SWEEP, Setting};
-use super::{Agent, builtin};
+use super::{Agent, BatchAgent, builtin};
 use crate::error::{Error, Result, suggest};
 
 /// The option that asks any kind for one of its revisions.
 const REVISION: &str = "revision";
+/// The spec `python:agent=NAME` stands for the agent that Python has handed in under that name.
+const IN_MEMORY: (&str, &str) = ("python", "agent");
 
 /// The kinds of agent that specs can name. The default holds the built-in ones.
 #[derive(Clone, Debug)]
 pub struct Registry {
     /// No two have the same name and revision.
     kinds: Vec<Kind>,
+    /// The agents in Python's memory, by name.
+    in_memory: Vec<(String, Kind)>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        Self { kinds: builtin::kinds() }
+        Self { kinds: builtin::kinds(), in_memory: Vec::new() }
     }
 }
 
@@ -35,9 +42,40 @@ pub(crate) struct AgentFactory {
 
 impl AgentFactory {
     pub fn build(&self) -> Result<Box<dyn Agent>> {
-        (self.kind.build)(&self.options)
-            .map_err(|error| Error::input(error).at(format_args!("agent {}", self.spec)))
+        match &self.kind.builder {
+            Builder::Single(build) => self.checked(build(&self.options)),
+            Builder::Portable(build) => Ok(self.checked(build(&self.options))?),
+            Builder::Batched(build) => Ok(Box::new(Singly::new(self.checked(build(&self.options))?))),
+        }
     }
+
+    /// `None` unless it answers in batches.
+    pub fn build_batched(&self) -> Option<Result<Box<dyn BatchAgent>>> {
+        let Builder::Batched(build) = &self.kind.builder else { return None };
+        Some(self.checked(build(&self.options)))
+    }
+
+    pub fn build_portable(&self) -> Result<Box<dyn Agent + Send>> {
+        match &self.kind.builder {
+            Builder::Portable(build) => self.checked(build(&self.options)),
+            _ => Err(Error::input(format!("{} is not a built-in agent: see kinarow agents", self.spec))),
+        }
+    }
+
+    /// About what each game in flight needs of it. With 0, one instance can serve them all.
+    pub fn game_bytes(&self, has_clock: bool) -> u64 {
+        (self.kind.game_bytes)(&self.options, has_clock)
+    }
+
+    fn checked<A>(&self, built: Result<A, impl Display>) -> Result<A> {
+        built.map_err(|error| Error::input(error).at(format_args!("agent {}", self.spec)))
+    }
+}
+
+/// The name of the agent in Python's memory that a spec stands for, if it stands for one.
+pub(crate) fn in_memory_name(spec: &str) -> Option<&str> {
+    let (kind, settings) = spec::parse(spec).ok()?;
+    settings.first().filter(|setting| (kind, setting.key) == IN_MEMORY).map(|setting| setting.value)
 }
 
 /// One choice of a value for each option read so far.
@@ -64,6 +102,21 @@ impl Registry {
     /// If the spec is malformed, is a sweep, or has an unknown kind or a bad option.
     pub fn build(&self, spec: &str) -> Result<Box<dyn Agent>, Error> {
         self.single(spec)?.build()
+    }
+
+    /// Makes `python:agent=NAME` stand for an agent of `kind`.
+    pub(crate) fn hand_in(&mut self, name: &str, kind: Kind, wrapper: ThreadWrapper) {
+        let kind = Kind { name: IN_MEMORY.0.to_owned(), thread_wrapper: Some(wrapper), ..kind };
+        self.in_memory.push((name.to_owned(), kind.text_option(IN_MEMORY.1, "").keeping(|_, _| 16 << 10)));
+    }
+
+    fn handed_in(&self, name: &str) -> Result<&Kind> {
+        self.in_memory.iter().find(|(other, _)| other == name).map(|(_, kind)| kind).ok_or_else(|| {
+            Error::input(format!(
+                "{name} is an agent in Python's memory, so it must be handed in from Python: \
+                 give agents={{{name:?}: …}} to kinarow.resume or kinarow.tournament"
+            ))
+        })
     }
 
     /// The newest revision of each kind.
@@ -97,7 +150,10 @@ impl Registry {
         let (names, settings): (Vec<_>, Vec<_>) =
             settings.iter().partition(|s| s.key.eq_ignore_ascii_case("name"));
         let name = name.or(names.last().map(|setting| setting.value));
-        let usual = self.kind(kind, recorded)?;
+        let usual = match in_memory_name(text).filter(|_| self.revisions(kind).next().is_none()) {
+            Some(name) => self.handed_in(name)?,
+            None => self.kind(kind, recorded)?,
+        };
         // A kind may have an option of its own with this key.
         let written =
             settings.iter().find(|s| s.key.eq_ignore_ascii_case(REVISION) && usual.option(s.key).is_none());
@@ -196,7 +252,10 @@ mod tests {
     /// `mcts` at revisions 1 and 2, where only the second takes `solve=`.
     fn revised() -> Registry {
         let first = Registry::default().kind("mcts", Some(1)).unwrap().clone();
-        Registry { kinds: vec![first.clone().revision(2).numeric_option("solve", ""), first] }
+        Registry {
+            kinds: vec![first.clone().revision(2).numeric_option("solve", ""), first],
+            in_memory: Vec::new(),
+        }
     }
 
     fn expand(registry: &Registry, spec: &str, recorded: Option<u32>) -> Result<String, String> {

@@ -25,4 +25,4 @@ pub(crate) use grid::Grid;
 pub(crate) use line::{Direction, LINES, bits, ends, rays};
 pub(crate) use playout::Playout;
 pub(crate) use rules::Symmetry;
-pub(crate) use stream::{mix, mix_text};
+pub(crate) use stream::{entropy, mix, mix_text};

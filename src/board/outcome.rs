@@ -101,6 +101,12 @@ impl Outcome {
         self.reason
     }
 
+    /// 1 if `side` won, -1 if it lost, and 0 for a draw.
+    #[inline]
+    pub(crate) fn reward(self, side: Side) -> i8 {
+        self.winner.map_or(0, |winner| if winner == side { 1 } else { -1 })
+    }
+
     /// The `result` column of `games.csv`.
     pub(crate) fn result(self) -> &'static str {
         self.winner.map_or("draw", Side::name)

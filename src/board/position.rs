@@ -1,5 +1,6 @@
 use super::cell::{Cell, MAX_CELLS};
 use super::grid::Grid;
+use super::line::{Direction, bits};
 use super::outcome::Outcome;
 use super::rules::{Rules, Side};
 use super::stream::Stream;
@@ -90,6 +91,21 @@ impl Position {
         &self.empty
     }
 
+    /// The moves to choose from, row by row: the empty cells, without those that renju forbids unless
+    /// it forbids them all. A finished game has none.
+    pub fn legal_moves(&self) -> Vec<Cell> {
+        let (rules, mut moves) = (self.rules(), Vec::with_capacity(self.empty.len()));
+        for row in (0..rules.rows()).filter(|_| self.outcome.is_none()) {
+            let taken = self.grid.lines(Side::Black)[row] | self.grid.lines(Side::White)[row];
+            let free = Direction::Row.span(rules, Cell::ORIGIN) & !taken;
+            moves.extend(bits(free.into()).map(|col| Cell::at(row, col)));
+        }
+        if self.grid.restricts(self.to_move()) && moves.iter().any(|&cell| !self.is_forbidden(cell)) {
+            moves.retain(|&cell| !self.is_forbidden(cell));
+        }
+        moves
+    }
+
     /// Whose stone is on `cell`, if any.
     #[inline]
     pub fn stone(&self, cell: Cell) -> Option<Side> {
@@ -126,13 +142,7 @@ impl Position {
     /// If the cell is off the board or taken, or the game is over. Nothing changes then.
     #[inline]
     pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
-        if self.outcome.is_some() {
-            return Err(MoveError::GameOver(cell));
-        } else if !self.rules().contains(cell) {
-            return Err(MoveError::OffBoard(cell));
-        } else if self.stone(cell).is_some() {
-            return Err(MoveError::Occupied(cell));
-        }
+        self.check(cell)?;
         self.outcome = self.grid.judge(cell);
         self.grid.make(cell);
         self.moves.push(cell);
@@ -140,6 +150,31 @@ impl Position {
         self.slots[self.empty[self.empty.len() - 1].index()] = slot;
         self.empty.swap_remove(slot.into());
         Ok(())
+    }
+
+    #[inline]
+    fn check(&self, cell: Cell) -> Result<(), MoveError> {
+        if self.outcome.is_some() {
+            Err(MoveError::GameOver(cell))
+        } else if !self.rules().contains(cell) {
+            Err(MoveError::OffBoard(cell))
+        } else if self.stone(cell).is_some() {
+            Err(MoveError::Occupied(cell))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Why `cell` is not among the [legal moves](Self::legal_moves), if it is not.
+    pub(crate) fn objection(&self, cell: Cell) -> Option<String> {
+        let is_avoidable = || self.is_forbidden(cell) && !self.legal_moves().contains(&cell);
+        self.check(cell).err().map(|error| error.to_string()).or_else(|| {
+            is_avoidable().then(|| {
+                format!(
+                    "{cell} is forbidden: in renju black may not make an overline, two fours or two threes"
+                )
+            })
+        })
     }
 
     /// Takes back the last move and returns it, or `None` on the empty board.

@@ -100,6 +100,12 @@ pub(crate) const fn mix(key: u64, value: u64) -> u64 {
     x ^ x >> 31
 }
 
+/// A number from the system. A generator's would repeat in a forked child.
+pub(crate) fn entropy() -> u64 {
+    use rand::TryRng;
+    rand::rngs::SysRng.try_next_u64().expect("the system has random numbers")
+}
+
 /// Derives a key from a key and some text.
 pub(crate) fn mix_text(key: u64, text: &str) -> u64 {
     text.bytes().map(u64::from).fold(mix(key, text.len() as u64), mix)

@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use console::{StyledObject, Term, style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::host::{self, StatusLine};
 use crate::error::{Error, Result};
 use crate::units::abridged;
 
@@ -16,6 +17,10 @@ const MOST_LINE_CHARS: usize = 1000;
 
 /// Writes results. A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {
+    if let Some(host) = host::current() {
+        host.print(text);
+        return Ok(());
+    }
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -30,7 +35,10 @@ pub(super) fn width() -> usize {
 }
 
 pub(super) fn status(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
+    match host::current() {
+        Some(host) => host.status(&format!("{text}\n")),
+        None => _ = writeln!(io::stderr(), "{text}"),
+    }
 }
 
 pub(super) fn note(text: impl Display) {
@@ -62,7 +70,15 @@ pub(super) fn bar(total: u64, unit: &str, quiet: bool) -> ProgressBar {
 }
 
 pub(super) fn styled(total: u64, template: &str, quiet: bool) -> ProgressBar {
-    let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
+    let target = match host::current() {
+        _ if quiet => ProgressDrawTarget::hidden(),
+        None => ProgressDrawTarget::stderr(),
+        Some(host) if !host.shows_progress() => ProgressDrawTarget::hidden(),
+        Some(host) => {
+            ProgressDrawTarget::term_like_with_hz(Box::new(StatusLine(host, Default::default())), 5)
+        }
+    };
+    let bar = ProgressBar::with_draw_target(Some(total), target);
     let style = ProgressStyle::with_template(template).expect("the templates are well formed");
     bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }

@@ -1,15 +1,13 @@
 //! `kinarow export`
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::ValueEnum;
 
 use super::console;
 use super::flags::BoardFlags;
-use crate::board::Reason;
 use crate::error::{Error, Result};
-use crate::formats::{psq_caveat, read_records, record_files};
+use crate::formats::{psq_caveat, read_records, record_files, teaches};
 use crate::store::{Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
@@ -43,7 +41,7 @@ pub(super) struct Args {
     board: BoardFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<ExitCode> {
+pub(super) fn run(args: &Args) -> Result<u8> {
     let implied = args.out.extension().and_then(|extension| Format::from_str(extension.to_str()?, true).ok());
     let format = args.format.or(implied).ok_or_else(|| {
         Error::input("--out does not say what to write: add --format sgf, psq, pgn, samples or csv")
@@ -67,13 +65,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         }
         match game.outcome() {
             None => unknown += 1,
-            // A forfeit says nothing about the moves before it.
-            Some(outcome)
-                if format == Format::Samples
-                    && matches!(outcome.reason(), Reason::Illegal | Reason::Timeout | Reason::Crash) =>
-            {
-                forfeited += 1
-            }
+            Some(outcome) if format == Format::Samples && !teaches(outcome) => forfeited += 1,
             Some(outcome) => exporter.add(&game, outcome)?,
         }
         Ok(())
@@ -94,7 +86,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let written = counted(exporter.written, "game");
     exporter.finish()?;
     console::status(format_args!("Wrote {written} to {}", args.out.display()));
-    Ok(ExitCode::from(if unreadable == 0 { 0 } else { 2 }))
+    Ok(if unreadable == 0 { 0 } else { 2 })
 }
 
 /// Refuses to replace an input, and warns of runs whose games would be missing or repeated.

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::process::ExitCode;
 use std::str::FromStr;
 
 use clap::error::{ContextKind, ErrorKind};
@@ -97,10 +96,13 @@ fn is_flag(word: &str, command: &clap::Command) -> bool {
 
 /// Prints the help if that is what clap has, and otherwise puts its complaint on one line.
 /// `command` is the one that was being read.
-pub(super) fn help_or_error(error: &clap::Error, command: &clap::Command) -> Result<ExitCode> {
+pub(super) fn help_or_error(error: &clap::Error, command: &clap::Command) -> Result<u8> {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-        let _ = error.print();
-        return Ok(ExitCode::from(error.exit_code() as u8));
+        match super::host::current() {
+            Some(host) => host.print(&error.render().to_string()),
+            None => _ = error.print(),
+        }
+        return Ok(error.exit_code() as u8);
     }
     let text = error.render().to_string();
     let complaint = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();

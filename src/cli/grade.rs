@@ -7,7 +7,6 @@ use super::{console, interrupt};
 use crate::agent::Registry;
 use crate::error::Result;
 use crate::experiment::{Output, Spec, read_flag};
-use crate::gomocup::Guard;
 use crate::report;
 use crate::run::Grading;
 use crate::runner::preflight;
@@ -79,7 +78,7 @@ impl Args {
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     let grading = args.grading(registry)?;
     let (experiment, agents, PrintFlags { quiet, json }) = (&grading.experiment, grading.agents, args.print);
-    let _guard = experiment.has_engines().then(Guard::spawn);
+    let _guard = experiment.guard_engines();
     interrupt::preparing(|halt| preflight(experiment, halt))?;
     let folder = grading.open_folder()?;
     if !quiet {
@@ -92,7 +91,10 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     let sets = interrupt::preparing(|halt| grading.draw(halt));
     let bar =
         console::bar(sets.iter().map(|set| (set.positions.len() * agents) as u64).sum(), "answers", quiet);
-    let grades = grading.grade(&sets, interrupt::catch(), &|| bar.inc(1))?;
+    let grades = grading.grade(&sets, &mut |answers| {
+        bar.inc(answers as u64);
+        interrupt::is_requested()
+    })?;
     drop(bar);
 
     let tables = grading.publish(&grades, &folder)?;

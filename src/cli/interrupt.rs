@@ -1,14 +1,16 @@
-//! Ctrl-C, SIGTERM and SIGHUP.
+//! Ctrl-C, SIGTERM and SIGHUP, or a host's word in their place.
 
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Once};
 use std::time::Duration;
+
+use super::host;
 
 /// The exit code of an interrupted command.
 pub(super) const INTERRUPTED: u8 = 130;
 
 /// Set by a signal, once [`catch`] has been called.
-pub(super) static REQUESTED: AtomicBool = AtomicBool::new(false);
+pub(super) static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static PREPARING: AtomicBool = AtomicBool::new(false);
 
 /// How long preparations get to notice a signal, and to close any engine.
@@ -23,18 +25,23 @@ fn request() {
 }
 
 /// Runs work that leaves nothing to save, so a signal that it does not notice ends the process.
-pub(super) fn preparing<T>(work: impl FnOnce(&'static AtomicBool) -> T) -> T {
+pub(super) fn preparing<T: Send>(work: impl FnOnce(&AtomicBool) -> T + Send) -> T {
+    if let Some(host) = host::current() {
+        return host::polling(host.as_ref(), work);
+    }
     PREPARING.store(true, Ordering::Relaxed);
-    let result = work(catch());
+    let result = work(&catch());
     PREPARING.store(false, Ordering::Relaxed);
     result
 }
 
 /// From now on a signal sets the flag, instead of ending the process.
-pub(super) fn catch() -> &'static AtomicBool {
+pub(super) fn catch() -> Arc<AtomicBool> {
     static ONCE: Once = Once::new();
-    ONCE.call_once(set_handlers);
-    &REQUESTED
+    host::current().map(|host| host.halt()).unwrap_or_else(|| {
+        ONCE.call_once(set_handlers);
+        Arc::clone(&REQUESTED)
+    })
 }
 
 #[cfg(unix)]
@@ -62,8 +69,10 @@ fn set_handlers() {
     let _ = ctrlc::set_handler(request);
 }
 
+/// Long work must ask this several times a second, since a host looks for signals only then.
 pub(super) fn is_requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
+    let halt = host::current().inspect(|host| host.poll()).map(|host| host.halt());
+    halt.as_ref().unwrap_or(&REQUESTED).load(Ordering::Relaxed)
 }
 
 /// Makes the end of stdin count as a signal, so that a run ends when whatever started it dies.

@@ -1,7 +1,6 @@
 //! `kinarow judge`
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use serde_json::json;
 
@@ -40,7 +39,7 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<ExitCode> {
+pub(super) fn run(args: &Args) -> Result<u8> {
     if args.paths.iter().any(|path| !path.exists() && path.to_string_lossy().parse::<Cell>().is_ok()) {
         return Err(Error::input("a cell is no file: give moves in quotes, as in --moves \"h8 i9\""));
     }
@@ -57,7 +56,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         }
     })?;
     notes.iter().for_each(console::warning);
-    Ok(ExitCode::from(if all_read { 0 } else { 2 }))
+    Ok(if all_read { 0 } else { 2 })
 }
 
 fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {

@@ -7,6 +7,7 @@ mod engine;
 mod export;
 mod flags;
 mod grade;
+pub(crate) mod host;
 mod interrupt;
 mod judge;
 mod merge;
@@ -23,6 +24,7 @@ mod tune;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -42,14 +44,20 @@ use flags::{check_values, help_or_error};
 /// }
 /// ```
 pub fn main(registry: Registry) -> ExitCode {
-    dispatch(&registry).unwrap_or_else(|error| {
+    ExitCode::from(run(&Vec::from_iter(std::env::args_os()), &registry))
+}
+
+/// As [`main`], on these words, of which the first is the program's name.
+pub(crate) fn run(words: &[OsString], registry: &Registry) -> u8 {
+    dispatch(words, registry).unwrap_or_else(|error| {
         console::error(&error);
-        ExitCode::from(if interrupt::is_requested() {
-            interrupt::INTERRUPTED
-        } else {
-            1 + u8::from(error.is_bad_input())
-        })
+        if interrupt::is_requested() { interrupt::INTERRUPTED } else { 1 + u8::from(error.is_bad_input()) }
     })
+}
+
+/// As [`run`], inside a host, which gets any error to report in its own way.
+pub(crate) fn run_in(host: Arc<dyn host::Host>, words: &[OsString], registry: &Registry) -> Result<u8> {
+    host::hosted(host, || dispatch(words, registry))
 }
 
 /// Fast, repeatable tournaments between agents for k-in-a-row games, from tic-tac-toe to gomoku
@@ -99,26 +107,26 @@ fn named<'a>(all: &'a clap::Command, words: &[OsString]) -> &'a clap::Command {
     words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(all)
 }
 
-pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
-    let words: Vec<OsString> = std::env::args_os().collect();
+/// Runs a command, and gives its exit code.
+fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
     let program =
         words.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default().to_string_lossy();
-    match &words[..] {
-        [_, command, tag] if command == GUARD_COMMAND => {
-            run_guard(&tag.to_string_lossy());
-            return Ok(ExitCode::SUCCESS);
+    match words {
+        [_, command, tags] if command == GUARD_COMMAND => {
+            run_guard(&tags.to_string_lossy());
+            return Ok(0);
         }
         [_] if program.to_lowercase().starts_with("pbrain-") => {
             return engine::run(&engine::Args { spec: STRONGEST.to_owned(), seed: None }, registry)
-                .map(|()| ExitCode::SUCCESS);
+                .map(|()| 0);
         }
         _ => {}
     }
     let mut all = Cli::command();
-    check_values(&words, named(&all, &words))?;
-    let matches = match all.try_get_matches_from_mut(&words) {
+    check_values(words, named(&all, words))?;
+    let matches = match all.try_get_matches_from_mut(words) {
         Ok(matches) => matches,
-        Err(error) => return help_or_error(&error, named(&all, &words)),
+        Err(error) => return help_or_error(&error, named(&all, words)),
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Tournament(args) => {
@@ -139,5 +147,5 @@ pub(super) fn dispatch(registry: &Registry) -> Result<ExitCode> {
         Command::Tune(args) => tune::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command(), registry),
     }?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

@@ -1,7 +1,6 @@
 //! `kinarow resume`
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use super::console;
 use super::flags::PrintFlags;
@@ -26,7 +25,7 @@ pub(super) struct Args {
     print: PrintFlags,
 }
 
-pub(super) fn run(args: &Args, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
     let (games, threads) = (read_flag("--games", &args.games)?, read_flag("--threads", &args.threads)?);
     match Plan::resume(&args.folder, games, threads, registry)? {
         Resumption::Unfinished(plan) => {
@@ -43,7 +42,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<ExitCode> {
                     if publication.input_warnings.is_empty() { ", so nothing has changed" } else { "" };
                 console::note(format_args!("the run is finished{unchanged}; {more}"));
             }
-            show(&publication, args.print).map(|()| ExitCode::SUCCESS)
+            show(&publication, args.print).map(|()| 0)
         }
     }
 }

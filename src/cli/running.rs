@@ -1,7 +1,6 @@
 //! What a terminal shows of a run: its plan, its progress and its results.
 
 use std::collections::BTreeMap;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
@@ -21,21 +20,25 @@ use crate::units::{Time, counted, duration, grouped};
 /// Runs the checks before game 1, and prints the plan's notes and warnings. Dropping the guard ends any
 /// engines.
 pub(super) fn check(plan: &Plan, print: PrintFlags) -> Result<Option<Guard>> {
-    let guard = plan.starts_engines().then(Guard::spawn);
+    let guard = plan.guard_engines();
     interrupt::preparing(|halt| plan.preflight(halt))?;
     plan.notes.iter().filter(|_| !print.quiet).for_each(console::note);
     plan.warnings.iter().for_each(console::warning);
     Ok(guard)
 }
 
-pub(super) fn play_and_show(plan: Plan, print: PrintFlags) -> Result<ExitCode> {
-    let publication = plan.play(interrupt::catch(), &mut Progress::new(print))?;
+pub(super) fn play_and_show(plan: Plan, print: PrintFlags) -> Result<u8> {
+    let in_python = plan.experiment().has_agents_in_memory();
+    let publication = plan.play(&interrupt::catch(), &mut Progress::new(print))?;
     show(&publication, print)?;
     if publication.complete {
-        return Ok(ExitCode::SUCCESS);
+        return Ok(0);
     }
-    console::status(format_args!("Interrupted. Continue with: {}", resume_command(&publication.folder)));
-    Ok(ExitCode::from(INTERRUPTED))
+    console::status(format_args!(
+        "Interrupted. Continue with: {}",
+        resume_command(&publication.folder, in_python)
+    ));
+    Ok(INTERRUPTED)
 }
 
 pub(super) fn show(publication: &Publication, print: PrintFlags) -> Result<()> {
@@ -101,6 +104,7 @@ impl Observer for Progress {
     }
 
     fn progressed(&mut self, plan: &Plan, ledger: &Ledger) {
+        interrupt::is_requested();
         if let Some([lower, upper]) = plan.experiment().sprt.map(|sprt| sprt.thresholds()) {
             self.bar.set_message(format!("LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})", ledger.test.llr));
         }

@@ -1,7 +1,5 @@
 //! `kinarow solve`
 
-use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -50,7 +48,7 @@ struct Findings {
     took: Duration,
 }
 
-pub(super) fn run(args: &Args) -> Result<ExitCode> {
+pub(super) fn run(args: &Args) -> Result<u8> {
     if args.memory.0 < LEAST_MEMORY {
         return Err(Error::input("--memory is too small: give at least 1MB"));
     }
@@ -65,15 +63,15 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     }
     let findings = search(args, &position);
     console::print(&if args.json { to_json(&position, &findings) } else { to_text(&position, &findings) })?;
-    Ok(ExitCode::from(if interrupt::is_requested() { INTERRUPTED } else { 0 }))
+    Ok(if interrupt::is_requested() { INTERRUPTED } else { 0 })
 }
 
 fn search(args: &Args, position: &Position) -> Findings {
-    let (began, halt) = (Instant::now(), interrupt::catch());
+    let (began, _) = (Instant::now(), interrupt::catch());
     let bar = console::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
     let mut watcher = |nodes| {
         bar.set_position(nodes);
-        halt.load(Ordering::Relaxed) || began.elapsed() >= args.time.0
+        interrupt::is_requested() || began.elapsed() >= args.time.0
     };
     let (mut solver, goes_on) = (Solver::new(position.rules(), args.memory.0), position.outcome().is_none());
     let value = solver.value(position, position.to_move(), &mut watcher);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::ArgMatches;
 use serde_json::json;
@@ -70,6 +69,9 @@ pub(super) struct Args {
     /// Call a draw once this many stones are down
     #[arg(long, value_name = "N", help_heading = "Games")]
     max_plies: Option<String>,
+    /// Tell an agent why its move is illegal and ask it again, up to N times a move [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    retries: Option<String>,
     /// Play only part I of N, for `kinarow merge` to join; needs --seed
     #[arg(long, value_name = "I/N", help_heading = "Games")]
     shard: Option<String>,
@@ -159,6 +161,7 @@ impl Args {
             seed: read_flag("--seed", &self.seed)?,
             threads: read_flag("--threads", &self.threads)?,
             max_plies: read_flag("--max-plies", &self.max_plies)?,
+            retries: read_flag("--retries", &self.retries)?,
             shard: read_flag("--shard", &self.shard)?,
             move_time: read_flag("--move-time", &self.move_time)?,
             game_time: read_flag("--game-time", &self.game_time)?,
@@ -177,7 +180,7 @@ impl Args {
     }
 }
 
-pub(super) fn run(args: &Args, matches: &ArgMatches, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn run(args: &Args, matches: &ArgMatches, registry: &Registry) -> Result<u8> {
     let Settings { spec, output, notes } = args.settings(matches)?;
     let (mut plan, print) =
         (Plan::new(&spec, &output, registry)?, PrintFlags { quiet: output.quiet, json: output.json });
@@ -194,7 +197,7 @@ pub(super) fn run(args: &Args, matches: &ArgMatches, registry: &Registry) -> Res
     } else {
         describe_plan(&plan)
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 /// All that the Python package needs to play the plan elsewhere.

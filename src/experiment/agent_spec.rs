@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::MAX_AGENTS;
 use super::setting::{List, Text, no_decimals};
 use super::spec::Spec;
-use crate::agent::{DEFAULT_MARGIN, split_list};
+use crate::agent::{DEFAULT_MARGIN, in_memory_name, split_list};
 use crate::error::{Error, Result};
-use crate::gomocup::{DEFAULT_STARTUP, EngineSettings};
+use crate::gomocup::{DEFAULT_STARTUP, EngineSettings, new_tag};
 use crate::referee::{Entrant, Source};
 use crate::units::{Bytes, Time};
 
@@ -138,6 +138,10 @@ impl AgentSpec {
         self.command.is_some()
     }
 
+    pub(super) fn is_in_memory(&self) -> bool {
+        self.spec.as_deref().and_then(in_memory_name).is_some()
+    }
+
     pub(super) fn has_engine_keys(&self) -> bool {
         let Self { dir, k, memory, pause, startup_time, env, info, .. } = self;
         dir.is_some()
@@ -186,6 +190,7 @@ impl AgentSpec {
             pause: self.pause.map(|Time(pause)| pause),
             startup: self.startup_time.or(startup).map_or(DEFAULT_STARTUP, |Time(time)| time),
             ks: self.k.clone().map_or(vec![5], |List(ks)| ks),
+            tag: new_tag(),
             failed_starts: AtomicU32::new(0),
         })
     }

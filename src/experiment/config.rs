@@ -19,8 +19,8 @@ use crate::error::{Error, Result, suggest};
 use crate::formats::text;
 use crate::openings::OpeningSpec;
 
-/// The version of the formats of configs and run folders.
-pub(super) const FORMAT: u32 = 1;
+/// The newest format of configs and run folders.
+const FORMAT: u32 = 2;
 const MAX_CONFIG_MB: u64 = 4;
 /// The parser keeps hundreds of bytes for each value and table, so their number is limited too.
 const MAX_TOKENS: usize = 100_000;

@@ -23,8 +23,9 @@ struct Term {
 
 impl Experiment {
     /// The values and order of the fixed terms must never change, since checkpoints store their digest.
-    fn terms(&self) -> [Term; 12] {
-        let Self { seed, games, boards, entrants, gauntlet, max_plies, sprt, shard, pairings } = self;
+    fn terms(&self) -> [Term; 13] {
+        let Self { seed, games, boards, entrants, gauntlet, max_plies, retries, sprt, shard, pairings } =
+            self;
         let named = |entrant: &Arc<Entrant>| {
             mix_text(mix_text(0, &entrant.name), entrant.spec().map_or("", |(spec, _)| spec))
         };
@@ -46,6 +47,7 @@ impl Experiment {
             // Order matters: an SPRT tests the first agent against the second.
             fixed("agent", entrants.iter().map(named).collect()),
             fixed("sprt", test.collect()),
+            fixed("retries", Vec::from_iter((*retries > 0).then_some(u64::from(*retries)))),
             other("openings_revision", boards.iter().map(|board| board.openings.revision.into()).collect()),
             other("games", vec![*games]),
             other("number of shards", vec![shard.map_or(1, |shard| shard.count.into())]),

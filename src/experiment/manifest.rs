@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::agent_spec::AgentSpec;
-use super::config::{Config, FORMAT, Output};
+use super::config::{Config, Output};
 use super::names::Names;
 use super::setting::{Chance, EloBounds};
 use super::spec::{BoardSpec, Spec, shared};
@@ -49,8 +49,18 @@ impl Manifest {
 
     /// The config that resolves to it, with no default left open.
     pub fn to_config(&self) -> Config {
-        let Experiment { seed, games, boards, entrants, gauntlet, max_plies, sprt, shard, pairings: _ } =
-            &self.experiment;
+        let Experiment {
+            seed,
+            games,
+            boards,
+            entrants,
+            gauntlet,
+            max_plies,
+            retries,
+            sprt,
+            shard,
+            pairings: _,
+        } = &self.experiment;
         let table = |Board { rules, openings }: &Board| BoardSpec {
             openings: Some(openings.stored_spec()),
             openings_revision: Some(openings.revision),
@@ -68,6 +78,7 @@ impl Manifest {
             games: Some(Count(*games)),
             gauntlet: Names(gauntlet.iter().cloned().collect()),
             max_plies: max_plies.map(|plies| Count(plies as u64)),
+            retries: (*retries > 0).then_some(Count(u64::from(*retries))),
             sprt: sprt.map(|sprt| EloBounds(sprt.elo)),
             sprt_model: sprt.map(|sprt| sprt.model),
             alpha: sprt.map(|sprt| Chance(sprt.alpha)),
@@ -78,7 +89,8 @@ impl Manifest {
             ..Spec::default()
         };
         Config {
-            format: Some(FORMAT),
+            // The oldest format that holds it, so that older releases open what they can.
+            format: Some(if *retries > 0 { 2 } else { 1 }),
             version: Some(self.version.clone()),
             spec,
             output: self.output.clone(),

@@ -17,8 +17,9 @@ use std::sync::Arc;
 
 use crate::board::{Rules, mix, mix_text};
 use crate::formats::RowFormat;
+use crate::gomocup::Guard;
 use crate::openings::{BookFile, Openings};
-use crate::referee::Entrant;
+use crate::referee::{Conditions, Entrant, Source};
 use crate::stats::Sprt;
 
 pub(crate) use agent_spec::AgentSpec;
@@ -39,6 +40,7 @@ pub(crate) const MAX_PAIRINGS: usize = 500_000;
 /// For each pairing.
 pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;
 pub(super) const MAX_THREADS: u64 = 1024;
+const MAX_RETRIES: u64 = 1000;
 
 /// Everything that decides a tournament's games, checked and with no default left open.
 #[derive(Clone, Debug)]
@@ -51,6 +53,8 @@ pub(crate) struct Experiment {
     /// If it has any names, only their pairings are played.
     pub gauntlet: BTreeSet<String>,
     pub max_plies: Option<usize>,
+    /// How often in one move an agent is asked again after an illegal answer.
+    pub retries: u32,
     /// An SPRT of the first entrant against the second.
     pub sprt: Option<Sprt>,
     pub shard: Option<Shard>,
@@ -91,6 +95,12 @@ impl Pairing {
             }
         };
         (0..boards.len()).flat_map(|board| duos.clone().map(move |duo| pairing(board, duo))).collect()
+    }
+
+    /// The entrants that play black and white in this leg.
+    #[inline]
+    pub fn colours(&self, leg: usize) -> [usize; 2] {
+        [self.seats[leg], self.seats[1 - leg]]
     }
 
     /// The seed of the game with this number.
@@ -137,8 +147,36 @@ impl Experiment {
             || self.seated(pairing).iter().any(|entrant| entrant.is_uniform())
     }
 
-    pub fn has_engines(&self) -> bool {
-        self.entrants.iter().any(|entrant| entrant.is_engine())
+    /// A guard that ends its engines when it is dropped, if it has any.
+    pub fn guard_engines(&self) -> Option<Guard> {
+        let tags = Vec::from_iter(self.entrants.iter().filter_map(|entrant| match &entrant.source {
+            Source::Engine(settings) => Some(settings.tag.as_str()),
+            _ => None,
+        }));
+        (!tags.is_empty()).then(|| Guard::spawn(&tags))
+    }
+
+    pub fn has_agents_in_memory(&self) -> bool {
+        self.entrants.iter().any(|entrant| entrant.is_in_memory())
+    }
+
+    /// Whether any agent in memory answers one position at a time.
+    pub fn has_functions(&self) -> bool {
+        self.entrants.iter().any(|entrant| entrant.is_in_memory() && !entrant.is_batched())
+    }
+
+    /// The settings of the game in this slot, untimed and played alone.
+    #[inline]
+    pub fn conditions(&self, slot: Slot) -> Conditions {
+        let pairing = &self.pairings[slot.pairing];
+        Conditions {
+            seed: pairing.seed(slot.game()),
+            clocks: pairing.colours(slot.leg).map(|entrant| self.entrants[entrant].clock),
+            max_plies: self.max_plies,
+            retries: self.retries,
+            interleaved: false,
+            timed: false,
+        }
     }
 
     /// A file name for the game at `index`, such as `game-7-15x15-k5-freestyle-3-mine-v-pattern`.

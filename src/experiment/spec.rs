@@ -26,6 +26,7 @@ settings! {
         seed: Option<Count>,
         threads: Option<Count>,
         max_plies: Option<Count>,
+        retries: Option<Count>,
         shard: Option<Shard>,
         move_time: Option<Time>,
         game_time: Option<Time>,

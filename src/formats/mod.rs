@@ -31,7 +31,7 @@ pub(crate) use notation::{
 };
 pub(crate) use pgn::{BAYESELO_NAME_BYTES, write_pgn};
 pub(crate) use psq::{psq_caveat, psq_name, write_psq};
-pub(crate) use samples::{SAMPLES_HEADER, write_samples};
+pub(crate) use samples::{SAMPLES_HEADER, teaches, write_samples};
 pub(crate) use score_lines::{MAX_SCORE_LINES_MB, read_score_lines};
 pub(crate) use sgf::write_sgf;
 pub(crate) use spreadsheet::{Column, CsvReader, GAME_COLUMNS, WIN_RATE_COLUMNS};

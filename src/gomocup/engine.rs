@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::protocol::{FORBIDDEN_KEY, K_KEY, SEED_KEY, UNLIMITED_MS, coordinates};
+use super::protocol::{FORBIDDEN_KEY, K_KEY, REJECTED_KEY, SEED_KEY, UNLIMITED_MS, coordinates};
 use super::session::{Patience, Session};
 use super::settings::{EngineSettings, UNTIMED_LIMIT};
 use crate::agent::{Agent, AgentError, Clock, Context};
 use crate::board::{Cell, Position, Rule, Rules};
+use crate::formats::text::on_one_line;
 
 /// After this many games lost in a row without a move, the engine is taken to be broken.
 const MAX_FAILED_STARTS: u32 = 10;
@@ -54,9 +55,13 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// Gets it ready to be asked for a move. This is not on its clock.
-    pub fn settle(&mut self) {
+    /// Gets it ready to be asked for a move, or asked `again`, which needs an empty board unless it has the extension.
+    pub fn get_ready(&mut self, again: bool) -> Result<(), AgentError> {
         self.session.settle();
+        match self.rules.filter(|_| again && !self.session.is_extended()) {
+            Some(rules) => self.new_game(rules, 0),
+            None => Ok(()),
+        }
     }
 
     /// What has been said since this was last called, if it is `wanted`.
@@ -129,10 +134,12 @@ impl<'a> Engine<'a> {
             let add = |line, cell| format!("{line} {}", coordinates(cell));
             lines.push(position.forbidden_cells().fold(format!("INFO {FORBIDDEN_KEY}"), add));
         }
+        let rejected = context.rejected().filter(|_| is_extended);
+        lines.extend(rejected.map(|why| format!("INFO {REJECTED_KEY} {}", on_one_line(why))));
         match moves {
             // Other engines get an empty `BOARD`, as from Gomocup's referee, since some have no `BEGIN`.
-            [] if is_extended => lines.push("BEGIN".to_owned()),
-            [.., last] if self.known == Some(moves.len() - 1) => {
+            [] if is_extended && rejected.is_none() => lines.push("BEGIN".to_owned()),
+            [.., last] if self.known == Some(moves.len() - 1) && rejected.is_none() => {
                 lines.push(format!("TURN {}", coordinates(*last)))
             }
             _ => {
@@ -180,7 +187,10 @@ impl Agent for Engine<'_> {
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        let cell = self.ask(position, context).map_err(|error| self.fail(error))?;
+        let cell = self.ask(position, context).map_err(|error| match error {
+            AgentError::Illegal(_) if context.may_retry => error,
+            _ => self.fail(error),
+        })?;
         if self.known.replace(position.moves().len() + 1).is_none() {
             self.settings.failed_starts.store(0, Ordering::Relaxed);
         }

@@ -12,6 +12,6 @@ mod transcript;
 pub(crate) use protocol::Reply;
 
 pub(crate) use engine::Engine;
-pub(crate) use process::{GUARD_COMMAND, Guard, run_guard};
+pub(crate) use process::{GUARD_COMMAND, Guard, PROGRAM, new_tag, run_guard};
 pub(crate) use server::serve;
 pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};

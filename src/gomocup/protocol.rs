@@ -7,6 +7,9 @@ pub(super) const EXTENSION: &str = "kinarow=\"1\"";
 pub(super) const K_KEY: &str = "kinarow_k";
 pub(super) const SEED_KEY: &str = "kinarow_seed";
 pub(super) const FORBIDDEN_KEY: &str = "kinarow_forbidden";
+pub(super) const REJECTED_KEY: &str = "kinarow_rejected";
+/// After `ERROR`, from such an engine: stop the run, and do not score the game.
+pub(super) const STOP_WORD: &str = "kinarow_stop";
 /// The `time_left` of a game with no limit.
 pub(super) const UNLIMITED_MS: u64 = 2_147_483_647;
 

@@ -4,7 +4,9 @@ use std::io::{self, BufRead, Write};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::protocol::{EXTENSION, K_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordinates, numbers, split_word};
+use super::protocol::{
+    EXTENSION, K_KEY, REJECTED_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordinates, numbers, split_word,
+};
 use crate::agent::{Agent, Context, Deadlines};
 use crate::board::{Cell, MAX_CELLS, Position, Rule, Stream};
 use crate::error::excerpt;
@@ -30,6 +32,8 @@ struct Server<'a> {
     turn_time: Option<Duration>,
     has_game_time: bool,
     time_left: Option<Duration>,
+    /// Why its last answer was refused, until it gives the next.
+    rejected: Option<String>,
     /// The lines of a `BOARD` that has not had its `DONE`.
     block: Option<Vec<String>>,
 }
@@ -42,7 +46,7 @@ pub(crate) fn serve(
     mut input: impl BufRead,
     mut output: impl Write,
 ) -> io::Result<()> {
-    let (size, k, moves, turn_time, time_left, block) = Default::default();
+    let (size, k, moves, turn_time, time_left, rejected, block) = Default::default();
     let (rule, stream) = (Ok(Rule::Freestyle), Stream::new(seed));
     let mut server = Server {
         agent,
@@ -56,6 +60,7 @@ pub(crate) fn serve(
         turn_time,
         has_game_time: true,
         time_left,
+        rejected,
         block,
     };
     while let Some(line) = text::read_line(&mut input, MAX_LINE_BYTES)? {
@@ -125,6 +130,7 @@ impl Server<'_> {
             "time_left" => self.time_left = millis.filter(|left| left.as_millis() < UNLIMITED_MS.into()),
             "rule" => (self.rule, self.begun) = (rule(value), false),
             K_KEY => (self.k, self.begun) = (value.parse().ok(), false),
+            REJECTED_KEY => self.rejected = Some(value.to_owned()),
             SEED_KEY => self.stream = Stream::new(value.parse().ok()?),
             _ => {}
         }
@@ -195,8 +201,9 @@ impl Server<'_> {
         let spare = |time: Duration| time - LATENCY.min(time / 10);
         let game_left = self.time_left.filter(|_| self.has_game_time);
         let deadlines = Deadlines::new(now, self.turn_time.map(spare), game_left.map(spare), Duration::ZERO);
-        let never = AtomicBool::new(false);
+        let (never, rejected) = (AtomicBool::new(false), self.rejected.take());
         let mut context = Context::limited(&mut self.stream, &never, deadlines);
+        context.rejected = rejected.as_deref();
         let cell = self.agent.choose(&position, &mut context).map_err(|error| error.to_string())?;
         self.moves.push(cell);
         Ok(context.search_info.map(|search_info| format!("MESSAGE {search_info}\n")).unwrap_or_default()

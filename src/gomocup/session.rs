@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::process::{NoReply, Process};
-use super::protocol::{EXTENSION, Reply, cell_at};
+use super::protocol::{EXTENSION, Reply, STOP_WORD, cell_at, split_word};
 use super::settings::EngineSettings;
 use super::transcript::{Speaker, Transcript};
 use crate::agent::AgentError;
@@ -227,7 +227,19 @@ impl<'a> Session<'a> {
         patience: Patience,
     ) -> Result<Cell, AgentError> {
         self.send(request);
+        let mut message = None;
         let answer = self.listen(patience, |session, line| match Reply::parse(line) {
+            Reply::Chatter if session.is_extended => {
+                message = Some(split_word(line).1.to_owned());
+                Heard::Noise
+            }
+            // With the extension, this is how an engine says why it has no move.
+            Reply::Move(-1, -1) if let Some(why) = message.take() => {
+                Heard::Answer(Err(AgentError::Illegal(why)))
+            }
+            Reply::Error if let Some(why) = split_word(line).1.strip_prefix(STOP_WORD) => {
+                Heard::Answer(Err(AgentError::Fatal(why.trim().to_owned())))
+            }
             Reply::Move(col, row) => match legal_move(position, col, row) {
                 Err(why) if previous.is_some() && cell_at(col, row) == previous => {
                     let fault = AgentError::Illegal(format!("{why}: it sent its last move again"));

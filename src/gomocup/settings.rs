@@ -35,6 +35,8 @@ pub(crate) struct EngineSettings {
     pub startup: Duration,
     /// The line lengths that it is known to play without being told.
     pub ks: Vec<usize>,
+    /// What the [`Guard`](super::Guard) knows its processes by.
+    pub tag: String,
     /// How many games in a row it has lost without making a move, over all threads.
     pub failed_starts: AtomicU32,
 }

@@ -5,9 +5,11 @@ mod positions;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use crate::agent::answer_seed;
 use crate::board::{Cell, Position, Rules, mix, mix_text};
 use crate::error::{Error, Result};
-use crate::referee::{Conditions, Entrant, Game, Player};
+use crate::referee::{BatchPlayer, Conditions, Entrant, Game, Player};
+use crate::runner::{TICK, Threads};
 use crate::stats::Estimate;
 use positions::{Mistake, TestPosition};
 
@@ -52,28 +54,29 @@ impl Grade<'_> {
     }
 }
 
-/// Has an agent answer every position, on all the threads of the pool. `progress` is called after each answer.
+/// A move, or the fault that was committed in place of one.
+type Answer = Result<Cell, String>;
+
+/// Has an agent answer every position. `progress` gets the number of new answers several times a second, and says
+/// whether to stop.
 pub(crate) fn grade_agent<'a>(
     entrant: &'a Arc<Entrant>,
     set: &'a PositionSet,
-    seed: u64,
-    halt: &AtomicBool,
-    progress: &(dyn Fn() + Sync),
+    (seed, threads): (u64, usize),
+    progress: &mut dyn FnMut(usize) -> bool,
 ) -> Result<Grade<'a>> {
-    let (next, key) = (AtomicUsize::new(0), mix_text(mix(seed, set.rules.key()), &entrant.name));
-    // A player for each thread, since an engine is slow to start.
-    let by_thread = rayon::broadcast(|_| {
-        let (mut player, mut answers) = (Player::new(entrant, halt), Vec::new());
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(position) = set.positions.get(index) else { return Ok(answers) };
-            answers.push((index, answer(&mut player, set.rules, &position.moves, mix(key, index as u64))?));
-            progress();
-        }
-    });
-    let mut answers = by_thread.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    let exam = Exam {
+        entrant: Arc::clone(entrant),
+        rules: set.rules,
+        positions: set.positions.iter().map(|position| position.moves.clone()).collect(),
+        key: mix_text(mix(seed, set.rules.key()), &entrant.name),
+    };
+    let mut answers = match BatchPlayer::new(entrant)? {
+        Some(player) => exam.answer_in_batches(player, progress),
+        None => exam.answer_on_threads(threads, progress),
+    }?;
     answers.sort_by_key(|&(index, _)| index);
-    let mark = |(index, answer): &(usize, Result<Cell, String>)| {
+    let mark = |(index, answer): &(usize, Answer)| {
         let (position, cell) = (&set.positions[*index], answer.as_ref().ok().copied());
         Some((position, cell, position.mark(cell)?))
     };
@@ -84,13 +87,79 @@ pub(crate) fn grade_agent<'a>(
     Ok(Grade { agent: &entrant.name, set, mistakes, faults })
 }
 
-/// The move that a player gives, or the fault that it commits in place of one.
-fn answer(player: &mut Player<'_>, rules: Rules, moves: &[Cell], seed: u64) -> Result<Result<Cell, String>> {
-    let start = Position::set_up(rules, moves).expect("a test position's moves are legal");
-    let mut game =
-        Game::new(start, Conditions { seed, clocks: [player.entrant.clock; 2], ..Conditions::default() });
-    player.take_transcript(false);
-    let turn = player.take_turn(&mut game, Some(mix(seed, 0)));
-    turn.map_err(|error| Error::failure(error).at(format_args!("agent {}", player.entrant.name)))?;
-    Ok(game.fault().map_or_else(|| Ok(game.position().moves()[moves.len()]), |fault| Err(fault.to_owned())))
+/// The positions that one agent is to answer. It owns all that it needs, so that a thread can be left behind with it.
+struct Exam {
+    entrant: Arc<Entrant>,
+    rules: Rules,
+    positions: Vec<Vec<Cell>>,
+    key: u64,
+}
+
+impl Exam {
+    /// The game at one position, and the seed of [`Agent::new_game`](crate::Agent::new_game) for it.
+    fn game(&self, index: usize) -> (Game, u64) {
+        let start =
+            Position::set_up(self.rules, &self.positions[index]).expect("a test position's moves are legal");
+        let (seed, clocks) = (mix(self.key, index as u64), [self.entrant.clock; 2]);
+        (Game::new(start, Conditions { seed, clocks, ..Conditions::default() }), mix(seed, 0))
+    }
+
+    fn answer_in_batches(
+        &self,
+        mut player: BatchPlayer,
+        progress: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Vec<(usize, Answer)>> {
+        let mut answers = Vec::new();
+        for indices in Vec::from_iter(0..self.positions.len()).chunks(player.batch_size) {
+            let mut games = Vec::from_iter(indices.iter().map(|&index| self.game(index)));
+            let seeds =
+                Vec::from_iter(games.iter().map(|(game, seed)| answer_seed(*seed, game.position(), 0)));
+            player.take_turns(&mut Vec::from_iter(games.iter_mut().map(|(game, _)| game)), &seeds)?;
+            answers.extend(indices.iter().zip(&games).map(|(&index, (game, _))| (index, answer_of(game))));
+            if progress(indices.len()) {
+                return Err(interrupted());
+            }
+        }
+        Ok(answers)
+    }
+
+    fn answer_on_threads(
+        self,
+        threads: usize,
+        progress: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Vec<(usize, Answer)>> {
+        let (halt, next) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
+        let (total, for_threads) = (self.positions.len(), Arc::clone(&halt));
+        let threads = Threads::spawn(threads, &[Arc::clone(&self.entrant)], move |_, send| {
+            // A player for each thread, since an engine is slow to start.
+            let mut player = Player::new(&self.entrant, &for_threads);
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && index < total
+            {
+                let (mut game, seed) = self.game(index);
+                player.take_transcript(false);
+                player.take_turn(&mut game, Some(seed)).map_err(|error| self.entrant.failure(&error))?;
+                send((index, answer_of(&game)));
+            }
+            Ok(())
+        })?;
+        let (mut answers, mut result) = (Vec::new(), Ok(()));
+        while answers.len() < total && result.is_ok() {
+            let before = answers.len();
+            result = threads.receive(TICK, &mut answers).map(drop);
+            result = if progress(answers.len() - before) { Err(interrupted()) } else { result };
+        }
+        halt.store(true, Ordering::Relaxed);
+        threads.wind_down();
+        result.map(|()| answers)
+    }
+}
+
+fn answer_of(game: &Game) -> Answer {
+    game.fault()
+        .map_or_else(|| Ok(game.position().moves()[game.opening_plies()]), |fault| Err(fault.to_owned()))
+}
+
+pub(crate) fn interrupted() -> Error {
+    Error::failure("interrupted, so no grades were written")
 }

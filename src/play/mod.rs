@@ -111,15 +111,10 @@ impl<'a> Series<'a> {
 
     /// Plays a person's move, or says why not.
     pub fn play(&mut self, cell: Cell) -> Result<(), String> {
-        let has_choice =
-            self.position().empty_cells().iter().any(|&cell| !self.position().is_forbidden(cell));
-        if self.position().is_forbidden(cell) && has_choice {
-            return Err(format!(
-                "{cell} is forbidden: in renju black may not make an overline, two fours or two threes."
-            ));
-        }
         // A person is asked again, where an agent would forfeit.
-        self.position().clone().play(cell).map_err(|error| format!("{error}. Choose another cell."))?;
+        if let Some(objection) = self.position().objection(cell) {
+            return Err(format!("{objection}. Choose another cell."));
+        }
         self.game.answer(Ok(cell)).map_err(|error| error.to_string())
     }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use super::timer::{Timer, Timing};
-use crate::agent::{AgentError, Clock, Context};
+use crate::agent::{AgentError, Clock, Context, answer_seed};
 use crate::board::{Cell, Outcome, Position, Reason, Side, Stream, mix};
 
 /// A game's settings, fixed before it begins.
@@ -16,6 +16,10 @@ pub(crate) struct Conditions {
     pub clocks: [Clock; 2],
     /// It is a draw once this many stones are down.
     pub max_plies: Option<usize>,
+    /// How often in one move an illegal answer is sent back, before it loses.
+    pub retries: u32,
+    /// Whether its agents' thread plays other games between its moves.
+    pub interleaved: bool,
     /// Whether to time the moves even if no clock asks for it.
     pub timed: bool,
 }
@@ -35,6 +39,8 @@ pub(crate) struct Game {
     timers: [Timer; 2],
     /// When the side to move was asked, if its move is being timed.
     asked: Option<Instant>,
+    /// How many answers for this move have been sent back, and why the last one was.
+    rejected: Option<(u32, String)>,
     /// The outcome and what the loser did wrong, if it has forfeited.
     forfeit: Option<(Outcome, String)>,
     /// Black's and white's.
@@ -50,6 +56,7 @@ impl Game {
             stream: Stream::new(conditions.seed),
             timers: conditions.clocks.map(Timer::new),
             asked: None,
+            rejected: None,
             forfeit: None,
             timings: Default::default(),
         }
@@ -58,11 +65,21 @@ impl Game {
     /// Becomes what [`new`](Self::new) would give, without allocating.
     #[inline]
     pub fn restart(&mut self, start: &Position, conditions: Conditions) {
-        let Self { position, opening_plies, conditions: own, stream, timers, asked, forfeit, timings } = self;
+        let Self {
+            position,
+            opening_plies,
+            conditions: own,
+            stream,
+            timers,
+            asked,
+            rejected,
+            forfeit,
+            timings,
+        } = self;
         position.clone_from(start);
         (*opening_plies, *own, *stream) = (start.moves().len(), conditions, Stream::new(conditions.seed));
-        (*timers, *asked, *forfeit, *timings) =
-            (conditions.clocks.map(Timer::new), None, None, Default::default());
+        (*timers, *asked, *rejected, *forfeit, *timings) =
+            (conditions.clocks.map(Timer::new), None, None, None, Default::default());
     }
 
     #[inline]
@@ -88,8 +105,29 @@ impl Game {
     /// An agent hears of a game only at its turn, so that a forfeit always falls on the side to move.
     #[inline]
     pub fn first_turn_seed(&self) -> Option<u64> {
-        let is_first = self.position.moves().len() < self.opening_plies + 2;
-        is_first.then(|| mix(self.conditions.seed, self.position.to_move().index() as u64))
+        let is_first = self.position.moves().len() < self.opening_plies + 2 && self.rejected.is_none();
+        is_first.then(|| self.side_seed())
+    }
+
+    #[inline]
+    fn side_seed(&self) -> u64 {
+        mix(self.conditions.seed, self.position.to_move().index() as u64)
+    }
+
+    /// The seed of this answer, for a batch agent.
+    #[inline]
+    pub fn answer_seed(&self) -> u64 {
+        answer_seed(self.side_seed(), &self.position, self.rejections())
+    }
+
+    #[inline]
+    pub fn rejections(&self) -> u32 {
+        self.rejected.as_ref().map_or(0, |&(count, _)| count)
+    }
+
+    #[inline]
+    pub fn opening_plies(&self) -> usize {
+        self.opening_plies
     }
 
     /// A seed from the game's own random numbers.
@@ -97,24 +135,49 @@ impl Game {
         self.stream.word()
     }
 
-    /// Starts the clock of the side to move, and gives what its agent needs to choose.
+    /// Starts the clock of the side to move, and gives what its agent needs to choose. All the answers for
+    /// one move share its time.
     #[inline]
     pub fn ask<'a>(&'a mut self, halt: &'a AtomicBool) -> (&'a Position, Context<'a>) {
-        let side = self.position.to_move().index();
-        self.asked = (self.conditions.timed || self.conditions.clocks[side].is_set()).then(Instant::now);
+        let (side, may_retry) = (self.position.to_move().index(), self.may_retry());
+        if self.rejected.is_none() {
+            self.asked = (self.conditions.timed || self.conditions.clocks[side].is_set()).then(Instant::now);
+        }
         let deadlines = self.asked.and_then(|now| self.timers[side].deadlines(now));
-        (&self.position, Context::limited(&mut self.stream, halt, deadlines))
+        let mut context = Context::limited(&mut self.stream, halt, deadlines);
+        context.rejected = self.rejected.as_ref().map(|(_, why)| why.as_str());
+        (context.may_retry, context.is_interleaved) = (may_retry, self.conditions.interleaved);
+        (&self.position, context)
     }
 
-    /// Takes the answer of the side to move. A fault, a late move or an illegal one loses the game.
-    /// An error that forfeits nothing (an interruption or a fatal one) is returned, and the game still waits.
+    #[inline]
+    fn may_retry(&self) -> bool {
+        self.rejections() < self.conditions.retries
+    }
+
+    /// Takes the answer of the side to move. A fault or a late move loses the game, and so does an illegal one
+    /// once the retries are used up. An error that forfeits nothing (an interruption or a fatal one) is returned,
+    /// and the game still waits.
     #[inline]
     pub fn answer(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
+        if self.conditions.retries > 0 && self.sends_back(&answer) {
+            return Ok(());
+        }
         let side = self.position.to_move();
         let Err(error) = answer.and_then(|cell| self.play(side, cell)) else { return Ok(()) };
         let Some(reason) = error.reason() else { return Err(error) };
         self.forfeit = Some((Outcome::forfeit(side, reason), error.to_string()));
         Ok(())
+    }
+
+    fn sends_back(&mut self, answer: &Result<Cell, AgentError>) -> bool {
+        let objection = match answer {
+            Ok(cell) => self.position.objection(*cell),
+            Err(AgentError::Illegal(why)) => Some(why.clone()),
+            Err(_) => None,
+        };
+        self.rejected = objection.filter(|_| self.may_retry()).map(|why| (self.rejections() + 1, why));
+        self.rejected.is_some()
     }
 
     #[inline]
@@ -187,6 +250,21 @@ mod tests {
         assert_eq!(game.fault(), Some("a1 is already taken"));
         game.take_back(0);
         assert_eq!((game.state(), game.fault()), (State::ToMove(Side::Black), None));
+    }
+
+    #[test]
+    fn an_illegal_answer_is_sent_back_with_its_reason_until_the_retries_run_out() {
+        let (mut game, halt) =
+            (game("a1", Conditions { retries: 2, ..Conditions::default() }), AtomicBool::new(false));
+        let mut heard = Vec::new();
+        for cell in ["a1", "d1", "b1", "b1", "a1", "a1"] {
+            let is_new = game.first_turn_seed().is_some();
+            heard.push(format!("{is_new} {}", game.ask(&halt).1.rejected().unwrap_or("-")));
+            game.answer(Ok(cell.parse().unwrap())).unwrap();
+        }
+        let expected = "true -|false a1 is already taken|false d1 is off the board|true -|false b1 is already taken|false a1 is already taken";
+        assert_eq!(heard.join("|"), expected);
+        assert_eq!(game.state(), State::Over(Outcome::forfeit(Side::Black, Reason::Illegal)));
     }
 
     #[test]

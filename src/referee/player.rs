@@ -5,9 +5,10 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
+use std::time::Instant;
 
 use super::game::Game;
-use crate::agent::{Agent, AgentError, AgentFactory, Clock};
+use crate::agent::{Agent, AgentError, AgentFactory, Batch, BatchAgent, Clock, in_memory_name};
 use crate::board::Rules;
 use crate::error::{Error, Result};
 use crate::gomocup::{Engine, EngineSettings};
@@ -43,6 +44,30 @@ impl Entrant {
 
     pub fn is_engine(&self) -> bool {
         matches!(self.source, Source::Engine(_))
+    }
+
+    pub fn factory(&self) -> Option<&AgentFactory> {
+        if let Source::Kind(factory) = &self.source { Some(factory) } else { None }
+    }
+
+    /// About what each game in flight needs of it. With 0, one instance can serve them all.
+    pub fn game_bytes(&self) -> u64 {
+        self.factory().map_or(u64::MAX, |factory| factory.game_bytes(self.clock.is_set()))
+    }
+
+    /// An error of its agent that ends the run.
+    #[cold]
+    pub fn failure(&self, error: &AgentError) -> Error {
+        Error::failure(error).at(format_args!("agent {}", self.name))
+    }
+
+    pub fn is_batched(&self) -> bool {
+        self.factory().is_some_and(|factory| factory.kind.is_batched())
+    }
+
+    /// Whether it lives in Python's memory, where a stored run cannot find it again.
+    pub fn is_in_memory(&self) -> bool {
+        self.spec().is_some_and(|(spec, _)| in_memory_name(spec).is_some())
     }
 
     /// Whether it is the built-in `random`.
@@ -141,13 +166,21 @@ impl<'a> Player<'a> {
         {
             return game.answer(Err(error));
         }
-        if let Instance::Engine(engine) = &mut self.instance {
-            engine.settle();
+        if let Instance::Engine(engine) = &mut self.instance
+            && let Err(error) = engine.get_ready(game.rejections() > 0)
+        {
+            return game.answer(Err(error));
         }
         let (position, mut context) = game.ask(self.halt);
         let answer = self.call(|agent| agent.choose(position, &mut context));
         // A search that was cut short has not given the move that it would have.
         if context.is_halted() { Err(AgentError::Interrupted) } else { game.answer(answer) }
+    }
+
+    /// Takes the next turn of a game that it plays from start to end. An error leaves the game unscored.
+    #[inline]
+    pub fn play_on(&mut self, game: &mut Game) -> Result<()> {
+        self.take_turn(game, game.first_turn_seed()).map_err(|error| self.entrant.failure(&error))
     }
 
     /// Ends an engine's transcript of a game, and gives it if it is `wanted`.
@@ -178,6 +211,43 @@ impl<'a> Player<'a> {
             let _ = catch_panic(|| *slot = None);
             Err(AgentError::Crash(message))
         })
+    }
+}
+
+/// The one instance of an entrant that answers in batches.
+pub(crate) struct BatchPlayer {
+    entrant: Arc<Entrant>,
+    agent: Box<dyn BatchAgent>,
+    pub batch_size: usize,
+}
+
+impl BatchPlayer {
+    /// `None` for an entrant that does not answer in batches.
+    pub fn new(entrant: &Arc<Entrant>) -> Result<Option<Self>> {
+        silence_caught_panics();
+        let agent = entrant.factory().and_then(AgentFactory::build_batched).transpose()?;
+        Ok(agent.map(|agent| Self {
+            entrant: Arc::clone(entrant),
+            batch_size: agent.batch_size().max(1),
+            agent,
+        }))
+    }
+
+    /// Answers for the side to move in each game, and shares out the time that it took.
+    pub fn take_turns(&mut self, games: &mut [&mut Game], seeds: &[u64]) -> Result<()> {
+        let (positions, began) = (Vec::from_iter(games.iter().map(|game| game.position())), Instant::now());
+        let answers = catch_panic(|| Batch::new(&positions, seeds).put_to(self.agent.as_mut()));
+        let (answers, share) =
+            (answers.map_err(AgentError::Fatal).flatten(), began.elapsed() / games.len() as u32);
+        let answer = |(game, answer): (&mut &mut Game, _)| {
+            let (side, plies) = (game.position().to_move(), game.position().moves().len());
+            game.answer(answer)?;
+            game.timings[side.index()].add((game.position().moves().len() - plies) as u64, share);
+            Ok(())
+        };
+        answers
+            .and_then(|answers| games.iter_mut().zip(answers).try_for_each(answer))
+            .map_err(|error| self.entrant.failure(&error))
     }
 }
 

@@ -29,7 +29,8 @@ impl Timer {
     }
 
     pub fn deadlines(&self, now: Instant) -> Option<Deadlines> {
-        Deadlines::new(now, self.clock.move_time, self.left(), self.clock.increment)
+        let deadlines = Deadlines::new(now, self.clock.move_time, self.left(), self.clock.increment)?;
+        Some(Deadlines { margin: self.clock.margin, ..deadlines })
     }
 
     /// Takes a move's time off the clock. It says how late the move was, or why it forfeits.

@@ -1,7 +1,7 @@
 //! `kinarow grade` from start to end: its agents, its positions and its folder.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use rayon::ThreadPool;
 
@@ -9,7 +9,7 @@ use super::publish::{write_charts, write_tables};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
 use crate::experiment::{AgentSpec, Board, Config, Experiment, List, Output, Spec, threads_or_cores};
-use crate::grade::{Grade, PositionSet, draw_positions, grade_agent};
+use crate::grade::{Grade, PositionSet, draw_positions, grade_agent, interrupted};
 use crate::openings::OpeningSpec;
 use crate::report::{self, Chart, DataTable};
 use crate::runner::thread_pool;
@@ -23,7 +23,10 @@ pub(crate) struct Grading {
     /// How many of the experiment's entrants are graded. A lone agent's copy is not.
     pub agents: usize,
     positions: usize,
+    /// For drawing the positions.
     pool: ThreadPool,
+    /// For answering them.
+    threads: usize,
     output: Output,
 }
 
@@ -52,7 +55,7 @@ impl Grading {
         output.out.iter().try_for_each(|out| files::check_no_grades(out, output.force))?;
         let agents = experiment.entrants.len() - usize::from(notices.added_a_copy);
         let pool = thread_pool(rayon::ThreadPoolBuilder::new(), threads_or_cores(spec.threads)?)?;
-        Ok(Self { experiment, agents, positions, pool, output })
+        Ok(Self { threads: experiment.threads(spec.threads)?, experiment, agents, positions, pool, output })
     }
 
     pub fn open_folder(&self) -> Result<Folder> {
@@ -65,22 +68,19 @@ impl Grading {
         self.pool.install(|| self.experiment.boards.iter().map(draw).collect())
     }
 
-    /// Each agent's grade, board by board. `progress` is called after each answer.
+    /// Each agent's grade, board by board. `progress` is as for [`grade_agent`].
     pub fn grade<'a>(
         &'a self,
         sets: &'a [PositionSet],
-        halt: &AtomicBool,
-        progress: &(dyn Fn() + Sync),
+        progress: &mut dyn FnMut(usize) -> bool,
     ) -> Result<Vec<Grade<'a>>> {
-        let (entrants, seed) = (&self.experiment.entrants[..self.agents], self.experiment.seed);
-        let of_board =
-            |set| entrants.iter().map(move |entrant| grade_agent(entrant, set, seed, halt, progress));
-        let grades = self.pool.install(|| sets.iter().flat_map(of_board).collect::<Result<_>>());
-        if halt.load(Ordering::Relaxed) {
-            Err(Error::failure("interrupted, so no grades were written"))
-        } else {
-            grades
+        if progress(0) {
+            return Err(interrupted());
         }
+        let entrants = &self.experiment.entrants[..self.agents];
+        let all = sets.iter().flat_map(|set| entrants.iter().map(move |entrant| (entrant, set)));
+        all.map(|(entrant, set)| grade_agent(entrant, set, (self.experiment.seed, self.threads), progress))
+            .collect()
     }
 
     /// Writes the tables and charts, and gives the tables.

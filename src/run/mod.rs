@@ -50,8 +50,11 @@ impl Plan {
     /// Plays into the run's folder until it is complete or `halt` is set, and writes the results there.
     pub fn play(mut self, halt: &AtomicBool, observer: &mut dyn Observer) -> Result<Publication> {
         let (folder, mut ledger, written) = self.open_folder(observer)?;
+        let advice = format!(
+            "To go on from the games so far: {}",
+            resume_command(folder.path(), self.experiment().has_agents_in_memory())
+        );
         let resumable = |error: Error| {
-            let advice = format!("To go on from the games so far: {}", resume_command(folder.path()));
             folder.check_is_held().err().unwrap_or_else(|| Error::failure(format!("{error}\n{advice}")))
         };
         observer.started(&self, &ledger);
@@ -130,6 +133,10 @@ fn write_results(
     Ok(publication)
 }
 
-pub(crate) fn resume_command(folder: &Path) -> String {
-    format!("kinarow resume {}", shell_path(folder))
+/// What to type to go on with a run. One with agents `in_python` needs them handed in again.
+pub(crate) fn resume_command(folder: &Path, in_python: bool) -> String {
+    match in_python {
+        true => format!("kinarow.resume({:?}, agents=…)", folder.to_string_lossy()),
+        false => format!("kinarow resume {}", shell_path(folder)),
+    }
 }

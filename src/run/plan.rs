@@ -9,6 +9,7 @@ use crate::agent::Registry;
 use crate::board::{Playout, Position};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Manifest, Notices, Output, Spec, threads_or_cores};
+use crate::gomocup::Guard;
 use crate::runner::{self, Ledger};
 use crate::store::{Checksum, EngineFiles, Folder, StoredRun, files};
 use crate::units::{Count, counted};
@@ -45,7 +46,7 @@ impl Plan {
     /// A new run. Nothing is started or written yet.
     pub fn new(spec: &Spec, output: &Output, registry: &Registry) -> Result<Self> {
         let (experiment, Notices { notes, revised, .. }) = spec.resolve(registry)?;
-        let (manifest, threads) = (Manifest::new(experiment, output)?, threads_or_cores(spec.threads)?);
+        let (threads, manifest) = (experiment.threads(spec.threads)?, Manifest::new(experiment, output)?);
         output.out.iter().try_for_each(|out| Folder::check(out, output.force))?;
         let revised =
             revised.iter().map(|change| format!("{change}, so the games will differ from the recorded ones"));
@@ -87,9 +88,10 @@ impl Plan {
         }
 
         let mut engine_files = stored.engine_files.clone();
-        let (origin, threads) = (Some(Origin::Stored(folder?, Box::new(stored))), threads_or_cores(threads)?);
+        let origin = Some(Origin::Stored(folder?, Box::new(stored)));
         // With only files left to write, it does not matter whether the agents can still play.
         let manifest = if has_games { with_agents_bound(manifest, registry)? } else { manifest };
+        let threads = manifest.experiment.threads(threads)?;
         let warnings = match has_games {
             true => [changed_files(&mut engine_files, &manifest.experiment), warnings(&manifest, threads)?]
                 .concat(),
@@ -110,8 +112,9 @@ impl Plan {
         &self.manifest.experiment
     }
 
-    pub fn starts_engines(&self) -> bool {
-        self.has_games && self.experiment().has_engines()
+    /// A guard that ends its engines when it is dropped, if it will start any.
+    pub fn guard_engines(&self) -> Option<Guard> {
+        self.has_games.then(|| self.experiment().guard_engines()).flatten()
     }
 
     /// Checks that every board has openings, and that every agent starts and accepts every board.
@@ -200,7 +203,11 @@ fn warnings(Manifest { experiment, output, .. }: &Manifest, threads: usize) -> R
             bytes / 1e9
         ));
     }
-    if threads > cores && experiment.entrants.iter().any(|entrant| entrant.clock.is_set()) {
+    // A Python function on many threads is one that waits.
+    if threads > cores
+        && experiment.entrants.iter().any(|entrant| entrant.clock.is_set())
+        && !experiment.has_functions()
+    {
         warnings.push(format!(
             "{threads} timed games at once on {} will starve each other and may lose on time: use --threads {}",
             counted(cores as u64, "core"),

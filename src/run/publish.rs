@@ -102,7 +102,11 @@ pub(super) fn provenance(manifest: &Manifest, folder: &Path) -> Provenance {
     let mut config = Config { output, ..manifest.to_config() };
     // A page gets passed around, and an engine's environment may hold a secret.
     config.spec.agent.iter_mut().for_each(|agent| agent.env.clear());
-    let command = format!("kinarow tournament --config {}", shell_path(&folder.join(files::RUN)));
+    let run = folder.join(files::RUN);
+    let command = match manifest.experiment.has_agents_in_memory() {
+        true => format!("kinarow.tournament(config={:?}, agents=…)", run.to_string_lossy()),
+        false => format!("kinarow tournament --config {}", shell_path(&run)),
+    };
     Provenance { command, experiment: Some(config.to_toml()) }
 }
 

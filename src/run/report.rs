@@ -31,7 +31,10 @@ pub(crate) fn report(
         return Err(Error::input(format!(
             "the run has finished no games, or has lost its {}: play them with `{}`",
             files::CHECKPOINT,
-            resume_command(&paths[0])
+            resume_command(
+                &paths[0],
+                only_run.is_some_and(|run| run.manifest.experiment.has_agents_in_memory())
+            )
         )));
     }
     exclude(&mut results, excluded)?;

@@ -74,6 +74,12 @@ impl Tournament {
         self
     }
 
+    /// Has an agent that answers with an illegal move asked again, up to this many times a move.
+    pub fn retries(mut self, retries: u32) -> Self {
+        self.spec.retries = Some(Count(retries.into()));
+        self
+    }
+
     /// Sets how many games are played at once.
     pub fn threads(mut self, threads: usize) -> Self {
         self.spec.threads = Some(Count(threads as u64));

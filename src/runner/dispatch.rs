@@ -8,15 +8,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::chunk::Chunk;
 use super::signals::Heartbeat;
-use super::worker::Batch;
 use crate::experiment::Slot;
 
-const BATCH_TIME: Duration = Duration::from_millis(8);
-/// The most games in a batch, and the most if each has a row of text.
-const BATCH_GAMES: u64 = 16_384;
-const BATCH_ROWS: u64 = 2_048;
-/// How many of the largest batches each thread may be ahead of the ledger. This bounds memory.
+const CHUNK_TIME: Duration = Duration::from_millis(8);
+/// The most games in a chunk, and the most if each has a row of text.
+const CHUNK_GAMES: u64 = 16_384;
+const CHUNK_ROWS: u64 = 2_048;
+/// How many of the largest chunks each thread may be ahead of the ledger. This bounds memory.
 const LEAD: u64 = 4;
 
 pub(super) struct Dispatcher {
@@ -35,8 +35,8 @@ struct Queue {
     /// The end of each stretch that nobody has taken, by its start.
     unplayed: BTreeMap<u64, u64>,
     counted: u64,
-    /// Counted batches, whose memory can be used again.
-    spares: Vec<Batch>,
+    /// Counted chunks, whose memory can be used again.
+    spares: Vec<Chunk>,
 }
 
 impl Dispatcher {
@@ -47,7 +47,7 @@ impl Dispatcher {
         threads: usize,
         with_rows: bool,
     ) -> Self {
-        let most_games = if with_rows { BATCH_ROWS } else { BATCH_GAMES };
+        let most_games = if with_rows { CHUNK_ROWS } else { CHUNK_GAMES };
         let unplayed = gaps.into_iter().map(|gap| (gap.start, gap.end)).collect();
         Self {
             queue: Mutex::new(Queue { unplayed, counted, spares: Vec::new() }),
@@ -64,8 +64,8 @@ impl Dispatcher {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Waits for games to play, and gives an empty batch to put them in. `None` ends the thread.
-    pub fn take(&self) -> Option<(Range<u64>, Batch)> {
+    /// Waits for games to play, and gives an empty chunk to put them in. `None` ends the thread.
+    pub fn take(&self) -> Option<(Range<u64>, Chunk)> {
         let mut queue = self.queue();
         while !self.halt.load(Relaxed) {
             let Some((&start, &end)) =
@@ -74,19 +74,19 @@ impl Dispatcher {
                 queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
-            let split = start + self.batch_size(start, end - start);
+            let split = start + self.chunk_size(start, end - start);
             queue.unplayed.remove(&start);
             queue.unplayed.extend((split < end).then_some((split, end)));
-            return Some((start..split, Batch { start, ..queue.spares.pop().unwrap_or_default() }));
+            return Some((start..split, Chunk { start, ..queue.spares.pop().unwrap_or_default() }));
         }
         None
     }
 
     /// As many whole pairs as fit the time, or else one game.
-    fn batch_size(&self, start: u64, available: u64) -> u64 {
+    fn chunk_size(&self, start: u64, available: u64) -> u64 {
         let most_pairs = if start.is_multiple_of(2) { available.min(self.most_games) / 2 } else { 0 };
         let (first, round) = (Slot::at(start, self.costs.len()).pairing, self.costs.len() as u64);
-        let (mut pairs, mut nanos, budget) = (0, 0, BATCH_TIME.as_nanos() as u64);
+        let (mut pairs, mut nanos, budget) = (0, 0, CHUNK_TIME.as_nanos() as u64);
         for cost in self.costs[first..].iter().chain(&self.costs[..first]).map(|cost| cost.load(Relaxed)) {
             nanos += 2 * cost;
             if cost == 0 || nanos > budget || pairs == most_pairs {
@@ -108,13 +108,13 @@ impl Dispatcher {
         self.costs[pairing].store(if old == 0 { new } else { old.midpoint(new) }, Relaxed);
     }
 
-    /// Notes that the ledger has counted `batch`.
-    pub fn retire(&self, mut batch: Batch) {
+    /// Notes that the ledger has counted `chunk`.
+    pub fn retire(&self, mut chunk: Chunk) {
         let mut queue = self.queue();
-        queue.counted = batch.end();
+        queue.counted = chunk.end();
         if (queue.spares.len() as u64) < self.window / self.most_games {
-            batch.truncate(0);
-            queue.spares.push(batch);
+            chunk.truncate(0);
+            queue.spares.push(chunk);
         }
         self.changed.notify_all();
     }
@@ -132,7 +132,7 @@ mod tests {
 
     use super::*;
 
-    /// The sizes of the first batches, given what a game of each pairing costs.
+    /// The sizes of the first chunks, given what a game of each pairing costs.
     fn sizes(costs_micros: &[u64]) -> Vec<u64> {
         let dispatcher = Dispatcher::new(vec![0..500_000, 600_000..700_000], 0, costs_micros.len(), 2, false);
         for (pairing, &cost) in costs_micros.iter().enumerate().filter(|(_, cost)| **cost > 0) {

@@ -1,4 +1,4 @@
-//! Takes batches in any order, and counts them in schedule order.
+//! Takes chunks in any order, and counts them in schedule order.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::worker::{Batch, GameDetails};
+use super::chunk::{Chunk, GameDetails};
 use crate::experiment::{Experiment, Slot};
 use crate::standings::{Crosstable, GameSummary, Matchup, SampleGame, Tally, TestResult, TestState};
 
@@ -17,9 +17,9 @@ pub(crate) struct Ledger {
     pub next: u64,
     /// One for each of the experiment's pairings.
     pub tallies: Vec<Tally>,
-    /// Finished batches that wait for an earlier one, by their start.
+    /// Finished chunks that wait for an earlier one, by their start.
     #[serde(serialize_with = "worth_saving")]
-    ahead: BTreeMap<u64, Batch>,
+    ahead: BTreeMap<u64, Chunk>,
     #[serde(default)]
     pub test: TestState,
 }
@@ -40,9 +40,9 @@ impl Ledger {
             pairs.is_some_and(|pairs| tally.is_sound(pairs))
         };
         let mut free = self.next;
-        let in_order = self.ahead.iter().all(|(&start, batch)| {
-            let fits = (free..span.end).contains(&start) && start == batch.start && batch.is_well_formed();
-            free = if fits { batch.end() } else { u64::MAX };
+        let in_order = self.ahead.iter().all(|(&start, chunk)| {
+            let fits = (free..span.end).contains(&start) && start == chunk.start && chunk.is_well_formed();
+            free = if fits { chunk.end() } else { u64::MAX };
             fits
         });
         self.tallies.len() == experiment.pairings.len()
@@ -58,9 +58,9 @@ impl Ledger {
         self.next >= experiment.span().end || self.test.verdict.is_some()
     }
 
-    /// What `next` would be if the batches that wait were counted too.
+    /// What `next` would be if the chunks that wait were counted too.
     pub fn reached(&self) -> u64 {
-        self.next + self.ahead.values().map(|batch| batch.games.len() as u64).sum::<u64>()
+        self.next + self.ahead.values().map(|chunk| chunk.games.len() as u64).sum::<u64>()
     }
 
     /// Adds the finished ledger of the next stretch of the schedule.
@@ -92,54 +92,61 @@ impl Ledger {
 
     /// The stretches of the schedule that are still to play.
     pub fn gaps(&self, experiment: &Experiment) -> Vec<Range<u64>> {
-        let starts = [self.next].into_iter().chain(self.ahead.values().map(Batch::end));
+        let starts = [self.next].into_iter().chain(self.ahead.values().map(Chunk::end));
         let ends = self.ahead.keys().copied().chain([experiment.span().end]);
         starts.zip(ends).map(|(start, end)| start..end).filter(|gap| !gap.is_empty()).collect()
     }
 
-    pub fn accept(&mut self, batch: Batch) {
-        if !batch.games.is_empty() && self.test.verdict.is_none() {
-            self.ahead.insert(batch.start, batch);
+    pub fn accept(&mut self, chunk: Chunk) {
+        if !chunk.games.is_empty() && self.test.verdict.is_none() {
+            self.ahead.insert(chunk.start, chunk);
         }
     }
 
     /// Takes out the next whole pairs in the schedule, if they have been played.
-    pub fn take_due(&mut self) -> Option<Batch> {
-        let second_leg = match self.ahead.get(&self.next)?.games.len() {
-            1 => Some(self.ahead.remove(&(self.next + 1))?),
-            _ => None,
-        };
-        let mut batch = self.ahead.remove(&self.next)?;
-        second_leg.into_iter().for_each(|leg| batch.append(leg));
-        Some(batch)
+    pub fn take_due(&mut self) -> Option<Chunk> {
+        let mut due: Option<Chunk> = None;
+        loop {
+            let next = due.as_ref().map_or(self.next, Chunk::end);
+            let has = |index| self.ahead.get(&index).map(|chunk| chunk.games.len());
+            // Single games are joined, so that their rows are written together.
+            let parts = match (has(next), has(next + 1)) {
+                (Some(1), Some(_)) => next..next + 2,
+                (Some(2..), _) if due.is_none() => return self.ahead.remove(&next),
+                _ => return due,
+            };
+            for part in parts.filter_map(|index| self.ahead.remove(&index)) {
+                due.get_or_insert(Chunk { start: next, ..Chunk::default() }).append(part);
+            }
+        }
     }
 
-    /// Counts a batch from [`take_due`](Self::take_due), and cuts it short if an SPRT ends in it.
-    pub fn count(&mut self, experiment: &Experiment, batch: &mut Batch) {
-        let mut slot = experiment.slot(batch.start);
-        for (pair, counted) in batch.games.as_chunks().0.iter().zip(1..) {
+    /// Counts a chunk from [`take_due`](Self::take_due), and cuts it short if an SPRT ends in it.
+    pub fn count(&mut self, experiment: &Experiment, chunk: &mut Chunk) {
+        let mut slot = experiment.slot(chunk.start);
+        for (pair, counted) in chunk.games.as_chunks().0.iter().zip(1..) {
             let (pairing, tally) = (&experiment.pairings[slot.pairing], &mut self.tallies[slot.pairing]);
             tally.add_pair(pair, experiment.boards[pairing.board].openings.cluster(slot.pair));
             if self.test.update(experiment, tally) {
-                batch.truncate(2 * counted);
+                chunk.truncate(2 * counted);
                 self.ahead.clear();
                 break;
             }
             slot = slot.next().next();
         }
-        for details in &batch.details {
-            let slot = experiment.slot(batch.start + details.offset as u64);
-            add_details(&mut self.tallies[slot.pairing], slot, batch.games[details.offset], details);
+        for details in &chunk.details {
+            let slot = experiment.slot(chunk.start + details.offset as u64);
+            add_details(&mut self.tallies[slot.pairing], slot, chunk.games[details.offset], details);
         }
-        self.next = batch.end();
+        self.next = chunk.end();
     }
 }
 
-/// Leaves out the waiting batches that are quicker to play again than to store.
-fn worth_saving<S: Serializer>(ahead: &BTreeMap<u64, Batch>, serializer: S) -> Result<S::Ok, S::Error> {
+/// Leaves out the waiting chunks that are quicker to play again than to store.
+fn worth_saving<S: Serializer>(ahead: &BTreeMap<u64, Chunk>, serializer: S) -> Result<S::Ok, S::Error> {
     const QUICK_GAME: Duration = Duration::from_micros(20);
     serializer
-        .collect_map(ahead.iter().filter(|(_, batch)| batch.took >= QUICK_GAME * batch.games.len() as u32))
+        .collect_map(ahead.iter().filter(|(_, chunk)| chunk.took >= QUICK_GAME * chunk.games.len() as u32))
 }
 
 fn add_details(tally: &mut Tally, slot: Slot, summary: GameSummary, details: &GameDetails) {
@@ -172,7 +179,7 @@ mod tests {
     }
 
     /// Slow games, all different, that seat 0 wins.
-    fn batch(games: Range<u64>) -> Batch {
+    fn chunk(games: Range<u64>) -> Chunk {
         let game = |index| GameSummary {
             outcome: Outcome::line(Side::after(index as usize)),
             plies: 6,
@@ -180,7 +187,7 @@ mod tests {
             fingerprint: index,
         };
         let rows = games.clone().flat_map(|index| format!("{index}\n").into_bytes()).collect();
-        Batch {
+        Chunk {
             start: games.start,
             games: games.map(game).collect(),
             rows,
@@ -189,9 +196,9 @@ mod tests {
         }
     }
 
-    /// Takes a batch, and gives the rows that can then be written.
+    /// Takes a chunk, and gives the rows that can then be written.
     fn deliver(ledger: &mut Ledger, experiment: &Experiment, games: Range<u64>) -> String {
-        ledger.accept(batch(games));
+        ledger.accept(chunk(games));
         let mut rows = Vec::new();
         while let Some(mut due) = ledger.take_due() {
             ledger.count(experiment, &mut due);
@@ -201,7 +208,7 @@ mod tests {
     }
 
     #[test]
-    fn batches_in_any_order_are_counted_as_whole_pairs_in_schedule_order() {
+    fn chunks_in_any_order_are_counted_as_whole_pairs_in_schedule_order() {
         let experiment = experiment("games = 4");
         let mut ledger = Ledger::new(&experiment);
         for (games, rows) in [(8..12, ""), (1..2, ""), (2..3, ""), (0..1, "0 1")] {
@@ -216,7 +223,7 @@ mod tests {
     }
 
     #[test]
-    fn a_test_ends_at_its_pair_however_the_games_are_batched() {
+    fn a_test_ends_at_its_pair_however_the_games_are_chunked() {
         let experiment = experiment("agents = 'pattern,random'\nsprt = '0,200'");
         let (mut singly, mut at_once) = (Ledger::new(&experiment), Ledger::new(&experiment));
         let rows: Vec<String> =
@@ -231,12 +238,12 @@ mod tests {
     }
 
     #[test]
-    fn a_stored_ledger_keeps_slow_batches_and_fits_only_its_own_schedule() {
+    fn a_stored_ledger_keeps_slow_chunks_and_fits_only_its_own_schedule() {
         let whole = experiment("games = 4");
         let mut ledger = Ledger::new(&whole);
         deliver(&mut ledger, &whole, 0..2);
-        ledger.accept(batch(4..6));
-        ledger.accept(Batch { took: Duration::ZERO, ..batch(8..10) });
+        ledger.accept(chunk(4..6));
+        ledger.accept(Chunk { took: Duration::ZERO, ..chunk(8..10) });
         let stored: Ledger = serde_json::from_str(&serde_json::to_string(&ledger).unwrap()).unwrap();
         assert_eq!(stored.gaps(&whole), [2..4, 6..12]);
         assert!(stored.fits(&whole) && stored.fits(&experiment("games = 6")));

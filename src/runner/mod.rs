@@ -1,17 +1,17 @@
-//! Runs an experiment on a pool of threads. They only play; the calling thread counts the games
-//! in schedule order and passes them on.
+//! Runs an experiment. A driver plays the games; the calling thread counts them in schedule order and
+//! passes them on.
 
+mod chunk;
 mod dispatch;
+mod flight;
 mod ledger;
 mod signals;
+mod threads;
 mod worker;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
-
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::time::Instant;
 
 use crate::board::Position;
 use crate::error::{Error, Result};
@@ -19,21 +19,28 @@ use crate::experiment::Experiment;
 use crate::formats::RowFormat;
 use crate::referee::Player;
 use dispatch::Dispatcher;
+use flight::Flight;
 use signals::HeldForfeits;
-use worker::Worker;
 
+pub(crate) use chunk::{Chunk, GameDetails};
 pub(crate) use ledger::Ledger;
-pub(crate) use worker::{Batch, GameDetails};
+pub(crate) use threads::{TICK, Threads, thread_pool};
 
-/// How often progress is reported, and an interruption is noticed.
-const TICK: Duration = Duration::from_millis(50);
-/// How long the threads get to stop. An agent that never asks whether to stop is left behind.
-const GRACE: Duration = Duration::from_millis(1200);
+/// A way to get the schedule played.
+trait Driver {
+    /// Plays or waits for a moment, and adds what has `finished`. The ledger has `counted` the games before that index.
+    fn advance(&mut self, counted: u64, finished: &mut Vec<Chunk>) -> Result<()>;
+
+    /// Gives what still comes in once the run has been halted.
+    fn wind_down(&mut self) -> Vec<Chunk>;
+}
 
 /// What the threads share.
 struct Shared {
     experiment: Experiment,
     dispatcher: Dispatcher,
+    /// For each pairing and leg, if rows are wanted. A row takes about as long to format as a random game
+    /// to play, so on the one thread that writes them they would cap the speed of a whole run.
     formats: Option<Vec<[RowFormat; 2]>>,
     all_transcripts: bool,
 }
@@ -64,64 +71,38 @@ pub(crate) fn run(
         formats: sink.wants_rows().then(|| experiment.row_formats()),
         all_transcripts: sink.wants_all_transcripts(),
     });
-    let batches = spawn_workers(&shared, threads)?;
+    let mut driver: Box<dyn Driver> = match experiment.entrants.iter().any(|entrant| entrant.is_batched()) {
+        true => Box::new(Flight::new(&shared, ledger.gaps(experiment), threads)?),
+        false => Box::new(worker::spawn(&shared, threads)?),
+    };
     let mut held = HeldForfeits::default();
-    let result = collect(&shared, &batches, &mut held, ledger, sink, progress, interrupt);
+    let result = collect(&shared, driver.as_mut(), &mut held, ledger, sink, progress, interrupt);
 
     shared.dispatcher.stop();
-    let deadline = Instant::now() + GRACE;
-    while let Ok(late) = batches.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-        late.ok().and_then(|batch| held.screen(batch)).into_iter().for_each(|batch| ledger.accept(batch));
-    }
+    driver
+        .wind_down()
+        .into_iter()
+        .filter_map(|chunk| held.screen(chunk))
+        .for_each(|chunk| ledger.accept(chunk));
     // An error has ended the run, and the forfeits that led to it count unless a signal still comes.
     while !(held.is_empty() || ledger.is_complete(experiment) || interrupt.load(Ordering::Relaxed)) {
-        held.release().map_or_else(|| std::thread::sleep(TICK), |batch| ledger.accept(batch));
+        held.release().map_or_else(|| std::thread::sleep(TICK), |chunk| ledger.accept(chunk));
     }
     // The games before an agent's failure are sound, but after the sink's nothing more can be stored.
     result?.and(count_due(&shared, ledger, sink))
 }
 
-fn spawn_workers(shared: &Arc<Shared>, threads: usize) -> Result<Receiver<Result<Batch>>> {
-    let (sender, receiver) = mpsc::channel();
-    let on_panic = sender.clone();
-    let builder = rayon::ThreadPoolBuilder::new().panic_handler(move |_| {
-        drop(on_panic.send(Err(Error::failure("a thread failed: this is a bug in kinarow"))))
-    });
-    let pool = thread_pool(builder, threads)?;
-    let shared = Arc::clone(shared);
-    pool.spawn_broadcast(move |_| work(&shared, &sender));
-    Ok(receiver)
-}
-
-fn work(shared: &Shared, sender: &Sender<Result<Batch>>) {
-    let mut worker = Worker::new(
-        &shared.experiment,
-        &shared.dispatcher,
-        shared.formats.as_deref(),
-        shared.all_transcripts,
-    );
-    while let Some((games, mut batch)) = shared.dispatcher.take() {
-        let played = worker.play(games, &mut batch);
-        // A send fails only once the run is over, and then nothing is waiting for it.
-        let _ = sender.send(Ok(batch));
-        if let Err(error) = played {
-            let _ = sender.send(Err(error));
-            return;
-        }
-    }
-}
-
-/// The outer error is the sink's, and the inner one a thread's.
+/// The outer error is the sink's, and the inner one the driver's.
 fn collect(
     shared: &Shared,
-    batches: &Receiver<Result<Batch>>,
+    driver: &mut dyn Driver,
     held: &mut HeldForfeits,
     ledger: &mut Ledger,
     sink: &mut dyn Sink,
     progress: &mut dyn FnMut(&Ledger),
     interrupt: &AtomicBool,
 ) -> Result<Result<()>> {
-    let mut last_tick = Instant::now();
+    let (mut last_tick, mut finished) = (Instant::now(), Vec::new());
     loop {
         count_due(shared, ledger, sink)?;
         if ledger.is_complete(&shared.experiment) || interrupt.load(Ordering::Relaxed) {
@@ -133,31 +114,31 @@ fn collect(
             sink.tick(ledger)?;
             last_tick = Instant::now();
         }
-        if let Some(batch) = held.release() {
-            ledger.accept(batch);
+        if let Some(chunk) = held.release() {
+            ledger.accept(chunk);
             continue;
         }
-        match batches.recv_timeout(TICK) {
-            Ok(Ok(batch)) => held.screen(batch).into_iter().for_each(|batch| ledger.accept(batch)),
-            Ok(Err(error)) => return Ok(Err(error)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("the threads ended early")),
+        let advanced = driver.advance(ledger.next, &mut finished);
+        finished.drain(..).filter_map(|chunk| held.screen(chunk)).for_each(|chunk| ledger.accept(chunk));
+        // An agent may be the first to hear of an interruption.
+        if advanced.is_err() && !interrupt.load(Ordering::Relaxed) {
+            return Ok(advanced);
         }
     }
 }
 
 fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Result<()> {
     while !ledger.is_complete(&shared.experiment)
-        && let Some(mut batch) = ledger.take_due()
+        && let Some(mut chunk) = ledger.take_due()
     {
-        ledger.count(&shared.experiment, &mut batch);
-        sink.rows(&batch.rows)?;
+        ledger.count(&shared.experiment, &mut chunk);
+        sink.rows(&chunk.rows)?;
         for (offset, text) in
-            batch.details.iter().filter_map(|details| Some((details.offset, details.transcript.as_ref()?)))
+            chunk.details.iter().filter_map(|details| Some((details.offset, details.transcript.as_ref()?)))
         {
-            sink.transcript(&shared.experiment.game_label(batch.start + offset as u64), text)?;
+            sink.transcript(&shared.experiment.game_label(chunk.start + offset as u64), text)?;
         }
-        shared.dispatcher.retire(batch);
+        shared.dispatcher.retire(chunk);
     }
     Ok(())
 }
@@ -192,16 +173,6 @@ pub(crate) trait Sink {
 
 /// Keeps nothing, for when the ledger has all that is wanted.
 impl Sink for () {}
-
-/// Room for a user's agent to recurse.
-const STACK_BYTES: usize = 16 << 20;
-
-/// A pool of `threads`, with whatever else `builder` asks for.
-pub(crate) fn thread_pool(builder: ThreadPoolBuilder, threads: usize) -> Result<ThreadPool> {
-    builder.num_threads(threads).stack_size(STACK_BYTES).build().map_err(|error| {
-        Error::failure(format!("cannot start {threads} threads: {error}; use fewer with --threads"))
-    })
-}
 
 /// Checks that every board has openings, and that every agent starts and accepts every board.
 pub(crate) fn preflight(experiment: &Experiment, halt: &AtomicBool) -> Result<()> {

@@ -4,33 +4,33 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::worker::Batch;
+use super::chunk::Chunk;
 
 /// The most time between an engine's getting a signal and the run's noticing its own.
 const SIGNAL_SPREAD: Duration = Duration::from_secs(1);
 /// A longer gap between heartbeats means that the process was not running.
 const LONGEST_BEAT: Duration = Duration::from_millis(300);
 
-/// Batches with a forfeit in an engine's game, which are not counted until the run has outlived them.
+/// Chunks with a forfeit in an engine's game, which are not counted until the run has outlived them.
 ///
 /// A job scheduler signals every process of a job, in any order, and an engine may then die in any way.
 /// If the run is interrupted, what is held here is dropped, and so is still to play.
 #[derive(Default)]
-pub(super) struct HeldForfeits(VecDeque<(Instant, Batch)>);
+pub(super) struct HeldForfeits(VecDeque<(Instant, Chunk)>);
 
 impl HeldForfeits {
-    /// Holds a batch, or gives it back if it may be counted at once.
-    pub fn screen(&mut self, batch: Batch) -> Option<Batch> {
-        if !batch.details.iter().any(|game| game.fault.is_some() && game.transcript.is_some()) {
-            return Some(batch);
+    /// Holds a chunk, or gives it back if it may be counted at once.
+    pub fn screen(&mut self, chunk: Chunk) -> Option<Chunk> {
+        if !chunk.details.iter().any(|game| game.fault.is_some() && game.transcript.is_some()) {
+            return Some(chunk);
         }
-        self.0.push_back((Instant::now() + SIGNAL_SPREAD, batch));
+        self.0.push_back((Instant::now() + SIGNAL_SPREAD, chunk));
         None
     }
 
-    /// The next batch that has been held for long enough.
-    pub fn release(&mut self) -> Option<Batch> {
-        self.0.pop_front_if(|(due, _)| *due <= Instant::now()).map(|(_, batch)| batch)
+    /// The next chunk that has been held for long enough.
+    pub fn release(&mut self) -> Option<Chunk> {
+        self.0.pop_front_if(|(due, _)| *due <= Instant::now()).map(|(_, chunk)| chunk)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,32 +1,54 @@
-//! One thread's share of a run, and the batches of games that it hands back.
+//! Plays a run one game at a time on each thread.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
+use super::chunk::{Chunk, GameDetails};
 use super::dispatch::Dispatcher;
-use crate::board::{Cell, MAX_CELLS, Outcome, Playout, Position, Reason};
-use crate::error::{Error, Result};
+use super::threads::{TICK, Threads};
+use super::{Driver, Shared};
+use crate::board::{Cell, Outcome, Playout, Position, Reason, Rules};
+use crate::error::Result;
 use crate::experiment::{Experiment, Pairing, Slot};
-use crate::formats::{RowFormat, describe, spaced};
+use crate::formats::{describe, spaced};
 use crate::referee::{Conditions, Game, Player, Timing, play_out};
-use crate::standings::{GameSummary, SAMPLES};
 
 /// Reading the clock costs more than a fast move does, so fast pairings time one pair in this many.
-const TIMED_EVERY: u64 = 64;
+pub(super) const TIMED_EVERY: u64 = 64;
 /// A pairing whose last game took this long times every move.
 const SLOW_GAME: Duration = Duration::from_micros(200);
-/// A batch that has run this long gives the rest of its games back.
+/// A chunk that has run this long gives the rest of its games back.
 const OVERDUE: Duration = Duration::from_millis(100);
 
-pub(super) struct Worker<'a> {
+/// Starts the threads, which take their games from the dispatcher.
+pub(super) fn spawn(shared: &Arc<Shared>, threads: usize) -> Result<Threads<Chunk>> {
+    let for_workers = Arc::clone(shared);
+    Threads::spawn(threads, &shared.experiment.entrants, move |_, send| {
+        let mut worker = Worker::new(&for_workers);
+        while let Some((games, mut chunk)) = worker.dispatcher.take() {
+            let played = worker.play(games, &mut chunk);
+            send(chunk);
+            played?;
+        }
+        Ok(())
+    })
+}
+
+impl Driver for Threads<Chunk> {
+    fn advance(&mut self, _: u64, finished: &mut Vec<Chunk>) -> Result<()> {
+        self.receive(TICK, finished).map(drop)
+    }
+
+    fn wind_down(&mut self) -> Vec<Chunk> {
+        Threads::wind_down(self)
+    }
+}
+
+struct Worker<'a> {
+    shared: &'a Shared,
     experiment: &'a Experiment,
     dispatcher: &'a Dispatcher,
-    /// For each pairing and leg, if rows are wanted. A row takes about as long to format as a random game
-    /// to play, so on the one thread that writes them they would cap the speed of a whole run.
-    formats: Option<&'a [[RowFormat; 2]]>,
-    all_transcripts: bool,
     players: Vec<Player<'a>>,
     boards: Vec<BoardState>,
     paces: Vec<Pace>,
@@ -34,11 +56,32 @@ pub(super) struct Worker<'a> {
 
 /// What a thread keeps for one board from game to game.
 struct BoardState {
-    /// The opening of pair number `dealt`.
-    start: Position,
-    dealt: Option<u64>,
+    opening: Opening,
     game: Game,
     playout: Playout,
+}
+
+/// The latest opening of one board, which both games of a pair start from.
+pub(super) struct Opening {
+    start: Position,
+    pair: Option<u64>,
+}
+
+impl Opening {
+    pub fn new(rules: Rules) -> Self {
+        Self { start: Position::new(rules), pair: None }
+    }
+
+    #[inline]
+    pub fn deal(&mut self, experiment: &Experiment, slot: Slot) -> Result<&Position> {
+        if self.pair != Some(slot.pair) {
+            experiment.boards[experiment.pairings[slot.pairing].board]
+                .openings
+                .deal(slot.pair, &mut self.start)?;
+            self.pair = Some(slot.pair);
+        }
+        Ok(&self.start)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,20 +93,12 @@ enum Pace {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(
-        experiment: &'a Experiment,
-        dispatcher: &'a Dispatcher,
-        formats: Option<&'a [[RowFormat; 2]]>,
-        all_transcripts: bool,
-    ) -> Self {
-        let new_board = |rules| {
-            let start = Position::new(rules);
-            BoardState {
-                game: Game::new(start.clone(), Conditions::default()),
-                start,
-                dealt: None,
-                playout: Playout::new(rules),
-            }
+    fn new(shared: &'a Shared) -> Self {
+        let Shared { experiment, dispatcher, .. } = shared;
+        let new_board = |rules| BoardState {
+            opening: Opening::new(rules),
+            game: Game::new(Position::new(rules), Conditions::default()),
+            playout: Playout::new(rules),
         };
         let pace = |pairing| {
             let plain = experiment
@@ -73,10 +108,9 @@ impl<'a> Worker<'a> {
             if plain && experiment.max_plies.is_none() { Pace::Kernel } else { Pace::Slow }
         };
         Self {
+            shared,
             experiment,
             dispatcher,
-            formats,
-            all_transcripts,
             players: experiment
                 .entrants
                 .iter()
@@ -87,8 +121,8 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Plays `games` into `batch`, or as many whole pairs of them as it can.
-    pub fn play(&mut self, games: Range<u64>, batch: &mut Batch) -> Result<()> {
+    /// Plays `games` into `chunk`, or as many whole pairs of them as it can.
+    fn play(&mut self, games: Range<u64>, chunk: &mut Chunk) -> Result<()> {
         let began = Instant::now();
         let (mut slot, mut result) = (self.experiment.slot(games.start), Ok(()));
         for index in games.clone() {
@@ -101,13 +135,13 @@ impl<'a> Worker<'a> {
                 self.dispatcher.give_back(index..games.end);
                 break;
             }
-            result = self.play_game(slot, timed, batch);
-            if result.is_ok() && now.is_some_and(|now| self.is_lost_to_suspension(batch, now)) {
-                batch.truncate(batch.games.len() - 1);
-                result = self.play_game(slot, timed, batch);
+            result = self.play_game(slot, timed, chunk);
+            if result.is_ok() && now.is_some_and(|now| self.is_lost_to_suspension(chunk, now)) {
+                chunk.truncate(chunk.games.len() - 1);
+                result = self.play_game(slot, timed, chunk);
             }
             if result.is_err() {
-                batch.truncate(batch.games.len() / 2 * 2);
+                chunk.truncate(chunk.games.len() / 2 * 2);
                 break;
             }
             if let Some(now) = now.filter(|_| timed) {
@@ -115,15 +149,15 @@ impl<'a> Worker<'a> {
             }
             slot = slot.next();
         }
-        batch.took = began.elapsed();
+        chunk.took = began.elapsed();
         result
     }
 
-    /// Whether the batch's last game was lost on time, and the run was suspended after it `began`. Such a game
+    /// Whether the chunk's last game was lost on time, and the run was suspended after it `began`. Such a game
     /// is played again, but only once, so that a machine which keeps stalling still ends its run.
     #[inline]
-    fn is_lost_to_suspension(&self, batch: &Batch, began: Instant) -> bool {
-        batch.games.last().is_some_and(|game| game.outcome.reason() == Reason::Timeout)
+    fn is_lost_to_suspension(&self, chunk: &Chunk, began: Instant) -> bool {
+        chunk.games.last().is_some_and(|game| game.outcome.reason() == Reason::Timeout)
             && self.dispatcher.heartbeat.beat() > began
     }
 
@@ -135,158 +169,53 @@ impl<'a> Worker<'a> {
     }
 
     #[inline]
-    fn play_game(&mut self, slot: Slot, timed: bool, batch: &mut Batch) -> Result<()> {
+    fn play_game(&mut self, slot: Slot, timed: bool, chunk: &mut Chunk) -> Result<()> {
         let pairing: &Pairing = &self.experiment.pairings[slot.pairing];
-        let board = &mut self.boards[pairing.board];
-        if board.dealt != Some(slot.pair) {
-            self.experiment.boards[pairing.board].openings.deal(slot.pair, &mut board.start)?;
-            board.dealt = Some(slot.pair);
-        }
-        let (seed, opening_plies) = (pairing.seed(slot.game()), board.start.moves().len());
-        let mut details = GameDetails { offset: batch.games.len(), ..GameDetails::default() };
+        let BoardState { opening, game, playout } = &mut self.boards[pairing.board];
+        let (start, mut details) = (opening.deal(self.experiment, slot)?, GameDetails::default());
         let (outcome, moves) = if self.paces[slot.pairing] == Pace::Kernel {
-            board.run_kernel(seed, timed.then_some(&mut details.timings))
+            run_kernel(playout, start, pairing.seed(slot.game()), timed.then_some(&mut details.timings))
         } else {
-            let seats = [pairing.seats[slot.leg], pairing.seats[1 - slot.leg]];
-            let players = self.players.get_disjoint_mut(seats).expect("a pairing has two entrants");
-            let (game, clocks) = (&mut board.game, players.each_ref().map(|player| player.entrant.clock));
-            game.restart(
-                &board.start,
-                Conditions { seed, clocks, max_plies: self.experiment.max_plies, timed },
-            );
+            let colours = pairing.colours(slot.leg);
+            game.restart(start, Conditions { timed, ..self.experiment.conditions(slot) });
             let outcome =
-                play_out(game, players)?.ok_or_else(|| Error::failure("an agent interrupted the run"))?;
-            (details.timings, details.fault) = (game.timings, game.fault().map(str::to_owned));
-            let wanted = self.all_transcripts || outcome.reason().is_fault();
-            if let Some(said) = seats
-                .iter()
-                .filter_map(|&seat| self.players[seat].take_transcript(wanted))
-                .reduce(|a, b| a + "\n" + &b)
-            {
-                let ending = details.fault.as_ref().map(|fault| format!(": {fault}")).unwrap_or_default();
-                details.transcript = Some(format!(
-                    "{said}\n== {}\n{}{ending}\n",
-                    spaced(game.position().moves()),
-                    describe(outcome)
-                ));
-            }
+                play_out(game, self.players.get_disjoint_mut(colours).expect("a pairing has two entrants"))?;
+            let said = |side: usize, wanted| self.players[colours[side]].take_transcript(wanted);
+            details = GameDetails::of(game, transcript(self.shared, game, outcome, said));
             (outcome, game.position().moves())
         };
-
-        batch.games.push(GameSummary::new(outcome, opening_plies, moves));
-        if let Some(formats) = self.formats {
-            formats[slot.pairing][slot.leg].write(
-                &mut batch.rows,
-                slot.game(),
-                outcome,
-                opening_plies,
-                moves,
-            );
-        }
-        details.moves = (slot.game() <= SAMPLES as u64).then(|| spaced(moves));
-        if timed || details.fault.is_some() || details.moves.is_some() || details.transcript.is_some() {
-            batch.details.push(details);
-        }
+        chunk.push(slot, (outcome, start.moves().len(), moves), details, self.shared.formats.as_deref());
         Ok(())
     }
 }
 
-impl BoardState {
-    /// Plays a game with the kernel, and shares its time out among the moves if asked.
-    #[inline]
-    fn run_kernel(&mut self, seed: u64, timings: Option<&mut [Timing; 2]>) -> (Outcome, &[Cell]) {
-        let clock = timings.map(|timings| (timings, Instant::now()));
-        let (outcome, moves) = self.playout.play(&self.start, seed);
-        if let Some((timings, began)) = clock {
-            let (half, plies) = (began.elapsed() / 2, moves.len() - self.start.moves().len());
-            timings.iter_mut().for_each(|timing| timing.add(plies.div_ceil(2) as u64, half));
-        }
-        (outcome, moves)
+/// Plays a game with the kernel, and shares its time out among the moves if asked.
+#[inline]
+fn run_kernel<'a>(
+    playout: &'a mut Playout,
+    start: &Position,
+    seed: u64,
+    timings: Option<&mut [Timing; 2]>,
+) -> (Outcome, &'a [Cell]) {
+    let clock = timings.map(|timings| (timings, Instant::now()));
+    let (outcome, moves) = playout.play(start, seed);
+    if let Some((timings, began)) = clock {
+        let (half, plies) = (began.elapsed() / 2, moves.len() - start.moves().len());
+        timings.iter_mut().for_each(|timing| timing.add(plies.div_ceil(2) as u64, half));
     }
+    (outcome, moves)
 }
 
-/// Consecutive games of the schedule: whole pairs, or a single game.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Batch {
-    /// The schedule index of the first game.
-    pub start: u64,
-    pub games: Vec<GameSummary>,
-    /// For the few games that have any, in order.
-    pub details: Vec<GameDetails>,
-    /// The games as rows of `games.csv`, if they are wanted.
-    #[serde(with = "as_text")]
-    pub rows: Vec<u8>,
-    pub took: Duration,
-}
-
-impl Batch {
-    pub fn end(&self) -> u64 {
-        self.start + self.games.len() as u64
-    }
-
-    /// Whether a stored batch is one that a thread could have played.
-    pub fn is_well_formed(&self) -> bool {
-        let whole_pairs =
-            self.start.is_multiple_of(2) && self.games.len().is_multiple_of(2) && !self.games.is_empty();
-        let sound =
-            |game: &GameSummary| game.opening_plies <= game.plies && usize::from(game.plies) <= MAX_CELLS;
-        let belongs = |details: &GameDetails| {
-            let timed_moves = details.timings[0].moves.max(details.timings[1].moves);
-            self.games.get(details.offset).is_some_and(|game| timed_moves <= u64::from(game.plies) + 1)
-        };
-        (whole_pairs || self.games.len() == 1)
-            && self.games.iter().all(sound)
-            && self.details.iter().all(belongs)
-    }
-
-    /// The rows of the first `games` games.
-    pub fn rows_of(&self, games: usize) -> &[u8] {
-        if games == self.games.len() {
-            return &self.rows;
-        }
-        &self.rows[..self.rows.split_inclusive(|&byte| byte == b'\n').take(games).map(<[u8]>::len).sum()]
-    }
-
-    /// Keeps only the first `games` games.
-    pub fn truncate(&mut self, games: usize) {
-        self.rows.truncate(self.rows_of(games).len());
-        self.games.truncate(games);
-        self.details.retain(|details| details.offset < games);
-    }
-
-    /// Adds the batch that follows this one.
-    pub fn append(&mut self, next: Self) {
-        let shift =
-            |details: GameDetails| GameDetails { offset: details.offset + self.games.len(), ..details };
-        self.details.extend(next.details.into_iter().map(shift));
-        self.games.extend(next.games);
-        self.rows.extend(next.rows);
-        self.took += next.took;
-    }
-}
-
-/// What only some games carry.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct GameDetails {
-    /// The game's place in its batch.
-    pub offset: usize,
-    /// Black's and white's, if the moves were timed.
-    pub timings: [Timing; 2],
-    pub fault: Option<String>,
-    /// The moves, if the game is to be a sample.
-    pub moves: Option<String>,
-    /// What engines said, if that is to be kept.
-    pub transcript: Option<String>,
-}
-
-mod as_text {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&String::from_utf8_lossy(bytes))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
-        String::deserialize(deserializer).map(String::into_bytes)
-    }
+/// What a finished game's engines said, if that is to be kept. `said` ends a side's transcript, and gives it if asked.
+#[inline]
+pub(super) fn transcript(
+    shared: &Shared,
+    game: &Game,
+    outcome: Outcome,
+    mut said: impl FnMut(usize, bool) -> Option<String>,
+) -> Option<String> {
+    let wanted = shared.all_transcripts || outcome.reason().is_fault();
+    let said = (0..2).filter_map(|side| said(side, wanted)).reduce(|black, white| black + "\n" + &white)?;
+    let ending = game.fault().map(|fault| format!(": {fault}")).unwrap_or_default();
+    Some(format!("{said}\n== {}\n{}{ending}\n", spaced(game.position().moves()), describe(outcome)))
 }

@@ -200,6 +200,13 @@ impl Folder {
     }
 }
 
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // Closing the file is not enough, since a fork of this process may hold it open.
+        let _ = self.lock.as_file().unlock();
+    }
+}
+
 /// The tables and charts that a run would replace in a folder.
 fn own_files(folder: &Path) -> Vec<PathBuf> {
     [RESULTS.map(|name| folder.join(name)).to_vec(), files::run_charts(folder)].concat()

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::formats::text::TextFile;
 use crate::formats::{GAMES_HEADER, GameTable, PartialRules, RowFormat, parse_cells, spaced};
-use crate::runner::{Batch, GameDetails, Ledger};
+use crate::runner::{Chunk, GameDetails, Ledger};
 use crate::standings::{GameSummary, SAMPLES};
 
 const MAX_ROW_BYTES: u64 = 64 << 10;
@@ -176,7 +176,7 @@ pub(crate) struct Recount<'a> {
     experiment: &'a Experiment,
     formats: Vec<[RowFormat; 2]>,
     has_header: bool,
-    pair: Batch,
+    pair: Chunk,
     /// Reused from line to line, to avoid allocating.
     scratch: (Vec<u8>, Vec<Cell>),
 }
@@ -184,7 +184,7 @@ pub(crate) struct Recount<'a> {
 impl<'a> Recount<'a> {
     pub fn new(experiment: &'a Experiment) -> Self {
         let (ledger, formats) = (Ledger::new(experiment), experiment.row_formats());
-        let pair = Batch { start: ledger.next, ..Batch::default() };
+        let pair = Chunk { start: ledger.next, ..Chunk::default() };
         Self { ledger, experiment, formats, has_header: false, pair, scratch: Default::default() }
     }
 
@@ -210,7 +210,7 @@ impl<'a> Recount<'a> {
         }
         if slot.leg == 1 {
             self.ledger.count(self.experiment, &mut self.pair);
-            self.pair = Batch { start: self.ledger.next, ..Batch::default() };
+            self.pair = Chunk { start: self.ledger.next, ..Chunk::default() };
         }
         true
     }

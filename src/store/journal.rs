@@ -17,7 +17,6 @@ use crate::experiment::Manifest;
 use crate::formats::GAMES_HEADER;
 use crate::runner::{Ledger, Sink};
 
-/// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A large checkpoint waits this many times its own cost, which keeps that under 2% of the run.
 const COST_RATIO: u32 = 50;
@@ -28,6 +27,8 @@ pub(crate) struct Journal<'a> {
     engine_files: &'a EngineFiles,
     games: Option<File>,
     written: Checksum,
+    /// The least time between checkpoints.
+    interval: Duration,
     due: Instant,
     /// The ledger's count of games at the last checkpoint.
     saved: u64,
@@ -54,13 +55,16 @@ impl<'a> Journal<'a> {
             .then(open)
             .transpose()
             .map_err(|error| Error::writing(&path, &error))?;
+        // A Python function's game may have been paid for, so it is saved as soon as it ends.
+        let interval = if manifest.experiment.has_functions() { Duration::ZERO } else { INTERVAL };
         let mut journal = Self {
+            interval,
             folder,
             engine_files,
             digest: manifest.experiment.digest(),
             games,
             written,
-            due: Instant::now() + INTERVAL,
+            due: Instant::now() + interval,
             saved: 0,
             behind: false,
             all_transcripts: manifest.output.log,
@@ -84,7 +88,7 @@ impl<'a> Journal<'a> {
             engine_files: Cow::Borrowed(self.engine_files),
         }
         .save(self.folder)?;
-        self.due = Instant::now() + INTERVAL.max(began.elapsed() * COST_RATIO);
+        self.due = Instant::now() + self.interval.max(began.elapsed() * COST_RATIO);
         self.saved = ledger.reached();
         Ok(())
     }

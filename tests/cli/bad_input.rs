@@ -8,7 +8,7 @@ fn bad_input_gets_one_line_and_changes_nothing() {
     sandbox.write("bare.toml", "openings = empty\n");
     sandbox.write("decimal-name.toml", "[[agent]]\nspec = 'random'\nname = 1.10\n");
     sandbox.write("decimal-env.toml", "[[agent]]\nname = 'a'\ncommand = 'a'\nenv = { V = 3.10 }\n");
-    sandbox.write("newer.toml", "format = 2\nnovelty = true\n");
+    sandbox.write("newer.toml", "format = 99\nnovelty = true\n");
     sandbox.write("binary.toml", [0, 0, 0, 1]);
     let before = sandbox.snapshot("");
     let messages = [

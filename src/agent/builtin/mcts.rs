@@ -16,7 +16,7 @@ const SIMS_PER_POLL: u64 = 64;
 const LANES: usize = 8;
 
 pub(super) fn kind(revision: u32) -> Kind {
-    Kind::new("mcts", "Monte Carlo tree search: UCT with random playouts", move |options| {
+    Kind::built_in("mcts", "Monte Carlo tree search: UCT with random playouts", move |options| {
         let c = options.number("c", 0.0..=100.0)?.unwrap_or(DEFAULT_C) as f32;
         Ok(Mcts {
             sims: options.count("sims", 1..=1_000_000_000)?,

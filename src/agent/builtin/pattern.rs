@@ -11,13 +11,15 @@ use crate::pattern::{Blend, PatternCache, Scores};
 const DEFAULT_DEFENCE: f64 = 0.8;
 
 pub(super) fn kind() -> Kind {
-    Kind::new("pattern", "Scores each cell by the lines it makes and blocks, one move deep", |options| {
+    Kind::built_in("pattern", "Scores each cell by the lines it makes and blocks, one move deep", |options| {
         Ok(Scorer {
             blend: Blend::new(options.number("defence", 0.0..=10.0)?.unwrap_or(DEFAULT_DEFENCE)),
             noise: options.number("noise", 0.0..=1.0)?.unwrap_or(0.0),
             best: Vec::new(),
+            own: None,
         })
     })
+    .keeping(|_, _| 2 * size_of::<Scores>() as u64)
     .numeric_option("defence", "Weight of blocking, where attack is 1 (0 to 10; default 0.8)")
     .numeric_option("noise", "Chance of a random move, unless there is a win to take or block (default 0)")
 }
@@ -32,6 +34,8 @@ struct Scorer {
     blend: Blend,
     noise: f64,
     best: Vec<Cell>,
+    /// In place of the thread's scores, which interleaved games would have to work out again for each move.
+    own: Option<PatternCache<Scores>>,
 }
 
 impl Scorer {
@@ -64,7 +68,13 @@ impl Agent for Scorer {
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
         self.best.clear();
-        SCORES.with_borrow_mut(|scores| self.find_best(scores.follow(position), position, context));
+        if context.is_interleaved {
+            let mut own = self.own.take().unwrap_or_else(|| PatternCache::new(Scores::new));
+            self.find_best(own.follow(position), position, context);
+            self.own = Some(own);
+        } else {
+            SCORES.with_borrow_mut(|scores| self.find_best(scores.follow(position), position, context));
+        }
         let best = context.rng().pick(&self.best).copied();
         Ok(best.unwrap_or_else(|| position.random_move(context.rng())))
     }

@@ -10,7 +10,7 @@ use crate::units::grouped;
 const MEMORY: u64 = 256 << 20;
 
 pub(super) fn kind() -> Kind {
-    Kind::new("perfect", "Plays any move that keeps the best value, on boards that it can solve", |_| {
+    Kind::built_in("perfect", "Plays any move that keeps the best value, on boards that it can solve", |_| {
         Ok(Perfect(Vec::new()))
     })
 }

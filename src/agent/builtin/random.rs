@@ -6,7 +6,7 @@ use crate::agent::{Agent, AgentError};
 use crate::board::{Cell, Position};
 
 pub(super) fn kind() -> Kind {
-    Kind { uniform: true, ..Kind::new("random", "Plays a uniformly random empty cell", |_| Ok(Random)) }
+    Kind { uniform: true, ..Kind::built_in("random", "Plays a uniformly random empty cell", |_| Ok(Random)) }
 }
 
 struct Random;

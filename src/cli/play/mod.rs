@@ -4,7 +4,6 @@ mod screen;
 mod terminal;
 
 use std::io::{IsTerminal, stdin, stdout};
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::flags::BoardFlags;
@@ -38,13 +37,13 @@ pub(super) struct Args {
     plain: bool,
 }
 
-pub(super) fn run(args: &Args, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
     let seed = seed_or_random(args.seed);
     let from_flags =
         args.board.partial_rules() != PartialRules::default() || args.agent.is_some() || args.side.is_some();
     // Bad flags are refused before the screen is taken over.
     let series = from_flags.then(|| series_of(args, registry, seed)).transpose()?;
-    let halt = interrupt::catch();
+    let (halt, _) = (&**interrupt::REQUESTED, interrupt::catch());
     let full_screen = !args.plain
         && stdin().is_terminal()
         && stdout().is_terminal()
@@ -61,8 +60,8 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<ExitCode> {
         }),
     };
     match left {
-        Ok(()) | Err(Exit::Quit) => Ok(ExitCode::SUCCESS),
-        Err(Exit::Interrupted) => Ok(ExitCode::from(INTERRUPTED)),
+        Ok(()) | Err(Exit::Quit) => Ok(0),
+        Err(Exit::Interrupted) => Ok(INTERRUPTED),
         Err(Exit::Failed(error)) => Err(error),
     }
 }

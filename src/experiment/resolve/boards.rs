@@ -3,7 +3,6 @@
 use super::Notices;
 use crate::board::{Rule, Rules};
 use crate::error::{Error, Result};
-use crate::experiment::agent_spec::AgentSpec;
 use crate::experiment::setting::List;
 use crate::experiment::spec::{BoardSpec, Spec};
 use crate::experiment::{Board, MAX_BOARDS};
@@ -72,7 +71,7 @@ impl Spec {
     fn sizes(&self) -> List<Size> {
         let gomoku = self.rule.iter().flat_map(|List(rules)| rules).any(|&rule| rule != Rule::Freestyle)
             || self.sprt.is_some()
-            || self.agent.iter().any(AgentSpec::is_engine)
+            || self.agent.iter().any(|agent| agent.is_engine() || agent.is_in_memory())
             || self.openings.as_ref().is_some_and(OpeningSpec::suggests_gomoku);
         let sides = if gomoku { &[15][..] } else { &[3, 9, 15] };
         self.size

@@ -29,7 +29,11 @@ impl Spec {
                 None => sources(table, registry, notices)
                     .map_err(|error| listed_twice(table, tables).unwrap_or(error))?,
             };
-            entrants.extend(sources.into_iter().map(|(name, source)| Entrant { name, source, clock }));
+            for (name, source) in sources {
+                let entrant = Entrant { name, source, clock: Clock::default() };
+                // A batch's time belongs to no one game.
+                entrants.push(if entrant.is_batched() { entrant } else { Entrant { clock, ..entrant } });
+            }
             if entrants.len() > MAX_AGENTS {
                 return Err(Error::input(format!("there are more than {MAX_AGENTS} agents: list fewer")));
             }

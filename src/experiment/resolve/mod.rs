@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::setting::{Chance, EloBounds};
 use super::spec::Spec;
-use super::{Board, Experiment, MAX_GAMES, MAX_PAIRINGS, MAX_THREADS, Pairing};
+use super::{Board, Experiment, MAX_GAMES, MAX_PAIRINGS, MAX_RETRIES, MAX_THREADS, Pairing};
 use crate::agent::{Registry, only};
-use crate::board::MAX_CELLS;
+use crate::board::{MAX_CELLS, entropy};
 use crate::error::{Error, Result};
 use crate::referee::{Entrant, Source};
 use crate::stats::{EloModel, Sprt};
@@ -62,7 +62,9 @@ impl Spec {
         }
         let max_plies =
             self.max_plies.map(|plies| plies.up_to(MAX_CELLS as u64, "--max-plies")).transpose()?;
+        let retries = self.retries.filter(|&Count(retries)| retries > 0);
         let mut experiment = Experiment {
+            retries: retries.map_or(Ok(0), |retries| retries.up_to(MAX_RETRIES, "--retries"))? as u32,
             seed,
             sprt: self.test(entrants.len(), boards.len())?,
             games: 0,
@@ -134,6 +136,12 @@ impl Experiment {
         Ok(notes)
     }
 
+    /// The number of threads that was given, or else one for each core. A Python function gets one, since it may
+    /// not expect to be called from several.
+    pub fn threads(&self, given: Option<Count>) -> Result<usize> {
+        threads_or_cores(given.or(self.has_functions().then_some(Count(1))))
+    }
+
     /// Makes a stored experiment playable, and says which agents and generators would not play as they did.
     pub fn bind_agents(&mut self, registry: &Registry) -> Result<Vec<String>> {
         let mut revised = self.make_openings_playable();
@@ -169,7 +177,7 @@ impl Experiment {
 
 /// The seed that was given, or a random one that is short enough to retype.
 pub(crate) fn seed_or_random(seed: Option<Count>) -> u64 {
-    seed.map_or_else(|| rand::random::<u32>().into(), |Count(seed)| seed)
+    seed.map_or_else(|| entropy() >> 32, |Count(seed)| seed)
 }
 
 /// The number of threads that was given, or one for each core.

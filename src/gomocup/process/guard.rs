@@ -1,55 +1,70 @@
 //! Makes sure, on Linux, that no engine and nothing that it started outlives this process: not
 //! one that has left its process group, and not if this process is killed outright.
 //!
-//! Engines inherit a tag in their environment. A second copy of this program waits for a pipe
-//! from us to close, and then kills whatever has the tag.
+//! Each engine inherits a tag in its environment. A second copy of this program waits for a word from us,
+//! or for our pipe to close, and then kills whatever has one of the run's tags.
 
-use std::process::{Child, Command};
-use std::sync::LazyLock;
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::process::Child;
+use std::sync::OnceLock;
+
+use crate::board::entropy;
 
 /// The hidden command that runs [`run_guard`].
 pub(crate) const GUARD_COMMAND: &str = "guard-engines";
+const TAG_PREFIX: &str = "KINAROW_RUN_";
 
-/// The name of the tag. A name, not a value, so that an engine which is itself a manager adds
-/// its tag to ours.
-static TAG: LazyLock<String> = LazyLock::new(|| format!("KINAROW_RUN_{:016X}", rand::random::<u64>()));
+/// The words that start this program, if it is not the process's own executable, as in Python.
+pub(crate) static PROGRAM: OnceLock<Vec<OsString>> = OnceLock::new();
 
-pub(super) fn tag(command: &mut Command) {
-    command.env(&*TAG, "1");
+/// The name of a variable. A name, not a value, so that an engine which is itself a manager adds its tags to ours.
+pub(crate) fn new_tag() -> String {
+    format!("{TAG_PREFIX}{:016X}", entropy())
 }
 
-/// Ends all engines when it is dropped, or when this process dies.
+/// Ends the engines that have its tags when it is dropped, or when this process dies.
 pub(crate) struct Guard(Option<Child>);
 
 impl Guard {
     #[cfg(target_os = "linux")]
-    pub fn spawn() -> Self {
+    pub fn spawn(tags: &[&str]) -> Self {
         use std::os::unix::process::CommandExt;
-        use std::process::Stdio;
-        let mut command = Command::new("/proc/self/exe");
-        command.arg0("kinarow").args([GUARD_COMMAND, &TAG]).process_group(0);
+        use std::process::{Command, Stdio};
+        let program = PROGRAM.get().cloned().unwrap_or_else(|| vec!["/proc/self/exe".into()]);
+        let mut command = Command::new(&program[0]);
+        if program.len() == 1 {
+            command.arg0("kinarow");
+        }
+        command.args(&program[1..]).args([GUARD_COMMAND, &tags.join(",")]).process_group(0);
         Self(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok())
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn spawn() -> Self {
+    pub fn spawn(_: &[&str]) -> Self {
         Self(None)
     }
 }
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        // Waiting closes its stdin first.
-        let _ = self.0.as_mut().map(Child::wait);
+        if let Some(child) = &mut self.0 {
+            // Closing the pipe is not enough, since a fork of this process may hold it open.
+            let _ = child.stdin.take().map(|mut stdin| stdin.write_all(b"\n"));
+            let _ = child.wait();
+        }
     }
 }
 
-/// Waits for the end of stdin, and kills every process with the tag.
-pub(crate) fn run_guard(tag: &str) {
-    let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+/// Waits for a byte on stdin or for its end, and kills every process with one of the comma-separated tags.
+pub(crate) fn run_guard(tags: &str) {
+    let _ = std::io::stdin().read_exact(&mut [0]);
+    let pairs = Vec::from_iter(
+        tags.split(',').filter(|tag| tag.starts_with(TAG_PREFIX)).map(|tag| format!("{tag}=1")),
+    );
     // One may start another while it is being killed.
     for _ in 0..100 {
-        if !tag.starts_with("KINAROW_RUN_") || kill_tagged(&format!("{tag}=1")) == 0 {
+        if kill_tagged(&pairs) == 0 {
             return;
         }
         std::thread::sleep(std::time::Duration::from_millis(2));
@@ -57,17 +72,20 @@ pub(crate) fn run_guard(tag: &str) {
 }
 
 #[cfg(target_os = "linux")]
-fn kill_tagged(tag: &str) -> usize {
+fn kill_tagged(tags: &[String]) -> usize {
     use rustix::process::{Pid, Signal, kill_process};
     let tagged = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(|entry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let environment = std::fs::read(entry.path().join("environ")).ok()?;
-        environment.split(|&byte| byte == 0).any(|pair| pair == tag.as_bytes()).then_some(pid)
+        environment
+            .split(|&byte| byte == 0)
+            .any(|pair| tags.iter().any(|tag| pair == tag.as_bytes()))
+            .then_some(pid)
     });
     tagged.filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn kill_tagged(_: &str) -> usize {
+fn kill_tagged(_: &[String]) -> usize {
     0
 }

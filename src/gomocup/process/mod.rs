@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use super::settings::EngineSettings;
 use super::transcript::{Speaker, Transcript};
-pub(crate) use guard::{GUARD_COMMAND, Guard, run_guard};
+pub(crate) use guard::{GUARD_COMMAND, Guard, PROGRAM, new_tag, run_guard};
 #[cfg(unix)]
 use pipes::PolledPipes as Pipes;
 #[cfg(not(unix))]
@@ -62,7 +62,7 @@ impl Process {
         let mut command = Command::new(program);
         command.args(&settings.command[1..]).current_dir(&settings.dir).envs(&settings.env);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        guard::tag(&mut command);
+        command.env(&settings.tag, "1");
         let (child, pipes) = Pipes::spawn(&mut command)?;
         let (partial, lines, received, stdin_is_closed, has_read_past_deadline) = Default::default();
         Ok(Self { child, pipes, partial, lines, received, stdin_is_closed, has_read_past_deadline })
@@ -187,7 +187,8 @@ mod tests {
 
     fn shell(script: &str) -> Process {
         let command = ["sh", "-c", script].map(str::to_owned).to_vec();
-        Process::spawn(&EngineSettings { command, dir: ".".into(), ..Default::default() }).unwrap()
+        Process::spawn(&EngineSettings { command, dir: ".".into(), tag: new_tag(), ..Default::default() })
+            .unwrap()
     }
 
     fn ask(process: &mut Process) {

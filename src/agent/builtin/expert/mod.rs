@@ -12,15 +12,19 @@ mod tests;
 pub(crate) mod value;
 pub(crate) mod weights;
 
+use std::time::Duration;
+
 use crate::agent::context::{Context, Evaluation, SearchInfo};
-use crate::agent::kind::Kind;
+use crate::agent::kind::{Kind, Options};
 use crate::agent::{Agent, AgentError};
 use crate::board::{Cell, MAX_CELLS, Position, Rules};
+use crate::error::Result;
 use crate::pattern::{PatternCache, Threat};
 use evaluation::EvalBoard;
 use model::Model;
 use policy::History;
 use search::{Search, SearchMemory, SearchResult};
+use table::TranspositionTable;
 use tactics::{must_block, verdict};
 use value::{Eval, is_estimate, is_proven, plies_left, win_in};
 
@@ -29,12 +33,17 @@ const DEFAULT_NODES: u64 = 20_000;
 const MAX_DEPTH: u8 = 60;
 /// A rough speed, only for sizing the table.
 const NODES_PER_MICROSECOND: u64 = 2;
+/// About what the boards, the history and the stacks of a search take.
+const SEARCH_BYTES: u64 = 256 << 10;
 
 pub(crate) fn kind() -> Kind {
-    Kind::new("expert", "Selective threat search with weights tuned by self-play", |options| {
-        let nodes = options.count("nodes", 1..=1_000_000_000_000)?;
-        let depth = options.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u8);
-        Ok(Expert::new(Budget { nodes, depth }, Model::for_rules))
+    Kind::built_in("expert", "Selective threat search with weights tuned by self-play", |options| {
+        Ok(Expert::new(Budget::of_options(options)?, Model::for_rules))
+    })
+    .keeping(|options, has_clock| {
+        let longest = has_clock.then_some(Duration::from_secs(3600));
+        let nodes = Budget::of_options(options).unwrap_or_default().nodes(longest).1;
+        TranspositionTable::bytes(nodes) + SEARCH_BYTES
     })
     .numeric_option("nodes", "Positions to visit for each move (default 20k, or on a clock as many as fit)")
     .numeric_option("depth", "The depth to stop at, from 1 to 60 (default: none)")
@@ -48,15 +57,19 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    fn of_options(options: &Options) -> Result<Self> {
+        let nodes = options.count("nodes", 1..=1_000_000_000_000)?;
+        Ok(Self { nodes, depth: options.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u8) })
+    }
+
     #[cfg(any(test, feature = "tuner"))]
     pub fn of_nodes(nodes: u64) -> Self {
         Self { nodes: Some(nodes), depth: None }
     }
 
     /// The most nodes that a move may take, and roughly how many it will.
-    fn nodes(self, context: &Context<'_>) -> (u64, u64) {
-        let by_time =
-            context.time_left().map(|time| NODES_PER_MICROSECOND.saturating_mul(time.as_micros() as u64));
+    fn nodes(self, time_left: Option<Duration>) -> (u64, u64) {
+        let by_time = time_left.map(|time| NODES_PER_MICROSECOND.saturating_mul(time.as_micros() as u64));
         let by_depth = self.depth.map(|depth| 256 << depth.min(20));
         let likely = [self.nodes, by_time, by_depth].into_iter().flatten().min();
         likely.map_or((DEFAULT_NODES, DEFAULT_NODES), |likely| (self.nodes.unwrap_or(u64::MAX), likely))
@@ -78,7 +91,7 @@ impl Expert {
 
     pub fn think(&mut self, position: &Position, context: &mut Context<'_>) -> SearchResult {
         let ((most_nodes, likely_nodes), tie_break) =
-            (self.budget.nodes(context), context.rng().below(MAX_CELLS));
+            (self.budget.nodes(context.time_left()), context.rng().below(MAX_CELLS));
         let memory = &mut self.memory;
         memory.table.begin_turn(likely_nodes);
         memory.history.fade();

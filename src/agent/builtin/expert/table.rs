@@ -72,6 +72,11 @@ pub(super) struct TranspositionTable {
 }
 
 impl TranspositionTable {
+    /// The size of the table for searches of about `nodes`.
+    pub fn bytes(nodes: u64) -> u64 {
+        nodes.clamp(*ENTRIES.start(), *ENTRIES.end()).next_power_of_two() * size_of::<TableEntry>() as u64
+    }
+
     pub fn clear(&mut self) {
         self.entries.clear();
         self.turn = 0;
@@ -80,8 +85,7 @@ impl TranspositionTable {
     /// Begins a turn. The first of a game sizes the table, for searches of about `nodes`.
     pub fn begin_turn(&mut self, nodes: u64) {
         if self.entries.is_empty() {
-            let len = nodes.clamp(*ENTRIES.start(), *ENTRIES.end()).next_power_of_two();
-            self.entries.resize(len as usize, TableEntry::UNUSED);
+            self.entries.resize(Self::bytes(nodes) as usize / size_of::<TableEntry>(), TableEntry::UNUSED);
         }
         self.turn = self.turn.wrapping_add(1);
     }

@@ -23,7 +23,7 @@ const ENDGAME_CELLS: usize = 9;
 const FULL_CELLS: usize = 20;
 
 pub(super) fn kind() -> Kind {
-    Kind::new("minimax", "Alpha-beta search on the pattern evaluation", |options| {
+    Kind::built_in("minimax", "Alpha-beta search on the pattern evaluation", |options| {
         let depth = match options.text("depth") {
             Some(text) if text.eq_ignore_ascii_case("full") => Some(Depth::Full),
             _ => {

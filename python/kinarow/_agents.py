@@ -1,0 +1,165 @@
+"""Agents in memory: their kinds, their names, and what their exceptions mean."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import random
+import re
+import traceback
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ._error import BadInput, Error
+from ._position import Position
+from ._position import read_move as read_move
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from ._native import Board
+
+_MOST_IN_BATCH = 65_536
+_MOST_FRAMES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """One position from each of `n` games on one board. An action is `row * cols + col`."""
+
+    planes: NDArray[np.float32]
+    """`(n, 3, rows, cols)`: the mover's stones, the other's, and ones if black moves."""
+    legal: NDArray[np.bool_]
+    """`(n, actions)`."""
+    last_move: NDArray[np.int64]
+    """`(n,)`: an action, or -1 on the empty board."""
+    seeds: NDArray[np.uint64]
+    """`(n,)`: each depends only on its game and move, so a policy that samples by it plays repeatably."""
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    @classmethod
+    def _of(cls, board: Board, seed: int) -> Batch:
+        import numpy as np
+
+        return cls(*board.observe(), np.array([seed], np.uint64))
+
+
+@dataclass(frozen=True)
+class Batched:
+    """An agent that `batched` has made. Calling it calls its function."""
+
+    function: Callable[[Batch], Any]
+    batch_size: int
+
+    def __call__(self, batch: Batch) -> Any:
+        return self.function(batch)
+
+    def _actions(self, *arrays: Any) -> NDArray[np.int64]:
+        import numpy as np
+
+        count = len(arrays[0])
+        actions = np.asarray(awaited(self.function(Batch(*arrays))))
+        if actions.shape != (count,) or actions.dtype.kind not in "iu":
+            raise ValueError(
+                f"the reply to {count} positions has shape {actions.shape} and type {actions.dtype}: return "
+                f"one whole-number action for each, shape ({count},), as batch.legal.argmax(1) does"
+            )
+        return np.ascontiguousarray(actions, np.int64)
+
+    def _action(self, batch: Batch) -> int:
+        return int(self._actions(batch.planes, batch.legal, batch.last_move, batch.seeds)[0])
+
+
+Function: TypeAlias = Callable[[Position], Any]
+Agent: TypeAlias = str | Function | Batched
+Agents: TypeAlias = Agent | Iterable[Agent] | Mapping[str, Agent]
+InMemory: TypeAlias = Mapping[str, Function | Batched]
+
+
+def batched(function: Callable[[Batch], Any], batch_size: int = 256) -> Batched:
+    """Makes an agent of a function that takes a `Batch` and returns an action for each position.
+
+    It is called on the thread that started the run, with at most `batch_size` positions, and has no clock.
+    """
+    if not callable(function):
+        raise BadInput(f"batched takes a function of a batch, not {function!r}")
+    if not hasattr(batch_size, "__index__") or not 1 <= batch_size <= _MOST_IN_BATCH:
+        raise BadInput(
+            f"batch_size={batch_size!r} is not valid: use a whole number from 1 to {_MOST_IN_BATCH}"
+        )
+    return Batched(function, int(batch_size))
+
+
+def awaited(answer: object) -> object:
+    if not isinstance(answer, Awaitable):
+        return answer
+    from ._waiting import Pending
+
+    return Pending(answer).result()
+
+
+def seeded(seed: int | str | None) -> random.Random:
+    """A game's `rng`. The protocol gives its seed as text."""
+    return random.Random(None if seed is None else str(seed))
+
+
+def to_specs(agents: Agents) -> tuple[list[str], InMemory]:
+    """The agents as specs, and by name those in memory that the specs stand for."""
+    named: Iterable[tuple[object, object]]
+    if isinstance(agents, Mapping):
+        named = agents.items()
+    elif isinstance(agents, str) or callable(agents) or not isinstance(agents, Iterable):
+        named = [(None, agents)]
+    else:
+        named = [(None, agent) for agent in agents]
+    specs, in_memory = [], {}
+    for given, agent in named:
+        if '"' in str(given):
+            raise BadInput(f"the name {given!r} holds a double quote: choose another name")
+        if callable(agent):
+            first = _name_of(agent) if given is None else str(given)
+            names = itertools.chain([first], (f"{first}#{copy}" for copy in itertools.count(2)))
+            name = next(name for name in names if name not in in_memory)
+            in_memory[name] = agent
+            specs.append(f'python:agent="{name}":name="{name}"')
+        elif not isinstance(agent, str):
+            raise BadInput(f"{agent!r} is not an agent: give a function, kinarow.batched(…) or a spec")
+        elif given is not None and "," in re.sub('"[^"]*"', "", agent):
+            raise BadInput(f"{given!r} names several agents ({agent}): give each a name of its own")
+        else:
+            specs.append(agent if given is None else f'{agent}:name="{given}"')
+    return specs, in_memory
+
+
+def _name_of(agent: object) -> str:
+    if isinstance(agent, Batched | functools.partial):
+        return _name_of(agent.function if isinstance(agent, Batched) else agent.func)
+    return str(getattr(agent, "__name__", type(agent).__name__)).replace('"', "'")
+
+
+def interrupt_threads(idents: list[int]) -> None:
+    """Raises `KeyboardInterrupt` in these threads, as soon as each runs Python code."""
+    import ctypes
+
+    for ident in set(idents):
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(KeyboardInterrupt))
+
+
+def is_outage(error: BaseException) -> bool:
+    return isinstance(error, Error) and not isinstance(error, BadInput)
+
+
+def summary(error: BaseException) -> str:
+    return (str(error) if is_outage(error) else "") or traceback.format_exception_only(error)[-1].strip()
+
+
+def trace(error: BaseException) -> str:
+    """An exception, with the last frames of the agent's own that led to it."""
+    report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
+    ours = [number for number, frame in enumerate(report.stack) if frame.filename.endswith("_waiting.py")]
+    del report.stack[: max(ours, default=-1) + 1]
+    return "it raised an exception:\n" + "".join(report.format(chain=False)).rstrip()

@@ -1,0 +1,150 @@
+"""One game to step through, and its exact value."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, SupportsIndex, TypeAlias
+
+from . import _program
+from ._agents import Agent, Batch, Batched, awaited, seeded
+from ._error import BadInput
+from ._position import Cell, Move, Position, cell_name, on_board, read_move
+
+Size: TypeAlias = int | str | tuple[int, int]
+AnyMove: TypeAlias = Cell | str | SupportsIndex | Move
+
+
+def board_words(
+    size: Size | None, k: int | None, rule: str | None
+) -> tuple[str | None, int | None, str | None]:
+    if k is not None and not (hasattr(k, "__index__") and 0 <= operator.index(k) < 2**32):
+        raise BadInput(f"k={k!r} is not valid: give the number of stones in a winning line, such as 5")
+    text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)
+    return None if size is None else text, k, None if rule is None else str(rule)
+
+
+class Game:
+    """A game under any rule. It prints as a board, and draws itself in a notebook.
+
+    `size` is 15, `"6x7"` or `(6, 7)`, and the defaults are those of `kinarow play`. `seed` fixes the random
+    numbers that agents get from it.
+    """
+
+    def __init__(
+        self,
+        size: Size | None = None,
+        k: int | None = None,
+        rule: str | None = None,
+        *,
+        moves: str | Iterable[AnyMove] = (),
+        seed: int | None = None,
+    ) -> None:
+        from ._native import Board
+
+        self._board = Board(board_words(size, k, rule), [])
+        self._rng = seeded(seed)
+        self.rows, self.cols, self.k, self.rule = self._board.rules
+        for move in moves.split() if isinstance(moves, str) else moves:
+            self.play(move)
+
+    @property
+    def moves(self) -> list[Cell]:
+        """The moves so far, black's first."""
+        return self._board.moves
+
+    @property
+    def legal(self) -> list[Cell]:
+        """As in `Position`. A finished game has none."""
+        return self._board.legal
+
+    @property
+    def to_move(self) -> str:
+        """`black` or `white`."""
+        return self._board.to_move
+
+    @property
+    def result(self) -> str | None:
+        """`black`, `white` or `draw`, or None while the game goes on."""
+        return self._board.result
+
+    @property
+    def position(self) -> Position:
+        """What a function would be handed."""
+        return self._board.position(self._rng)
+
+    @property
+    def batch(self) -> Batch:
+        """What a `batched` function would be handed: a batch of one."""
+        return Batch._of(self._board, self._rng.getrandbits(64))
+
+    def play(self, move: AnyMove) -> None:
+        """Plays a cell, its name or an action. A cell that renju forbids loses.
+
+        Any other illegal move raises `kinarow.Error`, which is then a `ValueError` too, and changes nothing.
+        """
+        cell = on_board(move, self.rows, self.cols)
+        if isinstance(cell, str):
+            raise BadInput(cell)
+        self._board.play(*cell)
+
+    def undo(self) -> Cell | None:
+        """Takes back the last move and returns it, or None on the empty board."""
+        return self._board.undo()
+
+    def copy(self) -> Game:
+        """A game with the same moves, which goes on by itself. The two share their random numbers."""
+        other = object.__new__(type(self))
+        other.__dict__.update(self.__dict__, _board=self._board.copy())
+        return other
+
+    def ask(self, agent: Agent) -> Cell:
+        """The move of a spec, a function or a `batched` agent. It is not played."""
+        if self.result:
+            raise BadInput("the game is over, so there is no move to ask for: undo one, or start a new game")
+        if isinstance(agent, str):
+            return self._board.ask(agent, self._rng.getrandbits(64))
+        answer = agent._action(self.batch) if isinstance(agent, Batched) else awaited(agent(self.position))
+        cell = read_move(answer, self.rows, self.cols, self.moves)
+        if isinstance(cell, str):
+            raise BadInput(f"the agent's answer is illegal: {cell}")
+        return cell
+
+    __copy__ = copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_board": self.moves}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        again = Game((state["rows"], state["cols"]), state["k"], state["rule"], moves=state["_board"])
+        self.__dict__.update(state, _board=again._board)
+
+    def __repr__(self) -> str:
+        return self._board.diagram()
+
+    def _repr_svg_(self) -> str:
+        return self._board.svg()
+
+
+@dataclass(frozen=True)
+class Solution:
+    """What `solve` proved. A value is `black`, `white`, `draw`, or `unknown` if the time ran out."""
+
+    value: str
+    best: Cell | None
+    """A move that keeps the value."""
+    values: dict[Cell, str]
+    """The value after each move, with `all=True`."""
+    nodes: int
+
+
+def solve(game: Game, **options: object) -> Solution:
+    """Proves who wins with best play. The options are `all`, `time` and `memory`, as flags have them."""
+    board = {"size": f"{game.rows}x{game.cols}", "k": game.k, "rule": game.rule}
+    moves = " ".join(map(cell_name, game.moves))
+    found = _program.result("solve", _program.flags({**options, **board, "moves": moves}), echo=True)
+    cells = {cell_name(cell): cell for cell in itertools.product(range(game.rows), range(game.cols))}
+    values = {cells[name]: value for name, value in found["values"].items()}
+    return Solution(found["value"], cells.get(found["best"]), values, found["nodes"])

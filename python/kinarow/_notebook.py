@@ -1,0 +1,64 @@
+"""A run as a notebook shows it: the standings and the main charts of its first boards."""
+
+import csv
+import html
+import itertools
+import re
+from pathlib import Path
+
+# What keeps a spreadsheet from taking a name for a formula.
+GUARD = r"^'(?='*\s*[=+\-@])"
+_MOST_BOARDS = 3
+
+
+def to_html(folder: Path, complete: bool) -> str | None:
+    stem = next((stem for stem in ("ratings", "grades") if (folder / f"{stem}.csv").is_file()), None)
+    if not stem:
+        return None
+    with (folder / f"{stem}.csv").open(encoding="utf-8-sig", newline="") as file:
+        by_board = itertools.groupby(
+            csv.DictReader(file), lambda row: "{rows}x{cols}-k{k}-{rule}".format(**row)
+        )
+        boards = [(board, list(rows)) for board, rows in by_board]
+    parts = [] if complete else ["<p><b>The run is unfinished, so these results are partial.</b></p>"]
+    for board, rows in boards[:_MOST_BOARDS]:
+        parts.append(_html_table(board, [(_standing if stem == "ratings" else _grade)(row) for row in rows]))
+        charts = (folder / "plots").glob("*.svg")
+        wanted = [chart for chart in charts if chart.stem in (f"{stem}-{board}", f"heatmap-{board}")]
+        parts += [chart.read_text("utf-8") for chart in sorted(wanted, reverse=True)]
+    more = f"{len(boards) - _MOST_BOARDS} more boards and the" if len(boards) > _MOST_BOARDS else "The"
+    parts.append(f"<p>{more} tables are in <code>{html.escape(str(folder))}</code></p>")
+    return f"<div>{''.join(parts)}</div>"
+
+
+def _standing(row: dict[str, str]) -> dict[str, str]:
+    low, elo, high = (f"{float(row[key]):+.0f}" if row[key] else "" for key in ("elo_low", "elo", "elo_high"))
+    one_sided = f"at least {low}" if low else f"at most {high}" if high else ""
+    return {
+        "agent": row["agent"],
+        "Elo": elo,
+        "95% interval": f"{low} to {high}" if low and high else one_sided,
+        "score": f"{float(row['score']):.1%}",
+        "games": row["games"],
+        "forfeits": str(sum(int(row.get(key) or 0) for key in ("forbidden", "illegal", "timeout", "crash"))),
+    }
+
+
+def _grade(row: dict[str, str]) -> dict[str, str]:
+    return {
+        key.replace("_", " "): row[key]
+        for key in ("agent", "positions", "blunders", "missed_wins", "missed_blocks")
+    }
+
+
+def _html_table(board: str, rows: list[dict[str, str]]) -> str:
+    def line(tag: str, cells: list[str]) -> str:
+        return (
+            "<tr>"
+            + "".join(f"<{tag}>{html.escape(re.sub(GUARD, '', cell))}</{tag}>" for cell in cells)
+            + "</tr>"
+        )
+
+    lines = [line("th", list(rows[0])), *(line("td", list(row.values())) for row in rows)]
+    title = "" if board == "x-k-" else board.replace("-k", " k=", 1).replace("-", " ")
+    return f"<h4>{html.escape(title)}</h4><table>{''.join(lines)}</table>"

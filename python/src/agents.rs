@@ -1,0 +1,164 @@
+//! Python's functions as agents. `kinarow/_agents.py` says what their answers and exceptions mean.
+
+use std::sync::Arc;
+
+use kinarow::bindings::{self, Observations, UNTIMED_SECONDS};
+use kinarow::{Agent, AgentError, Batch, BatchAgent, Cell, Context, Kind, Position, Rules};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::exceptions::PyException;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyInt, PyTuple};
+
+use crate::arrays::observations;
+use crate::host::{Enlisted, Interpreter};
+use crate::position::{Positions, cells};
+
+/// A function of a position, or with a `batch_size` a `Batched`.
+pub fn kind(agent: Py<PyAny>, batch_size: Option<usize>, host: &Arc<Interpreter>) -> Kind {
+    let callee = Callee { agent: Arc::new(agent), host: Arc::clone(host) };
+    match batch_size {
+        Some(size) => Kind::batched("", "", move |_| Ok(BatchFunction { callee: callee.clone(), size })),
+        None => Kind::new("", "", move |_| {
+            Ok(Function { callee: callee.clone(), seed: 0, positions: None, thread: None })
+        }),
+    }
+}
+
+fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    MODULE
+        .get_or_try_init(py, || py.import("kinarow._agents").map(Bound::unbind))
+        .map(|module| module.bind(py))
+}
+
+#[derive(Clone)]
+struct Callee {
+    agent: Arc<Py<PyAny>>,
+    host: Arc<Interpreter>,
+}
+
+impl Callee {
+    /// What an exception does to the game and the run. Any that is `fatal` stops the run.
+    fn fault(&self, py: Python<'_>, error: PyErr, fatal: bool) -> AgentError {
+        if !error.is_instance_of::<PyException>(py) {
+            self.host.interrupt(error);
+            return AgentError::Interrupted;
+        }
+        let exception = error.clone_ref(py).into_value(py);
+        let says = |function: &str| module(py)?.call_method1(function, (&exception,));
+        if fatal || says("is_outage").and_then(|answer| answer.is_truthy()).unwrap_or(true) {
+            let summary = says("summary").map_or_else(|_| error.to_string(), |text| text.to_string());
+            self.host.blame(error);
+            return AgentError::Fatal(summary);
+        }
+        AgentError::Crash(says("trace").map_or_else(|_| error.to_string(), |text| text.to_string()))
+    }
+}
+
+struct Function {
+    callee: Callee,
+    seed: u64,
+    /// Made at a game's first move, when the GIL is held anyway.
+    positions: Option<Positions>,
+    thread: Option<Enlisted>,
+}
+
+impl Function {
+    fn answer(
+        &mut self,
+        py: Python<'_>,
+        position: &Position,
+        context: &Context<'_>,
+    ) -> PyResult<Result<Cell, AgentError>> {
+        let positions = match &mut self.positions {
+            Some(positions) => positions,
+            none => {
+                if self.thread.is_none() {
+                    self.thread = Some(self.callee.host.enlist(py)?);
+                }
+                let rng = module(py)?.call_method1(intern!(py, "seeded"), (self.seed,))?;
+                none.insert(Positions::new(position.rules(), &rng)?)
+            }
+        };
+        // In whole milliseconds, as the protocol gives it to a served function.
+        let time_left =
+            context.time_left().map_or(UNTIMED_SECONDS, |left| (left.as_secs_f64() * 1e3).ceil() / 1e3);
+        let shown = positions.of(py, position, time_left, context.rejected())?;
+        let mut answer = self.callee.agent.bind(py).call1((shown,))?;
+        if let Some(cell) = usual_answer(&answer, position) {
+            return Ok(Ok(cell));
+        }
+        if answer.hasattr(intern!(py, "__await__"))? {
+            let pending = py.import("kinarow._waiting")?.call_method1("Pending", (answer,))?;
+            while !pending.call_method0("wait")?.is_truthy()? {
+                if let Some(error) = bindings::expiry(context) {
+                    return pending.call_method0("cancel").map(|_| Err(error));
+                }
+            }
+            answer = pending.call_method0("result")?;
+        }
+        // Not the position's own list, which the function may have changed.
+        let (rules, moves) = (position.rules(), cells(py, position.moves())?);
+        let read = module(py)?
+            .call_method1(intern!(py, "read_move"), (answer, rules.rows(), rules.cols(), moves))?;
+        Ok(empty_cell(&read, position).ok_or_else(|| AgentError::Illegal(read.to_string())))
+    }
+}
+
+/// A good cell or action, which needs no reading in Python.
+fn usual_answer(answer: &Bound<'_, PyAny>, position: &Position) -> Option<Cell> {
+    let Ok(action) = answer.cast_exact::<PyInt>() else { return empty_cell(answer, position) };
+    bindings::cell_of(position, action.extract().ok()?).ok().filter(|&cell| position.stone(cell).is_none())
+}
+
+fn empty_cell(answer: &Bound<'_, PyAny>, position: &Position) -> Option<Cell> {
+    let (row, col) = answer.cast_exact::<PyTuple>().ok()?.extract().ok()?;
+    Cell::new(row, col).filter(|&cell| position.rules().contains(cell) && position.stone(cell).is_none())
+}
+
+impl Agent for Function {
+    fn new_game(&mut self, _: Rules, seed: u64) -> Result<(), AgentError> {
+        (self.seed, self.positions) = (seed, None);
+        Ok(())
+    }
+
+    fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        Python::attach(|py| {
+            self.answer(py, position, context)
+                .unwrap_or_else(|error| Err(self.callee.fault(py, error, false)))
+        })
+    }
+}
+
+struct BatchFunction {
+    callee: Callee,
+    size: usize,
+}
+
+impl BatchAgent for BatchFunction {
+    fn choose(&mut self, batch: &Batch<'_>) -> Vec<Result<Cell, AgentError>> {
+        let positions = batch.positions();
+        let seen = Observations::of(positions[0].rules(), positions.iter().copied());
+        Python::attach(|py| {
+            let answer = || {
+                let ((planes, legal, last_move), seeds) =
+                    (observations(py, seen)?, batch.seeds().to_vec().into_pyarray(py));
+                let actions = self
+                    .callee
+                    .agent
+                    .bind(py)
+                    .call_method1(intern!(py, "_actions"), (planes, legal, last_move, seeds))?;
+                let actions: PyReadonlyArray1<'_, i64> = actions.extract()?;
+                let cell = |(position, &action): (&&Position, _)| bindings::cell_of(position, action);
+                PyResult::Ok(positions.iter().zip(actions.as_slice()?).map(cell).collect())
+            };
+            answer().unwrap_or_else(|error| vec![Err(self.callee.fault(py, error, true))])
+        })
+    }
+
+    fn batch_size(&self) -> usize {
+        self.size
+    }
+}

@@ -1,0 +1,54 @@
+//! The library's arrays as NumPy's. Each is handed over without a copy, and is the caller's to keep.
+
+use std::path::PathBuf;
+
+use kinarow::Rules;
+use kinarow::bindings::{self, BoardWords, Observations, Samples, action_count};
+use numpy::ndarray::Array;
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArray4};
+use pyo3::prelude::*;
+
+use crate::host::Interpreter;
+
+/// `planes`, `legal` and `last_move`.
+pub type Arrays<'py> = (Bound<'py, PyArray4<f32>>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
+
+const SHAPED: &str = "the library gives whole rows";
+
+pub fn observations(py: Python<'_>, seen: Observations) -> PyResult<Arrays<'_>> {
+    // The first array would import NumPy, and panic if that failed or was interrupted.
+    static IMPORTED: pyo3::sync::PyOnceLock<()> = pyo3::sync::PyOnceLock::new();
+    IMPORTED.get_or_try_init(py, || py.import("numpy").map(drop))?;
+    let Observations { rules, planes, legal, last_move } = seen;
+    let planes =
+        Array::from_shape_vec((last_move.len(), 3, rules.rows(), rules.cols()), planes).expect(SHAPED);
+    Ok((planes.into_pyarray(py), by_action(py, rules, legal), last_move.into_pyarray(py)))
+}
+
+fn by_action<T: Element>(py: Python<'_>, rules: Rules, values: Vec<T>) -> Bound<'_, PyArray2<T>> {
+    let actions = action_count(rules);
+    Array::from_shape_vec((values.len() / actions, actions), values).expect(SHAPED).into_pyarray(py)
+}
+
+/// The fields of `kinarow.Samples`, for the games of a run.
+#[pyfunction]
+pub fn samples(
+    py: Python<'_>,
+    folder: PathBuf,
+    board: BoardWords,
+    symmetries: bool,
+) -> PyResult<Bound<'_, PyAny>> {
+    let host = Interpreter::new(None);
+    let Samples { observations: seen, policy, value, game } =
+        host.run(py, || bindings::samples(host.as_ref(), &folder, &board, symmetries))?;
+    let (rules, (planes, legal, last_move)) = (seen.rules, observations(py, seen)?);
+    let fields = (
+        planes,
+        legal,
+        last_move,
+        by_action(py, rules, policy),
+        value.into_pyarray(py),
+        game.into_pyarray(py),
+    );
+    Ok(fields.into_pyobject(py)?.into_any())
+}

@@ -1,0 +1,92 @@
+//! One game's stones, which `kinarow.Game` wraps.
+
+use kinarow::bindings::{self, BoardWords, Observations, UNTIMED_SECONDS};
+use kinarow::{Cell, Position};
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use crate::arrays::{Arrays, observations};
+use crate::host::Interpreter;
+use crate::position::{Positions, cells, side_name};
+use crate::{BadInput, raised};
+
+#[pyclass(module = "kinarow._native")]
+pub struct Board(Position);
+
+#[pymethods]
+impl Board {
+    #[new]
+    fn new(board: BoardWords, stones: Vec<(usize, usize)>) -> PyResult<Self> {
+        let stones = Vec::from_iter(stones.into_iter().filter_map(|(row, col)| Cell::new(row, col)));
+        bindings::rules(&board).and_then(|rules| bindings::set_up(rules, &stones)).map(Self).map_err(raised)
+    }
+
+    /// The rows, the columns, k and the rule.
+    #[getter]
+    fn rules(&self) -> (usize, usize, usize, String) {
+        let rules = self.0.rules();
+        (rules.rows(), rules.cols(), rules.k(), rules.rule().to_string())
+    }
+
+    #[getter]
+    fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        cells(py, self.0.moves())
+    }
+
+    #[getter]
+    fn legal<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        cells(py, &self.0.legal_moves())
+    }
+
+    #[getter]
+    fn to_move<'py>(&self, py: Python<'py>) -> Bound<'py, PyString> {
+        side_name(py, self.0.to_move()).clone()
+    }
+
+    #[getter]
+    fn result(&self) -> Option<String> {
+        Some(self.0.outcome()?.winner().map_or("draw".to_owned(), |winner| winner.to_string()))
+    }
+
+    fn play(&mut self, row: usize, col: usize) -> PyResult<()> {
+        let cell = Cell::new(row, col)
+            .ok_or_else(|| BadInput::new_err(format!("({row}, {col}) is off the board")))?;
+        self.0.play(cell).map_err(|error| BadInput::new_err(error.to_string()))
+    }
+
+    fn undo(&mut self) -> Option<(usize, usize)> {
+        self.0.undo().map(|cell| (cell.row(), cell.col()))
+    }
+
+    fn copy(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn position<'py>(&self, rng: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        Positions::new(self.0.rules(), rng)?.of(rng.py(), &self.0, UNTIMED_SECONDS, None)
+    }
+
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
+        observations(py, Observations::of(self.0.rules(), [&self.0].into_iter()))
+    }
+
+    fn answer_seed(&self, game_seed: u64, rejections: u32) -> u64 {
+        bindings::answer_seed(game_seed, &self.0, rejections)
+    }
+
+    /// A built-in agent's move. The game must not be over.
+    fn ask(&self, py: Python<'_>, spec: &str, seed: u64) -> PyResult<(usize, usize)> {
+        let host = Interpreter::new(None);
+        let cell = host
+            .run(py, || bindings::polling(host.as_ref(), |halt| bindings::ask(spec, &self.0, seed, halt)))?;
+        Ok((cell.row(), cell.col()))
+    }
+
+    fn diagram(&self) -> String {
+        bindings::diagram(&self.0)
+    }
+
+    fn svg(&self) -> String {
+        bindings::board_svg(&self.0)
+    }
+}

@@ -1,0 +1,159 @@
+//! Python as the host of a command: its stderr, its signals, and its exceptions.
+
+use std::ffi::OsString;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use kinarow::bindings::{self, Host};
+use pyo3::prelude::*;
+
+use crate::{agents, raised};
+
+/// Each look for a signal may have to wait for the GIL.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const STRAGGLERS_WAIT: Duration = Duration::from_millis(150);
+const INTERRUPTED: u8 = 130;
+
+pub struct Interpreter {
+    /// A `kinarow._program.Console`, if anything is to be shown.
+    console: Option<Py<PyAny>>,
+    halt: Arc<AtomicBool>,
+    printed: Mutex<String>,
+    polled: Mutex<Instant>,
+    /// Python's ids of the threads that hold a function, once for each that they hold.
+    threads: Mutex<Vec<u64>>,
+    /// The first exception that ended the work. If that also set `halt`, it is raised as it is.
+    cause: Mutex<Option<(PyErr, bool)>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Interpreter {
+    pub fn new(console: Option<Py<PyAny>>) -> Arc<Self> {
+        let (halt, printed, threads, cause) = Default::default();
+        Arc::new(Self { console, halt, printed, polled: Mutex::new(Instant::now()), threads, cause })
+    }
+
+    /// Stops the work for an exception such as `KeyboardInterrupt`.
+    pub fn interrupt(&self, error: PyErr) {
+        lock(&self.cause).get_or_insert((error, true));
+        self.halt.store(true, Ordering::Relaxed);
+    }
+
+    /// Keeps an exception as the cause of the error that the work is about to end with.
+    pub fn blame(&self, error: PyErr) {
+        lock(&self.cause).get_or_insert((error, false));
+    }
+
+    /// Notes that the calling thread holds a function, for as long as the result is kept.
+    pub fn enlist(self: &Arc<Self>, py: Python<'_>) -> PyResult<Enlisted> {
+        let id = py.import("threading")?.call_method0("get_ident")?.extract()?;
+        lock(&self.threads).push(id);
+        Ok(Enlisted(Arc::clone(self), id))
+    }
+
+    /// Interrupts the functions that a run has left behind. A busy one would hog the GIL, and abort Python's exit.
+    fn interrupt_stragglers(&self, py: Python<'_>) -> PyResult<()> {
+        let (ids, deadline) = (lock(&self.threads).clone(), Instant::now() + STRAGGLERS_WAIT);
+        if !ids.is_empty() {
+            py.import("kinarow._agents")?.call_method1("interrupt_threads", (ids,))?;
+        }
+        while !lock(&self.threads).is_empty() && Instant::now() < deadline {
+            py.detach(|| std::thread::sleep(POLL_INTERVAL));
+        }
+        Ok(())
+    }
+
+    /// Does some work without the GIL, and raises whatever ended it.
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce() -> Result<T, kinarow::Error> + Send,
+    ) -> PyResult<T> {
+        let result = py.detach(work).map_err(raised);
+        let cause = lock(&self.cause).take();
+        self.interrupt_stragglers(py)?;
+        match cause {
+            Some((interruption, true)) => Err(interruption),
+            cause => result.inspect_err(|error| {
+                cause.into_iter().for_each(|(cause, _)| error.set_cause(py, Some(cause)))
+            }),
+        }
+    }
+
+    /// Whether a method of the console says yes. An exception in it stops the work.
+    fn console_says(&self, method: &str, arguments: impl for<'py> pyo3::call::PyCallArgs<'py>) -> bool {
+        let Some(console) = &self.console else { return false };
+        let answer = Python::attach(|py| console.call_method1(py, method, arguments)?.is_truthy(py));
+        answer.map_err(|error| self.interrupt(error)).unwrap_or(false)
+    }
+}
+
+pub struct Enlisted(Arc<Interpreter>, u64);
+
+impl Drop for Enlisted {
+    fn drop(&mut self) {
+        lock(&self.0.threads).extract_if(.., |id| *id == self.1).next();
+    }
+}
+
+impl Host for Interpreter {
+    fn print(&self, text: &str) {
+        lock(&self.printed).push_str(text);
+    }
+
+    fn status(&self, text: &str) {
+        self.console_says("write", (text,));
+    }
+
+    fn shows_progress(&self) -> bool {
+        self.console_says("shows_progress", ())
+    }
+
+    fn halt(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.halt)
+    }
+
+    fn poll(&self) {
+        if lock(&self.polled).elapsed() < POLL_INTERVAL {
+            return;
+        }
+        Python::attach(|py| py.check_signals().unwrap_or_else(|error| self.interrupt(error)));
+        self.halt.fetch_or(self.console_says("should_stop", ()), Ordering::Relaxed);
+        *lock(&self.polled) = Instant::now();
+    }
+}
+
+/// Keeps Python's state for a thread while it works. Making one for each move would cost more than the move, and
+/// would empty every `threading.local`.
+fn with_thread_state(work: &mut (dyn FnMut() + Send)) {
+    Python::attach(|py| py.detach(work));
+}
+
+/// Runs a command in this process, and gives what it printed, or `None` if the console stopped it.
+#[pyfunction]
+pub fn call(
+    py: Python<'_>,
+    arguments: Vec<OsString>,
+    agents: Vec<(String, Py<PyAny>, Option<usize>)>,
+    console: Py<PyAny>,
+    program: Vec<OsString>,
+) -> PyResult<Option<String>> {
+    bindings::set_program(program);
+    let host = Interpreter::new(Some(console));
+    let kinds =
+        agents.into_iter().map(|(name, agent, batch_size)| (name, agents::kind(agent, batch_size, &host)));
+    let (words, kinds) = ([vec!["kinarow".into()], arguments].concat(), kinds.collect());
+    let code = host.run(py, || bindings::call(host.clone(), &words, kinds, with_thread_state))?;
+    Ok((code != INTERRUPTED).then(|| std::mem::take(&mut *lock(&host.printed))))
+}
+
+/// Runs the command line as the program would, and gives its exit code. The words of `program` start it again.
+#[pyfunction]
+pub fn main(py: Python<'_>, words: Vec<OsString>, program: Vec<OsString>) -> u8 {
+    bindings::set_program(program);
+    py.detach(|| bindings::main(&words))
+}
