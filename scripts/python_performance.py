@@ -98,7 +98,7 @@ def agents() -> Table:
 
 
 def vector_step(size: int, opponent: str | None = None, steps: int = 1000) -> float:
-    """One game's share of a step, with its observation and mask. The random actions are drawn off the clock."""
+    """One game's share of a step, with its observation and mask. Actions are drawn off the clock."""
     envs, spent = VectorEnv(GAMES, size, opponent=opponent), 0.0
     envs.reset(seed=1)
     preferences = RNG.integers(1, 256, (8, GAMES, size * size), np.uint8)

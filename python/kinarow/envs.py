@@ -52,9 +52,8 @@ class _Games:
         words, self.count, self.render_mode = board_words(*board), count, render_mode
         self.settings = (max(count, 0), words, opponent, str(openings), side, threads and max(threads, 0))
         self.native = Environments(*self.settings)
-        rows, cols, _, _ = Board(words, []).rules
-        self.observation_space = spaces.Box(0, 1, (3, rows, cols), np.float32)
-        self.action_count = self.native.observe()[1].shape[1]
+        planes, legal, _ = Board(words, []).observe()
+        self.observation_space, self.action_count = spaces.Box(0, 1, planes.shape[1:], np.float32), legal.size
         self._legal: NDArray[np.bool_] | None = None
 
     def __getstate__(self) -> _Info:
@@ -69,25 +68,27 @@ class _Games:
             raise gymnasium.error.ResetNeeded("there is no game yet: call reset first")
         return self._legal
 
-    def observe(self) -> _Planes:
-        planes, self._legal, _ = self.native.observe()
-        return planes
-
     def reset(self, seed: int | Sequence[int | None] | None) -> _Planes:
         if isinstance(seed, int | np.integer):
             seed = range(int(seed), int(seed) + self.count)
         if seed is not None and len(seed) != self.count:
             raise BadInput(f"give one seed, or one for each of the {self.count} games")
-        self.native.reset([] if seed is None else [each and int(each) % 2**64 for each in seed])
-        return self.observe()
+        seeds = [] if seed is None else [each and int(each) % 2**64 for each in seed]
+        planes, self._legal, _ = self.native.reset(seeds)
+        return planes
 
-    def play(self, actions: ArrayLike) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    def step(
+        self, actions: ArrayLike, restarts: bool = False
+    ) -> tuple[_Planes, NDArray[np.float32], NDArray[np.bool_], _Planes]:
+        """The planes, the rewards, which games have ended, and the last planes of those that were restarted."""
         array = np.asarray(actions)
         if array.shape != self.legal.shape[:1] or array.dtype.kind not in "iu":
             raise BadInput(
                 f"give {self.count} whole-number actions, not shape {array.shape} of {array.dtype}"
             )
-        return self.native.play(array.astype(np.int64, copy=False))
+        seen, rewards, ended, replaced = self.native.step(array.astype(np.int64, copy=False), restarts)
+        self._legal = seen[1]
+        return seen[0], rewards, ended, replaced[0]
 
     def render(self) -> tuple[str, ...] | None:
         if self.render_mode == "human":
@@ -132,10 +133,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
         return self._games.reset(seed), {}
 
     def step(self, actions: ArrayLike) -> tuple[_Planes, NDArray[Any], NDArray[Any], NDArray[Any], _Info]:
-        rewards, ended = self._games.play(actions)
+        planes, rewards, ended, last = self._games.step(actions, restarts=True)
         infos: _Info = {}
-        if ended.any():
-            last = self._games.native.restart_finished()[0]
+        if len(last):
             final = np.empty(self.num_envs, object)
             final[ended] = np.fromiter(last, object, len(last))
             infos = {
@@ -144,7 +144,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
                 "final_info": {},
                 "_final_info": ended.copy(),
             }
-        return self._games.observe(), rewards, ended, np.zeros(self.num_envs, bool), infos
+        return planes, rewards, ended, np.zeros(self.num_envs, bool), infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`(num_envs, actions)`: which actions are legal now."""
@@ -180,8 +180,8 @@ class Env(gymnasium.Env[_Planes, np.int64]):
         return self._shown(self._games.reset(seed)), {}
 
     def step(self, action: SupportsIndex) -> tuple[_Planes, float, bool, bool, _Info]:
-        rewards, ended = self._games.play(np.ravel(np.asarray(action)))
-        return self._shown(self._games.observe()), float(rewards[0]), bool(ended[0]), False, {}
+        planes, rewards, ended, _ = self._games.step(np.ravel(np.asarray(action)))
+        return self._shown(planes), float(rewards[0]), bool(ended[0]), False, {}
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`(actions,)`: which actions are legal now."""
@@ -251,13 +251,13 @@ class aec_env(pettingzoo.AECEnv):  # type: ignore[misc]
         if self.terminations[actor] or self.truncations[actor]:
             self._was_dead_step(action)
             return
-        rewards, ended = self._games.play(np.ravel(np.asarray(action)))
+        planes, rewards, ended, _ = self._games.step(np.ravel(np.asarray(action)))
         self.rewards = {
             agent: float(rewards[0] if agent == actor else 0 - rewards[0]) for agent in self.agents
         }
         self.terminations = dict.fromkeys(self.agents, bool(ended[0]))
         self._accumulate_rewards()
-        self._show(self._games.observe())
+        self._show(planes)
 
     def render(self) -> str | None:
         boards = self._games.render()

@@ -7,6 +7,7 @@ use kinarow::bindings::{self, BoardWords, Observations, Samples, action_count};
 use numpy::ndarray::Array;
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArray4};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 
 use crate::host::Interpreter;
 
@@ -16,13 +17,20 @@ pub type Arrays<'py> = (Bound<'py, PyArray4<f32>>, Bound<'py, PyArray2<bool>>, B
 const SHAPED: &str = "the library gives whole rows";
 
 pub fn observations(py: Python<'_>, seen: Observations) -> PyResult<Arrays<'_>> {
-    // The first array would import NumPy, and panic if that failed or was interrupted.
-    static IMPORTED: pyo3::sync::PyOnceLock<()> = pyo3::sync::PyOnceLock::new();
-    IMPORTED.get_or_try_init(py, || py.import("numpy").map(drop))?;
+    static PREPARED: PyOnceLock<()> = PyOnceLock::new();
+    PREPARED.get_or_try_init(py, || prepare(py))?;
     let Observations { rules, planes, legal, last_move } = seen;
     let planes =
         Array::from_shape_vec((last_move.len(), 3, rules.rows(), rules.cols()), planes).expect(SHAPED);
     Ok((planes.into_pyarray(py), by_action(py, rules, legal), last_move.into_pyarray(py)))
+}
+
+fn prepare(py: Python<'_>) -> PyResult<()> {
+    // Until it has freed a large block, glibc gives each batch's memory back to the system and faults it in again,
+    // which can take as long as a small network does.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+    // The first array would import NumPy, and panic if that failed or was interrupted.
+    py.import("numpy").map(drop)
 }
 
 fn by_action<T: Element>(py: Python<'_>, rules: Rules, values: Vec<T>) -> Bound<'_, PyArray2<T>> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use kinarow::bindings::{self, BoardWords, EnvSettings, Observations};
+use kinarow::bindings::{self, BoardWords, EnvSettings, Step};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -13,7 +13,8 @@ use crate::raised;
 #[pyclass(module = "kinarow._native", frozen)]
 pub struct Environments(Mutex<bindings::Environments>);
 
-type Rewards<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>);
+/// The fields of a [`Step`].
+type Stepped<'py> = (Arrays<'py>, Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>, Arrays<'py>);
 
 impl Environments {
     fn games(&self) -> MutexGuard<'_, bindings::Environments> {
@@ -44,30 +45,28 @@ impl Environments {
         Ok(Self(Mutex::new(py.detach(|| bindings::Environments::new(&settings)).map_err(raised)?)))
     }
 
-    fn reset(&self, py: Python<'_>, seeds: Vec<Option<u64>>) -> PyResult<()> {
-        py.detach(|| self.games().reset(&seeds)).map_err(raised)
+    fn reset<'py>(&self, py: Python<'py>, seeds: Vec<Option<u64>>) -> PyResult<Arrays<'py>> {
+        observations(py, py.detach(|| self.games().reset(&seeds)).map_err(raised)?)
     }
 
-    /// Each game's reward, and whether it has ended.
-    fn play<'py>(&self, py: Python<'py>, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Rewards<'py>> {
+    fn step<'py>(
+        &self,
+        py: Python<'py>,
+        actions: PyReadonlyArray1<'py, i64>,
+        restarts: bool,
+    ) -> PyResult<Stepped<'py>> {
         let actions = actions.as_array().to_vec();
-        let results = py.detach(|| self.games().play(&actions)).map_err(raised)?;
-        let (rewards, ended): (Vec<f32>, Vec<bool>) =
-            results.iter().map(|reward| (reward.unwrap_or(0.0), reward.is_some())).unzip();
-        Ok((rewards.into_pyarray(py), ended.into_pyarray(py)))
-    }
-
-    fn restart_finished<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
-        observations(py, py.detach(|| self.games().restart_finished()).map_err(raised)?)
-    }
-
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
-        let observe =
-            |games: &bindings::Environments| Observations::of(games.rules(), games.positions().into_iter());
-        observations(py, py.detach(|| observe(&self.games())))
+        let Step { seen, rewards, ended, replaced } =
+            py.detach(|| self.games().step(&actions, restarts)).map_err(raised)?;
+        Ok((
+            observations(py, seen)?,
+            rewards.into_pyarray(py),
+            ended.into_pyarray(py),
+            observations(py, replaced)?,
+        ))
     }
 
     fn diagrams(&self, py: Python<'_>) -> Vec<String> {
-        py.detach(|| self.games().positions().into_iter().map(bindings::diagram).collect())
+        py.detach(|| self.games().positions().map(bindings::diagram).collect())
     }
 }

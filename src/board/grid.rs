@@ -19,16 +19,35 @@ static KEYS: [[u64; MAX_CELLS]; 2] = {
 /// Stones as bitboards, with their hash. It knows no history and checks nothing, which is what a
 /// search wants; [`Position`](super::Position) adds both.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Grid {
     rules: Rules,
-    lines: [[u32; LINES]; 2],
     stones: usize,
     hash: u64,
+    lines: [[u32; LINES]; 2],
 }
 
 impl Grid {
     pub fn new(rules: Rules) -> Self {
         Self { rules, lines: [[0; LINES]; 2], stones: 0, hash: rules.key() }
+    }
+
+    /// Becomes a copy of a grid with the same rules. On a small board that is a few words of each family of lines.
+    #[inline]
+    pub fn copy_stones(&mut self, source: &Self) {
+        const SMALL: usize = 4;
+        debug_assert_eq!(self.rules, source.rules);
+        if self.rules.rows().max(self.rules.cols()) > SMALL {
+            return self.clone_from(source);
+        }
+        let corner = Cell::at(0, SMALL - 1);
+        let firsts = Direction::ALL.map(|direction| direction.line(Cell::ORIGIN).min(direction.line(corner)));
+        for (own, other) in self.lines.iter_mut().zip(&source.lines) {
+            firsts.iter().for_each(|&first| {
+                own[first..first + 2 * SMALL].copy_from_slice(&other[first..first + 2 * SMALL])
+            });
+        }
+        (self.stones, self.hash) = (source.stones, source.hash);
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-use super::cell::{Cell, MAX_CELLS};
+use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::grid::Grid;
 use super::line::{Direction, bits};
 use super::outcome::Outcome;
@@ -19,15 +19,17 @@ use super::stream::Stream;
 /// assert_eq!(position.outcome(), None);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+// The small fields come first, to share a cache line or two.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Position {
-    grid: Grid,
     moves: Vec<Cell>,
     /// The empty cells. A played cell's slot is filled with the last one.
     empty: Vec<Cell>,
+    outcome: Option<Outcome>,
+    grid: Grid,
     /// Where each cell stands in `empty`, or stood when it was played.
     slots: [u16; MAX_CELLS],
-    outcome: Option<Outcome>,
 }
 
 /// Why a move cannot be played.
@@ -94,8 +96,11 @@ impl Position {
     /// The moves to choose from, row by row: the empty cells, without those that renju forbids unless
     /// it forbids them all. A finished game has none.
     pub fn legal_moves(&self) -> Vec<Cell> {
+        if self.outcome.is_some() {
+            return Vec::new();
+        }
         let (rules, mut moves) = (self.rules(), Vec::with_capacity(self.empty.len()));
-        for row in (0..rules.rows()).filter(|_| self.outcome.is_none()) {
+        for row in 0..rules.rows() {
             let taken = self.grid.lines(Side::Black)[row] | self.grid.lines(Side::White)[row];
             let free = Direction::Row.span(rules, Cell::ORIGIN) & !taken;
             moves.extend(bits(free.into()).map(|col| Cell::at(row, col)));
@@ -233,11 +238,16 @@ impl Clone for Position {
     }
 
     /// Reuses the allocations: a tournament does this for every game.
+    #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.grid.clone_from(&source.grid);
+        if self.rules() != source.rules() {
+            *self = source.clone();
+        }
+        self.grid.copy_stones(&source.grid);
         self.moves.clone_from(&source.moves);
         self.empty.clone_from(&source.empty);
-        self.slots = source.slots;
+        let used = self.rules().rows() * MAX_SIDE;
+        self.slots[..used].copy_from_slice(&source.slots[..used]);
         self.outcome = source.outcome;
     }
 }

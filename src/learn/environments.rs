@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::observations::{Observations, cell_of};
+use super::observations::{Observations, cell_at, cell_of};
 use crate::agent::{Agent, AgentFactory, Registry};
 use crate::board::{Position, Rules, Side, Stream, entropy};
 use crate::error::{Error, Result};
@@ -38,8 +38,19 @@ pub struct Environments {
     setup: Setup,
     /// A thread's share of the games.
     groups: Vec<Group>,
-    /// The time that the groups took over the last moves, and over the last new games.
-    took: [Duration; 2],
+    count: usize,
+    /// The time that the groups took together over their last work.
+    took: Duration,
+}
+
+/// What a step leaves, game by game.
+pub struct Step {
+    pub seen: Observations,
+    /// For the side that acted.
+    pub rewards: Vec<f32>,
+    pub ended: Vec<bool>,
+    /// The last positions of the games that new ones have replaced.
+    pub replaced: Observations,
 }
 
 struct Setup {
@@ -58,12 +69,13 @@ struct Group {
     start: Position,
 }
 
+#[repr(C)]
 struct Episode {
-    game: Game,
     /// The side that the reward is for.
     learner: Side,
     /// It gives each new game its seed, side and opening.
     stream: Stream,
+    game: Game,
 }
 
 impl Environments {
@@ -97,107 +109,107 @@ impl Environments {
         let share = count.div_ceil(threads);
         let group = |first| Group::new(rules, first, share.min(count - first), opponent.as_ref());
         let groups = (0..count).step_by(share).map(group).collect::<Result<_>>()?;
-        Ok(Self { setup, groups, took: [Duration::ZERO; 2] })
-    }
-
-    pub fn rules(&self) -> Rules {
-        self.setup.rules
-    }
-
-    fn episodes(&self) -> impl Iterator<Item = &Episode> {
-        self.groups.iter().flat_map(|group| &group.episodes)
+        Ok(Self { setup, groups, count, took: Duration::ZERO })
     }
 
     /// The position of each game.
-    pub fn positions(&self) -> Vec<&Position> {
-        self.episodes().map(|episode| episode.game.position()).collect()
+    pub fn positions(&self) -> impl Iterator<Item = &Position> {
+        self.groups.iter().flat_map(|group| &group.episodes).map(|episode| episode.game.position())
     }
 
     /// Starts every game afresh. One that has no seed goes on with its random numbers.
     ///
     /// # Errors
     /// If no opening can be found, or every game ends before the learner has moved.
-    pub fn reset(&mut self, seeds: &[Option<u64>]) -> Result<()> {
-        self.for_each(1, |group, setup, index| {
+    pub fn reset(&mut self, seeds: &[Option<u64>]) -> Result<Observations> {
+        let step = self.for_each(|group, setup, index, _| {
             if let Some(&Some(seed)) = seeds.get(group.first + index) {
                 group.episodes[index].stream = Stream::new(seed);
             }
             group.restart(setup, index)
-        })
+        });
+        Ok(step?.seen)
     }
 
-    /// Plays an action in each game, and the opponent's reply. An illegal action loses. Gives the reward of each game
-    /// that has ended, for the side that acted.
+    /// Plays an action in each game, and the opponent's reply. An illegal action loses. With `restarts`, a new game
+    /// takes the place of each that ends.
     ///
     /// # Errors
-    /// If there is not one action for each game, or a game is over already.
-    pub fn play(&mut self, actions: &[i64]) -> Result<Vec<Option<f32>>> {
-        let count = self.groups.iter().map(|group| group.episodes.len()).sum::<usize>();
-        if actions.len() != count {
-            return Err(Error::input(format!(
-                "there are {} actions for {count} games: give one each",
-                actions.len()
-            )));
+    /// If there is not one action for each game, if a game is over already, or as for [`reset`](Self::reset).
+    pub fn step(&mut self, actions: &[i64], restarts: bool) -> Result<Step> {
+        if actions.len() != self.count {
+            let (given, games) = (actions.len(), self.count);
+            return Err(Error::input(format!("there are {given} actions for {games} games: give one each")));
         }
-        self.for_each(0, |group, _, index| {
+        self.for_each(|group, setup, index, step| {
             let Episode { game, learner, .. } = &mut group.episodes[index];
             let State::ToMove(side) = game.state() else {
                 return Err(Error::input("the game is over: call reset"));
             };
             *learner = side;
-            game.answer(cell_of(game.position(), actions[group.first + index])).map_err(Error::failure)?;
-            group.reply(index)
-        })?;
-        let reward = |Episode { game, learner, .. }: &Episode| match game.state() {
-            State::Over(outcome) => Some(outcome.reward(*learner).into()),
-            State::ToMove(_) => None,
-        };
-        Ok(self.episodes().map(reward).collect())
+            let action = actions[group.first + index];
+            match cell_at(game.position(), action) {
+                Some(cell) => game.answer(Ok(cell)),
+                None => game.answer(cell_of(game.position(), action)),
+            }
+            .map_err(Error::failure)?;
+            group.reply(index)?;
+            let game = &group.episodes[index].game;
+            let outcome = if let State::Over(outcome) = game.state() { Some(outcome) } else { None };
+            step.rewards.push(outcome.map_or(0, |outcome| outcome.reward(side)).into());
+            step.ended.push(outcome.is_some());
+            if restarts && outcome.is_some() {
+                step.replaced.push(game.position());
+                group.restart(setup, index)?;
+            }
+            Ok(())
+        })
     }
 
-    /// Starts a new game in place of each that is over, and gives the last positions of those.
-    ///
-    /// # Errors
-    /// As for [`reset`](Self::reset).
-    pub fn restart_finished(&mut self) -> Result<Observations> {
-        let finished =
-            self.episodes().filter(|episode| episode.is_over()).map(|episode| episode.game.position());
-        let last = Observations::of(self.rules(), Vec::from_iter(finished).into_iter());
-        self.for_each(1, |group, setup, index| match group.episodes[index].is_over() {
-            true => group.restart(setup, index),
-            false => Ok(()),
-        })?;
-        Ok(last)
-    }
-
-    /// Does some work on each game of each group, on threads if the last work of this `kind` was slow.
+    /// Does some work on each game, and observes it while it is in the cache. Slow work gets threads from its
+    /// second time on.
     fn for_each(
         &mut self,
-        kind: usize,
-        work: impl Fn(&mut Group, &Setup, usize) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let of_group = |group: &mut Group| -> Result<Duration> {
-            let began = Instant::now();
-            (0..group.episodes.len())
-                .try_for_each(|index| work(group, &self.setup, index))
-                .map(|()| began.elapsed())
+        work: impl Fn(&mut Group, &Setup, usize, &mut Step) -> Result<()> + Sync,
+    ) -> Result<Step> {
+        let setup = &self.setup;
+        let of_groups = |groups: &mut [Group]| -> Result<(Step, Duration)> {
+            let room = groups.iter().map(|group| group.episodes.len()).sum();
+            let (mut step, began) = (Step::with_room(setup.rules, room), Instant::now());
+            for group in groups {
+                for index in 0..group.episodes.len() {
+                    work(group, setup, index, &mut step)?;
+                    step.seen.push(group.episodes[index].game.position());
+                }
+            }
+            Ok((step, began.elapsed()))
         };
-        self.took[kind] = match &mut self.groups[..] {
-            [own, others @ ..] if self.took[kind] >= WORTH_THREADS => std::thread::scope(|scope| {
-                let threads = Vec::from_iter(others.iter_mut().map(|group| scope.spawn(|| of_group(group))));
-                let others = threads.into_iter().map(|thread| thread.join().expect("built-ins do not panic"));
-                [of_group(own)].into_iter().chain(others).sum::<Result<_>>()
-            }),
-            groups => groups.iter_mut().map(of_group).sum(),
-        }?;
-        Ok(())
+        let shared = if self.took < WORTH_THREADS { self.groups.len() } else { 1 };
+        let (own, others) = self.groups.split_at_mut(shared);
+        let step;
+        (step, self.took) = std::thread::scope(|scope| {
+            let threads = Vec::from_iter(others.chunks_mut(1).map(|one| scope.spawn(|| of_groups(one))));
+            threads.into_iter().try_fold(of_groups(own)?, |(mut step, took), thread| {
+                let (part, spent) = thread.join().expect("built-ins do not panic")?;
+                step.append(&part);
+                Ok::<_, Error>((step, took + spent))
+            })
+        })?;
+        Ok(step)
     }
 }
 
-impl Episode {
-    #[inline]
-    fn is_over(&self) -> bool {
-        matches!(self.game.state(), State::Over(_))
+impl Step {
+    fn with_room(rules: Rules, count: usize) -> Self {
+        let [seen, replaced] = [count, 0].map(|count| Observations::expecting(rules, count));
+        Self { seen, rewards: Vec::with_capacity(count), ended: Vec::with_capacity(count), replaced }
+    }
+
+    fn append(&mut self, other: &Self) {
+        self.seen.append(&other.seen);
+        self.rewards.extend(&other.rewards);
+        self.ended.extend(&other.ended);
+        self.replaced.append(&other.replaced);
     }
 }
 
@@ -222,7 +234,7 @@ impl Group {
     /// Starts a game, and plays up to the learner's first move.
     fn restart(&mut self, setup: &Setup, index: usize) -> Result<()> {
         for _ in 0..MAX_FALSE_STARTS {
-            let Episode { game, learner, stream } = &mut self.episodes[index];
+            let Episode { learner, stream, game } = &mut self.episodes[index];
             setup.openings.deal(stream.word(), &mut self.start)?;
             game.restart(
                 &self.start,
@@ -230,7 +242,7 @@ impl Group {
             );
             *learner = setup.side.unwrap_or_else(|| Side::after(stream.below(2)));
             self.reply(index)?;
-            if !self.episodes[index].is_over() {
+            if let State::ToMove(_) = self.episodes[index].game.state() {
                 return Ok(());
             }
         }
@@ -276,16 +288,17 @@ mod tests {
         .unwrap()
     }
 
-    /// The rewards and the last moves of one game's steps, when each plays its first legal action.
-    fn history(mut games: Environments, seeds: &[Option<u64>], watched: usize) -> Vec<(Option<f32>, i64)> {
-        games.reset(seeds).unwrap();
+    /// The reward, the end and the last move of one game's steps, when each plays its first legal action.
+    fn history(mut games: Environments, seeds: &[Option<u64>], watched: usize) -> Vec<(f32, bool, i64)> {
+        let mut legal = games.reset(seeds).unwrap().legal;
         let step = |_| {
-            games.took = [WORTH_THREADS; 2];
-            let seen = Observations::of(games.rules(), games.positions().into_iter());
+            games.took = WORTH_THREADS;
             let first = |legal: &[bool]| legal.iter().position(|&legal| legal).unwrap() as i64;
-            let rewards = games.play(&Vec::from_iter(seen.legal.chunks(36).map(first))).unwrap();
-            assert_eq!(games.restart_finished().unwrap().last_move.len(), rewards.iter().flatten().count());
-            (rewards[watched], seen.last_move[watched])
+            let Step { seen, rewards, ended, replaced } =
+                games.step(&Vec::from_iter(legal.chunks(36).map(first)), true).unwrap();
+            assert_eq!(replaced.last_move.len(), ended.iter().filter(|&&ended| ended).count());
+            legal = seen.legal;
+            (rewards[watched], ended[watched], seen.last_move[watched])
         };
         (0..40).map(step).collect()
     }
@@ -299,7 +312,7 @@ mod tests {
                 history(environments(5, Some(opponent), 2), &[0, 1, 2, 3, 4].map(Some), 3),
                 "{opponent}"
             );
-            assert!(alone.iter().any(|(reward, _)| reward.is_some()));
+            assert!(alone.iter().any(|&(_, ended, _)| ended));
         }
     }
 
@@ -317,9 +330,9 @@ mod tests {
         .unwrap();
         games.reset(&[]).unwrap();
         for actions in [[0, 0, 0], [3, 3, 3], [1, 1, 1], [4, 4, 4], [8, 8, 8]] {
-            assert_eq!(games.play(&actions).unwrap(), [None; 3]);
+            assert_eq!(games.step(&actions, false).unwrap().ended, [false; 3]);
         }
-        assert_eq!(games.play(&[5, 0, 9]).unwrap(), [Some(1.0), Some(-1.0), Some(-1.0)]);
-        assert!(games.play(&[2; 3]).unwrap_err().is_bad_input());
+        assert_eq!(games.step(&[5, 0, 9], false).unwrap().rewards, [1.0, -1.0, -1.0]);
+        assert!(games.step(&[2; 3], false).is_err_and(|error| error.is_bad_input()));
     }
 }

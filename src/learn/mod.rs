@@ -4,7 +4,7 @@ mod environments;
 mod observations;
 mod samples;
 
-pub use environments::{EnvSettings, Environments};
+pub use environments::{EnvSettings, Environments, Step};
 pub use observations::{Observations, action_count, cell_of};
 pub use samples::Samples;
 

@@ -20,13 +20,17 @@ pub(super) fn action_of(rules: Rules, cell: Cell) -> usize {
 /// If the board has no such action.
 #[inline]
 pub fn cell_of(position: &Position, action: i64) -> Result<Cell, AgentError> {
-    let (cols, count) = (position.rules().cols() as u32, action_count(position.rules()));
-    match u32::try_from(action) {
-        Ok(action) if (action as usize) < count => {
-            Ok(Cell::at((action / cols) as usize, (action % cols) as usize))
-        }
-        _ => Err(AgentError::Illegal(format!("{action} is not an action: they run from 0 to {}", count - 1))),
-    }
+    cell_at(position, action).ok_or_else(|| {
+        let last = action_count(position.rules()) - 1;
+        AgentError::Illegal(format!("{action} is not an action: they run from 0 to {last}"))
+    })
+}
+
+#[inline]
+pub(super) fn cell_at(position: &Position, action: i64) -> Option<Cell> {
+    let (cols, count) = (position.rules().cols() as u16, action_count(position.rules()));
+    let action = u16::try_from(action).ok().filter(|&action| usize::from(action) < count)?;
+    Some(Cell::at((action / cols).into(), (action % cols).into()))
 }
 
 /// Positions on one board, one after another in each array.
@@ -43,41 +47,47 @@ pub struct Observations {
 
 impl Observations {
     pub fn of<'a>(rules: Rules, positions: impl ExactSizeIterator<Item = &'a Position>) -> Self {
-        let mut observations = Self::with_room(rules, positions.len()).expect("there is memory for a batch");
+        let mut observations = Self::expecting(rules, positions.len());
         positions.for_each(|position| observations.push(position));
         observations
     }
 
-    /// `None` if the system does not have the memory.
-    pub(super) fn with_room(rules: Rules, count: usize) -> Option<Self> {
-        let (planes, legal) = (with_room(count, 3 * rules.area())?, with_room(count, action_count(rules))?);
-        Some(Self { rules, planes, legal, last_move: with_room(count, 1)? })
+    /// It is whole once `count` positions or more have been pushed. Their arrays are blanked here, in one go.
+    pub(super) fn expecting(rules: Rules, count: usize) -> Self {
+        let (planes, legal) = (vec![0.0; count * 3 * rules.area()], vec![true; count * action_count(rules)]);
+        Self { rules, planes, legal, last_move: Vec::with_capacity(count) }
     }
 
     #[inline]
     pub(super) fn push(&mut self, position: &Position) {
-        let (rules, area, side) = (self.rules, self.rules.area(), position.to_move());
-        let (first_plane, first_action) = (self.planes.len(), self.legal.len());
-        self.planes.resize(first_plane + 2 * area, 0.0);
-        self.planes.resize(first_plane + 3 * area, f32::from(side == Side::Black));
-        let is_plain = position.outcome().is_none() && !position.grid().restricts(side);
-        self.legal.resize(first_action + area, is_plain);
-        let (planes, legal) = (&mut self.planes[first_plane..], &mut self.legal[first_action..]);
-        for (ply, &cell) in position.moves().iter().enumerate() {
-            let action = action_of(rules, cell);
-            planes[(ply ^ side.index()) % 2 * area + action] = 1.0;
-            legal[action] = false;
+        let (rules, area, side, index) =
+            (self.rules, self.rules.area(), position.to_move(), self.last_move.len());
+        if self.legal.len() == index * area {
+            self.planes.resize((index + 1) * 3 * area, 0.0);
+            self.legal.resize((index + 1) * area, true);
         }
-        if !is_plain {
+        let (planes, legal) =
+            (&mut self.planes[index * 3 * area..][..3 * area], &mut self.legal[index * area..][..area]);
+        let (mut plane, mut last) = (side.index() * area, -1);
+        for &cell in position.moves() {
+            let action = action_of(rules, cell);
+            (planes[plane + action], legal[action]) = (1.0, false);
+            (plane, last) = (area - plane, action as i64);
+        }
+        planes[2 * area..].fill(f32::from(side == Side::Black));
+        if position.outcome().is_some() || position.grid().restricts(side) {
+            legal.fill(false);
             position.legal_moves().into_iter().for_each(|cell| legal[action_of(rules, cell)] = true);
         }
-        self.last_move.push(position.moves().last().map_or(-1, |&cell| action_of(rules, cell) as i64));
+        self.last_move.push(last);
     }
-}
 
-pub(super) fn with_room<T>(rows: usize, width: usize) -> Option<Vec<T>> {
-    let mut array = Vec::new();
-    array.try_reserve_exact(rows.checked_mul(width)?).ok().map(|()| array)
+    /// Both must be whole.
+    pub(super) fn append(&mut self, other: &Self) {
+        self.planes.extend(&other.planes);
+        self.legal.extend(&other.legal);
+        self.last_move.extend(&other.last_move);
+    }
 }
 
 #[cfg(test)]
@@ -88,8 +98,8 @@ mod tests {
     #[test]
     fn the_arrays_say_what_the_position_does_under_every_rule() {
         let (mut stream, mut forbidden) = (Stream::new(1), 0);
-        for rule in Rule::ALL.repeat(5) {
-            let rules = Rules::new(7, 9, 5, rule).unwrap();
+        for (rule, cols) in Rule::ALL.repeat(5).into_iter().zip([9, 8, 32, 5, 17].into_iter().cycle()) {
+            let rules = Rules::new(7, cols, 5, rule).unwrap();
             let mut position = Position::new(rules);
             loop {
                 let Observations { planes, legal, last_move, .. } =
@@ -101,7 +111,10 @@ mod tests {
                         position.stone(cell) == Some(!side),
                         side == Side::Black,
                     ];
-                    assert_eq!([0, 1, 2].map(|plane| planes[63 * plane + action]), expected.map(f32::from));
+                    assert_eq!(
+                        [0, 1, 2].map(|plane| planes[7 * cols * plane + action]),
+                        expected.map(f32::from)
+                    );
                     assert_eq!(
                         (legal[action], cell_of(&position, action as i64)),
                         (position.objection(cell).is_none(), Ok(cell))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::observations::{Observations, action_count, action_of, with_room};
+use super::observations::{Observations, action_count, action_of};
 use crate::board::{Cell, Outcome, Position, Rules, Symmetry};
 use crate::error::{Error, Result};
 use crate::formats::{PartialRules, read_records, teaches};
@@ -81,10 +81,12 @@ fn only_board(boards: &BTreeSet<Rules>) -> Result<Rules> {
 }
 
 impl Samples {
+    /// `None` if the system does not have the memory.
     fn with_room(rules: Rules, count: usize) -> Option<Self> {
-        let (observations, policy) =
-            (Observations::with_room(rules, count)?, with_room(count, action_count(rules))?);
-        Some(Self { observations, policy, value: with_room(count, 1)?, game: with_room(count, 1)? })
+        let (mut observations, mut policy) = (Observations::expecting(rules, 0), Vec::new());
+        observations.planes.try_reserve_exact(count * 3 * rules.area()).ok()?;
+        policy.try_reserve_exact(count * action_count(rules)).ok()?;
+        Some(Self { observations, policy, value: Vec::new(), game: Vec::new() })
     }
 
     fn add(&mut self, game: &PlayedGame, symmetry: Symmetry) {

@@ -31,61 +31,81 @@ pub(crate) enum State {
     Over(Outcome),
 }
 
+/// The fields that every move reads come first, since a thousand games in flight do not fit in the cache.
+#[repr(C)]
 pub(crate) struct Game {
-    position: Position,
-    opening_plies: usize,
-    conditions: Conditions,
-    stream: Stream,
-    timers: [Timer; 2],
+    /// The stones at which it is a draw.
+    max_plies: u32,
+    retries: u32,
+    /// Whether black's and white's moves are timed.
+    timed: [bool; 2],
+    interleaved: bool,
+    opening_plies: u32,
+    /// The outcome and what the loser did wrong, if it has forfeited.
+    forfeit: Option<Box<(Outcome, String)>>,
+    /// How many answers for this move have been sent back, and why the last one was.
+    rejected: Option<Box<(u32, String)>>,
     /// When the side to move was asked, if its move is being timed.
     asked: Option<Instant>,
-    /// How many answers for this move have been sent back, and why the last one was.
-    rejected: Option<(u32, String)>,
-    /// The outcome and what the loser did wrong, if it has forfeited.
-    forfeit: Option<(Outcome, String)>,
+    seed: u64,
+    stream: Stream,
+    position: Position,
+    timers: [Timer; 2],
     /// Black's and white's.
     pub timings: [Timing; 2],
 }
 
 impl Game {
     pub fn new(start: Position, conditions: Conditions) -> Self {
-        Self {
-            opening_plies: start.moves().len(),
+        let (max_plies, retries, timed, interleaved, opening_plies, forfeit, rejected, asked, seed, timings) =
+            Default::default();
+        let (stream, timers) = (Stream::new(seed), conditions.clocks.map(Timer::new));
+        let mut game = Self {
+            max_plies,
+            retries,
+            timed,
+            interleaved,
+            opening_plies,
+            forfeit,
+            rejected,
+            asked,
+            seed,
+            stream,
             position: start,
-            conditions,
-            stream: Stream::new(conditions.seed),
-            timers: conditions.clocks.map(Timer::new),
-            asked: None,
-            rejected: None,
-            forfeit: None,
-            timings: Default::default(),
-        }
+            timers,
+            timings,
+        };
+        game.begin(&conditions);
+        game
     }
 
     /// Becomes what [`new`](Self::new) would give, without allocating.
     #[inline]
     pub fn restart(&mut self, start: &Position, conditions: Conditions) {
-        let Self {
-            position,
-            opening_plies,
-            conditions: own,
-            stream,
-            timers,
-            asked,
-            rejected,
-            forfeit,
-            timings,
-        } = self;
-        position.clone_from(start);
-        (*opening_plies, *own, *stream) = (start.moves().len(), conditions, Stream::new(conditions.seed));
-        (*timers, *asked, *rejected, *forfeit, *timings) =
-            (conditions.clocks.map(Timer::new), None, None, None, Default::default());
+        self.position.clone_from(start);
+        self.begin(&conditions);
+    }
+
+    #[inline]
+    fn begin(
+        &mut self,
+        &Conditions { seed, ref clocks, max_plies, retries, interleaved, timed }: &Conditions,
+    ) {
+        (self.seed, self.stream, self.retries, self.interleaved) =
+            (seed, Stream::new(seed), retries, interleaved);
+        self.max_plies = max_plies.map_or(u32::MAX, |plies| plies as u32);
+        self.opening_plies = self.position.moves().len() as u32;
+        self.timed = [timed || clocks[0].is_set(), timed || clocks[1].is_set()];
+        if self.timed != [false; 2] {
+            self.timers = clocks.map(Timer::new);
+        }
+        (self.asked, self.rejected, self.forfeit, self.timings) = Default::default();
     }
 
     #[inline]
     pub fn state(&self) -> State {
-        let too_long = self.conditions.max_plies.is_some_and(|most| self.position.moves().len() >= most);
-        let forfeit = self.forfeit.as_ref().map(|(outcome, _)| *outcome);
+        let too_long = self.position.moves().len() >= self.max_plies as usize;
+        let forfeit = self.forfeit.as_deref().map(|(outcome, _)| *outcome);
         let outcome =
             self.position.outcome().or(forfeit).or(too_long.then_some(Outcome::new(None, Reason::MaxPlies)));
         outcome.map_or(State::ToMove(self.position.to_move()), State::Over)
@@ -98,20 +118,20 @@ impl Game {
 
     /// What the loser did wrong, if it has forfeited.
     pub fn fault(&self) -> Option<&str> {
-        self.forfeit.as_ref().map(|(_, fault)| fault.as_str())
+        self.forfeit.as_deref().map(|(_, fault)| fault.as_str())
     }
 
     /// The seed for [`Agent::new_game`](crate::Agent::new_game), if the side to move has not moved yet.
     /// An agent hears of a game only at its turn, so that a forfeit always falls on the side to move.
     #[inline]
     pub fn first_turn_seed(&self) -> Option<u64> {
-        let is_first = self.position.moves().len() < self.opening_plies + 2 && self.rejected.is_none();
+        let is_first = self.position.moves().len() < self.opening_plies() + 2 && self.rejected.is_none();
         is_first.then(|| self.side_seed())
     }
 
     #[inline]
     fn side_seed(&self) -> u64 {
-        mix(self.conditions.seed, self.position.to_move().index() as u64)
+        mix(self.seed, self.position.to_move().index() as u64)
     }
 
     /// The seed of this answer, for a batch agent.
@@ -122,12 +142,12 @@ impl Game {
 
     #[inline]
     pub fn rejections(&self) -> u32 {
-        self.rejected.as_ref().map_or(0, |&(count, _)| count)
+        self.rejected.as_deref().map_or(0, |&(count, _)| count)
     }
 
     #[inline]
     pub fn opening_plies(&self) -> usize {
-        self.opening_plies
+        self.opening_plies as usize
     }
 
     /// A seed from the game's own random numbers.
@@ -141,18 +161,18 @@ impl Game {
     pub fn ask<'a>(&'a mut self, halt: &'a AtomicBool) -> (&'a Position, Context<'a>) {
         let (side, may_retry) = (self.position.to_move().index(), self.may_retry());
         if self.rejected.is_none() {
-            self.asked = (self.conditions.timed || self.conditions.clocks[side].is_set()).then(Instant::now);
+            self.asked = self.timed[side].then(Instant::now);
         }
         let deadlines = self.asked.and_then(|now| self.timers[side].deadlines(now));
         let mut context = Context::limited(&mut self.stream, halt, deadlines);
-        context.rejected = self.rejected.as_ref().map(|(_, why)| why.as_str());
-        (context.may_retry, context.is_interleaved) = (may_retry, self.conditions.interleaved);
+        context.rejected = self.rejected.as_deref().map(|(_, why)| why.as_str());
+        (context.may_retry, context.is_interleaved) = (may_retry, self.interleaved);
         (&self.position, context)
     }
 
     #[inline]
     fn may_retry(&self) -> bool {
-        self.rejections() < self.conditions.retries
+        self.rejections() < self.retries
     }
 
     /// Takes the answer of the side to move. A fault or a late move loses the game, and so does an illegal one
@@ -160,13 +180,24 @@ impl Game {
     /// and the game still waits.
     #[inline]
     pub fn answer(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
-        if self.conditions.retries > 0 && self.sends_back(&answer) {
+        match answer {
+            Ok(cell) if self.retries == 0 && self.asked.is_none() && self.position.play(cell).is_ok() => {
+                Ok(())
+            }
+            // Taken apart, so that the usual answer stays in a register.
+            Ok(cell) => self.judge(Ok(cell)),
+            Err(error) => self.judge(Err(error)),
+        }
+    }
+
+    fn judge(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
+        if self.retries > 0 && self.sends_back(&answer) {
             return Ok(());
         }
         let side = self.position.to_move();
         let Err(error) = answer.and_then(|cell| self.play(side, cell)) else { return Ok(()) };
         let Some(reason) = error.reason() else { return Err(error) };
-        self.forfeit = Some((Outcome::forfeit(side, reason), error.to_string()));
+        self.forfeit = Some(Box::new((Outcome::forfeit(side, reason), error.to_string())));
         Ok(())
     }
 
@@ -176,7 +207,8 @@ impl Game {
             Err(AgentError::Illegal(why)) => Some(why.clone()),
             Err(_) => None,
         };
-        self.rejected = objection.filter(|_| self.may_retry()).map(|why| (self.rejections() + 1, why));
+        self.rejected =
+            objection.filter(|_| self.may_retry()).map(|why| Box::new((self.rejections() + 1, why)));
         self.rejected.is_some()
     }
 
