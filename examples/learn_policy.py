@@ -6,8 +6,6 @@ A cell's features count the windows of five through it, by how many stones of on
 Softmax regression fits their weights to the moves that `minimax` chose.
 """
 
-import csv
-import subprocess
 import sys
 from pathlib import Path
 
@@ -34,31 +32,21 @@ def all_windows() -> Array:
 WINDOWS = all_windows()
 
 
-def features(moves: list[int]) -> Array:
-    """A row for each cell. The last column marks the cells that are taken."""
-    stones = np.zeros((2, SIZE * SIZE))
-    for age, cell in enumerate(reversed(moves)):
-        stones[age % 2, cell] = 1
-    theirs, ours = stones @ WINDOWS.T
+def features(planes: NDArray[np.float32]) -> Array:
+    """For each position, a row for each cell."""
+    ours, theirs = (planes[:, side].reshape(len(planes), -1) @ WINDOWS.T for side in (0, 1))
     kinds = [
         (mine == n) & (other == 0) for mine, other in ((ours, theirs), (theirs, ours)) for n in range(1, K)
     ]
-    return np.column_stack([(np.array(kinds) @ WINDOWS).T, stones.sum(axis=0)])
+    return np.stack([kind @ WINDOWS for kind in kinds], axis=-1)
 
 
-def index(cell: str) -> int:
-    return (int(cell[1:]) - 1) * SIZE + ord(cell[0]) - ord("a")
-
-
-def train(samples: Path) -> Array:
-    with samples.open(newline="") as file:
-        rows = list(csv.DictReader(file))
-    inputs = np.array([features([index(cell) for cell in row["position"].split()]) for row in rows])
-    chosen = inputs[np.arange(len(rows)), [index(row["move"]) for row in rows]]
+def train(samples: kinarow.Samples) -> Array:
+    inputs = features(samples.planes)
+    chosen = np.einsum("sc,scf->sf", samples.policy, inputs)
     weights = np.zeros(inputs.shape[-1])
-    weights[-1] = -1000
     for _ in range(15):
-        scores = inputs @ weights
+        scores = np.where(samples.legal, inputs @ weights, -np.inf)
         chances = np.exp(scores - scores.max(axis=1, keepdims=True))
         chances /= chances.sum(axis=1, keepdims=True)
         expected = np.einsum("sc,scf->sf", chances, inputs)
@@ -70,31 +58,19 @@ def train(samples: Path) -> Array:
     return weights
 
 
-def serve(weights: Array) -> None:
-    def choose(position: kinarow.Position) -> tuple[int, int]:
-        scores = features([row * SIZE + col for row, col in position.moves]) @ weights
-        return max(position.legal, key=lambda cell: scores[cell[0] * SIZE + cell[1]])
-
-    kinarow.serve(choose)
-
-
 def main(folder: Path) -> None:
-    samples, weights = folder / "samples.csv", folder / "weights.npy"
-    games = kinarow.tournament(
-        size=SIZE, agents="minimax:depth=2", games=200, seed=1, out=folder / "self-play"
-    )
-    subprocess.run(["kinarow", "export", games.folder, "--format=samples", "--out", samples], check=True)
-    np.save(weights, train(samples))
-    engines = {"policy": [sys.executable, __file__, "--serve", str(weights)]}
-    agents = ["random", "pattern", "minimax"]
+    games = kinarow.tournament("minimax:depth=2", size=SIZE, games=200, seed=1, out=folder / "self-play")
+    weights = train(games.samples())
+
+    @kinarow.batched
+    def policy(batch: kinarow.Batch) -> object:
+        return np.where(batch.legal, features(batch.planes) @ weights, -np.inf).argmax(axis=1)
+
     run = kinarow.tournament(
-        size=SIZE, engines=engines, agents=agents, games=100, seed=2, out=folder / "rated"
+        [policy, "random,pattern,minimax"], size=SIZE, games=100, seed=2, out=folder / "rated"
     )
     print(run.ratings[["agent", "score", "elo", "elo_low", "elo_high"]].to_string(index=False))
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--serve"]:
-        serve(np.load(sys.argv[2]))
-    else:
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else "results/policy"))
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else "results/policy"))

@@ -12,7 +12,7 @@ import kinarow
 SIZE, K, SIMS, C = 9, 5, 1000, 2.0
 
 
-def choose(position: kinarow.Position) -> tuple[int, int]:
+def openspiel(position: kinarow.Position) -> tuple[int, int]:
     game = pyspiel.load_game("gomoku", {"size": position.rows, "connect": position.k})
     state = game.new_initial_state()
     for row, col in position.moves:
@@ -24,15 +24,9 @@ def choose(position: kinarow.Position) -> tuple[int, int]:
 
 
 def main(games: int) -> None:
-    engines = {"openspiel": [sys.executable, __file__, "--serve"]}
-    run = kinarow.tournament(
-        size=SIZE, k=K, engines=engines, agents=f"mcts:sims={SIMS}:c={C}", games=games, seed=1
-    )
+    run = kinarow.tournament([openspiel, f"mcts:sims={SIMS}:c={C}"], size=SIZE, k=K, games=games, seed=1)
     print(run.winrates[["agent", "games", "score", "score_low", "score_high"]].to_string(index=False))
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--serve"]:
-        kinarow.serve(choose)
-    else:
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

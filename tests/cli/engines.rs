@@ -29,6 +29,20 @@ fn assert_none_left(sandbox: &Sandbox) {
 }
 
 #[test]
+fn with_retries_an_engine_is_asked_again_on_a_clean_board() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&mock("template"));
+    let faultless = sandbox.read("run/games.csv");
+    sandbox.ok(&format!("{} --retries 1", mock("occupied")));
+    assert_eq!(sandbox.read("run/games.csv"), faultless);
+    let config = sandbox.read("run/run.toml");
+    assert_has(&config, "format = 2");
+    sandbox.write("run/run.toml", config.replace("retries = 1", "retries = 2"));
+    assert_has(&sandbox.refused("resume run --games 6"), "run.toml");
+    assert_has(&sandbox.refused("tournament --retries 1001"), "--retries 1001 is out of range");
+}
+
+#[test]
 fn each_fault_costs_its_game_with_its_reason_and_leaves_a_transcript() {
     for (mode, flags, reason, cause) in [
         ("crash", "", "crash", "| it broke"),

@@ -3,7 +3,10 @@
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
-use kinarow::{Agent, AgentError, Cell, Context, Kind, Position, Registry, Rule, Rules, Score, Tournament};
+use kinarow::{
+    Agent, AgentError, Batch, BatchAgent, Cell, Context, Kind, Position, Registry, Rule, Rules, Score,
+    Tournament,
+};
 
 use crate::harness::{REPEATABLE, Sandbox, assert_has};
 
@@ -120,4 +123,81 @@ fn a_run_is_started_merged_and_resumed_from_rust_as_on_the_command_line() {
         )
     });
     assert!(resumed == in_memory && finished == in_memory && in_memory.1.len() == 6);
+}
+
+/// Answers by its seeds, in batches of the given size, until `fault` has something else to say.
+struct Seeded {
+    size: usize,
+    fault: fn(&mut Vec<Result<Cell, AgentError>>),
+}
+
+impl BatchAgent for Seeded {
+    fn choose(&mut self, batch: &Batch<'_>) -> Vec<Result<Cell, AgentError>> {
+        assert!(batch.positions().len() <= self.size);
+        let pick = |(position, &seed): (&&Position, _)| {
+            Ok(*kinarow::Stream::new(seed).pick(&position.legal_moves()).unwrap())
+        };
+        let mut answers = batch.positions().iter().zip(batch.seeds()).map(pick).collect();
+        (self.fault)(&mut answers);
+        answers
+    }
+
+    fn batch_size(&self) -> usize {
+        self.size
+    }
+}
+
+/// Checks that it is shown one game at a time, from start to end.
+struct Follower(Vec<Cell>);
+
+impl Agent for Follower {
+    fn new_game(&mut self, _: Rules, _: u64) -> Result<(), AgentError> {
+        self.0.clear();
+        Ok(())
+    }
+
+    fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
+        let follows =
+            position.moves().starts_with(&std::mem::replace(&mut self.0, position.moves().to_vec()));
+        if follows { Ok(position.legal_moves()[0]) } else { Err(AgentError::Fatal("another game".into())) }
+    }
+}
+
+fn with_batches(size: usize, fault: fn(&mut Vec<Result<Cell, AgentError>>)) -> Registry {
+    Registry::default().with(Kind::batched("seeded", "", move |_| Ok(Seeded { size, fault })))
+}
+
+#[test]
+fn a_batch_agent_plays_the_games_that_it_would_one_at_a_time() {
+    let sandbox = Sandbox::new();
+    let singly = Kind::new("seeded", "", |_| Ok(with_batches(1, |_| ()).build("seeded")?));
+    let registries = [
+        Registry::default().with(singly),
+        with_batches(1, |_| ()),
+        with_batches(7, |_| ()),
+        with_batches(256, |_| ()),
+    ];
+    for (number, registry) in registries.into_iter().enumerate() {
+        let boards = [Rules::new(7, 7, 5, Rule::Renju), Rules::new(4, 5, 3, Rule::Caro)].map(Result::unwrap);
+        let agents = "seeded,follower,random,pattern,minimax:depth=1,mcts:sims=5,expert:nodes=30";
+        let tournament = Tournament::new().board(boards[0]).board(boards[1]).agent(agents).games(20).seed(1);
+        let registry = registry.with(Kind::new("follower", "", |_| Ok(Follower(Vec::new()))));
+        tournament.threads(1 + number).out(sandbox.path(&number.to_string())).run(&registry).unwrap();
+        for file in REPEATABLE {
+            assert_eq!(
+                sandbox.read(&format!("{number}/{file}")),
+                sandbox.read(&format!("0/{file}")),
+                "{number}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_batchs_bad_answer_loses_one_game_and_a_bad_batch_stops_the_run() {
+    let run = |fault| Tournament::new().agent("seeded,random").games(20).run(&with_batches(4, fault));
+    let lost = run(|answers| answers[0] = Err(AgentError::Crash("no".into()))).unwrap();
+    assert!(lost.scores().iter().all(|score| score.games() == 20));
+    assert_has(&run(|_| panic!("on purpose")).unwrap_err().to_string(), "on purpose");
+    assert_has(&run(|answers| answers.clear()).unwrap_err().to_string(), "it gave 0 answers to 4 positions");
 }
