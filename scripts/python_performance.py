@@ -43,7 +43,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 def per_move(agents: Any, games: int, **options: Any) -> float:
     """The whole of a `tournament` call, with its folder, for each move made."""
-    options = {"size": 9, "seed": 1, "out": "run", "force": True, "quiet": True, "threads": 1} | options
+    options = {"size": 9, "seed": 1, "out": "run", "force": True, "quiet": True, "threads": 1, **options}
     return cpu_seconds(lambda: kinarow.tournament(agents, games=games, **options)) / moves()
 
 

@@ -177,7 +177,7 @@ def _collect(client: Client, plan: Plan, agents: bytes, work: Path, *, quiet: bo
 
     show_progress()
     try:
-        for future in as_completed(list(pending)):
+        for future in as_completed(list(pending), loop=client.loop):
             index = pending.pop(future)
             try:
                 packed = future.result()

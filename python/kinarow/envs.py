@@ -80,7 +80,7 @@ class _Games:
     def step(
         self, actions: ArrayLike, restarts: bool = False
     ) -> tuple[_Planes, NDArray[np.float32], NDArray[np.bool_], _Planes]:
-        """The planes, the rewards, which games have ended, and the last planes of those that were restarted."""
+        """The planes, the rewards, which games have ended, and the last planes of those restarted."""
         array = np.asarray(actions)
         if array.shape != self.legal.shape[:1] or array.dtype.kind not in "iu":
             raise BadInput(

@@ -213,7 +213,7 @@ def test_a_fault_that_is_not_one_games_stops_the_run_unscored_and_it_resumes(bat
 
 
 def test_an_outage_stops_a_served_agents_run_too():
-    with pytest.raises(kinarow.Error, match="agent mine(#2)?: the API is down"):
+    with pytest.raises(kinarow.Error, match=r"agent mine(#2)?: the API is down"):
         kinarow.tournament(
             engines={"mine": served("lambda _: raising(kinarow.Error('the API is down'))")}, out="run"
         )

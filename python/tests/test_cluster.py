@@ -125,7 +125,7 @@ def test_a_cluster_with_no_worker_yet_gets_shards_for_many():
         client = _connect(stack, None, 0)
         running = pool.submit(kinarow.tournament, games="1M", client=client, out="run")
         try:
-            wait_for(lambda: len(client.futures) > 256)
+            wait_for(lambda: sum(key.startswith("play_shard") for key in list(client.futures)) == 256)
         finally:
             client.close()
         with pytest.raises(kinarow.Error, match=r"shard \d+/256 was cancelled"):

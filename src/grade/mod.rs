@@ -55,7 +55,7 @@ impl Grade<'_> {
 }
 
 /// A move, or the fault that was committed in place of one.
-type Answer = Result<Cell, String>;
+type Attempt = Result<Cell, String>;
 
 /// Has an agent answer every position. `progress` gets the number of new answers several times a second, and says
 /// whether to stop.
@@ -76,7 +76,7 @@ pub(crate) fn grade_agent<'a>(
         None => exam.answer_on_threads(threads, progress),
     }?;
     answers.sort_by_key(|&(index, _)| index);
-    let mark = |(index, answer): &(usize, Answer)| {
+    let mark = |(index, answer): &(usize, Attempt)| {
         let (position, cell) = (&set.positions[*index], answer.as_ref().ok().copied());
         Some((position, cell, position.mark(cell)?))
     };
@@ -108,7 +108,7 @@ impl Exam {
         &self,
         mut player: BatchPlayer,
         progress: &mut dyn FnMut(usize) -> bool,
-    ) -> Result<Vec<(usize, Answer)>> {
+    ) -> Result<Vec<(usize, Attempt)>> {
         let mut answers = Vec::new();
         for indices in Vec::from_iter(0..self.positions.len()).chunks(player.batch_size) {
             let mut games = Vec::from_iter(indices.iter().map(|&index| self.game(index)));
@@ -127,7 +127,7 @@ impl Exam {
         self,
         threads: usize,
         progress: &mut dyn FnMut(usize) -> bool,
-    ) -> Result<Vec<(usize, Answer)>> {
+    ) -> Result<Vec<(usize, Attempt)>> {
         let (halt, next) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
         let (total, for_threads) = (self.positions.len(), Arc::clone(&halt));
         let threads = Threads::spawn(threads, &[Arc::clone(&self.entrant)], move |_, send| {
@@ -155,7 +155,7 @@ impl Exam {
     }
 }
 
-fn answer_of(game: &Game) -> Answer {
+fn answer_of(game: &Game) -> Attempt {
     game.fault()
         .map_or_else(|| Ok(game.position().moves()[game.opening_plies()]), |fault| Err(fault.to_owned()))
 }

@@ -37,9 +37,9 @@ pub struct EnvSettings<'a> {
 pub struct Environments {
     setup: Setup,
     /// A thread's share of the games.
-    groups: Vec<Group>,
+    slices: Vec<Slice>,
     count: usize,
-    /// The time that the groups took together over their last work.
+    /// The time that the slices took together over their last work.
     took: Duration,
 }
 
@@ -59,7 +59,7 @@ struct Setup {
     side: Option<Side>,
 }
 
-struct Group {
+struct Slice {
     /// The number of its first game.
     first: usize,
     episodes: Vec<Episode>,
@@ -107,14 +107,14 @@ impl Environments {
         }
         let threads = if opponent.is_some() { threads_or_cores(threads.map(Count))? } else { 1 };
         let share = count.div_ceil(threads);
-        let group = |first| Group::new(rules, first, share.min(count - first), opponent.as_ref());
-        let groups = (0..count).step_by(share).map(group).collect::<Result<_>>()?;
-        Ok(Self { setup, groups, count, took: Duration::ZERO })
+        let slice = |first| Slice::new(rules, first, share.min(count - first), opponent.as_ref());
+        let slices = (0..count).step_by(share).map(slice).collect::<Result<_>>()?;
+        Ok(Self { setup, slices, count, took: Duration::ZERO })
     }
 
     /// The position of each game.
     pub fn positions(&self) -> impl Iterator<Item = &Position> {
-        self.groups.iter().flat_map(|group| &group.episodes).map(|episode| episode.game.position())
+        self.slices.iter().flat_map(|slice| &slice.episodes).map(|episode| episode.game.position())
     }
 
     /// Starts every game afresh. One that has no seed goes on with its random numbers.
@@ -122,11 +122,11 @@ impl Environments {
     /// # Errors
     /// If no opening can be found, or every game ends before the learner has moved.
     pub fn reset(&mut self, seeds: &[Option<u64>]) -> Result<Observations> {
-        let step = self.for_each(|group, setup, index, _| {
-            if let Some(&Some(seed)) = seeds.get(group.first + index) {
-                group.episodes[index].stream = Stream::new(seed);
+        let step = self.for_each(|slice, setup, index, _| {
+            if let Some(&Some(seed)) = seeds.get(slice.first + index) {
+                slice.episodes[index].stream = Stream::new(seed);
             }
-            group.restart(setup, index)
+            slice.restart(setup, index)
         });
         Ok(step?.seen)
     }
@@ -141,26 +141,26 @@ impl Environments {
             let (given, games) = (actions.len(), self.count);
             return Err(Error::input(format!("there are {given} actions for {games} games: give one each")));
         }
-        self.for_each(|group, setup, index, step| {
-            let Episode { game, learner, .. } = &mut group.episodes[index];
+        self.for_each(|slice, setup, index, step| {
+            let Episode { game, learner, .. } = &mut slice.episodes[index];
             let State::ToMove(side) = game.state() else {
                 return Err(Error::input("the game is over: call reset"));
             };
             *learner = side;
-            let action = actions[group.first + index];
+            let action = actions[slice.first + index];
             match cell_at(game.position(), action) {
                 Some(cell) => game.answer(Ok(cell)),
                 None => game.answer(cell_of(game.position(), action)),
             }
             .map_err(Error::failure)?;
-            group.reply(index)?;
-            let game = &group.episodes[index].game;
+            slice.reply(index)?;
+            let game = &slice.episodes[index].game;
             let outcome = if let State::Over(outcome) = game.state() { Some(outcome) } else { None };
             step.rewards.push(outcome.map_or(0, |outcome| outcome.reward(side)).into());
             step.ended.push(outcome.is_some());
             if restarts && outcome.is_some() {
                 step.replaced.push(game.position());
-                group.restart(setup, index)?;
+                slice.restart(setup, index)?;
             }
             Ok(())
         })
@@ -170,26 +170,26 @@ impl Environments {
     /// second time on.
     fn for_each(
         &mut self,
-        work: impl Fn(&mut Group, &Setup, usize, &mut Step) -> Result<()> + Sync,
+        work: impl Fn(&mut Slice, &Setup, usize, &mut Step) -> Result<()> + Sync,
     ) -> Result<Step> {
         let setup = &self.setup;
-        let of_groups = |groups: &mut [Group]| -> Result<(Step, Duration)> {
-            let room = groups.iter().map(|group| group.episodes.len()).sum();
+        let of_slices = |slices: &mut [Slice]| -> Result<(Step, Duration)> {
+            let room = slices.iter().map(|slice| slice.episodes.len()).sum();
             let (mut step, began) = (Step::with_room(setup.rules, room), Instant::now());
-            for group in groups {
-                for index in 0..group.episodes.len() {
-                    work(group, setup, index, &mut step)?;
-                    step.seen.push(group.episodes[index].game.position());
+            for slice in slices {
+                for index in 0..slice.episodes.len() {
+                    work(slice, setup, index, &mut step)?;
+                    step.seen.push(slice.episodes[index].game.position());
                 }
             }
             Ok((step, began.elapsed()))
         };
-        let shared = if self.took < WORTH_THREADS { self.groups.len() } else { 1 };
-        let (own, others) = self.groups.split_at_mut(shared);
+        let shared = if self.took < WORTH_THREADS { self.slices.len() } else { 1 };
+        let (own, others) = self.slices.split_at_mut(shared);
         let step;
         (step, self.took) = std::thread::scope(|scope| {
-            let threads = Vec::from_iter(others.chunks_mut(1).map(|one| scope.spawn(|| of_groups(one))));
-            threads.into_iter().try_fold(of_groups(own)?, |(mut step, took), thread| {
+            let threads = Vec::from_iter(others.chunks_mut(1).map(|one| scope.spawn(|| of_slices(one))));
+            threads.into_iter().try_fold(of_slices(own)?, |(mut step, took), thread| {
                 let (part, spent) = thread.join().expect("built-ins do not panic")?;
                 step.append(&part);
                 Ok::<_, Error>((step, took + spent))
@@ -213,7 +213,7 @@ impl Step {
     }
 }
 
-impl Group {
+impl Slice {
     fn new(rules: Rules, first: usize, count: usize, opponent: Option<&AgentFactory>) -> Result<Self> {
         let build = |factory: &AgentFactory| {
             let mut agent = factory.build_portable()?;

@@ -43,7 +43,7 @@ struct Lane {
 }
 
 /// Boxed, since a game is large and moves from queue to queue.
-type Lanes = Vec<Box<Lane>>;
+type LaneList = Vec<Box<Lane>>;
 
 /// Where an entrant's moves are made.
 enum Seat<'a> {
@@ -59,12 +59,12 @@ pub(super) struct Flight<'a> {
     seats: Vec<Seat<'a>>,
     /// The numbers of the lanes that have not been needed yet.
     unused: Range<usize>,
-    free: Lanes,
+    free: LaneList,
     /// By entrant and board.
-    queues: BTreeMap<(usize, usize), Lanes>,
+    queues: BTreeMap<(usize, usize), LaneList>,
     /// For each helper, the way to it and the lanes about to go.
-    outboxes: Vec<(Sender<Lanes>, Lanes)>,
-    helpers: Threads<Lanes>,
+    outboxes: Vec<(Sender<LaneList>, LaneList)>,
+    helpers: Threads<LaneList>,
     /// How many lanes the helpers have.
     away: usize,
 }
@@ -274,7 +274,7 @@ impl<'a> Players<'a> {
 }
 
 /// A helper's life: it plays each lane on until a batch agent is to move, or the game is over.
-fn help(shared: &Shared, inbox: &Receiver<Lanes>, send: &dyn Fn(Lanes)) -> Result<()> {
+fn help(shared: &Shared, inbox: &Receiver<LaneList>, send: &dyn Fn(LaneList)) -> Result<()> {
     let entrants = &shared.experiment.entrants;
     let mut players = Players {
         shared,
