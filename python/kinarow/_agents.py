@@ -150,6 +150,8 @@ def interrupt_threads(idents: list[int]) -> None:
 
 
 def is_outage(error: BaseException) -> bool:
+    if type(error).__name__ == "ExceptionGroup":
+        return any(map(is_outage, getattr(error, "exceptions", ())))
     return isinstance(error, Error) and not isinstance(error, BadInput)
 
 
@@ -162,4 +164,4 @@ def trace(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
     ours = [number for number, frame in enumerate(report.stack) if frame.filename.endswith("_waiting.py")]
     del report.stack[: max(ours, default=-1) + 1]
-    return "it raised an exception:\n" + "".join(report.format(chain=False)).rstrip()
+    return "it raised an exception:\n" + "".join(report.format()).rstrip()

@@ -106,6 +106,8 @@ class Game:
             raise BadInput("the game is over, so there is no move to ask for: undo one, or start a new game")
         if isinstance(agent, str):
             return self._board.ask(agent, self._rng.getrandbits(64))
+        if not callable(agent):
+            raise BadInput(f"{agent!r} is not an agent: give a function, kinarow.batched(…) or a spec")
         answer = agent._action(self.batch) if isinstance(agent, Batched) else awaited(agent(self.position))
         cell = read_move(answer, self.rows, self.cols, self.moves)
         if isinstance(cell, str):

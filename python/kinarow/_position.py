@@ -6,8 +6,11 @@ import operator
 import random
 import re
 import reprlib
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
+
+from ._error import BadInput
 
 Cell = tuple[int, int]
 
@@ -71,6 +74,12 @@ class Move:
     """The mover's expected score, from 0 to 1."""
     comment: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.score is not None and not 0 <= self.score <= 1:
+            raise BadInput(
+                f"score={self.score} is not from 0 to 1: for a value v from -1 to 1, give (v + 1) / 2"
+            )
+
 
 def _column_name(col: int) -> str:
     return "a" * (col // 26) + chr(ord("a") + col % 26)
@@ -89,8 +98,10 @@ def _parse_cell(move: Any, cols: int) -> Cell | None:
             return None
         high, low = (ord(letter) - ord("a") + 1 if letter else 0 for letter in name.group(1, 2))
         return int(name[3]) - 1, 26 * high + low - 1
+    if isinstance(move, bool | bytes | Set | Mapping):
+        return None
     try:
-        return None if isinstance(move, bool | bytes) else divmod(operator.index(move), cols)
+        return divmod(operator.index(move), cols)
     except TypeError:
         pass
     try:

@@ -52,6 +52,8 @@ def _flags(key: str, value: object) -> list[str]:
     elif isinstance(value, Mapping):
         raise BadInput(f"{key} would lose the values of a dict: give it a list")
     values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if key == "size":
+        values = ["x".join(map(str, item)) if isinstance(item, tuple | list) else item for item in values]
     items = [os.fsdecode(item) if isinstance(item, os.PathLike) else str(item) for item in values]
     return [f"{flag}={item}" for item in (items if key in _REPEATED else [",".join(items)])]
 

@@ -8,6 +8,9 @@ import threading
 from collections.abc import Awaitable
 from concurrent import futures
 
+from ._error import BadInput
+
+_THREAD = "kinarow-agents"
 _POLL_SECONDS = 0.1
 _LOCK = threading.Lock()
 _LOOPS: dict[int, asyncio.AbstractEventLoop] = {}
@@ -18,15 +21,17 @@ def _loop() -> asyncio.AbstractEventLoop:
     with _LOCK:
         if os.getpid() not in _LOOPS:
             loop = _LOOPS[os.getpid()] = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="kinarow-agents", daemon=True).start()
+            threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
         return _LOOPS[os.getpid()]
 
 
 async def _outcome(answer: Awaitable[object]) -> tuple[object, BaseException | None]:
     try:
         return await answer, None
-    except (KeyboardInterrupt, SystemExit) as error:
-        # These would end the loop.
+    except asyncio.CancelledError:
+        raise
+    except BaseException as error:
+        # Raised, some would end the loop, and others lose their traceback.
         return None, error
 
 
@@ -34,6 +39,8 @@ class Pending:
     """An answer on its way."""
 
     def __init__(self, answer: Awaitable[object]) -> None:
+        if threading.current_thread().name == _THREAD:
+            raise BadInput("an async agent cannot wait for another this way: await it on game.position")
         self._future = asyncio.run_coroutine_threadsafe(_outcome(answer), _loop())
 
     def wait(self) -> bool:

@@ -65,7 +65,7 @@ class _Games:
     @property
     def legal(self) -> NDArray[np.bool_]:
         if self._legal is None:
-            raise gymnasium.error.ResetNeeded("there is no game yet: call reset first")
+            raise gymnasium.error.ResetNeeded("no game is under way: call reset")
         return self._legal
 
     def reset(self, seed: int | Sequence[int | None] | None) -> _Planes:
@@ -74,6 +74,7 @@ class _Games:
         if seed is not None and len(seed) != self.count:
             raise BadInput(f"give one seed, or one for each of the {self.count} games")
         seeds = [] if seed is None else [each and int(each) % 2**64 for each in seed]
+        self._legal = None
         planes, self._legal, _ = self.native.reset(seeds)
         return planes
 
@@ -86,6 +87,8 @@ class _Games:
             raise BadInput(
                 f"give {self.count} whole-number actions, not shape {array.shape} of {array.dtype}"
             )
+        # An interruption leaves some games half played.
+        self._legal = None
         seen, rewards, ended, replaced = self.native.step(array.astype(np.int64, copy=False), restarts)
         self._legal = seen[1]
         return seen[0], rewards, ended, replaced[0]

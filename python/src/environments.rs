@@ -1,5 +1,6 @@
 //! The games behind `kinarow.envs`.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use kinarow::bindings::{self, BoardWords, EnvSettings, Step};
@@ -7,9 +8,10 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::{Arrays, observations};
+use crate::host::Interpreter;
 use crate::raised;
 
-/// The lock is only taken without the GIL, so the two cannot wait for each other.
+/// The lock is never waited for with the GIL held, so the two cannot wait for each other.
 #[pyclass(module = "kinarow._native", frozen)]
 pub struct Environments(Mutex<bindings::Environments>);
 
@@ -17,6 +19,19 @@ pub struct Environments(Mutex<bindings::Environments>);
 type Stepped<'py> = (Arrays<'py>, Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>, Arrays<'py>);
 
 impl Environments {
+    /// Does some work without the GIL, and listens for Ctrl-C if it may be slow.
+    fn work<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut bindings::Environments, &AtomicBool) -> Result<T, kinarow::Error> + Send,
+    ) -> PyResult<T> {
+        let host = Interpreter::new(None);
+        host.run(py, || match &mut *self.games() {
+            games if games.is_slow() => bindings::polling(host.as_ref(), |halt| work(games, halt)),
+            games => work(games, &AtomicBool::new(false)),
+        })
+    }
+
     fn games(&self) -> MutexGuard<'_, bindings::Environments> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -46,7 +61,7 @@ impl Environments {
     }
 
     fn reset<'py>(&self, py: Python<'py>, seeds: Vec<Option<u64>>) -> PyResult<Arrays<'py>> {
-        observations(py, py.detach(|| self.games().reset(&seeds)).map_err(raised)?)
+        observations(py, self.work(py, |games, halt| games.reset(&seeds, halt))?)
     }
 
     fn step<'py>(
@@ -57,7 +72,7 @@ impl Environments {
     ) -> PyResult<Stepped<'py>> {
         let actions = actions.as_array().to_vec();
         let Step { seen, rewards, ended, replaced } =
-            py.detach(|| self.games().step(&actions, restarts)).map_err(raised)?;
+            self.work(py, |games, halt| games.step(&actions, restarts, halt))?;
         Ok((
             observations(py, seen)?,
             rewards.into_pyarray(py),

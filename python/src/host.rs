@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 
 use kinarow::bindings::{self, Host};
 use pyo3::prelude::*;
+use pyo3::types::PyCFunction;
 
 use crate::{agents, raised};
 
 /// Each look for a signal may have to wait for the GIL.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const STRAGGLERS_WAIT: Duration = Duration::from_millis(150);
+const EXIT_WAIT: Duration = Duration::from_secs(3);
 const INTERRUPTED: u8 = 130;
 
 pub struct Interpreter {
@@ -55,27 +57,36 @@ impl Interpreter {
         Ok(Enlisted(Arc::clone(self), id))
     }
 
-    /// Interrupts the functions that a run has left behind. A busy one would hog the GIL, and abort Python's exit.
-    fn interrupt_stragglers(&self, py: Python<'_>) -> PyResult<()> {
-        let (ids, deadline) = (lock(&self.threads).clone(), Instant::now() + STRAGGLERS_WAIT);
+    /// Interrupts the functions that a run has left behind, since a busy one would hog the GIL. Says whether they
+    /// have all ended within `patience`.
+    fn end_stragglers(&self, py: Python<'_>, patience: Duration) -> PyResult<bool> {
+        let (ids, deadline) = (lock(&self.threads).clone(), Instant::now() + patience);
         if !ids.is_empty() {
             py.import("kinarow._agents")?.call_method1("interrupt_threads", (ids,))?;
         }
         while !lock(&self.threads).is_empty() && Instant::now() < deadline {
             py.detach(|| std::thread::sleep(POLL_INTERVAL));
+            py.check_signals()?;
         }
-        Ok(())
+        Ok(lock(&self.threads).is_empty())
     }
 
     /// Does some work without the GIL, and raises whatever ended it.
     pub fn run<T: Send>(
-        &self,
+        self: &Arc<Self>,
         py: Python<'_>,
         work: impl FnOnce() -> Result<T, kinarow::Error> + Send,
     ) -> PyResult<T> {
         let result = py.detach(work).map_err(raised);
         let cause = lock(&self.cause).take();
-        self.interrupt_stragglers(py)?;
+        if !self.end_stragglers(py, STRAGGLERS_WAIT)? {
+            // One that comes back from a long call while Python is shutting down would abort the process.
+            let host = Arc::clone(self);
+            let wait = PyCFunction::new_closure(py, None, None, move |none, _| {
+                host.end_stragglers(none.py(), EXIT_WAIT)
+            })?;
+            py.import("atexit")?.call_method1("register", (wait,))?;
+        }
         match cause {
             Some((interruption, true)) => Err(interruption),
             cause => result.inspect_err(|error| {

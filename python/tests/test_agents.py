@@ -234,6 +234,9 @@ def sleeps(position):
 def spins(position):
     while started(): pass
     return position.legal[0]
+def lingers(position):
+    while started(): time.sleep(1)
+    return position.legal[0]
 async def awaits(position):
     await asyncio.sleep(1000 * started())
     return position.legal[0]
@@ -249,7 +252,7 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize("command", ["tournament", "grade"])
-@pytest.mark.parametrize("agent", ["sleeps", "spins", "awaits", "policy"])
+@pytest.mark.parametrize("agent", ["sleeps", "spins", "lingers", "awaits", "policy"])
 def test_ctrl_c_raises_at_once_and_leaves_a_run_that_resumes(command, agent):
     with subprocess.Popen([sys.executable, "-c", ENDLESS, command, agent], stdout=subprocess.PIPE) as process:
         while not Path("started").exists():
@@ -276,6 +279,25 @@ def test_each_game_is_saved_as_it_ends():
 
     run = kinarow.tournament({"a": waits_for_the_first_game, "b": "random"}, size=3, games=2, out="run")
     assert "crash" not in set(run.games.reason)
+
+
+def test_a_runs_config_repeats_it_with_only_the_agents_in_memory_handed_in():
+    run = kinarow.tournament([wanders, "random,pattern"], size=[(4, 5)], k=3, games=4)
+    assert games(kinarow.tournament([wanders], config=run.folder / "run.toml")) == games(run)
+    assert (list(run.boards.rows), list(run.boards.cols)) == ([4], [5])
+
+
+def test_an_async_agents_faults_are_shown_where_they_arose(capsys):
+    async def times_out(position):
+        await asyncio.wait_for(asyncio.sleep(5), 0.001)
+
+    async def nests(position):
+        pending = asyncio.Future()
+        return kinarow.Game(3).ask(lambda _: pending)
+
+    run = kinarow.tournament([times_out, nests], size=3, games=2)
+    shown = capsys.readouterr().err
+    assert set(run.games.reason) == {"crash"} and "in times_out" in shown and "await it" in shown
 
 
 def short_run(_=None):

@@ -1,7 +1,9 @@
 import pickle
+import signal
 
 import numpy as np
 import pytest
+from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
@@ -80,6 +82,17 @@ def test_an_illegal_action_loses():
     assert both.observe("player_0")["observation"][1, 1].tolist() == [1, 0]
     both.step(4)
     assert both.rewards == {"player_0": 1, "player_1": -1} and all(both.terminations.values())
+
+
+def test_a_slow_opponent_can_be_interrupted():
+    env = Env(opponent="expert:nodes=1000M", side="black")
+    env.reset()
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    with pytest.raises(KeyboardInterrupt):
+        env.step(112)
+    with pytest.raises(ResetNeeded):
+        env.step(0)
 
 
 @pytest.mark.parametrize(

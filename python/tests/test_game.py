@@ -31,7 +31,7 @@ def test_a_game_takes_cells_names_actions_and_moves():
 @pytest.mark.parametrize(
     ("move", "why"),
     [("b2", "b2 is already taken"), ("d1", "off the board"), (-1, "off the board"), (9, "off the board")]
-    + [(move, "is not a move") for move in (None, True, 1.0, "two", (1, 2, 3))],
+    + [(move, "is not a move") for move in (None, True, 1.0, "two", (1, 2, 3), {1, 2})],
 )
 def test_an_illegal_move_is_refused_and_changes_nothing(move, why):
     game = kinarow.Game(3, moves="b2")

@@ -138,8 +138,8 @@ impl AgentSpec {
         self.command.is_some()
     }
 
-    pub(super) fn is_in_memory(&self) -> bool {
-        self.spec.as_deref().and_then(in_memory_name).is_some()
+    pub(super) fn in_memory_name(&self) -> Option<&str> {
+        self.spec.as_deref().and_then(in_memory_name)
     }
 
     pub(super) fn has_engine_keys(&self) -> bool {

@@ -75,6 +75,14 @@ impl Spec {
     /// These settings, with whatever `flags` sets taking their place, in the tables too.
     pub fn overridden_by(mut self, mut flags: Self) -> Self {
         self.clear_board_keys_set_by(&flags);
+        // Agents that Python hands in for the config's own replace nothing.
+        let is_own = |given: &AgentSpec| {
+            given.in_memory_name().is_some()
+                && self.agent.iter().any(|own| own.in_memory_name() == given.in_memory_name())
+        };
+        if flags.agent.iter().all(|agent| agent.is_engine() || is_own(agent)) {
+            flags.agent.retain(AgentSpec::is_engine);
+        }
         let replaced =
             [false, true].map(|engine| flags.agent.iter().any(|agent| agent.is_engine() == engine));
         let stays = |agent: &AgentSpec| !replaced[usize::from(agent.is_engine())];

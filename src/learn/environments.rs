@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::observations::{Observations, cell_at, cell_of};
-use crate::agent::{Agent, AgentFactory, Registry};
+use crate::agent::{Agent, AgentError, AgentFactory, Registry};
 use crate::board::{Position, Rules, Side, Stream, entropy};
 use crate::error::{Error, Result};
 use crate::experiment::threads_or_cores;
@@ -39,7 +39,7 @@ pub struct Environments {
     /// A thread's share of the games.
     slices: Vec<Slice>,
     count: usize,
-    /// The time that the slices took together over their last work.
+    /// The time that the slices have lately taken together, at most. It starts high if there is an opponent.
     took: Duration,
 }
 
@@ -109,7 +109,17 @@ impl Environments {
         let share = count.div_ceil(threads);
         let slice = |first| Slice::new(rules, first, share.min(count - first), opponent.as_ref());
         let slices = (0..count).step_by(share).map(slice).collect::<Result<_>>()?;
-        Ok(Self { setup, slices, count, took: Duration::ZERO })
+        Ok(Self {
+            setup,
+            slices,
+            count,
+            took: if opponent.is_some() { 100 * WORTH_THREADS } else { Duration::ZERO },
+        })
+    }
+
+    /// Whether a step may take long enough to be worth threads, and interrupting.
+    pub fn is_slow(&self) -> bool {
+        self.took >= WORTH_THREADS
     }
 
     /// The position of each game.
@@ -120,13 +130,14 @@ impl Environments {
     /// Starts every game afresh. One that has no seed goes on with its random numbers.
     ///
     /// # Errors
-    /// If no opening can be found, or every game ends before the learner has moved.
-    pub fn reset(&mut self, seeds: &[Option<u64>]) -> Result<Observations> {
+    /// If no opening can be found, every game ends before the learner has moved, or `halt` is set. The games must
+    /// then be reset.
+    pub fn reset(&mut self, seeds: &[Option<u64>], halt: &AtomicBool) -> Result<Observations> {
         let step = self.for_each(|slice, setup, index, _| {
             if let Some(&Some(seed)) = seeds.get(slice.first + index) {
                 slice.episodes[index].stream = Stream::new(seed);
             }
-            slice.restart(setup, index)
+            slice.restart(setup, index, halt)
         });
         Ok(step?.seen)
     }
@@ -136,7 +147,7 @@ impl Environments {
     ///
     /// # Errors
     /// If there is not one action for each game, if a game is over already, or as for [`reset`](Self::reset).
-    pub fn step(&mut self, actions: &[i64], restarts: bool) -> Result<Step> {
+    pub fn step(&mut self, actions: &[i64], restarts: bool, halt: &AtomicBool) -> Result<Step> {
         if actions.len() != self.count {
             let (given, games) = (actions.len(), self.count);
             return Err(Error::input(format!("there are {given} actions for {games} games: give one each")));
@@ -153,21 +164,20 @@ impl Environments {
                 None => game.answer(cell_of(game.position(), action)),
             }
             .map_err(Error::failure)?;
-            slice.reply(index)?;
+            slice.reply(index, halt)?;
             let game = &slice.episodes[index].game;
             let outcome = if let State::Over(outcome) = game.state() { Some(outcome) } else { None };
             step.rewards.push(outcome.map_or(0, |outcome| outcome.reward(side)).into());
             step.ended.push(outcome.is_some());
             if restarts && outcome.is_some() {
                 step.replaced.push(game.position());
-                slice.restart(setup, index)?;
+                slice.restart(setup, index, halt)?;
             }
             Ok(())
         })
     }
 
-    /// Does some work on each game, and observes it while it is in the cache. Slow work gets threads from its
-    /// second time on.
+    /// Does some work on each game, and observes it while it is in the cache.
     fn for_each(
         &mut self,
         work: impl Fn(&mut Slice, &Setup, usize, &mut Step) -> Result<()> + Sync,
@@ -184,10 +194,9 @@ impl Environments {
             }
             Ok((step, began.elapsed()))
         };
-        let shared = if self.took < WORTH_THREADS { self.slices.len() } else { 1 };
+        let shared = if self.is_slow() { 1 } else { self.slices.len() };
         let (own, others) = self.slices.split_at_mut(shared);
-        let step;
-        (step, self.took) = std::thread::scope(|scope| {
+        let (step, took) = std::thread::scope(|scope| {
             let threads = Vec::from_iter(others.chunks_mut(1).map(|one| scope.spawn(|| of_slices(one))));
             threads.into_iter().try_fold(of_slices(own)?, |(mut step, took), thread| {
                 let (part, spent) = thread.join().expect("built-ins do not panic")?;
@@ -195,6 +204,7 @@ impl Environments {
                 Ok::<_, Error>((step, took + spent))
             })
         })?;
+        self.took = took.max(self.took * 7 / 8);
         Ok(step)
     }
 }
@@ -232,7 +242,7 @@ impl Slice {
     }
 
     /// Starts a game, and plays up to the learner's first move.
-    fn restart(&mut self, setup: &Setup, index: usize) -> Result<()> {
+    fn restart(&mut self, setup: &Setup, index: usize, halt: &AtomicBool) -> Result<()> {
         for _ in 0..MAX_FALSE_STARTS {
             let Episode { learner, stream, game } = &mut self.episodes[index];
             setup.openings.deal(stream.word(), &mut self.start)?;
@@ -241,7 +251,7 @@ impl Slice {
                 Conditions { seed: stream.word(), interleaved: true, ..Conditions::default() },
             );
             *learner = setup.side.unwrap_or_else(|| Side::after(stream.below(2)));
-            self.reply(index)?;
+            self.reply(index, halt)?;
             if let State::ToMove(_) = self.episodes[index].game.state() {
                 return Ok(());
             }
@@ -253,8 +263,7 @@ impl Slice {
 
     /// Has the opponent move, if there is one and it is its turn.
     #[inline]
-    fn reply(&mut self, index: usize) -> Result<()> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
+    fn reply(&mut self, index: usize, halt: &AtomicBool) -> Result<()> {
         let Episode { game, learner, .. } = &mut self.episodes[index];
         let Some(last) =
             self.opponents.len().checked_sub(1).filter(|_| game.state() == State::ToMove(!*learner))
@@ -264,8 +273,9 @@ impl Slice {
         let agent = &mut self.opponents[index.min(last)];
         let begun =
             game.first_turn_seed().map_or(Ok(()), |seed| agent.new_game(game.position().rules(), seed));
-        let (position, mut context) = game.ask(&NEVER);
+        let (position, mut context) = game.ask(halt);
         let answer = begun.and_then(|()| agent.choose(position, &mut context));
+        let answer = if context.is_halted() { Err(AgentError::Interrupted) } else { answer };
         game.answer(answer).map_err(Error::failure)
     }
 }
@@ -274,6 +284,8 @@ impl Slice {
 mod tests {
     use super::*;
     use crate::board::naive::freestyle;
+
+    static NEVER: AtomicBool = AtomicBool::new(false);
 
     fn environments(count: u64, opponent: Option<&str>, threads: u64) -> Environments {
         let (rules, threads) = (freestyle(6, 6, 4), Some(threads));
@@ -290,12 +302,12 @@ mod tests {
 
     /// The reward, the end and the last move of one game's steps, when each plays its first legal action.
     fn history(mut games: Environments, seeds: &[Option<u64>], watched: usize) -> Vec<(f32, bool, i64)> {
-        let mut legal = games.reset(seeds).unwrap().legal;
+        let mut legal = games.reset(seeds, &NEVER).unwrap().legal;
         let step = |_| {
             games.took = WORTH_THREADS;
             let first = |legal: &[bool]| legal.iter().position(|&legal| legal).unwrap() as i64;
             let Step { seen, rewards, ended, replaced } =
-                games.step(&Vec::from_iter(legal.chunks(36).map(first)), true).unwrap();
+                games.step(&Vec::from_iter(legal.chunks(36).map(first)), true, &NEVER).unwrap();
             assert_eq!(replaced.last_move.len(), ended.iter().filter(|&&ended| ended).count());
             legal = seen.legal;
             (rewards[watched], ended[watched], seen.last_move[watched])
@@ -328,11 +340,11 @@ mod tests {
             threads: None,
         })
         .unwrap();
-        games.reset(&[]).unwrap();
+        games.reset(&[], &NEVER).unwrap();
         for actions in [[0, 0, 0], [3, 3, 3], [1, 1, 1], [4, 4, 4], [8, 8, 8]] {
-            assert_eq!(games.step(&actions, false).unwrap().ended, [false; 3]);
+            assert_eq!(games.step(&actions, false, &NEVER).unwrap().ended, [false; 3]);
         }
-        assert_eq!(games.step(&[5, 0, 9], false).unwrap().rewards, [1.0, -1.0, -1.0]);
-        assert!(games.step(&[2; 3], false).is_err_and(|error| error.is_bad_input()));
+        assert_eq!(games.step(&[5, 0, 9], false, &NEVER).unwrap().rewards, [1.0, -1.0, -1.0]);
+        assert!(games.step(&[2; 3], false, &NEVER).is_err_and(|error| error.is_bad_input()));
     }
 }

@@ -71,7 +71,7 @@ impl Spec {
     fn sizes(&self) -> List<Size> {
         let gomoku = self.rule.iter().flat_map(|List(rules)| rules).any(|&rule| rule != Rule::Freestyle)
             || self.sprt.is_some()
-            || self.agent.iter().any(|agent| agent.is_engine() || agent.is_in_memory())
+            || self.agent.iter().any(|agent| agent.is_engine() || agent.in_memory_name().is_some())
             || self.openings.as_ref().is_some_and(OpeningSpec::suggests_gomoku);
         let sides = if gomoku { &[15][..] } else { &[3, 9, 15] };
         self.size
