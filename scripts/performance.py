@@ -11,7 +11,6 @@ import os
 import re
 import shlex
 import shutil
-import statistics
 import subprocess
 import tempfile
 import time
@@ -43,11 +42,10 @@ def duration(seconds: float) -> str:
 
 
 def compared(work: str, one: Callable[[], float], other: Callable[[], float]) -> list[str]:
-    """Two median times, and their ratio. The two take turns, since a machine's speed drifts."""
-    rounds = [(one(), other()) for _ in range(ROUNDS)]
-    low, *_, high = ratios = sorted(first / second for first, second in rounds)
-    times = [duration(statistics.median(times)) for times in zip(*rounds, strict=True)]
-    return [work, *times, f"{figure(statistics.median(ratios))}x", f"{figure(low)} to {figure(high)}"]
+    """The times of the round with the median ratio. The two take turns, since a machine's speed drifts."""
+    rounds = sorted(((one(), other()) for _ in range(ROUNDS)), key=lambda times: times[0] / times[1])
+    low, median, high = (figure(first / second) for first, second in rounds[:: ROUNDS // 2])
+    return [work, *map(duration, rounds[ROUNDS // 2]), f"{median}x", f"{low} to {high}"]
 
 
 def openspiel() -> Table:

@@ -11,9 +11,9 @@ use crate::units::Time;
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
 #[derive(Debug)]
 pub struct Context<'a> {
-    stream: &'a mut Stream,
-    halt: &'a AtomicBool,
-    deadlines: Option<Deadlines>,
+    pub(crate) stream: &'a mut Stream,
+    pub(crate) halt: &'a AtomicBool,
+    pub(crate) deadlines: Option<Deadlines>,
     pub(crate) rejected: Option<&'a str>,
     /// Whether an illegal answer would only be sent back.
     pub(crate) may_retry: bool,

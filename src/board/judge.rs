@@ -2,9 +2,11 @@
 
 use super::cell::Cell;
 use super::grid::Grid;
-use super::line::{Direction, bits, ends, has_run, run_through};
+use super::line::{Direction, bits, ends, has_run, rays, run_starts, run_through};
 use super::outcome::{Outcome, Reason};
 use super::rules::{Rule, Side};
+use super::simd::vectorised;
+use super::stream::Stream;
 
 impl Grid {
     /// How the game ends if the side to move plays the empty `cell`, if it does end.
@@ -21,14 +23,30 @@ impl Grid {
     }
 
     /// Whether `side` would lose by playing the empty `cell`. Only black can, and only in renju.
-    #[inline]
+    #[inline(always)]
     pub fn forbids(&self, side: Side, cell: Cell) -> bool {
-        self.restricts(side) && self.may_be_foul(cell) && self.clone().is_foul(cell)
+        self.restricts(side) && self.may_be_foul(cell) && self.is_foul(cell)
     }
 
     /// The empty cells that the side to move may play, row by row.
     pub fn allowed_cells(&self) -> impl Iterator<Item = Cell> {
         self.rules().cells().filter(|&cell| self.stone(cell).is_none() && !self.forbids(self.to_move(), cell))
+    }
+
+    /// The index of a uniform choice among those of the `empty` cells that the side to move may play, if there are any.
+    pub(super) fn draw_allowed(&self, empty: &[Cell], stream: &mut Stream) -> Option<usize> {
+        let mut allowed = Vec::with_capacity(empty.len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (index, &cell) in empty.iter().enumerate() {
+                    if !self.forbids(self.to_move(), cell) {
+                        allowed.push(index as u16);
+                    }
+                }
+            },
+        );
+        stream.pick(&allowed).map(|&index| index.into())
     }
 
     /// Replaces `cells[start..]`, which are all the cells where the opponent would win, with the
@@ -63,6 +81,16 @@ impl Grid {
         })
     }
 
+    /// Whether neither side has room left for a line.
+    pub fn is_dead(&self) -> bool {
+        let rules = self.rules();
+        let has_room = |(cell, direction): (Cell, Direction)| {
+            let room = |side: Side| direction.span(rules, cell) & !self.line(!side, direction, cell);
+            run_starts(Side::BOTH.map(room), rules.k()) != [0; 2]
+        };
+        !rays(rules).any(has_room)
+    }
+
     /// Whether any cell can be forbidden to `side`.
     #[inline]
     pub fn restricts(&self, side: Side) -> bool {
@@ -72,7 +100,7 @@ impl Grid {
 
 impl Grid {
     /// Whether a stone of `side` on `cell` is part of a winning line. It need not be there yet.
-    #[inline]
+    #[inline(always)]
     pub fn wins(&self, side: Side, cell: Cell) -> bool {
         let words = Direction::ALL.map(|direction| self.line_with(side, direction, cell));
         has_run(words, self.rules().k()) && self.winning_run(side, cell).is_some()
@@ -146,19 +174,30 @@ impl BlackLine {
 }
 
 impl Grid {
-    /// A quick test that every foul passes: it takes two stones nearby on each of two lines, or
-    /// four on one.
-    #[inline]
+    /// A quick test that every foul passes: it takes a three or a four on each of two lines, or two windows of five
+    /// on one that are each at most a stone short. It looks only four cells each way, at all four lines at once.
+    #[inline(always)]
     fn may_be_foul(&self, cell: Cell) -> bool {
-        let nearby = Direction::ALL.map(|direction| {
-            let line = u64::from(self.line(Side::Black, direction, cell)) << 4;
-            (line >> direction.bit(cell) & 0x1ff).count_ones() / 2
-        });
-        nearby.iter().sum::<u32>() >= 2
+        let (mut usable, mut empty, mut signs) = ([0_u32; 4], [0_u32; 4], 0);
+        for (i, direction) in Direction::ALL.into_iter().enumerate() {
+            let nearby = |word: u32| (u64::from(word) << 4 >> direction.bit(cell)) as u32 & 0x1ff;
+            usable[i] = nearby(direction.span(self.rules(), cell) & !self.line(Side::White, direction, cell));
+            empty[i] = usable[i] & !nearby(self.line_with(Side::Black, direction, cell));
+        }
+        for (usable, empty) in usable.into_iter().zip(empty) {
+            // A bit marks the start of some cells: two that are both or either empty, and four with two gaps or more.
+            let (both, either, pairs) = (empty & empty >> 1, empty | empty >> 1, usable & usable >> 1);
+            let near_fours = pairs & pairs >> 2 & !(both | both >> 2 | either & either >> 2);
+            let near_fives = near_fours & usable >> 4 & !((either | either >> 2) & empty >> 4);
+            let threes = near_fours & empty << 1 & empty >> 4;
+            signs +=
+                u32::from(threes | near_fives != 0) + u32::from(near_fives & near_fives.wrapping_sub(1) != 0);
+        }
+        signs >= 2
     }
 
-    /// Whether a black stone on the empty `cell` is a foul. The stones are left as they were.
-    fn is_foul(&mut self, cell: Cell) -> bool {
+    /// Whether a black stone on the empty `cell` is a foul.
+    fn is_foul(&self, cell: Cell) -> bool {
         if self.wins(Side::Black, cell) {
             return false;
         }
@@ -179,14 +218,13 @@ impl Grid {
         }
         // A three is true if black could really make its straight four. Each level of this
         // recursion adds a stone, so it ends; cutting it short would misjudge real positions.
-        self.place(Side::Black, cell);
+        let mut after = self.clone();
+        after.place(Side::Black, cell);
         let true_threes = threes().filter(|&i| {
             let mut extensions =
                 lines[i].straight_four_bits().map(|bit| Direction::ALL[i].cell_at(cell, bit));
-            extensions.any(|next| !self.wins(Side::Black, next) && !self.is_foul(next))
+            extensions.any(|next| !after.wins(Side::Black, next) && !after.forbids(Side::Black, next))
         });
-        let foul = true_threes.count() >= 2;
-        self.lift(Side::Black, cell);
-        foul
+        true_threes.count() >= 2
     }
 }

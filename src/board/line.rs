@@ -103,17 +103,25 @@ pub(crate) fn rays(rules: Rules) -> impl Iterator<Item = (Cell, Direction)> {
     rules.cells().flat_map(|cell| Direction::ALL.map(|direction| (cell, direction)))
 }
 
-/// Whether any of four lines holds `k` or more adjacent stones.
-#[inline]
-pub(super) fn has_run(mut words: [u32; 4], k: usize) -> bool {
+/// In each word, the lowest bit of every `k` adjacent ones.
+#[inline(always)]
+pub(crate) fn run_starts<const N: usize>(mut words: [u32; N], k: usize) -> [u32; N] {
     // A set bit marks the start of a run of `known` stones; each round up to doubles that.
     let mut known = 1;
     while known < k {
         let step = known.min(k - known);
-        words = words.map(|word| word & word >> step);
+        for word in &mut words {
+            *word &= *word >> step;
+        }
         known += step;
     }
-    words != [0; 4]
+    words
+}
+
+/// Whether any of four lines holds `k` or more adjacent stones.
+#[inline(always)]
+pub(super) fn has_run(words: [u32; 4], k: usize) -> bool {
+    run_starts(words, k) != [0; 4]
 }
 
 /// The run of set bits through `bit`, which is set.

@@ -10,6 +10,7 @@ mod outcome;
 mod playout;
 mod position;
 mod rules;
+mod simd;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,10 @@ pub use stream::Stream;
 
 pub(crate) use cell::{MAX_CELLS, MAX_SIDE, fingerprint};
 pub(crate) use grid::Grid;
-pub(crate) use line::{Direction, LINES, bits, ends, rays};
+pub(crate) use line::{Direction, LINES, bits, rays, run_starts};
 pub(crate) use playout::Playout;
 pub(crate) use rules::Symmetry;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use simd::HAS_AVX2;
+pub(crate) use simd::vectorised;
 pub(crate) use stream::{entropy, mix, mix_text};

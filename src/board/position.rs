@@ -219,9 +219,7 @@ impl Position {
             return cell;
         }
         // Sharing a forbidden cell's chance equally among the others keeps the choice uniform.
-        let allowed: Vec<Cell> =
-            self.empty.iter().copied().filter(|&cell| !self.is_forbidden(cell)).collect();
-        stream.pick(&allowed).copied().unwrap_or(cell)
+        self.grid.draw_allowed(&self.empty, stream).map_or(cell, |index| self.empty[index])
     }
 }
 

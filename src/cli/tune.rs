@@ -9,8 +9,11 @@ use crate::store::files::{self, write_file};
 use crate::tuner::tune;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kinarow tune --out src/agent/builtin/expert/weights.bin --force")]
+#[command(after_help = "Example:\n  kinarow tune --k 6 --out src/agent/builtin/expert/tuned/k6.bin --force")]
 pub(super) struct Args {
+    /// The length of a winning line, from 4 to 6
+    #[arg(short, long, default_value = "5", value_parser = clap::value_parser!(u8).range(4..=6))]
+    k: u8,
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
@@ -24,7 +27,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     files::check_free(&args.out, args.force)?;
-    write_file(&args.out, &tune(args.thin.get(), |line| console::status(line)))?;
+    write_file(&args.out, &tune(args.k.into(), args.thin.get(), |line| console::status(line)))?;
     console::status(format_args!("Wrote {}", args.out.display()));
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::Incremental;
 use super::scanner::{Change, Scanner, Shapes};
 use super::shape::Shape;
 use super::star::{STAR_OF, STARS, Star, StarWeights, Sum, Threat, Totals};
-use crate::board::{Cell, Direction, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
+use crate::board::{Cell, Direction, Grid, MAX_CELLS, MAX_SIDE, Rules, Side, vectorised};
 
 /// What is known of one cell. A stone's entry keeps what it held when the stone was played.
 #[derive(Clone, Copy, Debug, Default)]
@@ -115,18 +115,26 @@ impl<S: Sum> Patterns<S> {
     }
 
     /// Plays the empty `cell` for the side to move.
+    #[inline]
     pub fn make(&mut self, cell: Cell) {
+        vectorised(
+            #[inline(always)]
+            || self.update(cell),
+        );
+    }
+
+    #[inline(always)]
+    fn update(&mut self, cell: Cell) {
         let start = self.journal_len;
         self.frames.push(Frame { cell, totals: self.totals, journal_len: start });
         if self.journal.len() < start + MOST_CHANGED {
             self.journal.resize(2 * (start + MOST_CHANGED), (cell, CellPatterns::default()));
         }
-        self.grid.make(cell);
         let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals_without(cell));
         let (journal, mut changed) = (&mut self.journal[start..start + MOST_CHANGED], 0);
         self.scanner.scan(
             &self.grid,
-            cell,
+            (self.grid.to_move(), cell),
             #[inline(always)]
             |change| {
                 let entry = &mut self.entries[change.cell.index()];
@@ -135,21 +143,20 @@ impl<S: Sum> Patterns<S> {
                 apply(change, entry, &mut totals, star_of, terms);
             },
         );
+        self.grid.make(cell);
         (self.totals, self.journal_len) = (totals, start + changed);
     }
 
     /// The totals that [`make`](Self::make) would leave, for much less than making and unmaking.
-    #[inline]
-    pub fn totals_after(&mut self, cell: Cell) -> [S; 2] {
+    #[inline(always)]
+    pub fn totals_after(&self, cell: Cell) -> [S; 2] {
         let (star_of, terms, mut totals) = (self.star_of, self.terms, self.totals_without(cell));
-        self.grid.make(cell);
         self.scanner.scan(
             &self.grid,
-            cell,
+            (self.grid.to_move(), cell),
             #[inline(always)]
             |change| apply(change, &mut { self.entries[change.cell.index()] }, &mut totals, star_of, terms),
         );
-        self.grid.unmake(cell);
         totals
     }
 

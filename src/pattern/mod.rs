@@ -8,6 +8,7 @@ mod board;
 mod scanner;
 mod scores;
 mod shape;
+mod simd;
 mod star;
 #[cfg(test)]
 mod tests;
@@ -15,9 +16,10 @@ mod tests;
 use crate::board::{Cell, Grid, Position, Rules};
 
 pub(crate) use board::Patterns;
-pub(crate) use scores::{Blend, Scores};
+pub(crate) use scores::Scores;
 pub(crate) use shape::Shape;
-pub(crate) use star::{STARS, Star, StarWeights, Sum, Threat, Totals};
+pub(crate) use simd::Blend;
+pub(crate) use star::{STARS, Star, StarWeights, Sum, Threat, Totals, baseline_points, baseline_value};
 
 /// A view of a board that is updated move by move.
 pub(crate) trait Incremental: Clone {

@@ -1,16 +1,26 @@
-//! Finds the shapes that a new stone changes, from a table where lines are short enough to have one.
+//! Finds the shapes that a new stone changes, from a table where k is small enough to have one.
 
+use std::cell::RefCell;
 use std::sync::OnceLock;
 
-use super::shape::{Line, Shape};
-use crate::board::{Cell, Direction, Grid, LINES, Rule, Rules, Side, bits, rays};
+use super::shape::{Classifier, Line};
+use super::simd;
+use crate::board::{
+    Cell, Direction, Grid, LINES, MAX_CELLS, MAX_SIDE, Rule, Rules, Side, bits, mix, rays, vectorised,
+};
 
-/// Both sides' shapes in one direction: black's in the low nibble and white's in the high one.
+/// A cell's new shapes in one direction.
 #[derive(Clone, Copy)]
 pub(super) struct Change {
     pub cell: Cell,
-    direction: usize,
+    /// The nibbles of a [`Shapes`] that belong to the direction.
+    nibbles: u32,
+    /// Black's in the low nibble and white's in the high one.
     shapes: u8,
+}
+
+const fn nibbles(direction: Direction) -> u32 {
+    0x000f_000f << (4 * direction as u32)
 }
 
 /// All eight shapes of a cell: a nibble for each direction, black's in the low half.
@@ -20,10 +30,15 @@ pub(super) struct Shapes(u32);
 impl Shapes {
     #[inline]
     pub fn with(self, change: Change) -> Self {
-        const NIBBLES: u32 = 0x000f_000f;
-        let turned = self.0.rotate_right(4 * change.direction as u32);
-        let changed = turned & !NIBBLES | (u32::from(change.shapes) * 0x1001) & NIBBLES;
-        Self(changed.rotate_left(4 * change.direction as u32))
+        static IN_EVERY_DIRECTION: [u32; 256] = {
+            let (mut table, mut shapes) = ([0; 256], 0);
+            while shapes < 256 {
+                table[shapes] = (shapes as u32 & 15 | (shapes as u32 >> 4) << 16) * 0x1111;
+                shapes += 1;
+            }
+            table
+        };
+        Self(self.0 & !change.nibbles | IN_EVERY_DIRECTION[usize::from(change.shapes)] & change.nibbles)
     }
 
     /// Black's four nibbles and white's.
@@ -38,6 +53,7 @@ pub(super) struct Scanner {
     spans: [u32; LINES],
     reach: usize,
     table: Option<&'static [u8]>,
+    classifier: Classifier,
 }
 
 impl Scanner {
@@ -46,125 +62,151 @@ impl Scanner {
         for (cell, direction) in rays(rules) {
             spans[direction.line(cell)] = direction.span(rules, cell);
         }
-        Self { spans, reach: reach(rules), table: table(rules) }
+        Self { spans, reach: reach(rules), table: table(rules), classifier: Classifier::new(rules) }
     }
 
     /// The shapes of the empty board.
     pub fn blank(rules: Rules) -> impl Iterator<Item = Change> {
+        let classifier = Classifier::new(rules);
         rays(rules).map(move |(cell, direction)| {
-            let shapes = both_shapes(0, 0, direction.span(rules, cell), direction.bit(cell), rules);
-            Change { cell, direction: direction as usize, shapes }
+            let shapes = classify(&classifier, Line { stones: [0; 2], span: direction.span(rules, cell) });
+            Change { cell, nibbles: nibbles(direction), shapes: shapes[direction.bit(cell)] }
         })
     }
 
-    /// Visits the empty cells within reach of the new stone on `cell`, with their new shapes.
+    /// Visits the empty cells within reach of a stone that is about to be played, with their new shapes, in the order
+    /// of their directions and bits.
     #[inline(always)]
-    pub fn scan(&self, grid: &Grid, cell: Cell, visit: impl FnMut(Change)) {
-        match (self.table, self.reach) {
-            (Some(table), 2) => self.look_up::<2>(grid, cell, table, visit),
-            (Some(table), 3) => self.look_up::<3>(grid, cell, table, visit),
-            (Some(table), 4) => self.look_up::<4>(grid, cell, table, visit),
-            (Some(table), 5) => self.look_up::<5>(grid, cell, table, visit),
-            _ => self.work_out(grid, cell, visit),
+    pub fn scan(&self, grid: &Grid, stone @ (_, cell): (Side, Cell), mut visit: impl FnMut(Change)) {
+        let Some(table) = self.table else { return self.work_out(grid, stone, visit) };
+        let mut keys = [0; 64];
+        let (neighbours, steps) = match self.reach {
+            4 => self.neighbourhoods::<4>(grid, stone, &mut keys),
+            5 => self.neighbourhoods::<5>(grid, stone, &mut keys),
+            3 => self.neighbourhoods::<3>(grid, stone, &mut keys),
+            _ => self.neighbourhoods::<2>(grid, stone, &mut keys),
+        };
+        for bit in bits(neighbours) {
+            let (offset, nibbles) = steps[bit];
+            let cell = Cell::from_index(cell.index().wrapping_add_signed(offset as isize) % MAX_CELLS);
+            visit(Change { cell, nibbles, shapes: table[keys[bit] as usize] });
         }
     }
 
+    /// The line through a stone, with the stone on it.
     #[inline(always)]
-    fn look_up<const REACH: usize>(
+    fn line(&self, grid: &Grid, direction: Direction, (mover, cell): (Side, Cell)) -> Line {
+        let of = |side| grid.line(side, direction, cell) | u32::from(side == mover) << direction.bit(cell);
+        let stones = [of(Side::Black), of(Side::White)];
+        Line { stones, span: self.spans[direction.line(cell)] }
+    }
+
+    /// Fills in the table's key for each cell within reach of a stone, 16 to a direction. Gives a mask of those that
+    /// are empty, and for each the step to it and the nibbles of its direction.
+    #[inline(always)]
+    fn neighbourhoods<const REACH: usize>(
         &self,
         grid: &Grid,
-        cell: Cell,
-        table: &[u8],
-        mut visit: impl FnMut(Change),
-    ) {
-        // For each direction, the cells within twice the reach: black's in the low half of a word
-        // and white's in the high half. The empty neighbours go in one mask, 16 bits to a direction.
-        let (mut windows, mut neighbours) = ([0; 4], 0);
+        stone @ (_, cell): (Side, Cell),
+        keys: &mut [u32; 64],
+    ) -> (u64, &'static [(i32, u32); 64]) {
+        let mut neighbours = 0;
         for direction in Direction::ALL {
+            // The cells within twice the reach.
             let around = |word: u32| (u64::from(word) << (2 * REACH) >> direction.bit(cell)) as u32;
-            let outside = !around(self.spans[direction.line(cell)]);
-            let [black, white] = Side::BOTH.map(|side| around(grid.line(side, direction, cell)) | outside);
-            windows[direction as usize] = u64::from(black) | u64::from(white) << 32;
-            neighbours |=
-                u64::from(!(black | white) >> REACH & ((2 << (2 * REACH)) - 1)) << (16 * direction as usize);
-        }
-        let offsets = &const { neighbour_offsets(REACH) };
-        let before = ((1 << REACH) - 1) * (1 + (1 << 32));
-        let table = &table[..1 << (4 * REACH)];
-        // Looking every neighbour up first, stones too, takes no branch and lets the loads overlap.
-        let mut shapes = [0; 64];
-        for (window, shapes) in windows.into_iter().zip(shapes.as_chunks_mut::<16>().0) {
-            for step in 0..REACH {
-                for bit in [step, REACH + 1 + step] {
-                    let around = window >> bit & before | window >> (bit + 1) & before << REACH;
-                    shapes[bit] = table[(around | around >> (32 - 2 * REACH)) as usize % table.len()];
-                }
+            let Line { stones: [black, white], span } = self.line(grid, direction, stone);
+            let (black, white) = (around(black) | !around(span), around(white) | !around(span));
+            neighbours |= u64::from(simd::without_centre::<REACH>(!(black | white) >> REACH))
+                << (16 * direction as usize);
+            for first in (0..2 * REACH).step_by(8) {
+                keys.as_chunks_mut().0[2 * direction as usize + first / 8] =
+                    simd::keys::<REACH>(black, white, first as u32);
             }
         }
-        for bit in bits(neighbours) {
-            let cell = Cell::from_index(cell.index().wrapping_add_signed(offsets[bit].into()));
-            visit(Change { cell, direction: bit / 16, shapes: shapes[bit] });
+        (neighbours, &const { steps(REACH) })
+    }
+
+    /// For a k that is too long to tabulate.
+    #[inline(always)]
+    fn work_out(&self, grid: &Grid, stone @ (_, cell): (Side, Cell), mut visit: impl FnMut(Change)) {
+        let lines = Direction::ALL.map(|direction| self.line(grid, direction, stone));
+        let shapes = self.recall(grid.rules(), &lines);
+        for (direction, (Line { stones: [black, white], span }, shapes)) in
+            Direction::ALL.into_iter().zip(lines.into_iter().zip(&shapes))
+        {
+            let within_reach =
+                (u128::MAX >> (127 - 2 * self.reach) << direction.bit(cell) >> self.reach) as u32;
+            for bit in bits((span & !black & !white & within_reach).into()) {
+                visit(Change {
+                    cell: direction.cell_at(cell, bit),
+                    nibbles: nibbles(direction),
+                    shapes: shapes[bit % MAX_SIDE],
+                });
+            }
         }
     }
 
-    /// For lines too long to tabulate.
-    #[inline(always)]
-    fn work_out(&self, grid: &Grid, cell: Cell, mut visit: impl FnMut(Change)) {
-        for direction in Direction::ALL {
-            let [black, white] = Side::BOTH.map(|side| grid.line(side, direction, cell));
-            let span = self.spans[direction.line(cell)];
-            for bit in bits((span & !black & !white).into()) {
-                if bit.abs_diff(direction.bit(cell)) <= self.reach {
-                    let shapes = both_shapes(black, white, span, bit, grid.rules());
-                    visit(Change {
-                        cell: direction.cell_at(cell, bit),
-                        direction: direction as usize,
-                        shapes,
-                    });
+    /// The shapes of some lines. A search meets the same few lines over and over, so each thread keeps the latest.
+    #[inline(never)]
+    fn recall(&self, rules: Rules, lines: &[Line; 4]) -> [[u8; MAX_SIDE]; 4] {
+        const SLOT_BITS: u32 = 12;
+        type Known = (Option<(Line, Rules)>, [u8; MAX_SIDE]);
+        thread_local!(static KNOWN: RefCell<Vec<Known>> = RefCell::new(vec![Known::default(); 1 << SLOT_BITS]));
+        KNOWN.with_borrow_mut(|known| {
+            let mut all = [[0; MAX_SIDE]; 4];
+            for (&line, shapes) in lines.iter().zip(&mut all) {
+                let stones = u64::from(line.stones[0]) << 32 | u64::from(line.stones[1]);
+                let slot = &mut known[(mix(stones, line.span.into()) >> (64 - SLOT_BITS)) as usize];
+                if slot.0 != Some((line, rules)) {
+                    *slot = (Some((line, rules)), classify(&self.classifier, line));
                 }
+                *shapes = slot.1;
             }
-        }
+            all
+        })
     }
 }
 
-/// How far each bit of a neighbour mask lies from the stone, as a difference of cell indices.
-const fn neighbour_offsets(reach: usize) -> [i16; 64] {
-    let mut offsets = [0; 64];
-    let mut bit = 0;
-    while bit < offsets.len() {
-        offsets[bit] = (((bit % 16) as isize - reach as isize) * Direction::ALL[bit / 16].stride()) as i16;
+fn classify(classifier: &Classifier, line: Line) -> [u8; MAX_SIDE] {
+    vectorised(
+        #[inline(always)]
+        || classifier.shapes(line),
+    )
+}
+
+/// For each bit of a mask of neighbours, the difference of cell indices from the stone, and the direction's nibbles.
+const fn steps(reach: usize) -> [(i32, u32); 64] {
+    let (mut steps, mut bit) = ([(0, 0); 64], 0);
+    while bit < steps.len() {
+        let (direction, cells) = (Direction::ALL[bit / 16], (bit % 16) as isize - reach as isize);
+        steps[bit] = (((cells + (cells >= 0) as isize) * direction.stride()) as i32, nibbles(direction));
         bit += 1;
     }
-    offsets
+    steps
 }
 
-/// The largest reach that gets a table, which then has a million entries.
-pub(super) const MAX_REACH: usize = 5;
+/// The reaches that get a table. The largest has a million entries.
+const TABULATED: std::ops::Range<usize> = 2..6;
 
 /// How many cells on each side of a stone can affect its shape. Rules that care what lies beyond
 /// the ends of a line see one more.
-pub(super) fn reach(rules: Rules) -> usize {
+fn reach(rules: Rules) -> usize {
     rules.k() - usize::from(rules.rule() == Rule::Freestyle)
 }
 
-/// Both sides' shapes at `bit`: black's in the low nibble and white's in the high one.
-pub(super) fn both_shapes(black: u32, white: u32, span: u32, bit: usize, rules: Rules) -> u8 {
-    let shape = |own, foe, side| Shape::of(Line { own, foe, span }, bit, rules.k(), rules.rule(), side) as u8;
-    shape(black, white, Side::Black) | shape(white, black, Side::White) << 4
-}
-
-/// [`both_shapes`] for every neighbourhood of an empty cell, or `None` if the reach is too long.
+/// Both sides' shapes for every neighbourhood of an empty cell, or `None` if the reach has no table.
 ///
 /// A key has a bit for each neighbour that is black, and above those a bit for each that is
 /// white. A neighbour off the board has both.
-pub(super) fn table(rules: Rules) -> Option<&'static [u8]> {
-    static TABLES: [[OnceLock<Vec<u8>>; MAX_REACH + 1]; Rule::ALL.len()] =
-        [const { [const { OnceLock::new() }; MAX_REACH + 1] }; Rule::ALL.len()];
-    Some(TABLES[rules.rule() as usize].get(reach(rules))?.get_or_init(|| build(rules)))
+fn table(rules: Rules) -> Option<&'static [u8]> {
+    static TABLES: [[OnceLock<Vec<u8>>; TABULATED.end]; Rule::ALL.len()] =
+        [const { [const { OnceLock::new() }; TABULATED.end] }; Rule::ALL.len()];
+    let reach = Some(reach(rules)).filter(|reach| TABULATED.contains(reach))?;
+    Some(TABLES[rules.rule() as usize][reach].get_or_init(|| build(rules)))
 }
 
 fn build(rules: Rules) -> Vec<u8> {
-    let reach = reach(rules);
+    let (reach, classifier) = (reach(rules), Classifier::new(rules));
     let half = (1u32 << reach) - 1;
     let with_centre = |neighbours: u32| neighbours & half | (neighbours >> reach & half) << (reach + 1);
     let entry = |key: u32| {
@@ -172,7 +214,11 @@ fn build(rules: Rules) -> Vec<u8> {
         let span = !(black & white) & ((2 << (2 * reach)) - 1);
         // Most keys would put an edge in the middle of the board, and never come up.
         let unbroken = ((span >> span.trailing_zeros()) + 1).is_power_of_two();
-        if unbroken { both_shapes(black & span, white & span, span, reach, rules) } else { 0 }
+        if unbroken {
+            classify(&classifier, Line { stones: [black & span, white & span], span })[reach]
+        } else {
+            0
+        }
     };
     (0..1 << (4 * reach)).map(entry).collect()
 }

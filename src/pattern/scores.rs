@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use super::Incremental;
 use super::scanner::{Change, Scanner, Shapes};
+use super::simd::{BLOCK, Blend, Block};
 use super::star::{STAR_OF, StarWeights};
-use crate::board::{Cell, Grid, MAX_CELLS, MAX_SIDE, Rules, Side};
+use crate::board::{Cell, Grid, MAX_CELLS, MAX_SIDE, Rules, Side, Stream, bits, vectorised};
 
 /// Scores are stored as four times one more than themselves, so that an empty cell beats a stone's
 /// 0 and weighting loses little to rounding. A five's is [`FIVE`].
@@ -16,22 +17,53 @@ static SCORE_OF: LazyLock<Box<[u16; 1 << 16]>> = LazyLock::new(|| {
 });
 
 const FIVE: u16 = 1 << 15;
-const LANES: usize = 16;
 
-/// The weights of attack and defence, as fractions of 2^16 that sum to under 1.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Blend([u16; 2]);
+/// Cells as bits, column by column, on a board of `N` blocks each way.
+struct CellSet<const N: usize>([[[u64; 4]; N]; N]);
 
-impl Blend {
-    /// `defence` is relative to an attack of 1.
-    pub fn new(defence: f64) -> Self {
-        Self([1.0, defence].map(|weight| (weight / (1.0 + defence) * f64::from(u16::MAX)) as u16))
+impl<const N: usize> CellSet<N> {
+    #[inline(always)]
+    fn words(&mut self) -> &mut [u64] {
+        self.0.as_flattened_mut().as_flattened_mut()
     }
 
-    #[inline]
-    fn merit(self, own: u16, foe: u16) -> i16 {
-        let weigh = |score: u16, weight: u16| ((u32::from(score) * u32::from(weight)) >> 16) as i16;
-        weigh(own, self.0[0]).wrapping_add(weigh(foe, self.0[1]))
+    #[inline(always)]
+    fn cell(bit: usize) -> Cell {
+        Cell::at(bit % (N * BLOCK), bit / (N * BLOCK))
+    }
+
+    #[inline(always)]
+    fn retain(&mut self, mut keeps: impl FnMut(Cell) -> bool) {
+        for (index, word) in self.words().iter_mut().enumerate() {
+            for bit in bits(*word) {
+                *word ^= u64::from(!keeps(Self::cell(64 * index + bit))) << bit;
+            }
+        }
+    }
+
+    /// What [`Stream::pick`] would give from a list of its cells.
+    #[inline(always)]
+    fn pick(&mut self, stream: &mut Stream) -> Option<Cell> {
+        let (words, mut count) = (self.words(), 0);
+        for word in &*words {
+            count += word.count_ones() as usize;
+        }
+        if count == 0 {
+            return None;
+        }
+        let (nth, mut passed, mut index, mut before) = (stream.below(count), 0, 0, 0);
+        for word in &*words {
+            passed += word.count_ones() as usize;
+            (index, before) = (
+                index + usize::from(passed <= nth),
+                std::hint::select_unpredictable(passed <= nth, passed, before),
+            );
+        }
+        let mut word = words[index];
+        for _ in before..nth {
+            word &= word - 1;
+        }
+        Some(Self::cell(64 * index + word.trailing_zeros() as usize))
     }
 }
 
@@ -43,7 +75,6 @@ pub(crate) struct Scores {
     grid: Grid,
     scanner: Scanner,
     score_of: &'static [u16; 1 << 16],
-    /// False only if no cell wins for either side.
     may_have_five: bool,
 }
 
@@ -64,73 +95,83 @@ impl Scores {
         scores
     }
 
-    /// Whether some cell wins for some side.
+    /// False only if no cell wins for either side.
     #[inline]
-    pub fn has_five(&mut self) -> bool {
-        if self.may_have_five {
-            let end = self.grid.rules().rows() * MAX_SIDE;
-            self.may_have_five = self
-                .scores
-                .iter()
-                .any(|plane| plane[..end].iter().fold(0, |seen, score| seen | score) >= FIVE);
-        }
+    pub fn may_have_five(&self) -> bool {
         self.may_have_five
     }
 
     /// Appends the cells where `side` would win, row by row.
     pub fn push_wins(&self, side: Side, cells: &mut Vec<Cell>) {
-        let rows = self.scores[side.index()].as_chunks::<MAX_SIDE>().0.iter().take(self.grid.rules().rows());
-        for (row, scores) in
-            rows.enumerate().filter(|(_, scores)| scores.iter().fold(0, |seen, score| seen | score) >= FIVE)
-        {
-            cells.extend((0..MAX_SIDE).filter(|&col| scores[col] == FIVE).map(|col| Cell::at(row, col)));
+        #[inline(always)]
+        fn push<const N: usize>((merit, mut highest): (i16, CellSet<N>), cells: &mut Vec<Cell>) {
+            if merit == i16::MAX {
+                highest.retain(|cell| (cells.push(cell), true).1);
+            }
         }
+        let (start, attack) = (cells.len(), Blend::new(0.0));
+        vectorised(
+            #[inline(always)]
+            || match self.is_one_block() {
+                true => push(self.highest::<1>(side, attack, i16::MAX), cells),
+                false => push(self.highest::<2>(side, attack, i16::MAX), cells),
+            },
+        );
+        cells[start..].sort_unstable();
     }
 
-    /// Appends the allowed cells of the highest merit to the side to move, column by column.
+    /// One of the allowed cells of the highest merit to the side to move, which are counted column by column.
     /// No cell may be a five.
-    #[inline(always)]
-    pub fn push_best(&self, blend: Blend, cells: &mut Vec<Cell>) {
-        let (side, start) = (self.grid.to_move(), cells.len());
-        let mut merit = self.push_highest(blend, i16::MAX, cells);
-        while self.grid.restricts(side) && merit > 0 {
-            cells.extract_if(start.., |cell| self.grid.forbids(side, *cell)).for_each(drop);
-            if cells.len() > start {
-                return;
-            }
-            merit = self.push_highest(blend, merit - 1, cells);
+    #[inline]
+    pub fn pick_best(&self, blend: Blend, stream: &mut Stream) -> Option<Cell> {
+        match self.is_one_block() {
+            true => vectorised(
+                #[inline(always)]
+                || self.pick::<1>(blend, stream),
+            ),
+            false => vectorised(
+                #[inline(always)]
+                || self.pick::<2>(blend, stream),
+            ),
         }
     }
 
-    /// Appends the empty cells of the highest merit that is at most `cap`, and returns that merit.
     #[inline(always)]
-    fn push_highest(&self, blend: Blend, cap: i16, cells: &mut Vec<Cell>) -> i16 {
-        let (rules, side) = (self.grid.rules(), self.grid.to_move());
-        let [own, foe] =
-            [side, !side].map(|side| &self.scores[side.index()].as_chunks::<MAX_SIDE>().0[..rules.rows()]);
-        // Each column's best comes from whole rows at a time. Few columns then need a second look.
-        let (mut columns, mut highest) = ([[0; LANES]; MAX_SIDE / LANES], 0);
-        for (half, columns) in columns.iter_mut().enumerate().take(rules.cols().div_ceil(LANES)) {
-            let mut best = [0; LANES];
-            for (own, foe) in own.iter().zip(foe) {
-                for (lane, best) in best.iter_mut().enumerate() {
-                    let merit = blend.merit(own[half * LANES + lane], foe[half * LANES + lane]);
-                    *best = if merit <= cap { merit.max(*best) } else { *best };
-                }
+    fn is_one_block(&self) -> bool {
+        self.grid.rules().rows().max(self.grid.rules().cols()) <= BLOCK
+    }
+
+    #[inline(always)]
+    fn pick<const N: usize>(&self, blend: Blend, stream: &mut Stream) -> Option<Cell> {
+        let side = self.grid.to_move();
+        let (mut merit, mut best) = self.highest::<N>(side, blend, i16::MAX);
+        while merit > 0 && self.grid.restricts(side) {
+            best.retain(|cell| !self.grid.forbids(side, cell));
+            if best.words().iter().any(|&word| word != 0) {
+                break;
             }
-            (*columns, highest) = (best, best.into_iter().fold(highest, i16::max));
+            (merit, best) = self.highest(side, blend, merit - 1);
         }
-        let columns = columns.as_flattened()[..rules.cols()].iter().enumerate();
-        for (col, _) in columns.filter(|&(_, &best)| best == highest && highest > 0) {
-            // Every cell is written and only the best are kept, which takes no branch.
-            let (mut rows, mut kept) = ([0; MAX_SIDE], 0);
-            for (row, (own, foe)) in own.iter().zip(foe).enumerate() {
-                rows[kept % MAX_SIDE] = row as u8;
-                kept += usize::from(blend.merit(own[col % MAX_SIDE], foe[col % MAX_SIDE]) == highest);
+        if merit > 0 { best.pick(stream) } else { None }
+    }
+
+    /// The highest merit to `side` that is at most `cap`, and the cells that have it. A stone's is 0.
+    #[inline(always)]
+    fn highest<const N: usize>(&self, side: Side, blend: Blend, cap: i16) -> (i16, CellSet<N>) {
+        let scores = [&self.scores[side.index()], &self.scores[(!side).index()]];
+        let (mut blocks, mut highest, mut cells) = ([[(0, [0; BLOCK]); N]; N], 0, CellSet([[[0; 4]; N]; N]));
+        for (index, block) in blocks.as_flattened_mut().iter_mut().enumerate() {
+            *block = Block { scores, across: index / N, down: index % N }.highest(blend, cap);
+            highest = block.0.max(highest);
+        }
+        for (index, (merit, rows)) in blocks.as_flattened().iter().enumerate() {
+            for (col, &rows) in rows.iter().enumerate() {
+                let first = ((index / N * BLOCK + col) * N + index % N) * BLOCK;
+                cells.words()[first / 64] |=
+                    u64::from(if *merit == highest { rows } else { 0 }) << (first % 64);
             }
-            cells.extend(rows[..kept].iter().map(|&row| Cell::at(row.into(), col)));
         }
-        highest
+        (highest, cells)
     }
 
     #[cfg(test)]
@@ -144,18 +185,31 @@ impl Incremental for Scores {
         &self.grid
     }
 
+    #[inline]
     fn play(&mut self, cell: Cell) {
-        let Self { scores, shapes, grid, scanner, score_of, may_have_five } = self;
-        grid.make(cell);
-        scores.iter_mut().for_each(|plane| plane[cell.index()] = 0);
-        let (score_of, mut seen) = (*score_of, 0);
-        scanner.scan(
-            grid,
-            cell,
+        vectorised(
             #[inline(always)]
-            |change| seen |= apply(change, shapes, scores, score_of),
+            || {
+                let Self { scores, shapes, grid, scanner, score_of, may_have_five } = self;
+                scores.iter_mut().for_each(|plane| plane[cell.index()] = 0);
+                let (score_of, mut seen) = (*score_of, 0);
+                if *may_have_five {
+                    for plane in &*scores {
+                        for score in &plane[..grid.rules().rows() * MAX_SIDE] {
+                            seen |= score;
+                        }
+                    }
+                }
+                scanner.scan(
+                    grid,
+                    (grid.to_move(), cell),
+                    #[inline(always)]
+                    |change| seen |= apply(change, shapes, scores, score_of),
+                );
+                grid.make(cell);
+                *may_have_five = seen >= FIVE;
+            },
         );
-        *may_have_five |= seen >= FIVE;
     }
 }
 

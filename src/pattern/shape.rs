@@ -1,6 +1,6 @@
 //! Classifies what a stone makes on one line: twos, threes, fours and fives.
 
-use crate::board::{Rule, Side, ends};
+use crate::board::{MAX_SIDE, Rule, Rules, Side, bits, run_starts};
 
 /// What a stone would make along one line, weakest first.
 ///
@@ -34,13 +34,97 @@ pub(crate) enum Shape {
     Five,
 }
 
-/// One line from one side's point of view, a bit to a cell.
-#[derive(Clone, Copy)]
+/// One line of a board, a bit to a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Line {
-    pub own: u32,
-    pub foe: u32,
+    /// Black's and white's.
+    pub stones: [u32; 2],
     /// The cells that are on the board.
     pub span: u32,
+}
+
+/// Works out shapes under one k and rule.
+#[derive(Clone)]
+pub(super) struct Classifier {
+    rules: Rules,
+    /// By the stones lacking, and the openings up to three.
+    names: [[u8; 4]; MAX_SIDE],
+}
+
+/// The empty cells of a line's windows that lack equally many stones.
+#[derive(Clone, Copy, Default)]
+struct Windows {
+    gaps: u32,
+    /// Those of the latest window that has no closed end.
+    last_open: u32,
+    /// The cells that have at least one opening, two and three.
+    openings: [u32; 3],
+}
+
+impl Classifier {
+    pub fn new(rules: Rules) -> Self {
+        let name = |fewest, openings| Shape::named(fewest, openings, rules.k()) as u8;
+        Self {
+            rules,
+            names: std::array::from_fn(|fewest| [0, 1, 2, 3].map(|openings| name(fewest, openings))),
+        }
+    }
+
+    /// For each empty cell of a line, black's shape in the low nibble and white's in the high one.
+    ///
+    /// A *window* is k cells in a row that could still win. Among a cell's windows, those that lack the fewest stones
+    /// decide. An *opening* is two successive ones whose gaps differ in a single cell, since they lead to an open four.
+    /// Under caro neither may have a closed end, or the stone that blocks one would close the other.
+    #[inline(always)]
+    pub fn shapes(&self, Line { stones: [black, white], span }: Line) -> [u8; MAX_SIDE] {
+        let (k, rule, empty, mut shapes) =
+            (self.rules.k(), self.rules.rule(), span & !black & !white, [0; MAX_SIDE]);
+        // The starts of the windows that have one of these stones just before them, and just after.
+        let flanks = |stones: u32| [stones << 1, stones.unbounded_shr(k as u32)];
+        let starts = run_starts([span & !white, span & !black], k);
+        for (side, own, foe) in [(Side::Black, black, white), (Side::White, white, black)] {
+            let [before, after] = if rule == Rule::Caro { flanks(foe) } else { [0; 2] };
+            let too_long = if rule.overline_wins(side) { [0; 2] } else { flanks(own) };
+            let starts = starts[side.index()] & !(before & after | too_long[0] | too_long[1]);
+            if starts == 0 {
+                continue;
+            }
+            // By the gaps of a window, less the one that is to be played.
+            let (mut by_lack, mut lacks) = ([Windows::default(); MAX_SIDE], 0_u32);
+            for start in bits(starts.into()) {
+                let gaps = u32::MAX >> (MAX_SIDE - k) << start & empty;
+                let lack = (gaps.count_ones() as usize).wrapping_sub(1) % MAX_SIDE;
+                let Windows { gaps: all, last_open, openings } = &mut by_lack[lack];
+                (*all, lacks) = (*all | gaps, lacks | 1 << lack);
+                if gaps != 0 && (before | after) >> start & 1 == 0 {
+                    let shared = if (gaps ^ *last_open).count_ones() == 2 { gaps & *last_open } else { 0 };
+                    let [one, two, three] = *openings;
+                    (*openings, *last_open) =
+                        ([one | shared, two | one & shared, three | two & shared], gaps);
+                }
+            }
+            let mut unnamed = empty;
+            for lack in bits(lacks.into()) {
+                let Windows { gaps, openings: [one, two, three], .. } = by_lack[lack];
+                let [none, first, second, third] = self.names[lack].map(|name| name << (4 * side.index()));
+                let masks = [gaps, one, two, three].map(|cells| spread(cells & unnamed));
+                // Each mask lies within the one before it, so these turn each name into the next.
+                let changes = [none, none ^ first, first ^ second, second ^ third];
+                for (mask, change) in masks.iter().zip(changes) {
+                    (0..MAX_SIDE).for_each(|cell| shapes[cell] ^= mask[cell] & change);
+                }
+                unnamed &= !gaps;
+            }
+        }
+        shapes
+    }
+}
+
+/// A byte of ones for each set bit.
+#[inline(always)]
+fn spread(word: u32) -> [u8; MAX_SIDE] {
+    let bytes = word.to_le_bytes();
+    std::array::from_fn(|bit| if bytes[bit / 8] & 1 << (bit % 8) == 0 { 0 } else { u8::MAX })
 }
 
 impl Shape {
@@ -63,34 +147,9 @@ impl Shape {
         Self::Five,
     ];
 
-    /// The shape that a stone of `side` makes at `bit`.
-    pub(super) fn of(line: Line, bit: usize, k: usize, rule: Rule, side: Side) -> Self {
-        let (own, foe) = (u64::from(line.own | 1 << bit), u64::from(line.foe));
-        let usable = u64::from(line.span) & !foe;
-        // Among the windows that could still win, those that lack the fewest stones decide. Two
-        // of them whose gaps differ in a single cell lead to an open four. Under caro neither may
-        // have a closed end, or the stone that blocks one would close the other.
-        let (mut fewest, mut openings, mut last_gaps) = (u32::MAX, 0, None);
-        for start in bit.saturating_sub(k - 1)..=bit {
-            let window = ((1u64 << k) - 1) << start;
-            let ends = ends(window);
-            let too_long = ends & own != 0 && !rule.overline_wins(side);
-            let closed_ends = if rule == Rule::Caro { (ends & foe).count_ones() } else { 0 };
-            if window & !usable != 0 || too_long || closed_ends == 2 {
-                continue;
-            }
-            let gaps = window & !own;
-            let lacking = gaps.count_ones();
-            if lacking < fewest {
-                (fewest, openings, last_gaps) = (lacking, 0, None);
-            }
-            if lacking == fewest && closed_ends == 0 {
-                openings +=
-                    u32::from(last_gaps.replace(gaps).is_some_and(|last| (gaps ^ last).count_ones() == 2));
-            }
-        }
+    /// The shape of a stone whose best windows lack `fewest` more, and have this many openings.
+    fn named(fewest: usize, openings: u32, k: usize) -> Self {
         match (fewest, openings) {
-            (u32::MAX, _) => Self::Dead,
             (0, _) => Self::Five,
             (1, 0) => Self::Four,
             (1, _) => Self::OpenFour,
@@ -101,8 +160,8 @@ impl Shape {
             (3, 1) => Self::OpenTwo,
             (3, 2) => Self::WideTwo,
             (3, _) => Self::WidestTwo,
-            _ if (fewest as usize) < k - 1 => {
-                [Self::Stub, Self::LongStub, Self::LongestStub][(3 * (k - 1 - fewest as usize) - 1) / (k - 5)]
+            _ if fewest < k - 1 => {
+                [Self::Stub, Self::LongStub, Self::LongestStub][(3 * (k - 1 - fewest) - 1) / (k - 5)]
             }
             (_, 0) => Self::One,
             (_, _) => Self::OpenOne,
@@ -118,11 +177,42 @@ impl Shape {
 mod tests {
     use super::*;
 
+    impl Shape {
+        /// The shape that a stone of `side` makes at `bit`, found window by window.
+        pub(in crate::pattern) fn naive(line: Line, bit: usize, k: usize, rule: Rule, side: Side) -> Self {
+            let (own, foe) =
+                (u64::from(line.stones[side.index()] | 1 << bit), u64::from(line.stones[(!side).index()]));
+            let usable = u64::from(line.span) & !foe;
+            let (mut fewest, mut openings, mut last_gaps) = (u32::MAX, 0, None);
+            for start in bit.saturating_sub(k - 1)..=bit {
+                let window = ((1u64 << k) - 1) << start;
+                let ends = (window << 1 | window >> 1) & !window;
+                let too_long = ends & own != 0 && !rule.overline_wins(side);
+                let closed_ends = if rule == Rule::Caro { (ends & foe).count_ones() } else { 0 };
+                if window & !usable != 0 || too_long || closed_ends == 2 {
+                    continue;
+                }
+                let gaps = window & !own;
+                let lacking = gaps.count_ones();
+                if lacking < fewest {
+                    (fewest, openings, last_gaps) = (lacking, 0, None);
+                }
+                if lacking == fewest && closed_ends == 0 {
+                    openings += u32::from(
+                        last_gaps.replace(gaps).is_some_and(|last| (gaps ^ last).count_ones() == 2),
+                    );
+                }
+            }
+            if fewest == u32::MAX { Self::Dead } else { Self::named(fewest as usize, openings, k) }
+        }
+    }
+
     /// The shape at the `*` of a line drawn with `x` for the mover and `o` for the opponent.
     fn shape(drawing: &str, k: usize, rule: Rule) -> Shape {
         let marks = |mark| drawing.chars().rev().fold(0, |word, c| word << 1 | u32::from(c == mark));
-        let line = Line { own: marks('x'), foe: marks('o'), span: (1 << drawing.len()) - 1 };
-        Shape::of(line, drawing.find('*').unwrap(), k, rule, Side::Black)
+        let line = Line { stones: [marks('x'), marks('o')], span: (1 << drawing.len()) - 1 };
+        let shapes = Classifier::new(Rules::new(32, 32, k, rule).unwrap()).shapes(line);
+        Shape::ALL[usize::from(shapes[drawing.find('*').unwrap()] & 15)]
     }
 
     #[test]

@@ -92,15 +92,22 @@ pub(crate) trait Sum: Copy + Default + 'static {
 pub(crate) struct Totals {
     /// A count of cells for each threat from a double three up.
     counts: u64,
-    value: i64,
+    /// What they are worth to a side that is to move, and in the high half to one that is not.
+    values: i64,
 }
 
 const COUNT_BITS: usize = 12;
 
 impl Totals {
-    fn of(threat: Threat, value: i32) -> Self {
-        let counts = if threat >= Threat::DoubleThree { 1 << Self::shift(threat) } else { 0 };
-        Self { counts, value: value.into() }
+    /// Each star's term, from what it is `worth` to a side that is to move and to one that is not. Neither may be negative.
+    pub fn terms(worth: impl Fn(Star) -> [i32; 2]) -> [Self; STARS] {
+        let mut terms = [Self::default(); STARS];
+        for star in Star::all() {
+            let (threat, [to_move, waiting]) = (star.threat(), worth(star).map(i64::from));
+            let counts = if threat >= Threat::DoubleThree { 1 << Self::shift(threat) } else { 0 };
+            terms[star.index()] = Self { counts, values: to_move | waiting << 32 };
+        }
+        terms
     }
 
     #[inline]
@@ -109,8 +116,19 @@ impl Totals {
     }
 
     #[inline]
-    pub fn value(self) -> i32 {
-        self.value as i32
+    pub fn to_move(self) -> i32 {
+        self.values as i32
+    }
+
+    #[inline]
+    pub fn waiting(self) -> i32 {
+        (self.values >> 32) as i32
+    }
+
+    /// Whether there is a cell that makes a four of any kind, or a five.
+    #[inline]
+    pub fn has_four(self) -> bool {
+        self.counts >> Self::shift(Threat::Four) != 0
     }
 }
 
@@ -123,7 +141,7 @@ impl Sum for Totals {
     #[inline]
     fn replace(&mut self, old: &Self, new: &Self) {
         self.counts = self.counts.wrapping_add(new.counts).wrapping_sub(old.counts);
-        self.value = self.value.wrapping_add(new.value).wrapping_sub(old.value);
+        self.values = self.values.wrapping_add(new.values).wrapping_sub(old.values);
     }
 }
 
@@ -131,7 +149,7 @@ impl Sum for Totals {
 pub(crate) struct StarWeights {
     threats: [Threat; STARS],
     scores: [i32; STARS],
-    totals: [Totals; STARS],
+    terms: [Totals; STARS],
 }
 
 impl StarWeights {
@@ -142,12 +160,14 @@ impl StarWeights {
     }
 
     fn new() -> Self {
-        let mut weights =
-            Self { threats: [Threat::None; STARS], scores: [0; STARS], totals: [Totals::default(); STARS] };
+        let mut weights = Self {
+            threats: [Threat::None; STARS],
+            scores: [0; STARS],
+            terms: Totals::terms(|star| [3, 2].map(|tempo| tempo * baseline_value(star))),
+        };
         for star in Star::all() {
             weights.threats[star.index()] = star.threat();
             weights.scores[star.index()] = baseline_score(star);
-            weights.totals[star.index()] = Totals::of(star.threat(), baseline_value(star));
         }
         weights
     }
@@ -165,12 +185,12 @@ impl StarWeights {
 
     #[inline]
     pub fn terms(&self) -> &[Totals; STARS] {
-        &self.totals
+        &self.terms
     }
 }
 
-fn shape_points(star: Star) -> i32 {
-    let points = |shape| match shape {
+pub(crate) fn baseline_points(shape: Shape) -> i32 {
+    match shape {
         Shape::Dead => 0,
         Shape::One => 1,
         Shape::OpenOne => 2,
@@ -186,8 +206,11 @@ fn shape_points(star: Star) -> i32 {
         Shape::WideThree => 40,
         Shape::Four => 36,
         Shape::OpenFour | Shape::Five => 80,
-    };
-    star.shapes().into_iter().map(points).sum()
+    }
+}
+
+fn shape_points(star: Star) -> i32 {
+    star.shapes().into_iter().map(baseline_points).sum()
 }
 
 fn baseline_score(star: Star) -> i32 {
@@ -201,9 +224,9 @@ fn baseline_score(star: Star) -> i32 {
     shape_points(star) + fork
 }
 
-/// A position's value counts forks for less than a move's score does, since the opponent may
-/// yet take the cell.
-fn baseline_value(star: Star) -> i32 {
+/// What a star on an empty cell adds to a position's value, for revision 1 of `minimax` and `expert`. Forks count for
+/// less than in a move's score, since the opponent may yet take the cell.
+pub(crate) fn baseline_value(star: Star) -> i32 {
     shape_points(star)
         + if matches!(star.threat(), Threat::DoubleThree | Threat::FourThree) { 100 } else { 0 }
 }

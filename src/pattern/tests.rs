@@ -14,9 +14,9 @@ fn assert_fresh(patterns: &Patterns, scores: &mut Scores, position: &Position) {
         let mut totals = Totals::default();
         for &cell in position.empty_cells() {
             let mut shapes = Direction::ALL.map(|direction| {
-                let [own, foe] = [side, !side].map(|side| grid.line(side, direction, cell));
-                let line = Line { own, foe, span: direction.span(rules, cell) };
-                Shape::of(line, direction.bit(cell), rules.k(), rules.rule(), side)
+                let stones = Side::BOTH.map(|side| grid.line(side, direction, cell));
+                let line = Line { stones, span: direction.span(rules, cell) };
+                Shape::naive(line, direction.bit(cell), rules.k(), rules.rule(), side)
             });
             assert_eq!(Direction::ALL.map(|direction| patterns.shape(side, cell, direction)), shapes);
             shapes.sort_by(|a, b| b.cmp(a));
@@ -31,7 +31,7 @@ fn assert_fresh(patterns: &Patterns, scores: &mut Scores, position: &Position) {
         assert_eq!(patterns.totals(side), &totals);
         let mut wins = Vec::new();
         scores.push_wins(side, &mut wins);
-        assert!(wins.is_empty() || scores.has_five());
+        assert!(wins.is_empty() || scores.may_have_five());
         assert!(wins.into_iter().eq(rules.cells().filter(|&cell| position.would_win(side, cell))));
     }
 }

@@ -157,16 +157,17 @@ impl Game {
 
     /// Starts the clock of the side to move, and gives what its agent needs to choose. All the answers for
     /// one move share its time.
-    #[inline]
+    #[inline(always)]
     pub fn ask<'a>(&'a mut self, halt: &'a AtomicBool) -> (&'a Position, Context<'a>) {
         let (side, may_retry) = (self.position.to_move().index(), self.may_retry());
         if self.rejected.is_none() {
             self.asked = self.timed[side].then(Instant::now);
         }
         let deadlines = self.asked.and_then(|now| self.timers[side].deadlines(now));
-        let mut context = Context::limited(&mut self.stream, halt, deadlines);
-        context.rejected = self.rejected.as_deref().map(|(_, why)| why.as_str());
-        (context.may_retry, context.is_interleaved) = (may_retry, self.interleaved);
+        let rejected = self.rejected.as_deref().map(|(_, why)| why.as_str());
+        let (stream, is_interleaved) = (&mut self.stream, self.interleaved);
+        let context =
+            Context { stream, halt, deadlines, rejected, may_retry, is_interleaved, search_info: None };
         (&self.position, context)
     }
 

@@ -154,7 +154,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
-        self.call(|agent| agent.new_game(rules, seed))
+        self.call(|agent| agent.new_game(rules, seed)).map_err(|error| *error)
     }
 
     /// Answers for the side to move, as [`Game::answer`] says. With a `new_game` seed, it first tells
@@ -172,9 +172,15 @@ impl<'a> Player<'a> {
             return game.answer(Err(error));
         }
         let (position, mut context) = game.ask(self.halt);
-        let answer = self.call(|agent| agent.choose(position, &mut context));
-        // A search that was cut short has not given the move that it would have.
-        if context.is_halted() { Err(AgentError::Interrupted) } else { game.answer(answer) }
+        // The cell comes out by itself and any error in a box, since copying a whole result that was just written stalls the processor.
+        let mut cell = crate::board::Cell::ORIGIN;
+        let answer = self.call(|agent| agent.choose(position, &mut context).map(|chosen| cell = chosen));
+        match answer {
+            // A search that was cut short has not given the move that it would have.
+            _ if context.is_halted() => Err(AgentError::Interrupted),
+            Ok(()) => game.answer(Ok(cell)),
+            Err(error) => game.answer(Err(*error)),
+        }
     }
 
     /// Takes the next turn of a game that it plays from start to end. An error leaves the game unscored.
@@ -191,25 +197,27 @@ impl<'a> Player<'a> {
     }
 
     #[inline]
-    fn call<T>(
+    fn call(
         &mut self,
-        method: impl FnOnce(&mut dyn Agent) -> Result<T, AgentError>,
-    ) -> Result<T, AgentError> {
+        method: impl FnOnce(&mut dyn Agent) -> Result<(), AgentError>,
+    ) -> Result<(), Box<AgentError>> {
         let slot = match &mut self.instance {
-            Instance::Engine(engine) => return method(engine.as_mut()),
+            Instance::Engine(engine) => return Ok(method(engine.as_mut())?),
             Instance::Local(slot) => slot,
         };
-        let result = catch_panic(|| match slot {
-            Some(agent) => method(agent.as_mut()),
-            None => {
-                let agent = self.entrant.build().map_err(|error| AgentError::Fatal(error.to_string()))?;
-                method(slot.insert(agent).as_mut())
-            }
+        let result = catch_panic(|| {
+            let agent = match slot {
+                Some(agent) => agent,
+                None => {
+                    slot.insert(self.entrant.build().map_err(|error| AgentError::Fatal(error.to_string()))?)
+                }
+            };
+            Ok(method(agent.as_mut())?)
         });
         result.unwrap_or_else(|message| {
             // Whatever state the panic left it in must not reach the next game.
             let _ = catch_panic(|| *slot = None);
-            Err(AgentError::Crash(message))
+            Err(AgentError::Crash(message).into())
         })
     }
 }

@@ -139,7 +139,7 @@ pub(super) fn plain_search(
         return Ok(attacking);
     }
     // With no line left to make, only the other side's foul could win.
-    if grid.room() == 0 || (patterns.totals(attacker).value() == 0 && !grid.restricts(!attacker)) {
+    if grid.room() == 0 || (patterns.totals(attacker).to_move() == 0 && !grid.restricts(!attacker)) {
         return Ok(false);
     }
     let (key, began) = (mix(grid.hash(), attacker as u64), context.nodes);

@@ -11,7 +11,7 @@ use fit::{fit_policy, fit_value, randomise};
 use self_play::{TrainingGame, play_games};
 
 /// The games of each round, and the nodes for each of their moves. Freestyle starts from
-/// nothing, and the other rules from freestyle's weights.
+/// nothing, and gomoku's other rules from freestyle's weights.
 const FREESTYLE_ROUNDS: &[(usize, u64)] = &[
     (2_000, 300),
     (3_000, 500),
@@ -23,24 +23,28 @@ const FREESTYLE_ROUNDS: &[(usize, u64)] = &[
     (9_000, 3_000),
 ];
 const OTHER_ROUNDS: &[(usize, u64)] = &[(4_000, 700), (7_000, 1_000)];
+/// Where k is 6, a game is several times as long.
+const LONG_ROUNDS: &[(usize, u64)] =
+    &[(1_000, 300), (1_500, 400), (2_000, 500), (2_500, 700), (3_000, 1_000)];
 /// A round is fitted to its own games and those of the rounds just before it.
 const ROUNDS_KEPT: usize = 3;
 /// The evaluation takes a step of descent for this many games. The policy needs half as many steps.
 const GAMES_PER_STEP: usize = 5;
 
-/// Returns the bytes of the weights file, with a line to `tell` after each round. Each round plays
+/// Returns the bytes of the weights file for `k`, with a line to `tell` after each round. Each round plays
 /// one game in `thinning`.
-pub(crate) fn tune(thinning: usize, tell: impl Fn(&str) + Copy) -> Vec<u8> {
+pub(crate) fn tune(k: usize, thinning: usize, tell: impl Fn(&str) + Copy) -> Vec<u8> {
+    let board = |rule| Rules::new(15, 15, k, rule).expect("only gomoku is tuned under other rules");
     let mut freestyle = Weights::zero(Rule::Freestyle);
     randomise(&mut freestyle.values[0], &mut Stream::new(1));
-    improve(&mut freestyle, Model::untuned(), Rule::Freestyle, thinning, tell);
+    improve(&mut freestyle, Model::untuned(), board(Rule::Freestyle), thinning, tell);
     let mut file = Vec::new();
-    for rule in Rule::ALL {
+    for rule in Rule::ALL.into_iter().filter(|&rule| k == 5 || rule == Rule::Freestyle) {
         let mut weights = Weights::zero(rule);
         weights.values.fill(freestyle.values[0].clone());
         weights.policies.fill(freestyle.policies[0].clone());
         if rule != Rule::Freestyle {
-            improve(&mut weights, model_of(&freestyle), rule, thinning, tell);
+            improve(&mut weights, model_of(&freestyle, k), board(rule), thinning, tell);
         }
         weights.write(&mut file);
     }
@@ -50,12 +54,16 @@ pub(crate) fn tune(thinning: usize, tell: impl Fn(&str) + Copy) -> Vec<u8> {
 fn improve(
     weights: &mut Weights,
     mut model: &'static Model,
-    rule: Rule,
+    rules: Rules,
     thinning: usize,
     tell: impl Fn(&str),
 ) {
-    let rules = Rules::new(15, 15, 5, rule).expect("gomoku is a game under every rule");
-    let rounds = if rule == Rule::Freestyle { FREESTYLE_ROUNDS } else { OTHER_ROUNDS };
+    let (k, rule) = (rules.k(), rules.rule());
+    let rounds = match rule {
+        _ if k > 5 => LONG_ROUNDS,
+        Rule::Freestyle => FREESTYLE_ROUNDS,
+        _ => OTHER_ROUNDS,
+    };
     let (mut games, mut counts) = (Vec::<TrainingGame>::new(), Vec::new());
     for (round, &(count, nodes)) in rounds.iter().enumerate() {
         counts.push(count.div_ceil(thinning));
@@ -72,13 +80,13 @@ fn improve(
             round + 1,
             rounds.len()
         ));
-        model = model_of(weights);
+        model = model_of(weights, k);
     }
 }
 
 /// Boards need `'static` tables, so each round's model is leaked. One takes under a megabyte.
-fn model_of(weights: &Weights) -> &'static Model {
-    Box::leak(Box::new(Model::new(weights)))
+fn model_of(weights: &Weights, k: usize) -> &'static Model {
+    Box::leak(Box::new(Model::new(weights, k)))
 }
 
 #[cfg(test)]
@@ -90,7 +98,7 @@ mod tests {
     fn a_thin_tuning_gives_the_same_bytes_on_any_number_of_threads() {
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| tune(4500, |line| assert!(!line.contains("NaN"), "{line}")))
+            pool.install(|| tune(5, 4500, |line| assert!(!line.contains("NaN"), "{line}")))
         });
         assert!(one == three);
     }

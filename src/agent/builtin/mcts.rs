@@ -180,6 +180,9 @@ impl Tree {
 
 impl Agent for Mcts {
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        if self.tree.proves && position.grid().is_dead() {
+            return Ok(position.random_move(context.rng()));
+        }
         let sims =
             self.sims.unwrap_or(if context.time_left().is_some() { i32::MAX as u64 } else { DEFAULT_SIMS });
         let (mut position, mut playout) = (position.clone(), Playout::new(position.rules()));

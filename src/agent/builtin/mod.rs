@@ -19,8 +19,10 @@ pub(super) fn kinds() -> Vec<Kind> {
         mcts::kind(1),
         mcts::kind(2),
         pattern::kind(),
-        minimax::kind(),
-        expert::kind(),
+        minimax::kind(1),
+        minimax::kind(2),
+        expert::kind(1),
+        expert::kind(2),
         perfect::kind(),
     ]
 }

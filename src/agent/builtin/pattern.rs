@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use crate::agent::context::Context;
 use crate::agent::kind::Kind;
 use crate::agent::{Agent, AgentError};
-use crate::board::{Cell, Position, Rules};
+use crate::board::{Cell, Position, Rules, Stream};
 use crate::pattern::{Blend, PatternCache, Scores};
 
 const DEFAULT_DEFENCE: f64 = 0.8;
@@ -15,7 +15,7 @@ pub(super) fn kind() -> Kind {
         Ok(Scorer {
             blend: Blend::new(options.number("defence", 0.0..=10.0)?.unwrap_or(DEFAULT_DEFENCE)),
             noise: options.number("noise", 0.0..=1.0)?.unwrap_or(0.0),
-            best: Vec::new(),
+            cells: Vec::new(),
             own: None,
         })
     })
@@ -33,30 +33,35 @@ thread_local! {
 struct Scorer {
     blend: Blend,
     noise: f64,
-    best: Vec<Cell>,
+    cells: Vec<Cell>,
     /// In place of the thread's scores, which interleaved games would have to work out again for each move.
     own: Option<PatternCache<Scores>>,
 }
 
 impl Scorer {
-    /// Fills `best` with the cells to choose among, or leaves it empty for a random move.
-    fn find_best(&mut self, scores: &mut Scores, position: &Position, context: &mut Context<'_>) {
-        let (side, best) = (position.to_move(), &mut self.best);
-        if scores.has_five() {
-            scores.push_wins(side, best);
-            if best.is_empty() {
-                scores.push_wins(!side, best);
-                position.grid().turn_into_blocks(best, 0);
+    /// `None` for a random move.
+    #[inline]
+    fn best(&mut self, scores: &Scores, position: &Position, stream: &mut Stream) -> Option<Cell> {
+        let (side, cells) = (position.to_move(), &mut self.cells);
+        cells.clear();
+        if scores.may_have_five() {
+            scores.push_wins(side, cells);
+            if !cells.is_empty() {
+                return stream.pick(cells).copied();
             }
-            return;
+            scores.push_wins(!side, cells);
+            if !cells.is_empty() {
+                position.grid().turn_into_blocks(cells, 0);
+                return stream.pick(cells).copied();
+            }
         }
-        if self.noise > 0.0 && context.rng().chance(self.noise) {
-            return;
+        if self.noise > 0.0 && stream.chance(self.noise) {
+            return None;
+        } else if position.moves().is_empty() {
+            cells.extend(position.rules().centre(1));
+            return stream.pick(cells).copied();
         }
-        match position.moves() {
-            [] => best.extend(position.rules().centre(1)),
-            _ => scores.push_best(self.blend, best),
-        }
+        scores.pick_best(self.blend, stream)
     }
 }
 
@@ -67,15 +72,14 @@ impl Agent for Scorer {
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        self.best.clear();
-        if context.is_interleaved {
+        let best = if context.is_interleaved {
             let mut own = self.own.take().unwrap_or_else(|| PatternCache::new(Scores::new));
-            self.find_best(own.follow(position), position, context);
+            let best = self.best(own.follow(position), position, context.rng());
             self.own = Some(own);
+            best
         } else {
-            SCORES.with_borrow_mut(|scores| self.find_best(scores.follow(position), position, context));
-        }
-        let best = context.rng().pick(&self.best).copied();
+            SCORES.with_borrow_mut(|scores| self.best(scores.follow(position), position, context.rng()))
+        };
         Ok(best.unwrap_or_else(|| position.random_move(context.rng())))
     }
 }

@@ -5,7 +5,6 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
-use std::sync::LazyLock;
 
 use super::{Deck, Kernel};
 use crate::board::cell::{Cell, MAX_SIDE};
@@ -13,6 +12,7 @@ use crate::board::grid::Grid;
 use crate::board::outcome::Outcome;
 use crate::board::position::Position;
 use crate::board::rules::{Rule, Rules, Side};
+use crate::board::simd::HAS_AVX2;
 use crate::board::stream::Stream;
 
 const SIDE: usize = 16;
@@ -32,12 +32,6 @@ static STONES: [__m256i; SIDE * MAX_SIDE] = {
     unsafe { std::mem::transmute(rows) }
 };
 
-/// Whether this processor can run the kernel, and `KINAROW_NO_SIMD` does not forbid it.
-static USABLE: LazyLock<bool> = LazyLock::new(|| {
-    let wanted = std::env::var_os("KINAROW_NO_SIMD").is_none_or(|value| value.is_empty() || value == "0");
-    wanted && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2")
-});
-
 /// The kernel for these rules, if there is one and this processor can run it.
 pub(super) fn kernel(rules: Rules) -> Option<Kernel> {
     fn checked<const K: usize>(start: &Position, deck: &mut Deck, stream: Stream) -> Outcome {
@@ -45,7 +39,7 @@ pub(super) fn kernel(rules: Rules) -> Option<Kernel> {
         unsafe { play::<K>(start, deck, stream) }
     }
     let fits = rules.rule() == Rule::Freestyle && rules.rows().max(rules.cols()) <= SIDE;
-    if !fits || !*USABLE || rules.area() < SMALLEST_AREA {
+    if !fits || !*HAS_AVX2 || rules.area() < SMALLEST_AREA {
         return None;
     }
     match rules.k() {

@@ -7,9 +7,10 @@ mod avx2;
 
 use super::cell::{Cell, MAX_CELLS};
 use super::line::{Direction, has_run};
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Reason};
 use super::position::Position;
 use super::rules::{Rule, Rules, Side};
+use super::simd::vectorised;
 use super::stream::Stream;
 #[cfg(target_arch = "x86_64")]
 use avx2::kernel as simd_kernel;
@@ -114,15 +115,30 @@ fn freestyle_kernel<const K: usize>(start: &Position, deck: &mut Deck, mut strea
     Outcome::FULL
 }
 
+/// For any rule and k.
 fn general_kernel(start: &Position, deck: &mut Deck, mut stream: Stream) -> Outcome {
-    let mut position = start.clone();
-    loop {
-        if let Some(outcome) = position.outcome() {
-            deck.load(&position);
-            return outcome;
-        }
-        position.play(position.random_move(&mut stream)).expect("a random move is on an empty cell");
-    }
+    let mut grid = start.grid().clone();
+    vectorised(
+        #[inline(always)]
+        || {
+            while deck.room > 0 {
+                let (side, mut slot) = (grid.to_move(), stream.below(deck.room));
+                if grid.forbids(side, deck.empty[slot]) {
+                    let Some(allowed) = grid.draw_allowed(&deck.empty[..deck.room], &mut stream) else {
+                        deck.deal(slot);
+                        return Outcome::forfeit(side, Reason::Forbidden);
+                    };
+                    slot = allowed;
+                }
+                let cell = deck.deal(slot);
+                if grid.wins(side, cell) {
+                    return Outcome::line(side);
+                }
+                grid.make(cell);
+            }
+            Outcome::FULL
+        },
+    )
 }
 
 #[cfg(test)]

@@ -36,10 +36,13 @@ const NODES_PER_MICROSECOND: u64 = 2;
 /// About what the boards, the history and the stacks of a search take.
 const SEARCH_BYTES: u64 = 256 << 10;
 
-pub(crate) fn kind() -> Kind {
-    Kind::built_in("expert", "Selective threat search with weights tuned by self-play", |options| {
-        Ok(Expert::new(Budget::of_options(options)?, Model::for_rules))
+pub(crate) fn kind(revision: u32) -> Kind {
+    Kind::built_in("expert", "Selective threat search with weights tuned by self-play", move |options| {
+        let expert =
+            Expert::new(Budget::of_options(options)?, move |rules| Model::for_rules(rules, revision));
+        Ok(Expert { skips_dead_boards: revision >= 2, ..expert })
     })
+    .revision(revision)
     .keeping(|options, has_clock| {
         let longest = has_clock.then_some(Duration::from_secs(3600));
         let nodes = Budget::of_options(options).unwrap_or_default().nodes(longest).1;
@@ -81,12 +84,20 @@ pub(crate) struct Expert {
     model: Box<dyn Fn(Rules) -> &'static Model + Send>,
     cache: PatternCache<EvalBoard>,
     memory: SearchMemory,
+    /// Whether it plays without a search where no line can be made any more.
+    skips_dead_boards: bool,
 }
 
 impl Expert {
     pub fn new(budget: Budget, model: impl Fn(Rules) -> &'static Model + Copy + Send + 'static) -> Self {
         let cache = PatternCache::new(move |rules| model(rules).empty_board(rules));
-        Self { budget, model: Box::new(model), cache, memory: SearchMemory::default() }
+        Self {
+            budget,
+            model: Box::new(model),
+            cache,
+            memory: SearchMemory::default(),
+            skips_dead_boards: false,
+        }
     }
 
     pub fn think(&mut self, position: &Position, context: &mut Context<'_>) -> SearchResult {
@@ -136,6 +147,9 @@ impl Agent for Expert {
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        if self.skips_dead_boards && position.grid().is_dead() {
+            return Ok(position.random_move(context.rng()));
+        }
         let cell = self.think(position, context).cell.or_else(|| self.longest_resistance(position));
         Ok(cell.unwrap_or_else(|| position.random_move(context.rng())))
     }

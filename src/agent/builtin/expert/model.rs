@@ -9,10 +9,14 @@ use super::value::{Eval, HIGHEST_ESTIMATE};
 use super::weights::{PolicyWeights, ValueWeights, Weights};
 use crate::agent::context::PER_LOGIT;
 use crate::board::{Rule, Rules, Side};
-use crate::pattern::{STARS, Star, StarWeights};
+use crate::pattern::{STARS, Star, StarWeights, baseline_value};
 
-/// Written by the tuner.
-pub(super) const TUNED: &[u8] = include_bytes!("weights.bin");
+/// Written by the tuner, by k. The file for gomoku's has every rule, and the others have freestyle alone.
+pub(super) const TUNED: [(usize, &[u8]); 3] = [
+    (4, include_bytes!("tuned/k4.bin")),
+    (5, include_bytes!("tuned/k5.bin")),
+    (6, include_bytes!("tuned/k6.bin")),
+];
 
 /// One side's tables.
 struct Tables {
@@ -25,26 +29,29 @@ struct Tables {
 pub(crate) struct Model(Vec<Tables>);
 
 impl Model {
-    pub fn for_rules(rules: Rules) -> &'static Self {
-        static MODELS: [OnceLock<Model>; Rule::ALL.len()] = [const { OnceLock::new() }; Rule::ALL.len()];
-        if rules.k() != 5 {
-            return Self::untuned();
-        }
-        MODELS[rules.rule() as usize].get_or_init(|| Self::new(&Weights::read(TUNED, rules.rule())))
+    /// Revision 1 is tuned for k = 5 alone.
+    pub fn for_rules(rules: Rules, revision: u32) -> &'static Self {
+        static MODELS: [[OnceLock<Model>; Rule::ALL.len()]; TUNED.len()] =
+            [const { [const { OnceLock::new() }; Rule::ALL.len()] }; TUNED.len()];
+        let is_tuned = |&(k, _): &(usize, _)| k == rules.k() && (k == 5 || revision >= 2);
+        let Some(index) = TUNED.iter().position(is_tuned) else { return Self::untuned() };
+        let (k, file) = TUNED[index];
+        let rule = if k == 5 { rules.rule() } else { Rule::Freestyle };
+        MODELS[index][rule as usize].get_or_init(|| Self::new(&Weights::read(file, rule), k))
     }
 
-    pub fn new(weights: &Weights) -> Self {
+    pub fn new(weights: &Weights, k: usize) -> Self {
         Self(
             weights
                 .values
                 .iter()
                 .zip(&weights.policies)
-                .map(|(value, policy)| Tables::tuned(value, policy))
+                .map(|(value, policy)| Tables::tuned(value, policy, k))
                 .collect(),
         )
     }
 
-    /// `minimax`'s hand-set weights, which serve any k, and start the tuning.
+    /// The hand-set weights of `minimax`'s first revision, which serve any k, and start the tuning.
     pub fn untuned() -> &'static Self {
         static UNTUNED: LazyLock<Model> = LazyLock::new(|| Model(vec![Tables::untuned()]));
         &UNTUNED
@@ -74,12 +81,14 @@ impl Model {
 }
 
 impl Tables {
-    fn tuned(value: &ValueWeights, policy: &PolicyWeights) -> Self {
+    fn tuned(value: &ValueWeights, policy: &PolicyWeights, k: usize) -> Self {
         let terms =
-            terms(|star| if ValueWeights::counts(star) { value.lanes.row(star) } else { [0.0; LEARNED] });
+            terms(
+                |star| if ValueWeights::counts(star, k) { value.lanes.row(star, k) } else { [0.0; LEARNED] },
+            );
         let policies = array::from_fn(|threat_level| {
             let pair = |row: [f32; 2 * THREAT_LEVELS]| [row[2 * threat_level], row[2 * threat_level + 1]];
-            Policy::new(|star| pair(policy.stars.row(star)), |distance| pair(policy.distances[distance]))
+            Policy::new(|star| pair(policy.stars.row(star, k)), |distance| pair(policy.distances[distance]))
         });
         Self { terms, head: value.head.clone(), policies }
     }
@@ -91,7 +100,7 @@ impl Tables {
         const TEMPO: f32 = 0.4;
         let baseline = StarWeights::baseline();
         let terms = terms(|star| {
-            let (value, mut lanes) = (baseline.terms()[star.index()].value(), [0.0; LEARNED]);
+            let (value, mut lanes) = (baseline_value(star), [0.0; LEARNED]);
             [lanes[0], lanes[1]] = [value / BASE, value % BASE].map(|digit| digit as f32 / UNIT);
             lanes
         });

@@ -12,7 +12,7 @@ use crate::board::{Position, Rule, Rules, Side, Stream};
 use crate::solver::{Solver, Value};
 
 fn expert(nodes: u64) -> Expert {
-    Expert::new(Budget::of_nodes(nodes), Model::for_rules)
+    Expert::new(Budget::of_nodes(nodes), |rules| Model::for_rules(rules, 2))
 }
 
 fn think(expert: &mut Expert, position: &Position) -> (SearchResult, String) {
@@ -48,7 +48,7 @@ proptest! {
 
 #[test]
 fn it_never_loses_tic_tac_toe() {
-    let mut expert = Expert::new(Budget::default(), Model::for_rules);
+    let mut expert = Expert::new(Budget::default(), |rules| Model::for_rules(rules, 2));
     let mut choice = |position: &Position| vec![think(&mut expert, position).0.cell.unwrap()];
     for side in Side::BOTH {
         assert!(games_never_lost(&mut Position::new(freestyle(3, 3, 3)), side, &mut choice) > 50);
@@ -100,13 +100,15 @@ fn it_keeps_to_its_nodes_or_its_depth() {
         let (choice, search_info) = think(&mut expert(nodes), &position);
         assert!(choice.cell.is_some() && search_info.ends_with(&format!(" nodes {nodes}")), "{search_info}");
     }
-    let mut shallow = Expert::new(Budget { nodes: None, depth: Some(3) }, Model::for_rules);
+    let mut shallow = Expert::new(Budget { nodes: None, depth: Some(3) }, |rules| Model::for_rules(rules, 2));
     assert_eq!(think(&mut shallow, &position).0.depth, 3);
 }
 
 #[test]
-fn the_weights_file_holds_each_rule_whole_and_nothing_else() {
-    let mut file = Vec::new();
-    Rule::ALL.into_iter().for_each(|rule| Weights::read(TUNED, rule).write(&mut file));
-    assert!(file == TUNED);
+fn a_weights_file_holds_each_of_its_rules_whole_and_nothing_else() {
+    for (k, tuned) in TUNED {
+        let (rules, mut file) = (if k == 5 { &Rule::ALL[..] } else { &[Rule::Freestyle] }, Vec::new());
+        rules.iter().for_each(|&rule| Weights::read(tuned, rule).write(&mut file));
+        assert!(file == tuned, "k = {k}");
+    }
 }

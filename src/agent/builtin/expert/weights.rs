@@ -4,14 +4,14 @@
 //! shapes taken one, two and three at a time. So a rare star learns from the common ones.
 
 use std::array;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::evaluation::{Head, LEARNED};
 use super::policy::{DISTANCES, THREAT_LEVELS};
 use crate::board::Rule;
 use crate::pattern::{Shape, Star};
 
-/// The shapes that matter when k is 5: there are no stubs, and a five is never weighed.
+/// The shapes that are told apart. A five is never weighed, and the weakest are taken together.
 const SHAPES: usize = 12;
 const PAIRS: usize = SHAPES * (SHAPES + 1) / 2;
 pub(crate) const FACTORS: usize = SHAPES + PAIRS + PAIRS * (SHAPES + 2) / 3;
@@ -19,13 +19,16 @@ pub(crate) const FACTORS: usize = SHAPES + PAIRS + PAIRS * (SHAPES + 2) / 3;
 const UNIT: f32 = 4096.0;
 
 /// The numbers of a star's factors.
-pub(crate) fn factors(star: Star) -> &'static [usize; 14] {
-    static FACTORS_OF: LazyLock<Vec<[usize; 14]>> = LazyLock::new(|| Star::all().map(factorise).collect());
-    &FACTORS_OF[star.index()]
+pub(crate) fn factors(star: Star, k: usize) -> &'static [usize; 14] {
+    static FACTORS_OF: [OnceLock<Vec<[usize; 14]>>; 2] = [const { OnceLock::new() }; 2];
+    let has_stubs = k > 5;
+    let all = || Star::all().map(|star| factorise(star, has_stubs)).collect();
+    &FACTORS_OF[usize::from(has_stubs)].get_or_init(all)[star.index()]
 }
 
-fn factorise(star: Star) -> [usize; 14] {
+fn factorise(star: Star, has_stubs: bool) -> [usize; 14] {
     let [a, b, c, d] = star.shapes().map(|shape| match shape {
+        Shape::OpenOne if has_stubs => Shape::One as usize,
         _ if shape < Shape::Two => shape.min(Shape::OpenOne) as usize,
         _ => shape.min(Shape::OpenFour) as usize - 3,
     });
@@ -46,8 +49,8 @@ impl<const N: usize> Default for Factors<N> {
 }
 
 impl<const N: usize> Factors<N> {
-    pub fn row(&self, star: Star) -> [f32; N] {
-        factors(star).iter().fold([0.0; N], |sum, &factor| array::from_fn(|i| sum[i] + self.0[factor][i]))
+    pub fn row(&self, star: Star, k: usize) -> [f32; N] {
+        factors(star, k).iter().fold([0.0; N], |sum, &factor| array::from_fn(|i| sum[i] + self.0[factor][i]))
     }
 }
 
@@ -64,8 +67,8 @@ pub(crate) struct ValueWeights {
 
 impl ValueWeights {
     /// Open space adds nothing to the lanes, so that the weights suit a board of any size.
-    pub fn counts(star: Star) -> bool {
-        star.shapes()[0] >= Shape::Two
+    pub fn counts(star: Star, k: usize) -> bool {
+        star.shapes()[0] >= if k == 4 { Shape::Three } else { Shape::Stub }
     }
 }
 
@@ -111,7 +114,7 @@ impl Weights {
         Self { values: vec![ValueWeights::default(); sets], policies: vec![PolicyWeights::default(); sets] }
     }
 
-    /// Reads one rule's part of a file of little-endian `i16`s, which has the rules in order.
+    /// Reads one rule's part of a file of little-endian `i16`s, which has its rules in order.
     pub fn read(file: &[u8], rule: Rule) -> Self {
         let before = Rule::ALL[..rule as usize].iter().map(|&rule| Self::zero(rule).numbers().count()).sum();
         let stored = file.as_chunks().0.iter().skip(before);

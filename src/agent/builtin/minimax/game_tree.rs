@@ -1,8 +1,10 @@
 //! The tree that `minimax` searches: which moves a position has, and what a leaf is worth. This
 //! is the agent's definition; the search only finds the tree's value quickly.
 
-use crate::board::{Cell, Side};
-use crate::pattern::{Patterns, Sum, Threat, Totals};
+use std::sync::LazyLock;
+
+use crate::board::{Cell, MAX_CELLS, Rules, Side};
+use crate::pattern::{Patterns, STARS, Shape, Star, Sum, Threat, Totals, baseline_points};
 
 /// A position's worth to the side to move.
 pub(super) type Utility = i32;
@@ -34,61 +36,111 @@ pub(super) fn win_in(patterns: &Patterns, plies: usize) -> Utility {
     INFINITY - (patterns.grid().stones() + plies) as Utility
 }
 
-/// The value of a position that needs no search, or `None` if its moves must be tried.
-#[inline]
-pub(super) fn leaf_value(patterns: &Patterns, depth: Depth) -> Option<Utility> {
-    let (grid, side) = (patterns.grid(), patterns.grid().to_move());
-    let (own, foe) = (patterns.totals(side), patterns.totals(!side));
-    if own.has(Threat::Five) {
-        Some(win_in(patterns, 1))
-    } else if foe.has(Threat::Five) {
-        None
-    } else if patterns.has_unstoppable_four() {
-        Some(win_in(patterns, 3))
-    } else if depth == Depth::Plies(0) {
-        Some(estimate(own, foe))
-    } else {
-        // With no line left to make, only a foul could still decide the game.
-        let dead = own.value() == 0 && foe.value() == 0 && !grid.restricts(side) && !grid.restricts(!side);
-        (dead || grid.room() == 0).then_some(0)
+/// The tree of one revision and width.
+#[derive(Clone, Copy)]
+pub(super) struct GameTree {
+    pub revision: u32,
+    /// How many of a position's most urgent moves are tried.
+    pub width: usize,
+}
+
+/// What a star on an empty cell is worth to a side that is to move, and to one that is not, from revision 2.
+///
+/// Threats weigh far more than in a move's score. Valued as cheaply, they are played out for nothing whenever the
+/// horizon hides the reply.
+fn worth(star: Star) -> [i32; 2] {
+    let points = |shape| match shape {
+        Shape::OpenThree => 50,
+        Shape::WideThree => 60,
+        Shape::Four => 100,
+        Shape::OpenFour | Shape::Five => 300,
+        quiet => baseline_points(quiet),
+    };
+    let shapes: i32 = star.shapes().into_iter().map(points).sum();
+    let [fork_to_play, fork_to_come] = match star.threat() {
+        Threat::DoubleThree => [300, 300],
+        Threat::FourThree => [10_000, 1_000],
+        _ => [0, 0],
+    };
+    [5 * shapes + fork_to_play, 4 * shapes + fork_to_come]
+}
+
+impl GameTree {
+    pub fn empty_board(self, rules: Rules) -> Patterns {
+        static TERMS: LazyLock<[Totals; STARS]> = LazyLock::new(|| Totals::terms(worth));
+        if self.revision >= 2 { Patterns::summing(rules, [&TERMS; 2]) } else { Patterns::new(rules) }
     }
-}
 
-/// The side to move has the tempo, so its total weighs more.
-#[inline]
-fn estimate(own: &Totals, foe: &Totals) -> Utility {
-    3 * own.value() - 2 * foe.value()
-}
-
-/// What [`leaf_value`] gives after `cell` with no depth left, if that is a plain estimate.
-#[inline]
-pub(super) fn estimate_after(patterns: &mut Patterns, cell: Cell) -> Option<Utility> {
-    let mover = patterns.grid().to_move();
-    if patterns.threat(mover, cell) >= Threat::Four {
-        return None;
+    /// The value of a position that needs no search, or `None` if its moves must be tried.
+    #[inline(always)]
+    pub fn leaf_value(self, patterns: &Patterns, depth: Depth) -> Option<Utility> {
+        let (grid, side) = (patterns.grid(), patterns.grid().to_move());
+        let (own, foe) = (patterns.totals(side), patterns.totals(!side));
+        if own.has(Threat::Five) {
+            Some(win_in(patterns, 1))
+        } else if foe.has(Threat::Five) {
+            None
+        } else if patterns.has_unstoppable_four() {
+            Some(win_in(patterns, 3))
+        } else if depth != Depth::Full && !grid.restricts(side) && self.has_winning_fork(own, foe) {
+            Some(win_in(patterns, 5))
+        } else if depth == Depth::Plies(0) {
+            Some(own.to_move() - foe.waiting())
+        } else {
+            // With no line left to make, only a foul could still decide the game.
+            let dead =
+                own.to_move() == 0 && foe.to_move() == 0 && !grid.restricts(side) && !grid.restricts(!side);
+            (dead || grid.room() == 0).then_some(0)
+        }
     }
-    let totals = patterns.totals_after(cell);
-    let (own, foe) = (&totals[(!mover).index()], &totals[mover.index()]);
-    (!(own.has(Threat::Five) || own.has(Threat::OpenFour) || foe.has(Threat::Five)))
-        .then(|| estimate(own, foe))
-}
 
-/// A move's ordering score: what it makes, and what it denies the opponent.
-#[inline]
-pub(super) fn urgency(patterns: &Patterns, cell: Cell) -> i16 {
-    (patterns.score(Side::Black, cell) + patterns.score(Side::White, cell)) as i16
-}
+    /// Whether the mover can make two threats at once, and the other side has no four to answer with.
+    #[inline(always)]
+    fn has_winning_fork(self, own: &Totals, foe: &Totals) -> bool {
+        self.revision >= 2 && (own.has(Threat::DoubleThree) | own.has(Threat::FourThree)) & !foe.has_four()
+    }
 
-/// Whether a move is tried, among moves of these urgencies: fewer than `width` may be more
-/// urgent. Ties are all in or all out, so no direction on the board is favoured.
-#[inline]
-pub(super) fn makes_the_cut(urgency: i16, urgencies: &[i16], width: usize, depth: Depth) -> bool {
-    let more_urgent: u16 = urgencies.iter().map(|&other| u16::from(other > urgency)).sum();
-    depth == Depth::Full || usize::from(more_urgent) < width
+    /// What [`leaf_value`](Self::leaf_value) gives after `cell` with no depth left, if the totals alone say.
+    #[inline(always)]
+    pub fn leaf_value_after(self, patterns: &Patterns, cell: Cell) -> Option<Utility> {
+        let mover = patterns.grid().to_move();
+        if patterns.threat(mover, cell) >= Threat::Four {
+            return None;
+        }
+        let totals = patterns.totals_after(cell);
+        let (own, foe) = (&totals[(!mover).index()], &totals[mover.index()]);
+        let is_free = !patterns.grid().restricts(!mover);
+        if own.has(Threat::Five) || foe.has(Threat::Five) {
+            None
+        } else if own.has(Threat::OpenFour) {
+            is_free.then(|| win_in(patterns, 4))
+        } else if is_free && self.has_winning_fork(own, foe) {
+            Some(win_in(patterns, 6))
+        } else {
+            Some(own.to_move() - foe.waiting())
+        }
+    }
+
+    /// What orders the moves: what each makes, and what it denies the opponent. From revision 2 the position's hash
+    /// breaks ties, so that the width is a real bound and yet no direction on the board is favoured.
+    #[inline(always)]
+    pub fn urgency(self, patterns: &Patterns, cell: Cell) -> i32 {
+        let tie_break =
+            if self.revision >= 2 { (patterns.grid().hash() as usize ^ cell.index()) % MAX_CELLS } else { 0 };
+        (patterns.score(Side::Black, cell) + patterns.score(Side::White, cell)) * MAX_CELLS as i32
+            + tie_break as i32
+    }
+
+    /// Whether a move is tried, among moves of these urgencies: fewer than `width` may be more urgent.
+    #[inline(always)]
+    pub fn makes_the_cut(self, urgency: i32, urgencies: &[i32], depth: Depth) -> bool {
+        let more_urgent: u32 = urgencies.iter().map(|&other| u32::from(other > urgency)).sum();
+        depth == Depth::Full || (more_urgent as usize) < self.width
+    }
 }
 
 /// Appends the candidate moves, and returns the depth left after one of them.
-#[inline]
+#[inline(always)]
 pub(super) fn push_moves(patterns: &Patterns, depth: Depth, moves: &mut Vec<Cell>) -> Depth {
     let (start, side) = (moves.len(), patterns.grid().to_move());
     if patterns.totals(!side).has(Threat::Five) {

@@ -1,4 +1,4 @@
-//! `minimax`: alpha-beta to a fixed depth on the pattern evaluation.
+//! `minimax`: alpha-beta to a fixed depth on an evaluation by line patterns.
 
 mod game_tree;
 mod search;
@@ -11,19 +11,21 @@ use crate::agent::{Agent, AgentError};
 use crate::board::{Cell, MAX_CELLS, Position, Rules};
 use crate::error::Error;
 use crate::pattern::{PatternCache, Patterns};
-use game_tree::Depth;
+use game_tree::{Depth, GameTree};
 use search::Searcher;
 
 const DEFAULT_DEPTH: u8 = 4;
 const MAX_DEPTH: u64 = 32;
-const DEFAULT_WIDTH: usize = 16;
+/// By revision.
+const DEFAULT_WIDTHS: [usize; 2] = [16, 10];
 /// With no depth given, the search is exact from this many empty cells down.
 const ENDGAME_CELLS: usize = 9;
 /// The largest board on which `depth=full` finishes its first move within seconds.
 const FULL_CELLS: usize = 20;
 
-pub(super) fn kind() -> Kind {
-    Kind::built_in("minimax", "Alpha-beta search on the pattern evaluation", |options| {
+pub(super) fn kind(revision: u32) -> Kind {
+    let default_width = DEFAULT_WIDTHS[revision as usize - 1];
+    Kind::built_in("minimax", "Alpha-beta search on the pattern evaluation", move |options| {
         let depth = match options.text("depth") {
             Some(text) if text.eq_ignore_ascii_case("full") => Some(Depth::Full),
             _ => {
@@ -34,14 +36,19 @@ pub(super) fn kind() -> Kind {
             }
         };
         let width = options.count("width", 1..=MAX_CELLS as u64)?;
-        Ok(Minimax::new(depth, width.map_or(DEFAULT_WIDTH, |width| width as usize)))
+        let width = width.map_or(default_width, |width| width as usize);
+        Ok(Minimax::new(depth, GameTree { revision, width }))
     })
+    .revision(revision)
     .numeric_option(
         "depth",
         "Plies to look ahead (1 to 32), or full for exact play on up to 20 cells \
          (default 4, and full once nine cells or fewer are empty)",
     )
-    .numeric_option("width", "How many of the most urgent moves to try in each position (default 16)")
+    .numeric_option(
+        "width",
+        &format!("How many of the most urgent moves to try in each position (default {default_width})"),
+    )
 }
 
 struct Minimax {
@@ -51,9 +58,9 @@ struct Minimax {
 }
 
 impl Minimax {
-    fn new(depth: Option<Depth>, width: usize) -> Self {
-        let searcher = Searcher::new(depth.unwrap_or(Depth::Plies(DEFAULT_DEPTH)), width);
-        Self { depth, cache: PatternCache::new(Patterns::new), searcher }
+    fn new(depth: Option<Depth>, tree: GameTree) -> Self {
+        let searcher = Searcher::new(depth.unwrap_or(Depth::Plies(DEFAULT_DEPTH)), tree);
+        Self { depth, cache: PatternCache::new(move |rules| tree.empty_board(rules)), searcher }
     }
 }
 

@@ -1,10 +1,8 @@
 //! Alpha-beta over the tree in [`game_tree`](super::game_tree).
 
-use super::game_tree::{
-    Depth, INFINITY, Utility, estimate_after, leaf_value, makes_the_cut, push_moves, stuck_value, urgency,
-};
+use super::game_tree::{Depth, GameTree, INFINITY, Utility, push_moves, stuck_value};
 use crate::agent::context::Context;
-use crate::board::{Cell, MAX_CELLS};
+use crate::board::{Cell, MAX_CELLS, vectorised};
 use crate::error::Stopped;
 use crate::pattern::{Patterns, Sum, Threat};
 
@@ -13,12 +11,11 @@ const NODES_PER_POLL: u32 = 64;
 
 /// The memory that searches reuse.
 pub(super) struct Searcher {
-    /// How many of a position's most urgent moves are tried.
-    width: usize,
+    tree: GameTree,
     table: BoundsTable,
     /// The moves of the nodes on the current path, and beside each its urgency.
     moves: Vec<Cell>,
-    urgencies: Vec<i16>,
+    urgencies: Vec<i32>,
     /// Killer moves: the move that last caused a cutoff, by the number of stones down.
     killers: Vec<Cell>,
     nodes: u32,
@@ -33,10 +30,10 @@ pub(super) struct BestMoves {
 }
 
 impl Searcher {
-    pub fn new(depth: Depth, width: usize) -> Self {
+    pub fn new(depth: Depth, tree: GameTree) -> Self {
         let killers = vec![Cell::ORIGIN; MAX_CELLS];
         Self {
-            width,
+            tree,
             table: BoundsTable::new(depth),
             moves: Vec::new(),
             urgencies: Vec::new(),
@@ -75,16 +72,19 @@ impl Searcher {
     ) -> Result<BestMoves, Stopped> {
         let mut moves = Vec::new();
         let depth = push_moves(patterns, depth, &mut moves);
-        let urgencies: Vec<i16> = moves.iter().map(|&cell| urgency(patterns, cell)).collect();
-        moves.retain(|&cell| makes_the_cut(urgency(patterns, cell), &urgencies, self.width, depth));
+        let urgencies: Vec<i32> = moves.iter().map(|&cell| self.tree.urgency(patterns, cell)).collect();
+        moves.retain(|&cell| self.tree.makes_the_cut(self.tree.urgency(patterns, cell), &urgencies, depth));
         if moves.len() <= 1 {
             return Ok(BestMoves { cells: moves, value: None });
         }
-        moves.sort_by_cached_key(|&cell| (!favourites.contains(&cell), -urgency(patterns, cell)));
+        moves.sort_by_cached_key(|&cell| (!favourites.contains(&cell), -self.tree.urgency(patterns, cell)));
         let (mut cells, mut highest) = (Vec::new(), -INFINITY);
         for &cell in &moves {
             // A window that opens one below the best so far tells a tie from a worse move.
-            let value = match self.try_move(patterns, cell, depth, (highest - 1, INFINITY), context) {
+            let value = match vectorised(
+                #[inline(always)]
+                || self.try_move(patterns, cell, depth, (highest - 1, INFINITY), context),
+            ) {
                 Ok(value) => value,
                 // Any of these moves is better than none.
                 Err(Stopped) if favourites.is_empty() => {
@@ -105,7 +105,7 @@ impl Searcher {
     }
 
     /// The value of playing `cell`, exact if it lies inside the window and a bound otherwise.
-    #[inline]
+    #[inline(always)]
     fn try_move(
         &mut self,
         patterns: &mut Patterns,
@@ -115,20 +115,24 @@ impl Searcher {
         context: &Context<'_>,
     ) -> Result<Utility, Stopped> {
         if depth == Depth::Plies(0)
-            && let Some(value) = estimate_after(patterns, cell)
+            && let Some(value) = self.tree.leaf_value_after(patterns, cell)
         {
             return Ok(-value);
         }
         patterns.make(cell);
-        let value = match leaf_value(patterns, depth) {
+        let value = match self.tree.leaf_value(patterns, depth) {
             Some(value) => Ok(value),
-            None => self.search(patterns, depth, (-beta, -alpha), context),
+            None => vectorised(
+                #[inline(always)]
+                || self.search(patterns, depth, (-beta, -alpha), context),
+            ),
         };
         patterns.unmake();
         Ok(-value?)
     }
 
     /// The value of a position that is no leaf.
+    #[inline(always)]
     fn search(
         &mut self,
         patterns: &mut Patterns,
@@ -155,7 +159,8 @@ impl Searcher {
         if self.moves.len() == start {
             return Ok(stuck_value(patterns));
         }
-        self.urgencies.extend(self.moves[start..].iter().map(|&cell| urgency(patterns, cell)));
+        let tree = self.tree;
+        self.urgencies.extend(self.moves[start..].iter().map(|&cell| tree.urgency(patterns, cell)));
         let favourite = known.map_or(self.killers[patterns.grid().stones()], |entry| entry.best);
         let found = self.try_moves(patterns, (start, favourite), next_depth, (alpha, beta), context);
         self.moves.truncate(start);
@@ -170,7 +175,7 @@ impl Searcher {
 
     /// Tries the moves from `start` on that make the cut, until one reaches `beta`: the favourite
     /// first, and then by urgency. Most nodes need only a move or two, so nothing is sorted.
-    #[inline]
+    #[inline(always)]
     fn try_moves(
         &mut self,
         patterns: &mut Patterns,
@@ -179,17 +184,18 @@ impl Searcher {
         (alpha, beta): (Utility, Utility),
         context: &Context<'_>,
     ) -> Result<(Cell, Utility), Stopped> {
-        const TRIED: i16 = -1;
+        const TRIED: i32 = -1;
         let (mut best, mut highest) = (self.moves[start], -INFINITY);
-        let mut favourite = self.moves[start..].iter().position(|&cell| cell == favourite).filter(|&i| {
-            makes_the_cut(self.urgencies[start + i], &self.urgencies[start..], self.width, depth)
-        });
-        let mut least_urgency = i16::MAX;
+        let mut favourite = self.moves[start..]
+            .iter()
+            .position(|&cell| cell == favourite)
+            .filter(|&i| self.tree.makes_the_cut(self.urgencies[start + i], &self.urgencies[start..], depth));
+        let mut least_urgency = i32::MAX;
         for tried in 0..self.moves.len() - start {
             let urgencies = &mut self.urgencies[start..];
             let next = favourite.take().unwrap_or_else(|| most_urgent(urgencies));
             let urgency = std::mem::replace(&mut urgencies[next], TRIED);
-            if tried >= self.width && urgency < least_urgency && depth != Depth::Full {
+            if tried >= self.tree.width && urgency < least_urgency && depth != Depth::Full {
                 break;
             }
             least_urgency = least_urgency.min(urgency);
@@ -208,11 +214,11 @@ impl Searcher {
 }
 
 /// The index of the first maximum. Looking at eight at a time takes few branches.
-#[inline]
-fn most_urgent(urgencies: &[i16]) -> usize {
-    let most = urgencies.iter().copied().fold(i16::MIN, i16::max);
+#[inline(always)]
+fn most_urgent(urgencies: &[i32]) -> usize {
+    let most = urgencies.iter().copied().fold(i32::MIN, i32::max);
     let (chunks, rest) = urgencies.as_chunks::<8>();
-    let found = |chunk: &[i16; 8]| {
+    let found = |chunk: &[i32; 8]| {
         let marks =
             chunk.iter().enumerate().fold(0u8, |marks, (i, &urgency)| marks | u8::from(urgency == most) << i);
         (marks != 0).then(|| marks.trailing_zeros() as usize)

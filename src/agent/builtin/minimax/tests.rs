@@ -1,21 +1,24 @@
 use proptest::prelude::*;
 
-use super::game_tree::{INFINITY, Utility, leaf_value, makes_the_cut, push_moves, stuck_value, urgency};
+use super::game_tree::{INFINITY, Utility, push_moves, stuck_value};
 use super::*;
 use crate::board::Stream;
 use crate::board::naive::{after, any_rules, freestyle, games_never_lost, random_game, seeded};
 use crate::pattern::{Sum, Threat};
 
+const NEWEST: GameTree = GameTree { revision: 2, width: DEFAULT_WIDTHS[1] };
+
 /// The value of each move of the agent's own tree, with no pruning and no table.
-fn unpruned(patterns: &mut Patterns, depth: Depth, width: usize) -> Vec<(Cell, Utility)> {
+fn unpruned(patterns: &mut Patterns, depth: Depth, tree: GameTree) -> Vec<(Cell, Utility)> {
     let mut moves = Vec::new();
     let depth = push_moves(patterns, depth, &mut moves);
-    let urgencies: Vec<i16> = moves.iter().map(|&cell| urgency(patterns, cell)).collect();
-    moves.retain(|&cell| makes_the_cut(urgency(patterns, cell), &urgencies, width, depth));
+    let urgencies: Vec<i32> = moves.iter().map(|&cell| tree.urgency(patterns, cell)).collect();
+    moves.retain(|&cell| tree.makes_the_cut(tree.urgency(patterns, cell), &urgencies, depth));
+    assert!(tree.revision == 1 || moves.len() <= tree.width);
     let value = |cell| {
         patterns.make(cell);
-        let value = leaf_value(patterns, depth).unwrap_or_else(|| {
-            let best = unpruned(patterns, depth, width).into_iter().map(|(_, value)| value).max();
+        let value = tree.leaf_value(patterns, depth).unwrap_or_else(|| {
+            let best = unpruned(patterns, depth, tree).into_iter().map(|(_, value)| value).max();
             best.unwrap_or_else(|| stuck_value(patterns))
         });
         patterns.unmake();
@@ -59,17 +62,19 @@ proptest! {
     #[test]
     fn value_and_best_moves_equal_unpruned_minimax(
         rules in any_rules(7), seed: u64, stones in 0..30usize, plies in 1..=4u8, width in 1..20usize,
+        revision in 1..=2u32,
     ) {
+        let tree = GameTree { revision, width };
         let Some(position) = rewound_game(rules, seed, |p| p.moves().len() <= stones) else { return Ok(()) };
         let depth = Depth::Plies(plies.min(if rules.area() > 25 { 3 } else { 4 }));
-        let mut minimax = Minimax::new(Some(depth), width);
+        let mut minimax = Minimax::new(Some(depth), tree);
         // What a deeper search leaves in the table must change nothing.
         search(&mut minimax, &position, Depth::Plies(plies + 1));
         let best = search(&mut minimax, &position, depth);
 
         let patterns = minimax.cache.follow(&position);
         prop_assert!(!patterns.totals(position.to_move()).has(Threat::Five));
-        let values = unpruned(patterns, depth, width);
+        let values = unpruned(patterns, depth, tree);
         let highest = values.iter().map(|&(_, value)| value).max();
         prop_assert_eq!(best.value, highest.filter(|_| values.len() > 1));
         let expected: Vec<Cell> = values.iter().filter(|v| Some(v.1) == highest).map(|v| v.0).collect();
@@ -80,7 +85,7 @@ proptest! {
     fn full_depth_plays_only_moves_of_the_exact_best_value(rules in any_rules(6), seed: u64) {
         let Some(mut position) = rewound_game(rules, seed, |p| p.empty_cells().len() >= 6) else { return Ok(()) };
         if position.empty_cells().len() <= 8 {
-            let best = search(&mut Minimax::new(None, 2), &position, Depth::Full);
+            let best = search(&mut Minimax::new(None, GameTree { width: 2, ..NEWEST }), &position, Depth::Full);
             let cells = position.empty_cells().to_vec();
             let highest = cells.into_iter().map(|cell| exact(&mut position, cell)).max();
             prop_assert!(best.value.is_none() || best.value == highest);
@@ -94,7 +99,7 @@ proptest! {
 /// Follows every move of the opponent, and every move that the agent could draw from its ties.
 #[test]
 fn the_default_never_loses_tic_tac_toe() {
-    let mut minimax = Minimax::new(None, DEFAULT_WIDTH);
+    let mut minimax = Minimax::new(None, NEWEST);
     let mut choices = |position: &Position| {
         let cells = search(&mut minimax, position, Depth::Full).cells;
         let chosen = minimax.choose(position, &mut Context::new(&mut Stream::new(position.key())));
@@ -108,9 +113,8 @@ fn the_default_never_loses_tic_tac_toe() {
 
 #[test]
 fn it_wins_quickly_and_loses_slowly() {
-    let best = |rules, moves| {
-        search(&mut Minimax::new(None, DEFAULT_WIDTH), &after(rules, moves), Depth::Plies(4)).cells
-    };
+    let best =
+        |rules, moves| search(&mut Minimax::new(None, NEWEST), &after(rules, moves), Depth::Plies(4)).cells;
     // An open four wins in three plies; the double three at k12 would take five.
     let cells = best(freestyle(15, 15, 5), "c3 a15 d3 o1 e3 o15 i12 a8 j12 o8 k10 h1 k11 f15");
     assert_eq!(format!("{cells:?}"), "[b3, f3]");
