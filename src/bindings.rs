@@ -14,7 +14,10 @@ use crate::referee::{Conditions, Game, Player};
 use crate::{cli, learn, report};
 
 pub use crate::cli::host::{Host, polling};
-pub use crate::learn::{EnvSettings, Environments, Observations, Samples, Step, action_count, cell_of};
+pub use crate::learn::{
+    EnvSettings, Environments, Evaluations, Network, Observations, Samples, Search, SelfPlay, Step,
+    action_count, cell_of,
+};
 
 /// The seconds that an agent with no clock is told it has.
 pub const UNTIMED_SECONDS: f64 = UNTIMED_HINT.as_secs_f64();

@@ -41,6 +41,7 @@ mod learn;
 mod openings;
 mod pattern;
 mod play;
+mod rate;
 mod referee;
 mod report;
 mod run;

@@ -1,14 +1,16 @@
 """Tournaments between agents for k-in-a-row games, and the games themselves.
 
 `tournament` rates agents: functions, `batched` models, built-ins and engines. `Game` is one game to step
-through, and `kinarow.envs` has environments to train on. `serve` makes an engine out of an agent.
+through, and `kinarow.envs` has environments to train on. `network` searches with a model, `self_play` gives it
+training data, and `rate` places it on a fixed scale. `serve` makes an engine out of an agent.
 """
 
 from ._agents import Batch, batched
-from ._commands import grade, report, resume, tournament
+from ._commands import grade, rate, report, resume, tournament
 from ._engine import serve
 from ._error import Error
 from ._game import Game, Solution, solve
+from ._network import network, self_play
 from ._position import Move, Position
 from ._run import Run, Samples, load
 
@@ -24,8 +26,11 @@ __all__ = [
     "batched",
     "grade",
     "load",
+    "network",
+    "rate",
     "report",
     "resume",
+    "self_play",
     "serve",
     "solve",
     "tournament",

@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._error import BadInput, Error
-from ._position import Position
+from ._position import Cell, Position
 from ._position import read_move as read_move
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ._native import Board
+    from ._native import Board, Search
 
-_MOST_IN_BATCH = 65_536
+MOST_IN_BATCH = 65_536
 _MOST_FRAMES = 12
 
 
@@ -70,7 +70,12 @@ class Batched:
             )
         return np.ascontiguousarray(actions, np.int64)
 
-    def _action(self, batch: Batch) -> int:
+    def _batching(self) -> int | Search:
+        """How the native module is to ask it."""
+        return self.batch_size
+
+    def _move(self, board: Board, seed: int) -> int | Cell:
+        batch = Batch._of(board, seed)
         return int(self._actions(batch.planes, batch.legal, batch.last_move, batch.seeds)[0])
 
 
@@ -87,11 +92,14 @@ def batched(function: Callable[[Batch], Any], batch_size: int = 256) -> Batched:
     """
     if not callable(function):
         raise BadInput(f"batched takes a function of a batch, not {function!r}")
-    if not hasattr(batch_size, "__index__") or not 1 <= batch_size <= _MOST_IN_BATCH:
-        raise BadInput(
-            f"batch_size={batch_size!r} is not valid: use a whole number from 1 to {_MOST_IN_BATCH}"
-        )
-    return Batched(function, int(batch_size))
+    return Batched(function, whole_number("batch_size", batch_size, 1, MOST_IN_BATCH))
+
+
+def whole_number(name: str, value: Any, least: int = 0, most: int = 2**64 - 1) -> int:
+    if not hasattr(value, "__index__") or not least <= value <= most:
+        ends = f"from {least} to {most}" if most < 2**63 else "that is not negative and fits in 64 bits"
+        raise BadInput(f"{name}={value!r} is not valid: use a whole number {ends}")
+    return int(value)
 
 
 def awaited(answer: object) -> object:
@@ -156,7 +164,8 @@ def is_outage(error: BaseException) -> bool:
 
 
 def summary(error: BaseException) -> str:
-    return (str(error) if is_outage(error) else "") or traceback.format_exception_only(error)[-1].strip()
+    is_ours = isinstance(error, Error) or is_outage(error)
+    return (str(error) if is_ours else "") or traceback.format_exception_only(error)[-1].strip()
 
 
 def trace(error: BaseException) -> str:

@@ -29,7 +29,7 @@ def tournament(
 ) -> Run:
     """Plays a tournament, and returns its tables.
 
-    `agents` are specs, functions and `batched` agents: a list, or a dict that names them. `engines` maps
+    `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines` maps
     names to commands; they come before `agents`, so `sprt` tests the first engine. Each option is a flag of
     `kinarow tournament`, with `_` for `-`: a list gives a list, and True a switch. `anchor` may map names to
     ratings. With a Dask `client` the run is played there as `shards` shards, by default four for each worker
@@ -37,8 +37,6 @@ def tournament(
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
     """
-    if options.get("dry_run"):
-        raise BadInput("a dry run has no tables: use the command line for it")
     if shards is not None and client is None:
         raise BadInput("shards need somewhere to run: pass client= too")
     flags, in_memory = _flags(agents, engines, options)
@@ -66,6 +64,17 @@ def grade(agents: Agents | None = None, *, engines: Engines | None = None, **opt
     return _run("grade", *_flags(agents, engines, options))
 
 
+def rate(agents: Agents | None = None, *, engines: Engines | None = None, **options: object) -> Run:
+    """Places each agent on the board's fixed scale, where `random` is 0, and returns the folder's `ratings`.
+
+    The arguments are as for `tournament`, and the options are the flags of `kinarow rate`. Ratings with the same
+    `out` gather there, and those with a `step` make a curve.
+
+        kinarow.rate({"net": net}, size=9, step=400, out="results/training")
+    """
+    return _run("rate", *_flags(agents, engines, options))
+
+
 def report(*paths: Path | Iterable[Path], **options: object) -> Run:
     """Rates runs, folders or tables together. The options are the flags of `kinarow report`."""
     lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
@@ -81,6 +90,8 @@ def _run(command: str, flags: list[str], agents: InMemory | None = None) -> Run:
 def _flags(
     agents: Agents | None, engines: Engines | None, options: dict[str, object]
 ) -> tuple[list[str], InMemory]:
+    if options.get("dry_run"):
+        raise BadInput("a dry run has no tables: use the command line for it")
     specs, in_memory = (None, {}) if agents is None else to_specs(agents)
     commands = [f"{name}={_joined(command)}" for name, command in (engines or {}).items()]
     entrants: list[dict[str, object]] = [

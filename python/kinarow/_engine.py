@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from . import _program
-from ._agents import Agent, Batch, Batched, Function, awaited, is_outage, seeded, summary
+from ._agents import Agent, Batched, Function, awaited, is_outage, seeded, summary
 from ._position import Cell, Move, Position, read_move
 
 _RULES = {0: "freestyle", 1: "standard", 4: "renju", 9: "caro"}
@@ -145,7 +145,7 @@ class _Engine:
         self.rejections = 0 if position.rejected is None else self.rejections + 1
         try:
             if isinstance(self.choose, Batched):
-                move: object = self.choose._action(self.batch(position))
+                move: object = self.ask_batched(self.choose, position)
             else:
                 move = awaited(self.choose(position))
         except Exception as error:
@@ -163,9 +163,9 @@ class _Engine:
         said = [f"MESSAGE {move.comment}"] if isinstance(move, Move) and move.comment else []
         return [*said, f"{cell[1]},{cell[0]}"]
 
-    def batch(self, position: Position) -> Batch:
+    def ask_batched(self, agent: Batched, position: Position) -> int | Cell:
         from ._native import Board
 
         board = Board((f"{self.rows}x{self.cols}", position.k, position.rule), position.moves)
         seed = int(self.info.get("kinarow_seed") or self.rng.getrandbits(64))
-        return Batch._of(board, board.answer_seed(seed, self.rejections))
+        return agent._move(board, board.answer_seed(seed, self.rejections))

@@ -101,14 +101,17 @@ class Game:
         return other
 
     def ask(self, agent: Agent) -> Cell:
-        """The move of a spec, a function or a `batched` agent. It is not played."""
+        """The move of a spec, a function, a `batched` agent or a `network`. It is not played."""
         if self.result:
             raise BadInput("the game is over, so there is no move to ask for: undo one, or start a new game")
         if isinstance(agent, str):
             return self._board.ask(agent, self._rng.getrandbits(64))
         if not callable(agent):
             raise BadInput(f"{agent!r} is not an agent: give a function, kinarow.batched(…) or a spec")
-        answer = agent._action(self.batch) if isinstance(agent, Batched) else awaited(agent(self.position))
+        if isinstance(agent, Batched):
+            answer: object = agent._move(self._board, self._rng.getrandbits(64))
+        else:
+            answer = awaited(agent(self.position))
         cell = read_move(answer, self.rows, self.cols, self.moves)
         if isinstance(cell, str):
             raise BadInput(f"the agent's answer is illegal: {cell}")

@@ -6,13 +6,22 @@ from typing import TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._network import Network
 from ._position import Cell, Position
 from ._program import Console
 
-__all__ = ["Board", "Environments", "call", "main", "samples"]
+__all__ = ["Board", "Environments", "Search", "call", "main", "samples"]
 
 _Words: TypeAlias = tuple[str | None, int | None, str | None]
 _Arrays: TypeAlias = tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.int64]]
+_Samples: TypeAlias = tuple[
+    NDArray[np.float32],
+    NDArray[np.bool_],
+    NDArray[np.int64],
+    NDArray[np.float32],
+    NDArray[np.float32],
+    NDArray[np.int64],
+]
 
 @final
 class Board:
@@ -48,20 +57,21 @@ class Environments:
     ) -> tuple[_Arrays, NDArray[np.float32], NDArray[np.bool_], _Arrays]: ...
     def diagrams(self) -> list[str]: ...
 
+@final
+class Search:
+    def __new__(cls, name: str, sims: int, batch_size: int) -> Search: ...
+    def choose(self, network: Network, board: Board, seed: int) -> Cell: ...
+    def self_play(
+        self, network: Network, board: _Words, settings: tuple[int, int | None, str, int, bool]
+    ) -> _Samples: ...
+
 def call(
     arguments: Sequence[str],
-    agents: Sequence[tuple[str, object, int | None]],
+    agents: Sequence[tuple[str, object, int | Search | None]],
     console: Console,
     program: Sequence[str],
 ) -> str | None: ...
 def main(words: Sequence[str], program: Sequence[str]) -> int: ...
 def samples(
     folder: os.PathLike[str], board: _Words, symmetries: bool
-) -> tuple[
-    NDArray[np.float32],
-    NDArray[np.bool_],
-    NDArray[np.int64],
-    NDArray[np.float32],
-    NDArray[np.float32],
-    NDArray[np.int64],
-]: ...
+) -> _Samples: ...

@@ -24,7 +24,7 @@ def to_html(folder: Path, complete: bool) -> str | None:
     for board, rows in boards[:_MOST_BOARDS]:
         parts.append(_html_table(board, [(_standing if stem == "ratings" else _grade)(row) for row in rows]))
         charts = (folder / "plots").glob("*.svg")
-        wanted = [chart for chart in charts if chart.stem in (f"{stem}-{board}", f"heatmap-{board}")]
+        wanted = [chart for chart in charts if chart.stem in (f"{stem}-{board}", f"heatmap-{board}", "curve")]
         parts += [chart.read_text("utf-8") for chart in sorted(wanted, reverse=True)]
     more = f"{len(boards) - _MOST_BOARDS} more boards and the" if len(boards) > _MOST_BOARDS else "The"
     parts.append(f"<p>{more} tables are in <code>{html.escape(str(folder))}</code></p>")
@@ -35,7 +35,7 @@ def _standing(row: dict[str, str]) -> dict[str, str]:
     low, elo, high = (f"{float(row[key]):+.0f}" if row[key] else "" for key in ("elo_low", "elo", "elo_high"))
     one_sided = f"at least {low}" if low else f"at most {high}" if high else ""
     return {
-        "agent": row["agent"],
+        **{key: row[key] for key in ("agent", "step") if key in row},
         "Elo": elo,
         "95% interval": f"{low} to {high}" if low and high else one_sided,
         "score": f"{float(row['score']):.1%}",

@@ -93,7 +93,7 @@ def call(
     from . import _native
 
     sized = [
-        (name, a, a.batch_size if isinstance(a, Batched) else None) for name, a in (agents or {}).items()
+        (name, a, a._batching() if isinstance(a, Batched) else None) for name, a in (agents or {}).items()
     ]
     printed = _native.call(list(arguments), sized, console, _command())
     if printed is None:

@@ -93,6 +93,11 @@ class Run:
     def mistakes(self) -> DataFrame:
         return self._table("mistakes")
 
+    @property
+    def scale(self) -> DataFrame:
+        """Only from `rate`: the rungs that have been worked out."""
+        return self._table("scale")
+
     def samples(
         self,
         symmetries: bool = False,
@@ -136,7 +141,7 @@ class Run:
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
-    """Opens a folder that `kinarow tournament`, `merge`, `report` or `grade` wrote."""
+    """Opens a folder that `kinarow tournament`, `merge`, `report`, `grade` or `rate` wrote."""
     if not any((Path(folder) / name).is_file() for name in ("winrates.csv", "grades.csv")):
         raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
     return Run(folder)

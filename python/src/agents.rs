@@ -14,12 +14,24 @@ use pyo3::types::{PyInt, PyTuple};
 use crate::arrays::observations;
 use crate::host::{Enlisted, Interpreter};
 use crate::position::{Positions, cells};
+use crate::search::Search;
 
-/// A function of a position, or with a `batch_size` a `Batched`.
-pub fn kind(agent: Py<PyAny>, batch_size: Option<usize>, host: &Arc<Interpreter>) -> Kind {
+/// How a `Batched` is asked.
+#[derive(Clone, Copy, FromPyObject)]
+pub enum Batching {
+    /// For its moves, so many at once.
+    Size(usize),
+    /// For its evaluations.
+    Search(Search),
+}
+
+/// A function of a position, or with `batching` a `Batched`.
+pub fn kind(agent: Py<PyAny>, batching: Option<Batching>, host: &Arc<Interpreter>) -> Kind {
     let callee = Callee { agent: Arc::new(agent), host: Arc::clone(host) };
-    match batch_size {
-        Some(size) => Kind::batched("", "", move |_| Ok(BatchFunction { callee: callee.clone(), size })),
+    match batching {
+        Some(batching) => {
+            Kind::batched("", "", move |_| Ok(BatchFunction { callee: callee.clone(), batching }))
+        }
         None => Kind::new("", "", move |_| {
             Ok(Function { callee: callee.clone(), seed: 0, positions: None, thread: None })
         }),
@@ -134,31 +146,38 @@ impl Agent for Function {
 
 struct BatchFunction {
     callee: Callee,
-    size: usize,
+    batching: Batching,
 }
 
 impl BatchAgent for BatchFunction {
     fn choose(&mut self, batch: &Batch<'_>) -> Vec<Result<Cell, AgentError>> {
-        let positions = batch.positions();
-        let seen = Observations::of(positions[0].rules(), positions.iter().copied());
         Python::attach(|py| {
-            let answer = || {
-                let ((planes, legal, last_move), seeds) =
-                    (observations(py, seen)?, batch.seeds().to_vec().into_pyarray(py));
-                let actions = self
-                    .callee
-                    .agent
-                    .bind(py)
-                    .call_method1(intern!(py, "_actions"), (planes, legal, last_move, seeds))?;
-                let actions: PyReadonlyArray1<'_, i64> = actions.extract()?;
-                let cell = |(position, &action): (&&Position, _)| bindings::cell_of(position, action);
-                PyResult::Ok(positions.iter().zip(actions.as_slice()?).map(cell).collect())
+            let agent = self.callee.agent.bind(py);
+            let answers = match self.batching {
+                Batching::Size(_) => actions(agent, batch),
+                Batching::Search(search) => {
+                    search.moves(agent, batch).map(|moves| moves.into_iter().map(Ok).collect())
+                }
             };
-            answer().unwrap_or_else(|error| vec![Err(self.callee.fault(py, error, true))])
+            answers.unwrap_or_else(|error| vec![Err(self.callee.fault(py, error, true))])
         })
     }
 
     fn batch_size(&self) -> usize {
-        self.size
+        match self.batching {
+            Batching::Size(size) => size,
+            Batching::Search(Search(search)) => search.batch_size,
+        }
     }
+}
+
+fn actions(agent: &Bound<'_, PyAny>, batch: &Batch<'_>) -> PyResult<Vec<Result<Cell, AgentError>>> {
+    let (py, positions) = (agent.py(), batch.positions());
+    let (planes, legal, last_move) =
+        observations(py, Observations::of(positions[0].rules(), positions.iter().copied()))?;
+    let arrays = (planes, legal, last_move, batch.seeds().to_vec().into_pyarray(py));
+    let actions: PyReadonlyArray1<'_, i64> =
+        agent.call_method1(intern!(py, "_actions"), arrays)?.extract()?;
+    let cell = |(position, &action): (&&Position, _)| bindings::cell_of(position, action);
+    Ok(positions.iter().zip(actions.as_slice()?).map(cell).collect())
 }

@@ -47,8 +47,11 @@ pub fn samples(
     symmetries: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
     let host = Interpreter::new(None);
-    let Samples { observations: seen, policy, value, game } =
-        host.run(py, || bindings::samples(host.as_ref(), &folder, &board, symmetries))?;
+    sample_fields(py, host.run(py, || bindings::samples(host.as_ref(), &folder, &board, symmetries))?)
+}
+
+pub fn sample_fields(py: Python<'_>, samples: Samples) -> PyResult<Bound<'_, PyAny>> {
+    let Samples { observations: seen, policy, value, game } = samples;
     let (rules, (planes, legal, last_move)) = (seen.rules, observations(py, seen)?);
     let fields = (
         planes,

@@ -11,7 +11,7 @@ use crate::position::{Positions, cells, side_name};
 use crate::{BadInput, raised};
 
 #[pyclass(module = "kinarow._native")]
-pub struct Board(Position);
+pub struct Board(pub Position);
 
 #[pymethods]
 impl Board {

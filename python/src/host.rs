@@ -149,14 +149,14 @@ fn with_thread_state(work: &mut (dyn FnMut() + Send)) {
 pub fn call(
     py: Python<'_>,
     arguments: Vec<OsString>,
-    agents: Vec<(String, Py<PyAny>, Option<usize>)>,
+    agents: Vec<(String, Py<PyAny>, Option<agents::Batching>)>,
     console: Py<PyAny>,
     program: Vec<OsString>,
 ) -> PyResult<Option<String>> {
     bindings::set_program(program);
     let host = Interpreter::new(Some(console));
     let kinds =
-        agents.into_iter().map(|(name, agent, batch_size)| (name, agents::kind(agent, batch_size, &host)));
+        agents.into_iter().map(|(name, agent, batching)| (name, agents::kind(agent, batching, &host)));
     let (words, kinds) = ([vec!["kinarow".into()], arguments].concat(), kinds.collect());
     let code = host.run(py, || bindings::call(host.clone(), &words, kinds, with_thread_state))?;
     Ok((code != INTERRUPTED).then(|| std::mem::take(&mut *lock(&host.printed))))

@@ -6,6 +6,7 @@ mod board;
 mod environments;
 mod host;
 mod position;
+mod search;
 
 use pyo3::prelude::*;
 
@@ -28,5 +29,6 @@ mod _native {
         board::Board,
         environments::Environments,
         host::{call, main},
+        search::Search,
     };
 }

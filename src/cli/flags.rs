@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::error::{ContextKind, ErrorKind};
 
 use crate::board::Rule;
 use crate::error::{Error, Result};
-use crate::experiment::{AgentSpec, List};
+use crate::experiment::{AgentSpec, List, Names, Output, Spec, read_flag};
 use crate::formats::PartialRules;
 use crate::units::Size;
 
@@ -40,6 +41,80 @@ pub(super) struct PrintFlags {
     /// Print the results as one JSON object
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ClockFlags {
+    /// The limit for each move, such as 100ms or 2s [default: none]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    move_time: Option<String>,
+    /// The limit for all of an agent's moves in a game [default: none]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    game_time: Option<String>,
+    /// Added to the game time after each move
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    increment: Option<String>,
+    /// How late a move may be before it forfeits [default: 200ms]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    time_margin: Option<String>,
+    /// How long an engine may take to start [default: 30s]
+    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
+    startup_time: Option<String>,
+}
+
+impl ClockFlags {
+    /// Settings that have only the clocks.
+    pub fn spec(&self) -> Result<Spec> {
+        Ok(Spec {
+            move_time: read_flag("--move-time", &self.move_time)?,
+            game_time: read_flag("--game-time", &self.game_time)?,
+            increment: read_flag("--increment", &self.increment)?,
+            time_margin: read_flag("--time-margin", &self.time_margin)?,
+            startup_time: read_flag("--startup-time", &self.startup_time)?,
+            ..Spec::default()
+        })
+    }
+}
+
+#[deny(dead_code)]
+#[derive(clap::Args)]
+pub(super) struct OutputFlags {
+    /// The run folder [default: a new results/run-DATE-TIME]
+    #[arg(short, long, value_name = "DIR", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Replace a run that the folder already holds
+    #[arg(long, help_heading = "Output")]
+    force: bool,
+    /// Do not write games.csv
+    #[arg(long, help_heading = "Output")]
+    no_games: bool,
+    /// Do not draw charts or write report.html
+    #[arg(long, help_heading = "Output")]
+    no_report: bool,
+    /// Draw the charts as PNG too
+    #[arg(long, help_heading = "Output")]
+    png: bool,
+    /// Keep what engines say and print in every game, and not only in those with a fault
+    #[arg(long, help_heading = "Output")]
+    log: bool,
+    /// Print only warnings and errors
+    #[arg(short, long, help_heading = "Output")]
+    quiet: bool,
+    /// Print the results as one JSON object
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Check everything and show the plan, without playing or writing
+    #[arg(long, help_heading = "Output")]
+    dry_run: bool,
+}
+
+impl OutputFlags {
+    /// Every setting is named, so one that has no flag does not compile.
+    pub fn output(&self) -> Output {
+        let Self { force, no_games, no_report, png, log, quiet, json, dry_run, .. } = *self;
+        let (anchor, out) = (Names::default(), self.out.clone());
+        Output { anchor, out, force, no_games, no_report, png, log, quiet, json, dry_run }
+    }
 }
 
 /// Reads a flag that takes a list, and may be repeated.

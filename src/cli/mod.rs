@@ -13,6 +13,7 @@ mod judge;
 mod merge;
 mod openings;
 mod play;
+mod rate;
 mod report;
 mod resume;
 mod running;
@@ -79,6 +80,8 @@ enum Command {
     /// Write tables, ratings, charts and a page from run folders or CSV files
     #[command(visible_alias = "plot")]
     Report(report::Args),
+    /// Place agents on a board's fixed scale, and draw a learning curve
+    Rate(Box<rate::Args>),
     /// Write an opening book
     Openings(openings::Args),
     /// Play against an agent, or against another person
@@ -135,6 +138,7 @@ fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
         Command::Resume(args) => return resume::run(&args, registry),
         Command::Merge(args) => merge::run(&args),
         Command::Report(args) => report::run(&args),
+        Command::Rate(args) => rate::run(&args, registry),
         Command::Openings(args) => openings::run(&args),
         Command::Play(args) => return play::run(&args, registry),
         Command::Judge(args) => return judge::run(&args),

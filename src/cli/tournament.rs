@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ArgMatches;
 use serde_json::json;
 
-use super::flags::{PrintFlags, agent_tables, list, sizes};
+use super::flags::{ClockFlags, OutputFlags, PrintFlags, agent_tables, list, sizes};
 use super::running::{check, describe_plan, play_and_show};
 use super::{console, interrupt};
 use crate::agent::Registry;
@@ -76,21 +76,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "I/N", help_heading = "Games")]
     shard: Option<String>,
 
-    /// The limit for each move, such as 100ms or 2s [default: none]
-    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
-    move_time: Option<String>,
-    /// The limit for all of an agent's moves in a game [default: none]
-    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
-    game_time: Option<String>,
-    /// Added to the game time after each move
-    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
-    increment: Option<String>,
-    /// How late a move may be before it forfeits [default: 200ms]
-    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
-    time_margin: Option<String>,
-    /// How long an engine may take to start [default: 30s]
-    #[arg(long, value_name = "TIME", help_heading = "Clocks")]
-    startup_time: Option<String>,
+    #[command(flatten)]
+    clocks: ClockFlags,
 
     /// Test whether the first agent leads the second by ELO1 or only ELO0, and stop once that is clear
     #[arg(long, value_name = "ELO0,ELO1", help_heading = "Statistics", allow_hyphen_values = true)]
@@ -108,33 +95,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", help_heading = "Statistics")]
     anchor: Vec<String>,
 
-    /// The run folder [default: a new results/run-DATE-TIME]
-    #[arg(short, long, value_name = "DIR", help_heading = "Output")]
-    out: Option<PathBuf>,
-    /// Replace a run that the folder already holds
-    #[arg(long, help_heading = "Output")]
-    force: bool,
-    /// Do not write games.csv
-    #[arg(long, help_heading = "Output")]
-    no_games: bool,
-    /// Do not draw charts or write report.html
-    #[arg(long, help_heading = "Output")]
-    no_report: bool,
-    /// Draw the charts as PNG too
-    #[arg(long, help_heading = "Output")]
-    png: bool,
-    /// Keep what engines say and print in every game, and not only in those with a fault
-    #[arg(long, help_heading = "Output")]
-    log: bool,
-    /// Print only warnings and errors
-    #[arg(short, long, help_heading = "Output")]
-    quiet: bool,
-    /// Print the results as one JSON object
-    #[arg(long, help_heading = "Output")]
-    json: bool,
-    /// Check everything and show the plan, without playing or writing
-    #[arg(long, help_heading = "Output")]
-    dry_run: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 
     /// Stop when standard input ends, as it does when the program that holds it dies
     #[arg(long, hide = true)]
@@ -148,6 +110,7 @@ impl Args {
         if place("engine") < place("agents") {
             agents.reverse();
         }
+        let Spec { move_time, game_time, increment, time_margin, startup_time, .. } = self.clocks.spec()?;
         let spec = Spec {
             size: sizes(&self.size)?,
             k: list("--k", &self.k)?,
@@ -163,19 +126,17 @@ impl Args {
             max_plies: read_flag("--max-plies", &self.max_plies)?,
             retries: read_flag("--retries", &self.retries)?,
             shard: read_flag("--shard", &self.shard)?,
-            move_time: read_flag("--move-time", &self.move_time)?,
-            game_time: read_flag("--game-time", &self.game_time)?,
-            increment: read_flag("--increment", &self.increment)?,
-            time_margin: read_flag("--time-margin", &self.time_margin)?,
-            startup_time: read_flag("--startup-time", &self.startup_time)?,
+            move_time,
+            game_time,
+            increment,
+            time_margin,
+            startup_time,
             sprt: read_flag("--sprt", &self.sprt)?,
             sprt_model: read_flag("--sprt-model", &self.sprt_model)?,
             alpha: read_flag("--alpha", &self.alpha)?,
             beta: read_flag("--beta", &self.beta)?,
         };
-        let Self { force, no_games, no_report, png, log, quiet, json, dry_run, .. } = *self;
-        let (anchor, out) = (Names(self.anchor.clone()), self.out.clone());
-        let output = Output { anchor, out, force, no_games, no_report, png, log, quiet, json, dry_run };
+        let output = Output { anchor: Names(self.anchor.clone()), ..self.output.output() };
         Config::combine(self.config.as_deref(), spec, output)
     }
 }

@@ -111,6 +111,15 @@ impl Pairing {
 }
 
 impl Experiment {
+    /// One match, with the entrants seated as they are given. Its games do not depend on their names.
+    pub fn duel(board: Board, entrants: [Entrant; 2], games: u64, seed: u64) -> Self {
+        let pairing =
+            Pairing { board: 0, seats: [0, 1], key: mix_text(board.rules.seeded_key(seed), "duel") };
+        let (boards, entrants, pairings) = (vec![board], entrants.map(Arc::new).to_vec(), vec![pairing]);
+        let (gauntlet, max_plies, retries, sprt, shard) = Default::default();
+        Self { seed, games, boards, entrants, gauntlet, max_plies, retries, sprt, shard, pairings }
+    }
+
     /// The indices of the games to play.
     pub fn span(&self) -> Range<u64> {
         let pairs = self.games / 2 * self.pairings.len() as u64;

@@ -17,15 +17,17 @@ pub struct Samples {
     pub policy: Vec<f32>,
     /// The game's result for the mover: 1, 0 or -1.
     pub value: Vec<f32>,
-    /// The `game_id` that `export` gives.
+    /// The game's number in self-play, or else the `game_id` that `export` gives.
     pub game: Vec<i64>,
 }
 
-struct PlayedGame {
-    id: i64,
-    moves: Vec<Cell>,
-    opening_plies: usize,
-    outcome: Outcome,
+pub(super) struct PlayedGame {
+    pub id: i64,
+    pub moves: Vec<Cell>,
+    pub opening_plies: usize,
+    pub outcome: Outcome,
+    /// A weight for each action of each move after the opening. Without them, the move played has all the weight.
+    pub policies: Option<Vec<f32>>,
 }
 
 /// The samples of a run's games on the one board that fits `board`. `poll` may end the work with an error.
@@ -48,25 +50,13 @@ pub(crate) fn read_samples(
                 opening_plies: game.record.opening_plies,
                 moves: game.record.moves,
                 outcome,
+                policies: None,
             });
         }
         poll()
     })?;
     let rules = only_board(&boards).map_err(|error| error.at(folder.display()))?;
-    let symmetries = Symmetry::all(rules).take(if all_symmetries { usize::MAX } else { 1 });
-    let count = symmetries.clone().count()
-        * games.iter().map(|game| game.moves.len() - game.opening_plies).sum::<usize>();
-    let mut samples = Samples::with_room(rules, count).ok_or_else(|| {
-        Error::input(format!(
-            "{} samples do not fit in memory: use a run of fewer games",
-            grouped(count as u64)
-        ))
-    })?;
-    for game in &games {
-        symmetries.clone().for_each(|symmetry| samples.add(game, symmetry));
-        poll()?;
-    }
-    Ok(samples)
+    Samples::of(rules, games, all_symmetries, poll)
 }
 
 fn only_board(boards: &BTreeSet<Rules>) -> Result<Rules> {
@@ -80,24 +70,53 @@ fn only_board(boards: &BTreeSet<Rules>) -> Result<Rules> {
     }
 }
 
+fn symmetries(rules: Rules, all: bool) -> impl Iterator<Item = Symmetry> {
+    Symmetry::all(rules).take(if all { usize::MAX } else { 1 })
+}
+
 impl Samples {
-    /// `None` if the system does not have the memory.
-    fn with_room(rules: Rules, count: usize) -> Option<Self> {
+    pub(super) fn of<E: From<Error>>(
+        rules: Rules,
+        games: Vec<PlayedGame>,
+        all_symmetries: bool,
+        mut poll: impl FnMut() -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let moves = games.iter().map(|game| game.moves.len() - game.opening_plies).sum();
+        let mut samples = Self::with_room(rules, moves, all_symmetries)?;
+        for game in games {
+            symmetries(rules, all_symmetries).for_each(|symmetry| samples.add(&game, symmetry));
+            poll()?;
+        }
+        Ok(samples)
+    }
+
+    pub(super) fn with_room(rules: Rules, moves: usize, all_symmetries: bool) -> Result<Self> {
+        let count = moves * symmetries(rules, all_symmetries).count();
         let (mut observations, mut policy) = (Observations::expecting(rules, 0), Vec::new());
-        observations.planes.try_reserve_exact(count * 3 * rules.area()).ok()?;
-        policy.try_reserve_exact(count * action_count(rules)).ok()?;
-        Some(Self { observations, policy, value: Vec::new(), game: Vec::new() })
+        let room = observations.planes.try_reserve_exact(count * 3 * rules.area());
+        room.and(policy.try_reserve_exact(count * action_count(rules))).map_err(|_| {
+            Error::input(format!("{} samples do not fit in memory: use fewer games", grouped(count as u64)))
+        })?;
+        Ok(Self { observations, policy, value: Vec::new(), game: Vec::new() })
     }
 
     fn add(&mut self, game: &PlayedGame, symmetry: Symmetry) {
         let rules = self.observations.rules;
         let mut position = Position::new(rules);
+        let turned = Vec::from_iter(rules.cells().map(|cell| action_of(rules, symmetry.apply(cell))));
         for (ply, cell) in game.moves.iter().map(|&cell| symmetry.apply(cell)).enumerate() {
             if ply >= game.opening_plies {
                 self.observations.push(&position);
                 let first = self.policy.len();
                 self.policy.resize(first + action_count(rules), 0.0);
-                self.policy[first + action_of(rules, cell)] = 1.0;
+                let policy = &mut self.policy[first..];
+                match &game.policies {
+                    None => policy[action_of(rules, cell)] = 1.0,
+                    Some(policies) => {
+                        let weights = &policies[(ply - game.opening_plies) * policy.len()..];
+                        turned.iter().zip(weights).for_each(|(&action, &weight)| policy[action] = weight);
+                    }
+                }
                 self.value.push(game.outcome.reward(position.to_move()).into());
                 self.game.push(game.id);
             }

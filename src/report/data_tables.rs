@@ -5,7 +5,9 @@ use serde_json::Value;
 use crate::board::{Reason, Rules};
 use crate::formats::{guard, spaced};
 use crate::grade::Grade;
-use crate::standings::{Standing, Standings, TestResult, Wdl};
+use crate::rate::Ratings;
+use crate::standings::{Matchup, Standing, Standings, TestResult, Wdl};
+use crate::stats::Elo;
 use crate::store::files;
 
 /// Every table that the results have something for.
@@ -36,26 +38,28 @@ fn counts(wdl: Option<Wdl>) -> [Field; 3] {
     [wdl.map(|r| r.wins), wdl.map(|r| r.draws), wdl.map(|r| r.losses)].map(Field::from)
 }
 
+const WIN_RATE_COLUMNS: &str = "agent,opponent,games,wins,draws,losses,win_rate,score,score_low,score_high,\
+                                wins_as_black,draws_as_black,losses_as_black,distinct_games,mean_plies";
+const RATING_COLUMNS: &str = "agent,games,score,elo,elo_low,elo_high,note,forbidden,illegal,timeout,crash";
+
 fn win_rates(standings: &Standings) -> DataTable {
-    let columns = "agent,opponent,games,wins,draws,losses,win_rate,score,score_low,score_high,\
-                   wins_as_black,draws_as_black,losses_as_black,distinct_games,mean_plies";
-    by_agent(DataTable::new(files::WIN_RATES, columns), standings, |standing| {
-        let rows = standing.matchups.iter().map(|matchup| {
-            let (agent, tally) = (standing.name.as_str(), &matchup.tally);
-            let (wdl, interval) = (matchup.wdl(agent), matchup.estimate(agent).interval);
-            let games = wdl.games() as f64;
-            let mut row = vec![agent.into(), matchup.opponent(agent).into(), wdl.games().into()];
-            row.extend(counts(Some(wdl)));
-            row.extend([wdl.wins as f64 / games, wdl.score(), interval.low, interval.high].map(Field::rate));
-            row.extend(counts(tally.as_black(matchup.seat(agent))));
-            row.extend([
-                tally.distinct_games().into(),
-                tally.plies().map(|plies| Field::measure(plies as f64 / games)).into(),
-            ]);
-            row
-        });
-        rows.collect()
+    by_agent(DataTable::new(files::WIN_RATES, WIN_RATE_COLUMNS), standings, |standing| {
+        standing.matchups.iter().map(|matchup| win_rate_row(&standing.name, matchup)).collect()
     })
+}
+
+fn win_rate_row(agent: &str, matchup: &Matchup) -> Vec<Field> {
+    let (tally, wdl, interval) = (&matchup.tally, matchup.wdl(agent), matchup.estimate(agent).interval);
+    let games = wdl.games() as f64;
+    let mut row = vec![agent.into(), matchup.opponent(agent).into(), wdl.games().into()];
+    row.extend(counts(Some(wdl)));
+    row.extend([wdl.wins as f64 / games, wdl.score(), interval.low, interval.high].map(Field::rate));
+    row.extend(counts(tally.as_black(matchup.seat(agent))));
+    row.extend([
+        tally.distinct_games().into(),
+        tally.plies().map(|plies| Field::measure(plies as f64 / games)).into(),
+    ]);
+    row
 }
 
 fn boards(standings: &Standings) -> DataTable {
@@ -72,23 +76,47 @@ fn boards(standings: &Standings) -> DataTable {
 }
 
 fn ratings(standings: &Standings) -> DataTable {
-    let columns = "agent,games,score,elo,elo_low,elo_high,note,forbidden,illegal,timeout,crash";
-    by_agent(DataTable::new(files::RATINGS, columns), standings, |standing| {
-        let (wdl, rating) = (standing.wdl(), &standing.rating);
-        let mut row = vec![standing.name.as_str().into(), wdl.games().into(), Field::rate(wdl.score())];
-        row.extend(
-            [Some(rating.elo.estimate), rating.elo.low, rating.elo.high]
-                .map(|elo| elo.map(Field::measure).into()),
-        );
-        row.push(standing.note.as_str().into());
-        row.extend(
-            Reason::ALL
-                .into_iter()
-                .filter(|reason| reason.is_fault())
-                .map(|fault| standing.has_reasons().then(|| standing.losses(fault)).into()),
-        );
-        vec![row]
+    by_agent(DataTable::new(files::RATINGS, RATING_COLUMNS), standings, |standing| {
+        let losses = |fault| standing.has_reasons().then(|| standing.losses(fault));
+        vec![rating_row(&standing.name, standing.wdl(), standing.rating.elo, &standing.note, losses)]
     })
+}
+
+fn rating_row(
+    agent: &str,
+    wdl: Wdl,
+    elo: Elo,
+    note: &str,
+    losses: impl Fn(Reason) -> Option<u64>,
+) -> Vec<Field> {
+    let mut row = vec![agent.into(), wdl.games().into(), Field::rate(wdl.score())];
+    row.extend([Some(elo.estimate), elo.low, elo.high].map(|elo| elo.map(Field::measure).into()));
+    row.push(note.into());
+    row.extend(Reason::ALL.into_iter().filter(|reason| reason.is_fault()).map(|fault| losses(fault).into()));
+    row
+}
+
+/// The tables of `kinarow rate`.
+pub(crate) fn rating_tables(Ratings { rules, scale, rows }: &Ratings) -> [DataTable; 3] {
+    let (board, revision) = (Some(*rules), Field::Whole(scale.revision.into()));
+    let mut ratings = DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["step", "scale"]);
+    let mut win_rates = DataTable::new(files::WIN_RATES, WIN_RATE_COLUMNS).with_columns(["step"]);
+    for rated in rows {
+        let total = rated.total();
+        let row = rating_row(&rated.name, total.wdl(), rated.elo, &rated.note, |fault| {
+            Some(total.losses(0, fault))
+        });
+        ratings.push(board, row.into_iter().chain([rated.step.into(), revision.clone()]));
+        for matchup in rated.matchups() {
+            win_rates.push(board, win_rate_row(&rated.name, &matchup).into_iter().chain([rated.step.into()]));
+        }
+    }
+    let mut rungs = DataTable::new(files::SCALE, "rung,revision,elo,scale");
+    for rung in &scale.rungs {
+        let own = Field::Whole(rung.revision.into());
+        rungs.push(board, [rung.spec.as_str().into(), own, Field::measure(rung.elo), revision.clone()]);
+    }
+    [ratings, win_rates, rungs]
 }
 
 fn timing(standings: &Standings) -> DataTable {
@@ -235,6 +263,11 @@ impl DataTable {
             columns: ["rows", "cols", "k", "rule"].into_iter().chain(columns.split(',')).collect(),
             rows: Vec::new(),
         }
+    }
+
+    fn with_columns<const N: usize>(mut self, more: [&'static str; N]) -> Self {
+        self.columns.extend(more);
+        self
     }
 
     pub fn push(&mut self, board: Option<Rules>, fields: impl IntoIterator<Item = Field>) {

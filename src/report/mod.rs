@@ -9,9 +9,9 @@ mod screen;
 mod text_tables;
 
 #[cfg(feature = "cli")]
-pub(crate) use screen::{render, render_grades};
+pub(crate) use screen::{render, render_grades, render_ratings};
 
 pub(crate) use board::board_svg;
-pub(crate) use charts::{Chart, charts, grades_chart};
-pub(crate) use data_tables::{DataTable, grade_tables, tables};
-pub(crate) use page::{Provenance, page};
+pub(crate) use charts::{Chart, charts, curve_chart, grades_chart};
+pub(crate) use data_tables::{DataTable, grade_tables, rating_tables, tables};
+pub(crate) use page::{Provenance, page, ratings_page};

@@ -5,6 +5,7 @@ use console::{measure_text_width, style};
 
 use super::text_tables::{self, TextTable, percent};
 use crate::grade::Grade;
+use crate::rate::{Rated, Ratings};
 use crate::standings::{BoardStandings, Standings};
 use crate::units::{counted, grouped};
 
@@ -89,6 +90,14 @@ fn aligned(text: &TextTable) -> String {
         _ => format!("{}\n", line.trim_end()),
     };
     table.lines().enumerate().map(line).collect()
+}
+
+/// Some of a folder's ratings, for the screen.
+pub(crate) fn render_ratings(ratings: &Ratings, rows: &[&Rated]) -> String {
+    let notes: String = rows.iter().map(|row| format!("  {}: {}\n", row.name, row.note)).collect();
+    let (title, table) =
+        (style(text_tables::scale_title(ratings)).bold(), aligned(&text_tables::placements(rows)));
+    format!("{title}\n\n{table}\n{notes}")
 }
 
 /// One board's grades, for the screen.

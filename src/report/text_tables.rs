@@ -1,5 +1,6 @@
 //! What a person reads of the results, on the screen or on the page.
 
+use crate::rate::{Rated, Ratings};
 use crate::standings::{BoardStandings, Standing, Standings, TestResult, advice_on_repeats, or_generated};
 use crate::stats::{Elo, EloModel, Estimate, Verdict, elo_of};
 use crate::units::{counted, duration, grouped};
@@ -305,4 +306,19 @@ fn meaning(standings: &Standings, test: &TestResult) -> String {
         }
         None => "the games ran out; allow more with --games, or widen the bounds".to_owned(),
     }
+}
+
+/// Which scale some ratings are on.
+pub(super) fn scale_title(ratings: &Ratings) -> String {
+    format!("{}, on scale {}, where random is 0", ratings.rules, ratings.scale.revision)
+}
+
+/// Agents' places on a scale.
+pub(super) fn placements(rows: &[&Rated]) -> TextTable {
+    let row = |rated: &&Rated| {
+        let (elo, games) = (signed(rated.elo.estimate), grouped(rated.total().wdl().games()));
+        vec![rated.title(), elo, elo_interval(rated.elo), games]
+    };
+    let header = ["agent", "elo", "95% interval", "games"].map(str::to_owned).to_vec();
+    TextTable { header, rows: rows.iter().map(row).collect(), labels: 1 }
 }

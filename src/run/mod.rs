@@ -1,4 +1,4 @@
-//! A run from start to end, for every front end: starting, resuming, merging and reporting it.
+//! A run from start to end, for every front end: starting, resuming, merging and reporting it. Grading and rating too.
 //!
 //! A caller makes a [`Plan`], checks it with [`Plan::preflight`] and plays it, which gives a [`Publication`]
 //! to show. Nothing here prints: a caller that wants progress passes an [`Observer`].
@@ -6,6 +6,7 @@
 mod grading;
 mod plan;
 mod publish;
+mod rating;
 mod repeats;
 mod report;
 mod tournament;
@@ -28,6 +29,7 @@ pub use tournament::{Results, Score, Tournament};
 pub(crate) use grading::Grading;
 pub(crate) use plan::{Plan, Resumption};
 pub(crate) use publish::Publication;
+pub(crate) use rating::{Rating, Watcher};
 pub(crate) use report::report;
 
 /// Receives a run's progress, notes and warnings.

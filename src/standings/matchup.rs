@@ -30,7 +30,7 @@ impl Crosstable {
 pub(crate) struct Matchup {
     /// `None` for an imported table that does not say.
     pub board: Option<Rules>,
-    /// The names in each seat, in sorted order.
+    /// The names in each seat. In a crosstable they are in sorted order.
     pub agents: [String; 2],
     /// Where the games started, in a few words.
     pub openings: Option<String>,

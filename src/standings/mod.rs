@@ -199,7 +199,7 @@ impl Standing {
 
     /// The games that it lost by a fault of its own.
     pub fn forfeits(&self) -> u64 {
-        Reason::ALL.into_iter().filter(|reason| reason.is_fault()).map(|reason| self.losses(reason)).sum()
+        self.matchups.iter().map(|matchup| matchup.tally.forfeits(matchup.seat(&self.name))).sum()
     }
 
     /// Whether the cause of each of its losses is known, which an imported table may not say.

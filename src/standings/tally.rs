@@ -311,6 +311,15 @@ impl Tally {
         self.by_reason[reason as usize].for_seat(seat).losses
     }
 
+    /// How many games `seat` lost by a fault.
+    pub fn forfeits(&self, seat: usize) -> u64 {
+        Reason::ALL
+            .into_iter()
+            .filter(|reason| reason.is_fault())
+            .map(|reason| self.losses(seat, reason))
+            .sum()
+    }
+
     /// The plies of all the games, or `None` if some lengths are unknown.
     pub fn plies(&self) -> Option<u64> {
         let known = self.lengths.iter().sum::<u64>() == self.wdl().games();

@@ -9,7 +9,7 @@ use super::interval::{Z, student};
 pub(super) const SLOPE: f64 = LN_10 / 400.0;
 
 /// The score that a lead of `elo` predicts.
-pub(super) fn score_of(elo: f64) -> f64 {
+pub(crate) fn score_of(elo: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-SLOPE * elo))
 }
 

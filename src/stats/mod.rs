@@ -10,7 +10,7 @@ mod sprt;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bradley_terry::{Edge, Noise, elo_of};
+pub(crate) use bradley_terry::{Edge, Noise, elo_of, score_of};
 pub(crate) use distinct::Distinct;
 pub(crate) use interval::{Estimate, Interval, Unit};
 pub(crate) use ratings::{Elo, Rating, RatingNote, rate};

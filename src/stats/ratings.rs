@@ -19,7 +19,7 @@ const NEAR_SWEEP: f64 = 0.01;
 const FEW_UPSETS: f64 = 5.0;
 
 /// A number of Elo points, with each end of its interval that the games give.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Elo {
     pub estimate: f64,
     pub low: Option<f64>,

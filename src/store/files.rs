@@ -17,6 +17,8 @@ pub(crate) const TIMING: &str = "timing.csv";
 pub(crate) const SPRT: &str = "sprt.csv";
 pub(crate) const GRADES: &str = "grades.csv";
 pub(crate) const MISTAKES: &str = "mistakes.csv";
+pub(crate) const SCALE: &str = "scale.csv";
+pub(super) const RATED: &str = "ratings.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) const PAGE: &str = "report.html";
 pub(crate) const PLOTS: &str = "plots";
@@ -25,13 +27,13 @@ pub(crate) const INCOMPLETE: &str = "INCOMPLETE";
 pub(super) const LOCK: &str = ".lock";
 
 /// The files that show a folder to hold results.
-pub(super) const RESULTS: [&str; 9] =
-    [RUN, CHECKPOINT, GAMES, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
+pub(super) const RESULTS: [&str; 11] =
+    [RUN, CHECKPOINT, GAMES, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE, RATED, SCALE];
 /// The files that a report writes, besides its charts.
 pub(crate) const REPORT: [&str; 6] = [WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
 /// How the names of the charts in [`PLOTS`] begin: those of each board, of a whole run, and of grades.
 pub(crate) const BOARD_CHARTS: [&str; 5] = ["heatmap", "colours", "ratings", "lengths", "speed"];
-pub(crate) const RUN_CHARTS: [&str; 2] = ["boards", "sprt"];
+pub(crate) const RUN_CHARTS: [&str; 3] = ["boards", "sprt", "curve"];
 pub(crate) const GRADES_CHART: &str = "grades";
 
 /// Refuses a file that is in the way, unless `force` is set, or that has no folder to go in.

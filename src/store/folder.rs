@@ -87,6 +87,7 @@ impl Folder {
     /// Makes a folder for a report, or clears an earlier report out of it. Tables and pictures that
     /// came from anywhere else are replaced only with `force`.
     pub fn for_report(path: &Path, force: bool) -> Result<Self> {
+        super::ratings::check_holds_no_ratings(path)?;
         let force = force || (path.join(LOCK).exists() && path.join(PAGE).exists());
         Self::check(path, force)?;
         let charts = files::report_charts(path);
@@ -174,11 +175,7 @@ impl Folder {
     /// folder that has it has all that `resume` needs.
     pub fn begin(&self, manifest: &Manifest) -> Result<()> {
         self.write(INCOMPLETE, INCOMPLETE_TEXT.as_bytes())?;
-        // A page or a chart has no way to show that it is out of date.
-        files::run_charts(&self.path)
-            .iter()
-            .chain([&self.path.join(PAGE)])
-            .try_for_each(|file| files::remove(file))?;
+        self.remove_page()?;
         for book in manifest.experiment.books() {
             files::replace(&self.file(book.copy_name())?, book.text.as_bytes(), true)?;
             files::sync_names(&self.path);
@@ -188,6 +185,14 @@ impl Folder {
         comments.retain(|comment| *comment != heading);
         let text = [vec![heading], comments, vec![manifest.to_config().to_toml()]].concat().join("\n");
         files::replace(&self.file(RUN)?, text.as_bytes(), true)
+    }
+
+    /// Removes the page and the charts, which have no way to show that they are out of date.
+    pub fn remove_page(&self) -> Result<()> {
+        files::run_charts(&self.path)
+            .iter()
+            .chain([&self.path.join(PAGE)])
+            .try_for_each(|file| files::remove(file))
     }
 
     /// Marks a report as one of an unfinished run.

@@ -9,6 +9,7 @@ mod games_file;
 mod import;
 mod journal;
 mod pool;
+mod ratings;
 mod shards;
 mod stored;
 
@@ -18,5 +19,6 @@ pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
 pub(crate) use journal::Journal;
 pub(crate) use pool::{Overlap, Pool};
+pub(crate) use ratings::{read_ratings, write_ratings};
 pub(crate) use shards::Shards;
 pub(crate) use stored::StoredRun;

@@ -88,6 +88,7 @@ impl Pool {
     /// The files that a path other than a run's folder stands for. A folder with a table at its top is what is
     /// left of a run, or a report, and that table has all its results.
     fn files_at(&mut self, path: &Path) -> Result<Vec<PathBuf>> {
+        super::ratings::check_holds_no_ratings(path)?;
         let Some(table) =
             [GAMES, WIN_RATES].map(|name| path.join(name)).into_iter().find(|file| file.is_file())
         else {

@@ -2,11 +2,13 @@
 
 mod agents;
 mod boards;
+mod curve;
 mod games;
 mod parts;
 mod scene;
 
 use crate::grade::Grade;
+use crate::rate::Ratings;
 use crate::standings::{BoardStandings, Standings};
 use crate::store::files::{BOARD_CHARTS, GRADES_CHART, RUN_CHARTS};
 use scene::Scene;
@@ -63,6 +65,11 @@ pub(crate) fn charts(standings: &Standings) -> Vec<Chart> {
         );
     }
     charts
+}
+
+/// `None` if no rating has a step.
+pub(crate) fn curve_chart(ratings: &Ratings) -> Option<Chart> {
+    curve::draw(ratings).map(|scene| Chart::new("curve", None, scene))
 }
 
 /// The chart of one board's grades.

@@ -43,6 +43,8 @@ pub(super) enum Align {
 enum Mark {
     Box([Point; 2], RGBColor),
     Line(Vec<Point>, RGBColor, f64),
+    /// A polygon that what is under it shows through.
+    Shade(Vec<Point>, RGBColor),
     Dot(Point, f64, RGBColor),
     /// Centred vertically on its point.
     Text {
@@ -80,9 +82,11 @@ impl Scene {
 
     pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: RGBColor, width: f64) {
         let points: Vec<Point> = points.into_iter().collect();
-        let far =
-            points.iter().fold((0.0_f64, 0.0_f64), |far, point| (far.0.max(point.0), far.1.max(point.1)));
-        self.add(far, Mark::Line(points, colour, width));
+        self.add(far_corner(&points), Mark::Line(points, colour, width));
+    }
+
+    pub(super) fn shade(&mut self, outline: Vec<Point>, colour: RGBColor) {
+        self.add(far_corner(&outline), Mark::Shade(outline, colour));
     }
 
     pub(super) fn dot(&mut self, centre: Point, radius: f64, colour: RGBColor) {
@@ -147,6 +151,9 @@ impl Scene {
                         area.draw(&PathElement::new([pixel(&ends[0]), pixel(&ends[1])], style))
                     })
                 }
+                Mark::Shade(outline, colour) => {
+                    area.draw(&Polygon::new(Vec::from_iter(outline.iter().map(pixel)), colour.mix(0.2)))
+                }
                 Mark::Dot(centre, radius, colour) => {
                     area.draw(&Circle::new(pixel(centre), (radius * scale) as i32, colour.filled()))
                 }
@@ -163,6 +170,10 @@ impl Scene {
         }
         area.present()
     }
+}
+
+fn far_corner(points: &[Point]) -> Point {
+    points.iter().fold((0.0, 0.0), |far, point| (point.0.max(far.0), point.1.max(far.1)))
 }
 
 fn font(size: f64) -> FontDesc<'static> {

@@ -7,6 +7,7 @@ use super::charts::Chart;
 use super::text_tables::{self, TextTable, percent};
 use crate::board::Reason;
 use crate::formats::parse_cells;
+use crate::rate::Ratings;
 use crate::standings::{BoardStandings, Standings};
 use crate::units::{counted, grouped};
 
@@ -32,45 +33,78 @@ pub(crate) fn page(
     provenance: &Provenance,
 ) -> String {
     let shows_scores = text_tables::is_sweep(standings) && standings.agents().len() <= MOST_GRID_AGENTS;
+    let content = html! {
+        p { (counted(standings.games(), "game")) " on " (counted(standings.boards.len() as u64, "board")) }
+        nav {
+            @for (index, board) in standings.boards.iter().enumerate() {
+                a href={ "#board-" (index) } { (board.title()) } " "
+            }
+            a href="#repeat" { "Repeat this" }
+        }
+        @for warning in warnings { p.warning { "Warning: " (warning) } }
+        @if let Some(test) = &standings.test {
+            h2 { "Sequential test" }
+            @for line in text_tables::verdict(standings, test) { p { (line) } }
+        }
+        @if standings.is_survey() {
+            (table(&text_tables::colours(&standings.boards)))
+        } @else if shows_scores {
+            h2 { "Scores across boards" }
+            (table(&text_tables::scores(standings, false)))
+        }
+        (figures(charts, None))
+        @for (index, board) in standings.boards.iter().enumerate() {
+            section id={ "board-" (index) } {
+                (section(board, standings.test.is_some(), figures(charts, Some(index))))
+            }
+        }
+        h2 #repeat { "Repeat this" }
+        pre { (provenance.command) }
+        @if let Some(toml) = &provenance.experiment { details { summary { "run.toml" } pre { (toml) } } }
+        script { (PreEscaped(SCRIPT)) }
+    };
+    document("kinarow report", content)
+}
+
+/// The page of `kinarow rate`.
+pub(crate) fn ratings_page(ratings: &Ratings, charts: &[Chart]) -> String {
+    let mut rows = Vec::from_iter(&ratings.rows);
+    rows.sort_by_key(|row| row.step);
+    let mut placements = text_tables::placements(&rows);
+    placements.header.insert(1, "stands".to_owned());
+    placements.rows.iter_mut().zip(&rows).for_each(|(cells, row)| cells.insert(1, row.note.clone()));
+    let rungs = ratings.scale.rungs.iter().rev();
+    let rungs =
+        rungs.map(|rung| vec![rung.spec.clone(), rung.revision.to_string(), text_tables::signed(rung.elo)]);
+    let header = ["rung", "revision", "elo"].map(str::to_owned).to_vec();
+    let content = html! {
+        p { (text_tables::scale_title(ratings)) }
+        (figures(charts, None))
+        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warning { "Warning: " (warning) } }
+        (table(&TextTable { labels: 2, ..placements }))
+        h2 { "The scale" }
+        p {
+            "Each rung is rated against the one below, from seeded games, so it is the same on every machine."
+            @if !ratings.scale.is_complete() { " Higher rungs are worked out when an agent needs them." }
+        }
+        (table(&TextTable { header, rows: rungs.collect(), labels: 1 }))
+    };
+    document("kinarow ratings", content)
+}
+
+fn document(title: &str, content: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
             link rel="icon" href="data:,";
-            title { "kinarow report" }
+            title { (title) }
             style { (PreEscaped(STYLE)) }
             body {
-                h1 { "kinarow report" }
-                p { (counted(standings.games(), "game")) " on " (counted(standings.boards.len() as u64, "board")) }
-                nav {
-                    @for (index, board) in standings.boards.iter().enumerate() {
-                        a href={ "#board-" (index) } { (board.title()) } " "
-                    }
-                    a href="#repeat" { "Repeat this" }
-                }
-                @for warning in warnings { p.warning { "Warning: " (warning) } }
-                @if let Some(test) = &standings.test {
-                    h2 { "Sequential test" }
-                    @for line in text_tables::verdict(standings, test) { p { (line) } }
-                }
-                @if standings.is_survey() {
-                    (table(&text_tables::colours(&standings.boards)))
-                } @else if shows_scores {
-                    h2 { "Scores across boards" }
-                    (table(&text_tables::scores(standings, false)))
-                }
-                (figures(charts, None))
-                @for (index, board) in standings.boards.iter().enumerate() {
-                    section id={ "board-" (index) } {
-                        (section(board, standings.test.is_some(), figures(charts, Some(index))))
-                    }
-                }
-                h2 #repeat { "Repeat this" }
-                pre { (provenance.command) }
-                @if let Some(toml) = &provenance.experiment { details { summary { "run.toml" } pre { (toml) } } }
+                h1 { (title) }
+                (content)
                 footer { "Written by kinarow " (crate::VERSION) }
-                script { (PreEscaped(SCRIPT)) }
             }
         }
     };

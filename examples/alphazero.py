@@ -1,0 +1,147 @@
+"""AlphaZero, whole: kinarow searches, plays and rates, and PyTorch learns.
+
+    python examples/alphazero.py --size 6 --k 4 --minutes 5 --out results/alphazero
+
+The folder gets the weights, and a page with the learning curve. To play the result:
+
+    kinarow play --size 6 --k 4 --engine 'net=python examples/alphazero.py --serve --out results/alphazero'
+"""
+
+import argparse
+import itertools
+import math
+import time
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+import kinarow
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+CHANNELS, BLOCKS = 32, 3
+SIMS = 16  # for each move of self-play, and of the games that rate the network
+GAMES = 1024 if DEVICE.type == "cuda" else 128  # in each round of self-play
+ROUNDS_KEPT = 16  # the replay buffer
+USES = 4  # how often a position is trained on, under one symmetry or another
+BATCH_SIZE, LEARNING_RATE = 256, 3e-3
+RATINGS = 6
+
+
+def convolution(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm2d(outputs))
+
+
+class Model(nn.Module):
+    """A small residual network that fits a board of any size."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = convolution(4, CHANNELS)
+        self.blocks = nn.ModuleList(
+            nn.Sequential(convolution(CHANNELS, CHANNELS), nn.ReLU(True), convolution(CHANNELS, CHANNELS))
+            for _ in range(BLOCKS)
+        )
+        self.policy = nn.Conv2d(CHANNELS, 1, 1)
+        self.value = nn.Sequential(nn.Linear(2 * CHANNELS, 64), nn.ReLU(), nn.Linear(64, 1), nn.Tanh())
+
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        # A plane of ones shows where the board ends.
+        x = torch.cat([planes, torch.ones_like(planes[:, :1])], 1)
+        x = self.stem(x.contiguous(memory_format=torch.channels_last)).relu_()
+        for block in self.blocks:
+            x = (x + block(x)).relu_()
+        pooled = torch.cat([x.mean((2, 3)), x.amax((2, 3))], 1)
+        return self.policy(x).flatten(1), self.value(pooled).squeeze(1)
+
+    @torch.inference_mode()
+    def evaluate(self, batch: kinarow.Batch) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """All that the search needs of a network."""
+        logits, values = self(torch.from_numpy(batch.planes).to(DEVICE))
+        return logits.cpu().numpy(), values.cpu().numpy()
+
+
+def train(model: Model, optimiser: torch.optim.Optimizer, replay: deque[kinarow.Samples]) -> tuple[float, float]:
+    """Fits the policy to the search's, and the value to the results. Returns the two mean losses."""
+    planes, legal, policy, value = (
+        torch.from_numpy(np.concatenate([getattr(samples, field) for samples in replay]))
+        for field in ("planes", "legal", "policy", "value")
+    )
+    steps = math.ceil(USES * len(replay[-1]) / 8 / BATCH_SIZE)
+    totals = torch.zeros(2, device=DEVICE)
+    model.train()
+    for rows in torch.randint(len(value), (steps, BATCH_SIZE)):
+        logits, values = model(planes[rows].to(DEVICE))
+        logits = logits.masked_fill(~legal[rows].to(DEVICE), -1e9)
+        losses = torch.stack(
+            [
+                functional.cross_entropy(logits, policy[rows].to(DEVICE)),
+                functional.mse_loss(values, value[rows].to(DEVICE)),
+            ]
+        )
+        optimiser.zero_grad()
+        losses.sum().backward()
+        optimiser.step()
+        totals += losses.detach()
+    model.eval()
+    return totals[0].item() / steps, totals[1].item() / steps
+
+
+def learn(model: Model, size: str, k: int, minutes: float, seed: int, out: Path) -> None:
+    net = kinarow.network(model.evaluate, sims=SIMS, batch_size=GAMES)
+    optimiser = torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=0.05)
+    replay: deque[kinarow.Samples] = deque(maxlen=ROUNDS_KEPT)
+    began, rated = time.monotonic(), 0
+
+    for played in itertools.count(0, GAMES):
+        progress = (time.monotonic() - began) / (60 * minutes)
+        # Ratings come closer together at first, where the curve is steep.
+        if progress >= (rated / RATINGS) ** 2:
+            kinarow.rate({"net": net}, size=size, k=k, step=played, within=70, seed=seed, out=out, quiet=True)
+            torch.save(model.state_dict(), out / "weights.pt")
+            rating = kinarow.load(out).ratings.iloc[-1]
+            print(f"{rating.elo:+.0f} Elo, {rating.note}")
+            rated += 1
+            if progress >= 1:
+                return
+
+        replay.append(
+            kinarow.self_play(net, size, k, games=GAMES, seed=seed + played, openings="random:2", symmetries=True)
+        )
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, max(0.05, 2 * (1 - progress)))
+        policy_loss, value_loss = train(model, optimiser, replay)
+        print(
+            f"{time.monotonic() - began:5.0f} s {played + GAMES:6} games: "
+            f"policy loss {policy_loss:.2f}, value loss {value_loss:.2f}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Trains a network from nothing, and rates it as it goes.")
+    parser.add_argument("--size", default="6")
+    parser.add_argument("--k", type=int, default=4)
+    parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--out", type=Path, default=Path("results/alphazero"))
+    parser.add_argument("--serve", action="store_true", help="play the weights in --out as an engine")
+    args = parser.parse_args()
+
+    torch.manual_seed(args.seed)
+    model = Model().to(DEVICE).eval()
+    if args.serve:
+        model.load_state_dict(torch.load(args.out / "weights.pt", DEVICE))
+        kinarow.serve(kinarow.network(model.evaluate, sims=400))
+    elif (args.out / "weights.pt").exists():
+        parser.error(f"{args.out} holds an earlier training: choose another --out")
+    else:
+        learn(model, args.size, args.k, args.minutes, args.seed, args.out)
+        print(f"The learning curve is in {args.out / 'report.html'}")
+
+
+if __name__ == "__main__":
+    main()
