@@ -1,6 +1,6 @@
 """Measures the Python tables of docs/performance.md, on one core, with the installed package.
 
-It needs Linux, GNU time, about two minutes, and: pip install '.[pandas,rl]' pgx pygame-ce
+It needs Linux, GNU time, about three minutes, and: pip install '.[pandas,rl]' pgx mctx pygame-ce
 """
 
 import os
@@ -23,7 +23,7 @@ from kinarow.envs import VectorEnv
 from performance import RATIO, Table, compared, duration, show
 from timed import moves, timed
 
-BATCH, GAMES = 256, 1024
+BATCH, GAMES, SIMS = 256, 1024, 32
 RNG = np.random.default_rng(1)
 Actions = NDArray[np.intp]
 
@@ -166,6 +166,57 @@ def environments() -> Table:
         ]
 
 
+def simulation(size: int, search: str = "gumbel") -> float:
+    """The whole of a `self_play` call, for each simulation, with a network that returns constants."""
+    logits, values = np.zeros((BATCH, size * size), np.float32), np.zeros(BATCH, np.float32)
+    net = kinarow.network(lambda batch: (logits[: len(batch)], values[: len(batch)]), SIMS, search, BATCH)
+    began = time.process_time()
+    samples = kinarow.self_play(net, size, games=60_000 // size**2, seed=1)
+    return (time.process_time() - began) / (SIMS * len(samples))
+
+
+def mctx_simulation() -> Callable[[], float]:
+    """The same in self-play of tic-tac-toe, compiled, where a game that ends begins again."""
+    import jax
+    import mctx
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env, jnp = pgx.make("tic_tac_toe"), jax.numpy
+    logits, values = jnp.zeros((BATCH, 9)), jnp.zeros(BATCH)
+
+    def expand(_params: None, _key: Any, action: Any, state: Any) -> Any:
+        after = jax.vmap(env.step)(state, action)
+        reward = after.rewards[jnp.arange(BATCH), state.current_player]
+        discount = jnp.where(after.terminated, 0.0, -1.0)
+        priors = jnp.where(after.legal_action_mask, logits, -1e9)
+        return mctx.RecurrentFnOutput(reward=reward, discount=discount, prior_logits=priors, value=values), after
+
+    def play(state: Any, key: Any) -> Any:
+        root = mctx.RootFnOutput(prior_logits=logits, value=values, embedding=state)
+        found = mctx.gumbel_muzero_policy(None, key, root, expand, SIMS, ~state.legal_action_mask)
+        return jax.vmap(auto_reset(env.step, env.init))(state, found.action, jax.random.split(key, BATCH))
+
+    keys, compiled = jax.random.split(jax.random.PRNGKey(1), BATCH), jax.jit(play)
+
+    def measure(plies: int = 30) -> float:
+        state, began = jax.vmap(env.init)(keys), time.process_time()
+        for key in keys[:plies]:
+            state = jax.block_until_ready(compiled(state, key))
+        return (time.process_time() - began) / (plies * BATCH * SIMS)
+
+    measure(2)
+    return measure
+
+
+def searches() -> Table:
+    yield ["A simulation", "mctx with pgx", "`self_play`", *RATIO]
+    yield compared("Tic-tac-toe, Gumbel", mctx_simulation(), partial(simulation, 3))
+    for size, search in [(9, "gumbel"), (9, "puct"), (15, "gumbel")]:
+        seconds = sorted(simulation(size, search) for _ in range(5))[2]
+        yield [f"{size}x{size}, `{search}`", "", duration(seconds), "", ""]
+
+
 def waiting() -> Table:
     yield ["200 games at 0.3 s a move", "Time", "Peak memory"]
     for name, function in SLEEPERS.items():
@@ -176,6 +227,6 @@ def waiting() -> Table:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for table in (agents, environments, waiting):
+        for table in (agents, environments, searches, waiting):
             show(table())
             print()

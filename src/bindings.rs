@@ -15,7 +15,7 @@ use crate::{cli, learn, report};
 
 pub use crate::cli::host::{Host, polling};
 pub use crate::learn::{
-    EnvSettings, Environments, Evaluations, Network, Observations, Samples, Search, SelfPlay, Step,
+    EnvSettings, Environments, Evaluations, Network, NetworkSearch, Observations, Samples, SelfPlay, Step,
     action_count, cell_of,
 };
 

@@ -12,13 +12,13 @@ use crate::raised;
 
 #[pyclass(module = "kinarow._native", frozen, from_py_object)]
 #[derive(Clone, Copy)]
-pub struct Search(pub bindings::Search);
+pub struct Search(pub bindings::NetworkSearch);
 
 #[pymethods]
 impl Search {
     #[new]
     fn new(name: &str, sims: u64, batch_size: usize) -> PyResult<Self> {
-        bindings::Search::new(name, sims, batch_size).map(Self).map_err(raised)
+        bindings::NetworkSearch::new(name, sims, batch_size).map(Self).map_err(raised)
     }
 
     /// The move in one game, which must not be over.

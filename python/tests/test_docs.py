@@ -43,11 +43,11 @@ def test_the_other_commands_run_without_a_warning():
     assert all(shell(line) for line in lines)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/self-play.md"])
 def test_the_python_examples_run(page):
     code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert list(Path("results").glob("run-*/report.html"))
+    assert list(Path("results").glob("*/report.html"))
 
 
 @pytest.mark.parametrize(

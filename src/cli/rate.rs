@@ -8,7 +8,7 @@ use crate::agent::Registry;
 use crate::error::Result;
 use crate::experiment::{List, Spec};
 use crate::report;
-use crate::run::{Rating, Watcher};
+use crate::run::{Rater, Watcher};
 use crate::runner::preflight;
 use crate::store::files;
 use crate::units::{Count, counted};
@@ -56,7 +56,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    fn rating(&self, registry: &Registry) -> Result<Rating> {
+    fn rater(&self, registry: &Registry) -> Result<Rater> {
         let board = self.board.partial_rules();
         let spec = Spec {
             size: board.size.map(|size| List(vec![size])),
@@ -68,16 +68,16 @@ impl Args {
             threads: self.threads,
             ..self.clocks.spec()?
         };
-        Rating::new(spec, self.within, self.step.map(|Count(step)| step), self.output.output(), registry)
+        Rater::new(spec, self.within, self.step.map(|Count(step)| step), self.output.output(), registry)
     }
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
-    let (rating, output) = (args.rating(registry)?, args.output.output());
-    let experiment = &rating.experiment;
+    let (rater, output) = (args.rater(registry)?, args.output.output());
+    let experiment = &rater.experiment;
     let _guard = experiment.guard_engines();
     interrupt::preparing(|halt| preflight(experiment, halt))?;
-    let (agents, board) = (counted(rating.agents as u64, "agent"), experiment.boards[0].rules);
+    let (agents, board) = (counted(rater.agents as u64, "agent"), experiment.boards[0].rules);
     let plan = format!("{agents} on {board} to ±{} Elo, seed {}", args.within, experiment.seed);
     if output.dry_run {
         let object =
@@ -95,12 +95,11 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
         interrupt::is_requested();
         bar.set_message(text.to_owned());
     };
-    let (ratings, folder) =
-        rating.run(&mut Watcher { progress: &mut progress, halt: &interrupt::catch() })?;
+    let (ratings, folder) = rater.run(&mut Watcher { progress: &mut progress, halt: &interrupt::catch() })?;
     bar.finish_and_clear();
 
     let (ours, folder) =
-        (Vec::from_iter(ratings.rows.iter().filter(|row| rating.is_ours(row))), folder.path());
+        (Vec::from_iter(ratings.rows.iter().filter(|row| rater.is_ours(row))), folder.path());
     let warnings = Vec::from_iter(ours.iter().flat_map(|row| &row.warnings));
     if output.json {
         let mut object =

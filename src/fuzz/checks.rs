@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::{CHECKPOINTS, RUN};
 use crate::agent::{Registry, split_list};
-use crate::board::{Position, Rules};
+use crate::board::{Position, Rule, Rules};
 use crate::error::Result;
 use crate::experiment::{Config, Manifest};
 use crate::formats::{
@@ -19,7 +19,7 @@ use crate::report::{self, Provenance};
 use crate::runner;
 use crate::standings::{Crosstable, Standings};
 use crate::stats::Estimate;
-use crate::store::{Pool, StoredRun, files};
+use crate::store::{Pool, StoredRun, files, read_ratings};
 use crate::units::{Bytes, Count, Size, Time};
 
 fn gomoku() -> Rules {
@@ -145,6 +145,16 @@ pub(super) fn config(bytes: &[u8], _: &Path) -> Result<()> {
 
 pub(super) fn checkpoint(bytes: &[u8], folder: &Path) -> Result<()> {
     resume(folder, files::CHECKPOINT, bytes)
+}
+
+/// A folder of `rate`, which must draw and take another agent.
+pub(super) fn ratings(bytes: &[u8], folder: &Path) -> Result<()> {
+    saved(folder, files::RATED, bytes);
+    let ratings = read_ratings(folder, Rules::new(6, 6, 4, Rule::Freestyle).unwrap())?;
+    report::rating_tables(&ratings);
+    report::ratings_page(&ratings, &Vec::from_iter(report::curve_chart(&ratings)));
+    ratings.scale.rungs.iter().for_each(|rung| drop(rung.entrant().unwrap()));
+    Ok(())
 }
 
 /// A run's `games.csv`, when its checkpoint is lost.

@@ -25,7 +25,7 @@ impl Parser {
 }
 
 /// All of them.
-pub const PARSERS: [Parser; 13] = [
+pub const PARSERS: [Parser; 14] = [
     Parser { name: "spec", samples: SPECS, read: checks::spec },
     Parser { name: "cells", samples: CELLS, read: checks::cells },
     Parser { name: "book", samples: BOOKS, read: checks::book },
@@ -38,6 +38,7 @@ pub const PARSERS: [Parser; 13] = [
     Parser { name: "checkpoint", samples: CHECKPOINTS, read: checks::checkpoint },
     Parser { name: "journal", samples: JOURNALS, read: checks::journal },
     Parser { name: "edited_journal", samples: JOURNALS, read: checks::edited_journal },
+    Parser { name: "ratings", samples: RATINGS, read: checks::ratings },
     Parser { name: "protocol", samples: PROTOCOL, read: checks::protocol },
 ];
 
@@ -113,6 +114,8 @@ const CHECKPOINTS: &[&str] = &[
 ];
 
 const JOURNALS: &[&str] = &[stored!("unfinished/games.csv")];
+
+const RATINGS: &[&str] = &[include_str!("../../tests/data/scale-1/ratings.json")];
 
 const PROTOCOL: &[&str] = &[
     "ABOUT\nINFO rule 4\nINFO timeout_turn 100\nINFO time_left 900\nSTART 15\nBEGIN\nTURN 0,0\nRESTART\nEND",

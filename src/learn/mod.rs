@@ -9,7 +9,7 @@ mod self_play;
 pub use environments::{EnvSettings, Environments, Step};
 pub use observations::{Observations, action_count, cell_of};
 pub use samples::Samples;
-pub use search::{Evaluations, Network, Search};
+pub use search::{Evaluations, Network, NetworkSearch};
 pub use self_play::SelfPlay;
 
 pub(crate) use samples::read_samples;

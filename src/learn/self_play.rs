@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::samples::{PlayedGame, Samples};
-use super::search::{Network, Round, Search, Tree};
+use super::search::{Network, NetworkSearch, Round, SearchTree};
 use crate::board::{Position, Rules, mix, mix_text};
 use crate::error::{Error, Result};
 use crate::experiment::{seed_or_random, threads_or_cores};
@@ -26,8 +26,8 @@ pub struct SelfPlay<'a> {
 }
 
 /// The place of one game in flight.
-struct Lane {
-    tree: Tree,
+struct SelfPlayLane {
+    tree: SearchTree,
     number: u64,
     seed: u64,
     opening_plies: usize,
@@ -39,7 +39,7 @@ impl SelfPlay<'_> {
     ///
     /// # Errors
     /// If a setting is bad, or the network fails or gives numbers that cannot be searched with.
-    pub fn play<N: Network>(&self, search: Search, network: &mut N) -> Result<Samples, N::Error> {
+    pub fn play<N: Network>(&self, search: NetworkSearch, network: &mut N) -> Result<Samples, N::Error> {
         let (rules, games) = (self.rules, Count(self.games).up_to(MAX_GAMES, "games")?);
         let (seed, spec) =
             (seed_or_random(self.seed.map(Count)), self.openings.parse().map_err(Error::input)?);
@@ -56,7 +56,12 @@ impl SelfPlay<'_> {
             for number in numbers.by_ref().take(width - lanes.len()) {
                 let mut opening = Position::new(rules);
                 openings.deal(number - 1, &mut opening)?;
-                lanes.push(Lane::new(search, opening, number, mix(mix_text(seed, "self-play"), number)));
+                lanes.push(SelfPlayLane::new(
+                    search,
+                    opening,
+                    number,
+                    mix(mix_text(seed, "self-play"), number),
+                ));
                 network.poll()?;
             }
             if lanes.is_empty() {
@@ -64,7 +69,7 @@ impl SelfPlay<'_> {
                 return Samples::of(rules, played, self.all_symmetries, || network.poll());
             }
             let round = Round::evaluate(lanes.iter().map(|lane| &lane.tree), network)?;
-            let advance = |(index, lane): (usize, &mut Box<Lane>)| lane.advance(&round, index);
+            let advance = |(index, lane): (usize, &mut Box<SelfPlayLane>)| lane.advance(&round, index);
             match &pool {
                 Some(pool) => pool.install(|| lanes.par_iter_mut().enumerate().try_for_each(advance)),
                 None => lanes.iter_mut().enumerate().try_for_each(advance),
@@ -74,9 +79,9 @@ impl SelfPlay<'_> {
     }
 }
 
-impl Lane {
-    fn new(search: Search, opening: Position, number: u64, seed: u64) -> Box<Self> {
-        let (opening_plies, mut tree) = (opening.moves().len(), Tree::new(search, opening, seed));
+impl SelfPlayLane {
+    fn new(search: NetworkSearch, opening: Position, number: u64, seed: u64) -> Box<Self> {
+        let (opening_plies, mut tree) = (opening.moves().len(), SearchTree::new(search, opening, seed));
         tree.explore(seed);
         Box::new(Self { tree, number, seed, opening_plies, policies: Vec::new() })
     }

@@ -57,8 +57,15 @@ impl Placement {
         self.tallies.range(rungs).map(|(_, tally)| tally.wdl().games()).sum()
     }
 
+    /// Wilson's interval, for as many trials as the pairs' spread is worth. One that rests on the spread alone is
+    /// narrowest just when the score has been lucky, and the games would stop there.
     fn estimate(&self, rungs: impl RangeBounds<usize>) -> Estimate {
-        matchup(["", ""], &merged(self.tallies.range(rungs).map(|(_, tally)| tally))).estimate("")
+        let plain =
+            matchup(["", ""], &merged(self.tallies.range(rungs).map(|(_, tally)| tally))).estimate("");
+        // As if one more pair had been a sweep, since a rare kind of pair may not have come up yet.
+        let variance = plain.error().powi(2) + (0.5 / plain.units).powi(2);
+        let trials = if plain.is_wilson { plain.units } else { plain.score * (1.0 - plain.score) / variance };
+        Estimate::wilson(plain.score, trials)
     }
 
     /// The lowest rung that the agent has played and not matched, after the one that it has played below that.

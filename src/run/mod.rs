@@ -29,7 +29,7 @@ pub use tournament::{Results, Score, Tournament};
 pub(crate) use grading::Grading;
 pub(crate) use plan::{Plan, Resumption};
 pub(crate) use publish::Publication;
-pub(crate) use rating::{Rating, Watcher};
+pub(crate) use rating::{Rater, Watcher};
 pub(crate) use report::report;
 
 /// Receives a run's progress, notes and warnings.

@@ -19,7 +19,7 @@ use crate::units::{Count, Size, counted};
 const USUAL_CAP: f64 = 2000.0;
 
 /// What to rate, checked.
-pub(crate) struct Rating {
+pub(crate) struct Rater {
     /// It has the board, the agents and the seed. Its own games are never played.
     pub experiment: Experiment,
     /// How many of its entrants are rated. A lone agent's copy is not.
@@ -38,7 +38,7 @@ pub(crate) struct Watcher<'a> {
     pub halt: &'a AtomicBool,
 }
 
-impl Rating {
+impl Rater {
     /// Takes the board, agents, clocks, seed and threads of `spec`, and its games as the cap for each agent.
     pub fn new(
         mut spec: Spec,
@@ -56,7 +56,7 @@ impl Rating {
         let (mut experiment, notices) = spec.resolve(registry)?;
         experiment.boards[0] = Scale::board(experiment.boards[0].rules, experiment.seed)?;
         let for_scale = threads_or_cores(spec.threads)?.min(threads_or_cores(None)?);
-        let rating = Self {
+        let rater = Self {
             agents: experiment.entrants.len() - usize::from(notices.added_a_copy),
             threads: [experiment.threads(spec.threads)?, for_scale],
             precision: Precision { within, most_games },
@@ -64,8 +64,8 @@ impl Rating {
             step,
             output,
         };
-        rating.output.out.iter().try_for_each(|out| rating.read(out).map(drop))?;
-        Ok(rating)
+        rater.output.out.iter().try_for_each(|out| rater.read(out).map(drop))?;
+        Ok(rater)
     }
 
     fn entrants(&self) -> impl Iterator<Item = &Entrant> {

@@ -18,6 +18,7 @@ mod others_records;
 mod own_files;
 mod play;
 mod promises;
+mod rate;
 mod ratings;
 mod records;
 mod report;

@@ -179,7 +179,7 @@ fn a_dry_run_shows_the_plan_and_writes_nothing() {
         .ok("tournament -n 3..4,6x7 -k 3,5 -a random,minimax:depth=1..3 --gauntlet random -g 3M --dry-run");
     for part in [
         "6x7 k=5 freestyle, openings: empty",
-        "minimax:depth=3, revision 1",
+        "minimax:depth=3, revision 2",
         "12 pairings of 3,000,000 games",
     ] {
         assert_has(&ran.out, part);

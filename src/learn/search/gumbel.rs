@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
-use super::tree::{Node, ROOT, Tree};
+use super::tree::{ROOT, SearchNode, SearchTree};
 
 /// How many moves the root searches at most.
 pub(super) const CONSIDERED: usize = 16;
@@ -51,7 +51,7 @@ struct Sigma {
 }
 
 impl Sigma {
-    fn at(tree: &Tree, parent: usize) -> Self {
+    fn at(tree: &SearchTree, parent: usize) -> Self {
         let visited = tree.children(parent).filter_map(|child| Some((child, child.q()?)));
         let (mut weighted, mut priors, mut most, mut count) = (0.0, 0.0, 0, 0);
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
@@ -76,7 +76,7 @@ impl Sigma {
 }
 
 /// The improved policy at a node, as a function of a move's prior and Q-value.
-fn improved_policy(tree: &Tree, parent: usize) -> impl Fn(f64, Option<f64>) -> f64 {
+fn improved_policy(tree: &SearchTree, parent: usize) -> impl Fn(f64, Option<f64>) -> f64 {
     let sigma = Sigma::at(tree, parent);
     let boost_of_unvisited = sigma.of(None).exp();
     let weight =
@@ -88,33 +88,33 @@ fn improved_policy(tree: &Tree, parent: usize) -> impl Fn(f64, Option<f64>) -> f
 }
 
 /// Below the root, the move whose share of the visits lags the improved policy most.
-pub(super) fn select(tree: &Tree, parent: usize) -> usize {
+pub(super) fn select(tree: &SearchTree, parent: usize) -> usize {
     let (policy, visits) = (improved_policy(tree, parent), f64::from(tree.nodes[parent].visits));
     tree.best_child(parent, |child| policy(child.prior, child.q()) - f64::from(child.visits) / visits)
 }
 
-pub(super) fn select_at_root(tree: &Tree) -> usize {
+pub(super) fn select_at_root(tree: &SearchTree) -> usize {
     match tree.halving.visits[tree.nodes[ROOT].visits as usize - 1] {
         0 => tree.best_child(ROOT, |child| child.visits == 0),
         visits => best_with(tree, visits),
     }
 }
 
-pub(super) fn choose(tree: &Tree) -> usize {
+pub(super) fn choose(tree: &SearchTree) -> usize {
     best_with(tree, tree.children(ROOT).map(|child| child.visits).max().unwrap_or(0))
 }
 
 /// Among the root's moves that have had so many visits, the one with the highest sum of noise, logit and σ.
-fn best_with(tree: &Tree, visits: u32) -> usize {
+fn best_with(tree: &SearchTree, visits: u32) -> usize {
     let sigma = Sigma::at(tree, ROOT);
-    let odds = |child: &Node| tree.halving.odds.get(child.action).map_or(1.0, |&odds| f64::from(odds));
+    let odds = |child: &SearchNode| tree.halving.odds.get(child.action).map_or(1.0, |&odds| f64::from(odds));
     tree.best_child(ROOT, |child| {
         (child.visits == visits).then(|| (child.prior * odds(child)).ln() + sigma.of(child.q()))
     })
 }
 
 /// Turns the root's priors, which lack those of its children, into the improved policy.
-pub(super) fn improve(tree: &Tree, priors: &mut [f32]) {
+pub(super) fn improve(tree: &SearchTree, priors: &mut [f32]) {
     let policy = improved_policy(tree, ROOT);
     priors.iter_mut().for_each(|prior| *prior = policy((*prior).into(), None) as f32);
     tree.children(ROOT).for_each(|child| priors[child.action] = policy(child.prior, child.q()) as f32);

@@ -16,7 +16,7 @@ use crate::error::{Error, Result, suggest};
 use crate::formats::spaced;
 use crate::units::grouped;
 
-pub(super) use tree::Tree;
+pub(super) use tree::SearchTree;
 
 const MAX_SIMS: u64 = 100_000;
 /// What the trees of all the games in flight may take, in bytes.
@@ -56,14 +56,14 @@ enum Algorithm {
 
 /// How to search.
 #[derive(Clone, Copy, Debug)]
-pub struct Search {
+pub struct NetworkSearch {
     algorithm: Algorithm,
     /// For each move, besides the evaluation of the root.
     sims: u32,
     pub batch_size: usize,
 }
 
-impl Search {
+impl NetworkSearch {
     /// # Errors
     /// If `name` is not `gumbel` or `puct`, or there are too many simulations.
     pub fn new(name: &str, sims: u64, batch_size: usize) -> Result<Self> {
@@ -91,7 +91,7 @@ impl Search {
 
     /// How many games to search at once.
     pub(super) fn lanes(&self, rules: Rules) -> usize {
-        self.batch_size.min(MEMORY / Tree::bytes(rules, self.sims)).max(1)
+        self.batch_size.min(MEMORY / SearchTree::bytes(rules, self.sims)).max(1)
     }
 
     /// A move for each position, with no noise.
@@ -104,17 +104,17 @@ impl Search {
             let trees = positions
                 .iter()
                 .zip(seeds)
-                .map(|(&position, &seed)| Tree::new(*self, position.clone(), seed));
-            let mut trees: Vec<Tree> = trees.collect();
+                .map(|(&position, &seed)| SearchTree::new(*self, position.clone(), seed));
+            let mut trees: Vec<SearchTree> = trees.collect();
             finish(&mut trees, network)?;
-            moves.extend(trees.iter_mut().map(Tree::best_move));
+            moves.extend(trees.iter_mut().map(SearchTree::best_move));
         }
         Ok(moves)
     }
 }
 
-fn finish<N: Network>(trees: &mut [Tree], network: &mut N) -> Result<(), N::Error> {
-    let mut waiting: Vec<&mut Tree> = trees.iter_mut().collect();
+fn finish<N: Network>(trees: &mut [SearchTree], network: &mut N) -> Result<(), N::Error> {
+    let mut waiting: Vec<&mut SearchTree> = trees.iter_mut().collect();
     while !waiting.is_empty() {
         let round = Round::evaluate(waiting.iter().map(|tree| &**tree), network)?;
         waiting.iter_mut().enumerate().try_for_each(|(index, tree)| round.advance(index, tree))?;
@@ -132,17 +132,17 @@ pub(super) struct Round {
 
 impl Round {
     pub fn evaluate<'a, N: Network>(
-        trees: impl ExactSizeIterator<Item = &'a Tree> + Clone,
+        trees: impl ExactSizeIterator<Item = &'a SearchTree> + Clone,
         network: &mut N,
     ) -> Result<Self, N::Error> {
         let rules = trees.clone().next().expect("some tree is waiting").position.rules();
         let leaves = Observations::of(rules, trees.clone().map(|tree| &tree.position));
         let legal = leaves.legal.clone();
-        Ok(Self { evaluations: network.evaluate(leaves, trees.map(Tree::leaf_seed).collect())?, legal })
+        Ok(Self { evaluations: network.evaluate(leaves, trees.map(SearchTree::leaf_seed).collect())?, legal })
     }
 
     /// Takes the tree at `index` on to its next leaf, or to the end of its search.
-    pub fn advance(&self, index: usize, tree: &mut Tree) -> Result<()> {
+    pub fn advance(&self, index: usize, tree: &mut SearchTree) -> Result<()> {
         let (actions, value) = (action_count(tree.position.rules()), self.evaluations.values[index]);
         let row = index * actions..(index + 1) * actions;
         let (logits, legal) = (&self.evaluations.logits[row.clone()], &self.legal[row]);

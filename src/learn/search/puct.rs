@@ -3,7 +3,7 @@
 use rand::{Rng, RngExt};
 use rand_distr::{Exp1, Gamma};
 
-use super::tree::{ROOT, Tree};
+use super::tree::{ROOT, SearchTree};
 
 /// AlphaZero's 1.25, for values that span 2 rather than 1.
 const EXPLORATION: f64 = 2.5;
@@ -13,7 +13,7 @@ const FIRST_PLAY_REDUCTION: f64 = 0.2;
 const NOISE_SHARE: f64 = 0.25;
 const NOISE_ALPHAS: f64 = 10.0;
 
-pub(super) fn select(tree: &Tree, parent: usize) -> usize {
+pub(super) fn select(tree: &SearchTree, parent: usize) -> usize {
     let node = &tree.nodes[parent];
     let untried = -node.q().unwrap_or(0.0) - FIRST_PLAY_REDUCTION * (1.0 - node.unvisited).max(0.0).sqrt();
     let exploration = EXPLORATION * f64::from(node.visits).sqrt();
@@ -33,7 +33,7 @@ pub(super) fn add_noise(priors: &mut [f32], noise: &mut impl Rng) {
 }
 
 /// The most visited move, or with `noise` one drawn in proportion to the visits.
-pub(super) fn choose(tree: &Tree, noise: Option<&mut impl Rng>) -> usize {
+pub(super) fn choose(tree: &SearchTree, noise: Option<&mut impl Rng>) -> usize {
     match noise {
         Some(noise) => tree.best_child(ROOT, |child| f64::from(child.visits) / noise.sample::<f64, _>(Exp1)),
         None => tree.best_child(ROOT, |child| (child.visits, child.q())),
@@ -41,7 +41,7 @@ pub(super) fn choose(tree: &Tree, noise: Option<&mut impl Rng>) -> usize {
 }
 
 /// Replaces the root's priors with each move's share of the visits.
-pub(super) fn improve(tree: &Tree, priors: &mut [f32]) {
+pub(super) fn improve(tree: &SearchTree, priors: &mut [f32]) {
     let sims = (tree.nodes[ROOT].visits - 1) as f32;
     priors.fill(0.0);
     tree.children(ROOT).for_each(|child| priors[child.action] = child.visits as f32 / sims);

@@ -49,8 +49,8 @@ fn gumbel_search_agrees_with_mctx() {
         (&[0, 4, 8], 16, 4, 5, [0, 2, 6, 0, 0, 6, 2, 0, 0], [0, 21, 2147, 189, 0, 7158, 242, 243, 0]),
     ];
     for (moves, sims, considered, best, visits, target) in rows {
-        let search = Search { algorithm: Algorithm::Gumbel { considered }, sims, batch_size: 1 };
-        let mut trees = [Tree::new(search, tic_tac_toe(moves), 0)];
+        let search = NetworkSearch { algorithm: Algorithm::Gumbel { considered }, sims, batch_size: 1 };
+        let mut trees = [SearchTree::new(search, tic_tac_toe(moves), 0)];
         finish(&mut trees, &mut toy(hashing)).unwrap();
         let ([mut tree], mut policy, mut seen) = (trees, Vec::new(), [0; 9]);
         tree.push_policy(&mut policy);
@@ -96,7 +96,7 @@ fn with_perfect_values_each_search_keeps_the_value_of_tic_tac_toe() {
         all.values().map(|(position, value)| (position, *value)).unzip();
     assert_eq!(positions.len(), 4520);
     for name in ["gumbel", "puct"] {
-        let search = Search::new(name, 32, 256).unwrap();
+        let search = NetworkSearch::new(name, 32, 256).unwrap();
         let moves = search.choose(&Batch::new(&positions, &[0; 4520]), &mut perfect).unwrap();
         let kept = (0..4520)
             .filter(|&i| value_of(&mut positions[i].clone(), moves[i], &mut known) == values[i])
@@ -121,7 +121,7 @@ fn self_play_is_the_same_for_any_batch_size_and_threads_under_every_rule() {
             let asked =
                 SelfPlay { threads, seed: Some(seed), ..self_play(Rules::new(6, 7, 5, rule).unwrap(), 12) };
             let mut network = toy(hashing);
-            (asked.play(Search::new(name, 8, batch_size).unwrap(), &mut network).unwrap(), network.1)
+            (asked.play(NetworkSearch::new(name, 8, batch_size).unwrap(), &mut network).unwrap(), network.1)
         };
         let ((one, _), (five, sizes), (other, _)) = (play(1, 1, 1), play(5, 3, 1), play(5, 1, 2));
         assert!(arrays(&one) == arrays(&five) && arrays(&one) != arrays(&other), "{rule} {name}");
@@ -141,7 +141,7 @@ fn self_play_is_the_same_for_any_batch_size_and_threads_under_every_rule() {
 fn a_sample_has_the_movers_result_and_its_policy_turns_with_its_planes() {
     let asked =
         SelfPlay { all_symmetries: true, ..self_play(Rules::new(4, 4, 3, Rule::Freestyle).unwrap(), 1) };
-    let samples = asked.play(Search::new("gumbel", 64, 1).unwrap(), &mut toy(hashing)).unwrap();
+    let samples = asked.play(NetworkSearch::new("gumbel", 64, 1).unwrap(), &mut toy(hashing)).unwrap();
     let plies = samples.value.len() / 8;
     assert!(
         samples.value[..plies]
@@ -167,7 +167,7 @@ fn with_no_simulations_matches_take_the_best_logit_and_self_play_samples_the_pol
     let mut network =
         toy(|_, _| ([1.0_f32, 1.0, 1.0, 1.0, 12.0, 1.0, 1.0, 1.0, 1.0].map(f32::ln).to_vec(), 0.0));
     for name in ["gumbel", "puct"] {
-        let (search, empty) = (Search::new(name, 0, 64).unwrap(), tic_tac_toe(&[]));
+        let (search, empty) = (NetworkSearch::new(name, 0, 64).unwrap(), tic_tac_toe(&[]));
         assert_eq!(search.choose(&Batch::new(&[&empty], &[1]), &mut network).unwrap(), [Cell::at(1, 1)]);
         let asked = SelfPlay { openings: "empty", ..self_play(empty.rules(), 2000) };
         let Samples { observations, policy, .. } = asked.play(search, &mut network).unwrap();
@@ -185,7 +185,7 @@ fn extreme_numbers_and_long_searches_leave_a_sound_policy() {
         let mut draw = move || stream.below(3) as f32 - 1.0;
         let mut network = toy(|_, _| (Vec::from_iter((0..9).map(|_| scale * draw())), draw()));
         let asked = self_play(tic_tac_toe(&[]).rules(), 3);
-        let samples = asked.play(Search::new(name, sims, 3).unwrap(), &mut network).unwrap();
+        let samples = asked.play(NetworkSearch::new(name, sims, 3).unwrap(), &mut network).unwrap();
         assert!(
             samples.policy.chunks(9).all(|policy| (policy.iter().sum::<f32>() - 1.0).abs() < 1e-5),
             "{name} {sims}"
@@ -198,8 +198,9 @@ fn numbers_that_cannot_be_searched_with_are_named() {
     let answer = |action: usize, logit: f32, value: f32| {
         let mut network =
             toy(|_, _| (Vec::from_iter((0..9).map(|a| if a == action { logit } else { 0.0 })), value));
-        let moves =
-            Search::new("puct", 4, 1).unwrap().choose(&Batch::new(&[&tic_tac_toe(&[4])], &[0]), &mut network);
+        let moves = NetworkSearch::new("puct", 4, 1)
+            .unwrap()
+            .choose(&Batch::new(&[&tic_tac_toe(&[4])], &[0]), &mut network);
         moves.map_or_else(|error| error.to_string(), |_| String::new())
     };
     assert_eq!(answer(4, f32::NEG_INFINITY, 1.0), "");

@@ -9,7 +9,7 @@ use std::iter::successors;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::{Algorithm, Search, gumbel, puct};
+use super::{Algorithm, NetworkSearch, gumbel, puct};
 use crate::board::{Cell, Position, Rules, mix};
 use crate::learn::observations::{action_count, cell_at};
 
@@ -17,7 +17,7 @@ pub(super) const ROOT: usize = 0;
 
 /// A move, and the position that it leads to.
 #[derive(Clone, Default)]
-pub(super) struct Node {
+pub(super) struct SearchNode {
     pub action: usize,
     pub prior: f64,
     /// Its own evaluation is the first.
@@ -28,7 +28,7 @@ pub(super) struct Node {
     pub value: f64,
     /// The sum of the priors of its unvisited moves.
     pub unvisited: f64,
-    /// Where its numbers start in [`Tree::rows`].
+    /// Where its numbers start in [`SearchTree::rows`].
     row: u32,
     parent: u32,
     /// The root, which is nobody's child, stands for none.
@@ -36,21 +36,21 @@ pub(super) struct Node {
     sibling: u32,
 }
 
-impl Node {
+impl SearchNode {
     /// The mean return for the side that made the move, once it has been visited.
     pub fn q(&self) -> Option<f64> {
         (self.visits > 0).then(|| self.total / f64::from(self.visits))
     }
 }
 
-pub(crate) struct Tree {
+pub(crate) struct SearchTree {
     /// That of the leaf that waits for the network, or once the search has finished, of the root.
     pub position: Position,
-    search: Search,
+    search: NetworkSearch,
     seed: u64,
     /// In self-play, where the noise comes from.
     noise: Option<Xoshiro256PlusPlus>,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<SearchNode>,
     /// A number for each action of each evaluated node. They are logits until the node has a child, which most never
     /// do. Then they are priors, with 0 for a move that is illegal or a child.
     rows: Vec<f32>,
@@ -58,16 +58,16 @@ pub(crate) struct Tree {
     pub(super) halving: gumbel::Halving,
 }
 
-impl Tree {
+impl SearchTree {
     /// The most that a search can take.
     pub(super) fn bytes(rules: Rules, sims: u32) -> usize {
-        (sims as usize + 1) * (size_of::<f32>() * action_count(rules) + 2 * size_of::<Node>())
+        (sims as usize + 1) * (size_of::<f32>() * action_count(rules) + 2 * size_of::<SearchNode>())
     }
 
     /// A search with no noise, which waits for the root's evaluation.
-    pub fn new(search: Search, position: Position, seed: u64) -> Self {
+    pub fn new(search: NetworkSearch, position: Position, seed: u64) -> Self {
         let rows = Vec::with_capacity((search.sims as usize + 1) * action_count(position.rules()));
-        let (nodes, halving) = (vec![Node::default()], gumbel::Halving::default());
+        let (nodes, halving) = (vec![SearchNode::default()], gumbel::Halving::default());
         Self { position, search, seed, noise: None, nodes, rows, leaf: ROOT, halving }
     }
 
@@ -75,7 +75,7 @@ impl Tree {
     pub fn explore(&mut self, seed: u64) {
         (self.seed, self.noise, self.leaf) = (seed, Some(Xoshiro256PlusPlus::seed_from_u64(seed)), ROOT);
         self.nodes.clear();
-        self.nodes.push(Node::default());
+        self.nodes.push(SearchNode::default());
         self.rows.clear();
     }
 
@@ -165,7 +165,13 @@ impl Tree {
         if let Some(action) = next {
             let (prior, sibling) = (std::mem::take(&mut row[action]).into(), node.first_child);
             node.first_child = index;
-            self.nodes.push(Node { action, prior, parent: parent as u32, sibling, ..Node::default() });
+            self.nodes.push(SearchNode {
+                action,
+                prior,
+                parent: parent as u32,
+                sibling,
+                ..SearchNode::default()
+            });
         }
     }
 
@@ -183,7 +189,7 @@ impl Tree {
         successors(link(self.nodes[parent].first_child), move |&child| link(self.nodes[child].sibling))
     }
 
-    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = &Node> + Clone {
+    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = &SearchNode> + Clone {
         self.child_indices(parent).map(|child| &self.nodes[child])
     }
 
@@ -191,7 +197,7 @@ impl Tree {
     pub(super) fn best_child<S: PartialOrd>(
         &self,
         parent: usize,
-        mut score: impl FnMut(&Node) -> S,
+        mut score: impl FnMut(&SearchNode) -> S,
     ) -> usize {
         let scored = self.child_indices(parent).map(|child| {
             let node = &self.nodes[child];

@@ -2,7 +2,7 @@
 
 use plotters::style::{RGBColor, WHITE};
 
-use super::parts::{ROW, Scale, board_scene, ink_on, names, shortened, shown, whole_percent};
+use super::parts::{Axis, ROW, board_scene, ink_on, names, shortened, shown, whole_percent};
 use super::scene::{Align, BAD, FAINT, GOOD, INK, MUTED, PALETTE, Point, Scene, TOP, text_width};
 use crate::grade::Grade;
 use crate::report::text_tables::{elo_interval, percent, signed};
@@ -26,7 +26,7 @@ pub(super) fn ratings(board: &BoardStandings) -> Option<Scene> {
         .iter()
         .flat_map(|rating| [Some(rating.elo.estimate), rating.elo.low, rating.elo.high])
         .flatten();
-    let x = Scale::around(values, 20.0, [left, left + WIDTH]);
+    let x = Axis::around(values, 20.0, [left, left + WIDTH]);
     scene.x_axis(x, [TOP, TOP + ratings.len() as f64 * ROW], 1.0, "Elo", signed);
     for (row, rating) in ratings.iter().enumerate() {
         let y = TOP + (row as f64 + 0.5) * ROW;
@@ -78,7 +78,7 @@ pub(super) fn grades(grades: &[Grade<'_>]) -> Scene {
     let mut scene = Scene::new(&format!("{what}, {}", set.rules), "Lower is better; 95% intervals");
     let left =
         scene.row_labels(&grades.iter().map(|grade| shortened(grade.agent)).collect::<Vec<_>>(), TOP, ROW);
-    let x = Scale { values: [0.0, 100.0], pixels: [left, left + WIDTH] };
+    let x = Axis { values: [0.0, 100.0], pixels: [left, left + WIDTH] };
     scene.x_axis(x, [TOP, TOP + grades.len() as f64 * ROW], 1.0, "share of positions", |percent| {
         format!("{percent:.0}%")
     });
@@ -165,8 +165,8 @@ pub(super) fn speed(board: &BoardStandings) -> Option<Scene> {
 
     let (top, height) = (TOP + 24.0, (LABEL_GAP * points.len() as f64).max(280.0));
     let decades = points.iter().flat_map(|(_, time)| [time.floor(), time.ceil()]);
-    let x = Scale::around(decades, 1.0, [SPEED_LEFT, SPEED_LEFT + SPEED_WIDTH]);
-    let y = Scale::around(
+    let x = Axis::around(decades, 1.0, [SPEED_LEFT, SPEED_LEFT + SPEED_WIDTH]);
+    let y = Axis::around(
         points.iter().map(|(standing, _)| standing.rating.elo.estimate),
         20.0,
         [top + height, top],

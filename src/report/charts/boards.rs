@@ -2,7 +2,7 @@
 
 use plotters::style::RGBColor;
 
-use super::parts::{ROW, Scale, shortened};
+use super::parts::{Axis, ROW, shortened};
 use super::scene::{Align, FAINT, INK, PALETTE, Scene, TOP};
 use crate::standings::{BoardStandings, Standings};
 use crate::stats::Estimate;
@@ -55,7 +55,7 @@ fn draw_scores(scene: &mut Scene, boards: &[&BoardStandings], agents: &[&str], l
     let estimates = |agent| boards.iter().map(move |board| Some(board.standing(agent)?.estimate()));
     let ends = agents.iter().flat_map(|agent| estimates(agent).flatten());
     let ends = ends.flat_map(|estimate| [estimate.interval.low, estimate.interval.high]);
-    let mut x = Scale::around(ends.map(|end| 100.0 * end), 10.0, [left + 8.0, left + PANEL]);
+    let mut x = Axis::around(ends.map(|end| 100.0 * end), 10.0, [left + 8.0, left + PANEL]);
     x.values = x.values.map(|percent| percent.clamp(0.0, 100.0));
     let bottom = TOP + boards.len() as f64 * ROW;
     scene.x_axis(x, [TOP, bottom], 1.0, "score", |percent| format!("{percent:.0}%"));

@@ -2,7 +2,7 @@
 
 use plotters::style::RGBColor;
 
-use super::parts::{Scale, shortened};
+use super::parts::{Axis, shortened};
 use super::scene::{Align, MARGIN, MUTED, PALETTE, Scene, TEXT, TOP};
 use crate::rate::{Rated, Ratings};
 use crate::units::grouped;
@@ -25,12 +25,12 @@ pub(super) fn draw(ratings: &Ratings) -> Option<Scene> {
     }
     let mut scene = Scene::new(&format!("Elo by step, {}", ratings.rules), &hint);
 
-    let mut x = Scale::around(steps.map(|step| step as f64), 2.0, [LEFT, RIGHT]);
+    let mut x = Axis::around(steps.map(|step| step as f64), 2.0, [LEFT, RIGHT]);
     x.values[0] = x.values[0].max(-0.02 * x.values[1]);
     let ends = rows().flat_map(|row| band(row)).collect::<Vec<_>>();
     let highest = ends.iter().copied().fold(f64::MIN, f64::max);
     let next_rung = ratings.scale.rungs.iter().map(|rung| rung.elo).find(|&elo| elo > highest);
-    let y = Scale::around(ends.into_iter().chain(next_rung), 200.0, [BOTTOM, TOP + 24.0]);
+    let y = Axis::around(ends.into_iter().chain(next_rung), 200.0, [BOTTOM, TOP + 24.0]);
     scene.x_axis(x, [y.pixels[1], BOTTOM], 1.0, "step", short_count);
     for tick in y.ticks(40.0, 1.0) {
         scene.text(&format!("{tick:.0}"), (LEFT - 8.0, y.at(tick)), Align::Right, MUTED);
@@ -61,7 +61,7 @@ fn band(row: &Rated) -> [f64; 2] {
     [row.elo.low, row.elo.high].map(|end| end.unwrap_or(row.elo.estimate))
 }
 
-fn draw_curve(scene: &mut Scene, curve: &[&Rated], [x, y]: [Scale; 2], colour: RGBColor) {
+fn draw_curve(scene: &mut Scene, curve: &[&Rated], [x, y]: [Axis; 2], colour: RGBColor) {
     let at = |row: &Rated, elo: f64| (x.at(row.step.unwrap_or(0) as f64), y.at(elo));
     let edge = |side: usize| curve.iter().map(move |row| at(row, band(row)[side]));
     match curve {

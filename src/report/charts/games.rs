@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::parts::{Scale, shortened};
+use super::parts::{Axis, shortened};
 use super::scene::{Align, BAD, GOOD, INK, MUTED, Scene, TOP};
 use crate::standings::{BoardStandings, Matchup, TestResult};
 use crate::units::grouped;
@@ -29,8 +29,7 @@ pub(super) fn lengths(board: &BoardStandings) -> Option<Scene> {
     let title = board.rules.map_or("Game lengths".to_owned(), |rules| format!("Game lengths, {rules}"));
     let mut scene = Scene::new(&title, "Share of games, each row on its own scale");
     let left = scene.row_labels(&labels, TOP, height);
-    let x =
-        Scale { values: [-0.5, longest.next_multiple_of(bin) as f64 - 0.5], pixels: [left, left + WIDTH] };
+    let x = Axis { values: [-0.5, longest.next_multiple_of(bin) as f64 - 0.5], pixels: [left, left + WIDTH] };
     scene.x_axis(x, [TOP, TOP + height * groups.len() as f64], 1.0, "plies, opening included", |plies| {
         format!("{plies:.0}")
     });
@@ -71,8 +70,8 @@ pub(super) fn sprt(test: &TestResult) -> Scene {
     let path: Vec<(u64, f64)> =
         [(0, 0.0)].into_iter().chain(test.state.path.iter().copied()).chain([end]).collect();
     let (top, bottom, thresholds) = (TOP + 24.0, TOP + 320.0, test.sprt.thresholds());
-    let x = Scale { values: [0.0, 2.04 * end.0.max(1) as f64], pixels: [LEFT, RIGHT] };
-    let y = Scale::around(path.iter().map(|&(_, llr)| llr).chain(thresholds), 2.0, [bottom, top]);
+    let x = Axis { values: [0.0, 2.04 * end.0.max(1) as f64], pixels: [LEFT, RIGHT] };
+    let y = Axis::around(path.iter().map(|&(_, llr)| llr).chain(thresholds), 2.0, [bottom, top]);
     scene.x_axis(x, [top, bottom], 1.0, "games", |games| grouped(games as u64));
     scene.y_axis(y, [LEFT, RIGHT], "LLR", |llr| format!("{llr:.0}"));
     for ((llr, label), (colour, shift)) in

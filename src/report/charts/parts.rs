@@ -14,12 +14,12 @@ const MOST_LABEL_CHARS: usize = 48;
 
 /// Maps values onto pixels.
 #[derive(Clone, Copy)]
-pub(super) struct Scale {
+pub(super) struct Axis {
     pub values: [f64; 2],
     pub pixels: [f64; 2],
 }
 
-impl Scale {
+impl Axis {
     /// A scale that holds all the values with room to spare, and spans at least `least`.
     pub fn around(values: impl IntoIterator<Item = f64>, least: f64, pixels: [f64; 2]) -> Self {
         let (low, high) =
@@ -48,7 +48,7 @@ impl Scene {
     /// Vertical grid lines from `top` to `bottom`, with their labels and a title under them.
     pub(super) fn x_axis(
         &mut self,
-        x: Scale,
+        x: Axis,
         [top, bottom]: [f64; 2],
         finest: f64,
         title: &str,
@@ -64,7 +64,7 @@ impl Scene {
     /// Horizontal grid lines from `left` to `right`, with their labels and a title over them.
     pub(super) fn y_axis(
         &mut self,
-        y: Scale,
+        y: Axis,
         [left, right]: [f64; 2],
         title: &str,
         label: impl Fn(f64) -> String,

@@ -1,7 +1,7 @@
 //! The tree that `minimax` searches: which moves a position has, and what a leaf is worth. This
 //! is the agent's definition; the search only finds the tree's value quickly.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use crate::board::{Cell, MAX_CELLS, Rules, Side};
 use crate::pattern::{Patterns, STARS, Shape, Star, Sum, Threat, Totals, baseline_points};
@@ -47,8 +47,8 @@ pub(super) struct GameTree {
 /// What a star on an empty cell is worth to a side that is to move, and to one that is not, from revision 2.
 ///
 /// Threats weigh far more than in a move's score. Valued as cheaply, they are played out for nothing whenever the
-/// horizon hides the reply.
-fn worth(star: Star) -> [i32; 2] {
+/// horizon hides the reply. With k at most 4 two stones are already a threat, so whoever has the initiative keeps it.
+fn worth(star: Star, is_short_line: bool) -> [i32; 2] {
     let points = |shape| match shape {
         Shape::OpenThree => 50,
         Shape::WideThree => 60,
@@ -57,18 +57,24 @@ fn worth(star: Star) -> [i32; 2] {
         quiet => baseline_points(quiet),
     };
     let shapes: i32 = star.shapes().into_iter().map(points).sum();
-    let [fork_to_play, fork_to_come] = match star.threat() {
+    let [to_play, to_come] = match star.threat() {
         Threat::DoubleThree => [300, 300],
         Threat::FourThree => [10_000, 1_000],
+        Threat::OpenFour if is_short_line => [0, 5_000],
         _ => [0, 0],
     };
-    [5 * shapes + fork_to_play, 4 * shapes + fork_to_come]
+    [5 * shapes + to_play, 4 * shapes + to_come]
 }
 
 impl GameTree {
     pub fn empty_board(self, rules: Rules) -> Patterns {
-        static TERMS: LazyLock<[Totals; STARS]> = LazyLock::new(|| Totals::terms(worth));
-        if self.revision >= 2 { Patterns::summing(rules, [&TERMS; 2]) } else { Patterns::new(rules) }
+        static TERMS: [OnceLock<[Totals; STARS]>; 2] = [const { OnceLock::new() }; 2];
+        if self.revision < 2 {
+            return Patterns::new(rules);
+        }
+        let is_short_line = rules.k() <= 4;
+        let terms = || Totals::terms(|star| worth(star, is_short_line));
+        Patterns::summing(rules, [TERMS[usize::from(is_short_line)].get_or_init(terms); 2])
     }
 
     /// The value of a position that needs no search, or `None` if its moves must be tried.
