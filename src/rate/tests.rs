@@ -44,16 +44,16 @@ fn place(scale: &mut Scale, precision: Precision, seed: u64, chance: impl Fn(f64
 fn intervals_are_as_narrow_as_asked_and_hold_the_true_rating() {
     let mut scale = whole_scale();
     let (mut held, mut games, mut warned) = (0, 0, 0);
-    for seed in 0..400 {
-        let truth = -100.0 + 6.0 * seed as f64;
+    for seed in 0..2400 {
+        let truth = -100.0 + seed as f64;
         let rated = place(&mut scale, USUAL, seed, |rung| score_of(truth - rung));
         let (low, high) = (rated.elo.low.unwrap(), rated.elo.high.unwrap());
         assert!(high - low <= 100.0 && (low..=high).contains(&rated.elo.estimate), "{rated:?}");
         held += u64::from((low..=high).contains(&truth));
         (games, warned) = (games + rated.total().wdl().games(), warned + rated.warnings.len());
     }
-    println!("held {held} of 400, in {} games each, with {warned} warnings", games / 400);
-    assert!(held >= 368 && games / 400 < 450 && warned <= 2);
+    println!("held {held} of 2,400, in {} games each, with {warned} warnings", games / 2400);
+    assert!(100 * held >= 92 * 2400 && games / 2400 < 450 && warned <= 12);
 }
 
 #[test]
