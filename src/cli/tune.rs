@@ -9,10 +9,10 @@ use crate::store::files::{self, write_file};
 use crate::tuner::tune;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kinarow tune --k 6 --out src/agent/builtin/expert/tuned/k6.bin --force")]
+#[command(after_help = "Example:\n  kinarow tune --k 4 --out src/agent/builtin/expert/tuned/k4.bin --force")]
 pub(super) struct Args {
-    /// The length of a winning line, from 4 to 6
-    #[arg(short, long, default_value = "5", value_parser = clap::value_parser!(u8).range(4..=6))]
+    /// The length of a winning line: 4 or 5
+    #[arg(short, long, default_value = "5", value_parser = clap::value_parser!(u8).range(4..=5))]
     k: u8,
     /// The file to write
     #[arg(short, long, value_name = "FILE")]

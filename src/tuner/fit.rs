@@ -35,7 +35,7 @@ pub(super) fn fit_value(
     let mut counts = [false; STARS];
     Star::all().for_each(|star| counts[star.index()] = ValueWeights::counts(star, rules.k()));
     descend(weights, games, (steps, VALUE_RATE), |weights, batch, gradients| {
-        let mut rows: Vec<_> = weights.iter().map(|weights| ByStar::of(&weights.lanes, rules.k())).collect();
+        let mut rows: Vec<_> = weights.iter().map(|weights| ByStar::of(&weights.lanes)).collect();
         let mut row_gradients: Vec<_> = weights.iter().map(|_| ByStar::<LEARNED>::zero()).collect();
         let (mut loss, mut examples) = (0.0, 0.0);
         for game in batch {
@@ -63,10 +63,7 @@ pub(super) fn fit_value(
                 (loss, examples) = (loss + error, examples + 1.0);
             });
         }
-        row_gradients
-            .iter()
-            .zip(gradients)
-            .for_each(|(rows, gradients)| rows.add_to(&mut gradients.lanes, rules.k()));
+        row_gradients.iter().zip(gradients).for_each(|(rows, gradients)| rows.add_to(&mut gradients.lanes));
         loss / examples
     })
 }
@@ -111,7 +108,7 @@ pub(super) fn fit_policy(
 ) -> f32 {
     let (mut board, mut moves, mut odds) = (Model::untuned().empty_board(rules), Vec::new(), Vec::new());
     descend(weights, games, (steps, POLICY_RATE), |weights, batch, gradients| {
-        let mut rows: Vec<_> = weights.iter().map(|weights| ByStar::of(&weights.stars, rules.k())).collect();
+        let mut rows: Vec<_> = weights.iter().map(|weights| ByStar::of(&weights.stars)).collect();
         let mut row_gradients: Vec<_> = weights.iter().map(|_| ByStar::zero()).collect();
         let (mut loss, mut examples) = (0.0, 0.0);
         for game in batch {
@@ -153,10 +150,7 @@ pub(super) fn fit_policy(
                 (loss, examples) = (loss - libm::logf(odds[best] / total), examples + 1.0);
             });
         }
-        row_gradients
-            .iter()
-            .zip(gradients)
-            .for_each(|(rows, gradients)| rows.add_to(&mut gradients.stars, rules.k()));
+        row_gradients.iter().zip(gradients).for_each(|(rows, gradients)| rows.add_to(&mut gradients.stars));
         loss / examples
     })
 }
@@ -209,9 +203,9 @@ impl<const N: usize> ByStar<N> {
         Self(vec![[0.0; N]; STARS])
     }
 
-    pub fn of(factors: &Factors<N>, k: usize) -> Self {
+    pub fn of(factors: &Factors<N>) -> Self {
         let mut rows = Self::zero();
-        stars(k).for_each(|star| rows.0[star.index()] = factors.row(star, k));
+        stars().for_each(|star| rows.0[star.index()] = factors.row(star));
         rows
     }
 
@@ -221,19 +215,18 @@ impl<const N: usize> ByStar<N> {
     }
 
     /// Passes the gradient of each star on to its factors.
-    pub fn add_to(&self, gradients: &mut Factors<N>, k: usize) {
-        for star in stars(k).filter(|star| self.0[star.index()] != [0.0; N]) {
-            factors(star, k)
+    pub fn add_to(&self, gradients: &mut Factors<N>) {
+        for star in stars().filter(|star| self.0[star.index()] != [0.0; N]) {
+            factors(star)
                 .iter()
                 .for_each(|&factor| add(&mut gradients.0[factor], 1.0, &self.0[star.index()]));
         }
     }
 }
 
-/// The stars that can come up, where k is at most 6.
-fn stars(k: usize) -> impl Iterator<Item = Star> {
-    let missing = Shape::Stub..if k > 5 { Shape::LongestStub } else { Shape::Two };
-    Star::all().filter(move |star| star.shapes().iter().all(|shape| !missing.contains(shape)))
+/// The stars that can come up when k is at most 5.
+fn stars() -> impl Iterator<Item = Star> {
+    Star::all().filter(|star| star.shapes().iter().all(|shape| !(Shape::Stub..Shape::Two).contains(shape)))
 }
 
 #[inline]

@@ -23,9 +23,6 @@ const FREESTYLE_ROUNDS: &[(usize, u64)] = &[
     (9_000, 3_000),
 ];
 const OTHER_ROUNDS: &[(usize, u64)] = &[(4_000, 700), (7_000, 1_000)];
-/// Where k is 6, a game is several times as long.
-const LONG_ROUNDS: &[(usize, u64)] =
-    &[(1_000, 300), (1_500, 400), (2_000, 500), (2_500, 700), (3_000, 1_000)];
 /// A round is fitted to its own games and those of the rounds just before it.
 const ROUNDS_KEPT: usize = 3;
 /// The evaluation takes a step of descent for this many games. The policy needs half as many steps.
@@ -59,11 +56,7 @@ fn improve(
     tell: impl Fn(&str),
 ) {
     let (k, rule) = (rules.k(), rules.rule());
-    let rounds = match rule {
-        _ if k > 5 => LONG_ROUNDS,
-        Rule::Freestyle => FREESTYLE_ROUNDS,
-        _ => OTHER_ROUNDS,
-    };
+    let rounds = if rule == Rule::Freestyle { FREESTYLE_ROUNDS } else { OTHER_ROUNDS };
     let (mut games, mut counts) = (Vec::<TrainingGame>::new(), Vec::new());
     for (round, &(count, nodes)) in rounds.iter().enumerate() {
         counts.push(count.div_ceil(thinning));

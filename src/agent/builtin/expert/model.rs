@@ -11,12 +11,9 @@ use crate::agent::context::PER_LOGIT;
 use crate::board::{Rule, Rules, Side};
 use crate::pattern::{STARS, Star, StarWeights, baseline_value};
 
-/// Written by the tuner, by k. The file for gomoku's has every rule, and the others have freestyle alone.
-pub(super) const TUNED: [(usize, &[u8]); 3] = [
-    (4, include_bytes!("tuned/k4.bin")),
-    (5, include_bytes!("tuned/k5.bin")),
-    (6, include_bytes!("tuned/k6.bin")),
-];
+/// Written by the tuner, by k. The file for gomoku's has every rule, and the other has freestyle alone.
+pub(super) const TUNED: [(usize, &[u8]); 2] =
+    [(4, include_bytes!("tuned/k4.bin")), (5, include_bytes!("tuned/k5.bin"))];
 
 /// One side's tables.
 struct Tables {
@@ -83,12 +80,10 @@ impl Model {
 impl Tables {
     fn tuned(value: &ValueWeights, policy: &PolicyWeights, k: usize) -> Self {
         let terms =
-            terms(
-                |star| if ValueWeights::counts(star, k) { value.lanes.row(star, k) } else { [0.0; LEARNED] },
-            );
+            terms(|star| if ValueWeights::counts(star, k) { value.lanes.row(star) } else { [0.0; LEARNED] });
         let policies = array::from_fn(|threat_level| {
             let pair = |row: [f32; 2 * THREAT_LEVELS]| [row[2 * threat_level], row[2 * threat_level + 1]];
-            Policy::new(|star| pair(policy.stars.row(star, k)), |distance| pair(policy.distances[distance]))
+            Policy::new(|star| pair(policy.stars.row(star)), |distance| pair(policy.distances[distance]))
         });
         Self { terms, head: value.head.clone(), policies }
     }

@@ -4,14 +4,14 @@
 //! shapes taken one, two and three at a time. So a rare star learns from the common ones.
 
 use std::array;
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
 use super::evaluation::{Head, LEARNED};
 use super::policy::{DISTANCES, THREAT_LEVELS};
 use crate::board::Rule;
 use crate::pattern::{Shape, Star};
 
-/// The shapes that are told apart. A five is never weighed, and the weakest are taken together.
+/// The shapes that matter when k is at most 5: there are no stubs, and a five is never weighed.
 const SHAPES: usize = 12;
 const PAIRS: usize = SHAPES * (SHAPES + 1) / 2;
 pub(crate) const FACTORS: usize = SHAPES + PAIRS + PAIRS * (SHAPES + 2) / 3;
@@ -19,16 +19,13 @@ pub(crate) const FACTORS: usize = SHAPES + PAIRS + PAIRS * (SHAPES + 2) / 3;
 const UNIT: f32 = 4096.0;
 
 /// The numbers of a star's factors.
-pub(crate) fn factors(star: Star, k: usize) -> &'static [usize; 14] {
-    static FACTORS_OF: [OnceLock<Vec<[usize; 14]>>; 2] = [const { OnceLock::new() }; 2];
-    let has_stubs = k > 5;
-    let all = || Star::all().map(|star| factorise(star, has_stubs)).collect();
-    &FACTORS_OF[usize::from(has_stubs)].get_or_init(all)[star.index()]
+pub(crate) fn factors(star: Star) -> &'static [usize; 14] {
+    static FACTORS_OF: LazyLock<Vec<[usize; 14]>> = LazyLock::new(|| Star::all().map(factorise).collect());
+    &FACTORS_OF[star.index()]
 }
 
-fn factorise(star: Star, has_stubs: bool) -> [usize; 14] {
+fn factorise(star: Star) -> [usize; 14] {
     let [a, b, c, d] = star.shapes().map(|shape| match shape {
-        Shape::OpenOne if has_stubs => Shape::One as usize,
         _ if shape < Shape::Two => shape.min(Shape::OpenOne) as usize,
         _ => shape.min(Shape::OpenFour) as usize - 3,
     });
@@ -49,8 +46,8 @@ impl<const N: usize> Default for Factors<N> {
 }
 
 impl<const N: usize> Factors<N> {
-    pub fn row(&self, star: Star, k: usize) -> [f32; N] {
-        factors(star, k).iter().fold([0.0; N], |sum, &factor| array::from_fn(|i| sum[i] + self.0[factor][i]))
+    pub fn row(&self, star: Star) -> [f32; N] {
+        factors(star).iter().fold([0.0; N], |sum, &factor| array::from_fn(|i| sum[i] + self.0[factor][i]))
     }
 }
 
@@ -68,7 +65,7 @@ pub(crate) struct ValueWeights {
 impl ValueWeights {
     /// Open space adds nothing to the lanes, so that the weights suit a board of any size.
     pub fn counts(star: Star, k: usize) -> bool {
-        star.shapes()[0] >= if k == 4 { Shape::Three } else { Shape::Stub }
+        star.shapes()[0] >= if k == 4 { Shape::Three } else { Shape::Two }
     }
 }
 
