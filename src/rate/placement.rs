@@ -1,7 +1,8 @@
 //! Finding one agent's place on a scale: which rung to play next, and the rating that the scores give.
 //!
 //! The agent climbs until it meets a rung that it does not beat. Its rating comes from that rung and the one below
-//! alone: real agents are not quite transitive, so a fit to every game would depend on the path taken.
+//! alone: real agents are not quite transitive, so a fit to every game would depend on the path taken. For the same
+//! reason, an end of the interval that reaches past one of the two rests on the next rung out as well.
 
 use std::collections::BTreeMap;
 use std::ops::RangeBounds;
@@ -16,6 +17,8 @@ const CLIMBING_GAMES: u64 = 8;
 const LEAST_ROUND: u64 = 16;
 /// Fewer games than this may agree with each other by chance, and so look surer than they are.
 const LEAST_GAMES: u64 = 60;
+/// The games stop when the interval looks narrow, which favours luck. Variances grow by this to allow for it.
+const PEEKING: f64 = 1.15;
 /// Beyond the end of the scale, a score that is surely this lopsided needs no more games.
 const LOPSIDED: f64 = 0.8;
 /// The rating is checked against a rung at least this many Elo away on each side, in so many games.
@@ -65,13 +68,31 @@ impl Placement {
         // As if one more pair had been a sweep, since a rare kind of pair may not have come up yet.
         let variance = plain.error().powi(2) + (0.5 / plain.units).powi(2);
         let trials = if plain.is_wilson { plain.units } else { plain.score * (1.0 - plain.score) / variance };
-        Estimate::wilson(plain.score, trials)
+        Estimate::wilson(plain.score, trials / PEEKING)
     }
 
     /// The lowest rung that the agent has played and not matched, after the one that it has played below that.
     fn bracket(&self) -> [Option<usize>; 2] {
         let upper = self.tallies.iter().find(|(_, tally)| tally.wdl().score() < 0.5).map(|(&rung, _)| rung);
         [self.tallies.range(..upper.unwrap_or(usize::MAX)).next_back().map(|(&rung, _)| rung), upper]
+    }
+
+    /// The rung below the bracket and the one above it, if the agent might yet prove to be on that side.
+    fn neighbours(&self) -> [Option<usize>; 2] {
+        let is_unsure = |&rung: &usize| {
+            let interval = self.estimate(rung..=rung).interval;
+            (interval.low..=interval.high).contains(&0.5)
+        };
+        let [lower, upper] = self.bracket().map(|rung| rung.filter(is_unsure));
+        [lower.and_then(|rung| rung.checked_sub(1)), upper.map(|rung| rung + 1)]
+    }
+
+    /// The rungs that the interval's low end lies between, and those of its high end.
+    fn spans(&self) -> [[Option<usize>; 2]; 2] {
+        let [below, above] =
+            self.neighbours().map(|rung| rung.filter(|rung| self.tallies.contains_key(rung)));
+        let bracket @ [lower, upper] = self.bracket();
+        [below.map_or(bracket, |_| [below, lower]), above.map_or(bracket, |_| [upper, above])]
     }
 
     pub fn next(&self, scale: &Scale, precision: Precision) -> Next {
@@ -88,7 +109,8 @@ impl Placement {
                     _ => Next::ExtendScale,
                 }
             }
-            _ => self.narrow(scale, precision.within).unwrap_or_else(|| self.cross_check(scale)),
+            _ => (self.narrow(scale, precision.within).or_else(|| self.meet_neighbours(scale)))
+                .unwrap_or_else(|| self.cross_check(scale)),
         };
         match next {
             Next::Play { rung, games } => Next::Play { rung, games: games.next_multiple_of(2).min(left) },
@@ -96,7 +118,7 @@ impl Placement {
         }
     }
 
-    /// More games in the bracket, unless the rating is sure enough.
+    /// More games, unless the rating is sure enough.
     fn narrow(&self, scale: &Scale, within: f64) -> Option<Next> {
         let (elo, rungs) = (self.elo(scale), Vec::from_iter(self.bracket().into_iter().flatten()));
         let (played, excess) =
@@ -105,13 +127,28 @@ impl Placement {
             return None;
         }
         let games = ((played as f64 * (excess * excess - 1.0)) as u64).min(played).max(LEAST_ROUND);
-        let &[lower, upper] = &rungs[..] else { return Some(Next::Play { rung: rungs[0], games }) };
         // Each rung's games are kept in proportion to its weight at the interval's ends.
-        let [from, to] = [lower, upper].map(|rung| scale.rungs[rung].elo);
-        let weight = |end: Option<f64>| ((end.unwrap_or(elo.estimate) - from) / (to - from)).clamp(0.0, 1.0);
-        let due = weight(elo.low).midpoint(weight(elo.high)) * played as f64;
-        let rung = if (self.games(upper..=upper) as f64) < due { upper } else { lower };
+        let mut weights = BTreeMap::<usize, f64>::new();
+        for ([lower, upper], end) in self.spans().into_iter().zip([elo.low, elo.high]) {
+            let [lower, upper] = [lower.or(upper)?, upper.or(lower)?];
+            let [from, to] = [lower, upper].map(|rung| scale.rungs[rung].elo);
+            let weight = ((end.unwrap_or(elo.estimate) - from) / (to - from).max(1.0)).clamp(0.0, 1.0);
+            *weights.entry(lower).or_default() += 1.0 - weight;
+            *weights.entry(upper).or_default() += weight;
+        }
+        let due = weights.into_iter().map(|(rung, weight)| (rung, weight / self.games(rung..=rung) as f64));
+        let (rung, _) = due.max_by(|one, other| one.1.total_cmp(&other.1))?;
         Some(Next::Play { rung, games: games.min(self.games(rung..=rung).max(LEAST_ROUND)) })
+    }
+
+    /// First games against a neighbour that the interval reaches toward. No slow rung is worked out for this.
+    fn meet_neighbours(&self, scale: &Scale) -> Option<Next> {
+        let rung = self.neighbours().into_iter().flatten().find(|rung| !self.tallies.contains_key(rung))?;
+        match scale.rungs.get(rung) {
+            None => (!scale.has_all_quick_rungs()).then_some(Next::ExtendScale),
+            Some(known) => (known.is_quick() || Some(rung) < self.bracket()[0])
+                .then_some(Next::Play { rung, games: CLIMBING_GAMES }),
+        }
     }
 
     fn is_far_outside(&self) -> bool {
@@ -141,16 +178,17 @@ impl Placement {
     pub fn elo(&self, scale: &Scale) -> Elo {
         let result =
             |rung: usize| Meeting { elo: scale.rungs[rung].elo, estimate: self.estimate(rung..=rung) };
-        let [lower, upper] = self.bracket().map(|rung| rung.map(result));
-        let ends = |doubt| {
+        let ends = |spans: [[Option<usize>; 2]; 2], doubt| {
+            let [[lower, upper], high] = spans.map(|span| span.map(|rung| rung.map(result)));
             let low = lower.or(upper).and_then(|near| near.lowest_rating(lower.and(upper), doubt));
-            let [lower, upper] = [lower, upper].map(|meeting| meeting.map(Meeting::mirrored));
+            let [lower, upper] = high.map(|meeting| meeting.map(Meeting::mirrored));
             [
                 low,
                 upper.or(lower).and_then(|near| near.lowest_rating(upper.and(lower), doubt)).map(|elo| -elo),
             ]
         };
-        let ([low, high], [from, to]) = (ends(true), ends(false));
+        let bracket @ [_, upper] = self.bracket();
+        let ([low, high], [from, to]) = (ends(self.spans(), true), ends([bracket; 2], false));
         // A sweep gives only a bound.
         let estimate = from.zip(to).map(|(from, to)| from.midpoint(to)).or(low).or(high).unwrap_or(0.0);
         Elo { estimate, low, high: high.filter(|_| upper.is_some()) }

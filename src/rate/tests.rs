@@ -57,6 +57,24 @@ fn intervals_are_as_narrow_as_asked_and_hold_the_true_rating() {
 }
 
 #[test]
+fn intervals_hold_the_long_run_rating_when_neighbouring_rungs_disagree() {
+    let mut scale = whole_scale();
+    let [lower, upper] = [1, 2].map(|rung| scale.rungs[rung].elo);
+    // Each rung up makes the agent look stronger than the last did.
+    let chance = |rung: f64| score_of(upper - 10.0 + 0.6 * (rung - upper).clamp(-100.0, 50.0) - rung);
+    let long_run =
+        place(&mut scale, Precision { within: 2.0, most_games: 1_000_000 }, 0, chance).elo.estimate;
+    assert!((lower..upper).contains(&long_run));
+    let holds = |&seed: &u64| {
+        let elo = place(&mut scale, USUAL, seed, chance).elo;
+        (elo.low..=elo.high).contains(&Some(long_run))
+    };
+    let held = (1..=500).filter(holds).count();
+    println!("held {held} of 500");
+    assert!(held >= 450);
+}
+
+#[test]
 fn only_the_needed_rungs_are_worked_out_and_knowing_more_changes_nothing() {
     for truth in [0.0, 500.0, 2000.0] {
         let (mut cold, mut warm) = (Scale::default(), whole_scale());
