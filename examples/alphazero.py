@@ -65,7 +65,9 @@ class Model(nn.Module):
         return logits.cpu().numpy(), values.cpu().numpy()
 
 
-def train(model: Model, optimiser: torch.optim.Optimizer, replay: deque[kinarow.Samples]) -> tuple[float, float]:
+def train(
+    model: Model, optimiser: torch.optim.Optimizer, replay: deque[kinarow.Samples]
+) -> tuple[float, float]:
     """Fits the policy to the search's, and the value to the results. Returns the two mean losses."""
     planes, legal, policy, value = (
         torch.from_numpy(np.concatenate([getattr(samples, field) for samples in replay]))
@@ -84,7 +86,7 @@ def train(model: Model, optimiser: torch.optim.Optimizer, replay: deque[kinarow.
             ]
         )
         optimiser.zero_grad()
-        losses.sum().backward()
+        torch.autograd.backward(losses.sum())
         optimiser.step()
         totals += losses.detach()
     model.eval()
@@ -110,7 +112,9 @@ def learn(model: Model, size: str, k: int, minutes: float, seed: int, out: Path)
                 return
 
         replay.append(
-            kinarow.self_play(net, size, k, games=GAMES, seed=seed + played, openings="random:2", symmetries=True)
+            kinarow.self_play(
+                net, size, k, games=GAMES, seed=seed + played, openings="random:2", symmetries=True
+            )
         )
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, max(0.05, 2 * (1 - progress)))
         policy_loss, value_loss = train(model, optimiser, replay)

@@ -190,7 +190,9 @@ def mctx_simulation() -> Callable[[], float]:
         reward = after.rewards[jnp.arange(BATCH), state.current_player]
         discount = jnp.where(after.terminated, 0.0, -1.0)
         priors = jnp.where(after.legal_action_mask, logits, -1e9)
-        return mctx.RecurrentFnOutput(reward=reward, discount=discount, prior_logits=priors, value=values), after
+        return mctx.RecurrentFnOutput(
+            reward=reward, discount=discount, prior_logits=priors, value=values
+        ), after
 
     def play(state: Any, key: Any) -> Any:
         root = mctx.RootFnOutput(prior_logits=logits, value=values, embedding=state)

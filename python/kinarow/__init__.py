@@ -1,8 +1,8 @@
 """Tournaments between agents for k-in-a-row games, and the games themselves.
 
 `tournament` rates agents: functions, `batched` models, built-ins and engines. `Game` is one game to step
-through, and `kinarow.envs` has environments to train on. `network` searches with a model, `self_play` gives it
-training data, and `rate` places it on a fixed scale. `serve` makes an engine out of an agent.
+through, and `kinarow.envs` has environments to train on. `network` searches with a model, `self_play` gives
+it training data, and `rate` places it on a fixed scale. `serve` makes an engine out of an agent.
 """
 
 from ._agents import Batch, batched

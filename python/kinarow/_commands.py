@@ -29,10 +29,10 @@ def tournament(
 ) -> Run:
     """Plays a tournament, and returns its tables.
 
-    `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines` maps
-    names to commands; they come before `agents`, so `sprt` tests the first engine. Each option is a flag of
-    `kinarow tournament`, with `_` for `-`: a list gives a list, and True a switch. `anchor` may map names to
-    ratings. With a Dask `client` the run is played there as `shards` shards, by default four for each worker
+    `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines`
+    maps names to commands; they come before `agents`, so `sprt` tests the first engine. Each option is a flag
+    of `kinarow tournament`, with `_` for `-`: a list gives a list, and True a switch. `anchor` may map names
+    to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a worker
     thread, or 256 if there is no worker yet.
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
@@ -67,8 +67,8 @@ def grade(agents: Agents | None = None, *, engines: Engines | None = None, **opt
 def rate(agents: Agents | None = None, *, engines: Engines | None = None, **options: object) -> Run:
     """Places each agent on the board's fixed scale, where `random` is 0, and returns the folder's `ratings`.
 
-    The arguments are as for `tournament`, and the options are the flags of `kinarow rate`. Ratings with the same
-    `out` gather there, and those with a `step` make a curve.
+    The arguments are as for `tournament`, and the options are the flags of `kinarow rate`. Ratings with the
+    same `out` gather there, and those with a `step` make a curve.
 
         kinarow.rate({"net": net}, size=9, step=400, out="results/training")
     """

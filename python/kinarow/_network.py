@@ -53,7 +53,7 @@ class Network(Batched):
             )
         if values.shape not in ((count,), (count, 1)):
             raise BadInput(
-                f"the network's values have shape {values.shape}, not ({count},): return one for each position"
+                f"the network's values have shape {values.shape}, not ({count},): return one for each row"
             )
         return logits, values.reshape(count)
 
@@ -94,7 +94,9 @@ def self_play(
     turned and mirrored too.
     """
     if not isinstance(net, Network):
-        raise BadInput(f"self_play takes an agent that searches, not {net!r}: give it kinarow.network(evaluate)")
+        raise BadInput(
+            f"self_play takes an agent that searches, not {net!r}: give it kinarow.network(evaluate)"
+        )
     settings = (
         whole_number("games", games),
         None if seed is None else whole_number("seed", seed),
