@@ -51,6 +51,7 @@ struct Sigma {
 }
 
 impl Sigma {
+    #[inline]
     fn at(tree: &SearchTree, parent: usize) -> Self {
         let visited = tree.children(parent).filter_map(|child| Some((child, child.q()?)));
         let (mut weighted, mut priors, mut most, mut count) = (0.0, 0.0, 0, 0);
@@ -75,22 +76,29 @@ impl Sigma {
     }
 }
 
-/// The improved policy at a node, as a function of a move's prior and Q-value.
-fn improved_policy(tree: &SearchTree, parent: usize) -> impl Fn(f64, Option<f64>) -> f64 {
+/// Sets the weight of each child in the improved policy. Returns the factor that turns an unvisited move's prior into
+/// its weight, and the sum of all the weights.
+#[inline]
+fn weigh(tree: &SearchTree, parent: usize) -> (f64, f64) {
     let sigma = Sigma::at(tree, parent);
-    let boost_of_unvisited = sigma.of(None).exp();
-    let weight =
-        move |prior: f64, q: Option<f64>| prior * q.map_or(boost_of_unvisited, |_| sigma.of(q).exp());
-    let visited =
-        tree.children(parent).filter(|child| child.visits > 0).map(|child| weight(child.prior, child.q()));
-    let total = visited.sum::<f64>() + weight(tree.nodes[parent].unvisited, None);
-    move |prior, q| weight(prior, q) / total
+    let boost = |q| Some(sigma.of(q)).filter(|&sigma| sigma < 0.0).map_or(1.0, f64::exp);
+    let unvisited = tree.nodes[parent].unvisited;
+    let (boost_of_unvisited, mut total) = (if unvisited > 0.0 { boost(None) } else { 0.0 }, 0.0);
+    for child in tree.children(parent) {
+        if child.visits > 0 {
+            child.weight.set(child.prior * boost(child.q()));
+            total += child.weight.get();
+        } else {
+            child.weight.set(child.prior * boost_of_unvisited);
+        }
+    }
+    (boost_of_unvisited, total + unvisited * boost_of_unvisited)
 }
 
 /// Below the root, the move whose share of the visits lags the improved policy most.
 pub(super) fn select(tree: &SearchTree, parent: usize) -> usize {
-    let (policy, visits) = (improved_policy(tree, parent), f64::from(tree.nodes[parent].visits));
-    tree.best_child(parent, |child| policy(child.prior, child.q()) - f64::from(child.visits) / visits)
+    let per_visit = weigh(tree, parent).1 / f64::from(tree.nodes[parent].visits);
+    tree.best_child(parent, |child| child.weight.get() - per_visit * f64::from(child.visits))
 }
 
 pub(super) fn select_at_root(tree: &SearchTree) -> usize {
@@ -115,7 +123,7 @@ fn best_with(tree: &SearchTree, visits: u32) -> usize {
 
 /// Turns the root's priors, which lack those of its children, into the improved policy.
 pub(super) fn improve(tree: &SearchTree, priors: &mut [f32]) {
-    let policy = improved_policy(tree, ROOT);
-    priors.iter_mut().for_each(|prior| *prior = policy((*prior).into(), None) as f32);
-    tree.children(ROOT).for_each(|child| priors[child.action] = policy(child.prior, child.q()) as f32);
+    let (boost, total) = weigh(tree, ROOT);
+    priors.iter_mut().for_each(|prior| *prior = (f64::from(*prior) * boost / total) as f32);
+    tree.children(ROOT).for_each(|child| priors[child.action] = (child.weight.get() / total) as f32);
 }

@@ -3,6 +3,7 @@
 //! Both algorithms value all of a node's unvisited moves alike, and so try them in the order of their priors. A node
 //! therefore has as children only the moves that it has tried, and the next in line.
 
+use std::cell::Cell as Memo;
 use std::cmp::Reverse;
 use std::iter::successors;
 
@@ -24,6 +25,9 @@ pub(super) struct SearchNode {
     pub visits: u32,
     /// The sum of its visits' returns, for the side that made the move.
     total: f64,
+    mean: f64,
+    /// Its share of the improved policy, up to a factor, while Gumbel search chooses among its siblings.
+    pub weight: Memo<f64>,
     /// The network's value, for the side to move.
     pub value: f64,
     /// The sum of the priors of its unvisited moves.
@@ -39,7 +43,7 @@ pub(super) struct SearchNode {
 impl SearchNode {
     /// The mean return for the side that made the move, once it has been visited.
     pub fn q(&self) -> Option<f64> {
-        (self.visits > 0).then(|| self.total / f64::from(self.visits))
+        (self.visits > 0).then_some(self.mean)
     }
 }
 
@@ -113,7 +117,9 @@ impl SearchTree {
                 softmax(self.row(parent));
                 self.add_child(parent);
             }
+            let newest = self.nodes[parent].first_child as usize;
             self.leaf = match self.search.algorithm {
+                _ if self.nodes[newest].sibling == 0 => newest,
                 Algorithm::Gumbel { .. } if parent == ROOT => gumbel::select_at_root(self),
                 Algorithm::Gumbel { .. } => gumbel::select(self, parent),
                 Algorithm::Puct => puct::select(self, parent),
@@ -131,6 +137,7 @@ impl SearchTree {
             let node = &mut self.nodes[self.leaf];
             value = -value;
             (node.visits, node.total) = (node.visits + 1, node.total + value);
+            node.mean = node.total / f64::from(node.visits);
             if self.leaf == ROOT {
                 return;
             }
