@@ -62,9 +62,8 @@ impl Placement {
 
     /// Wilson's interval, for as many trials as the pairs' spread is worth. One that rests on the spread alone is
     /// narrowest just when the score has been lucky, and the games would stop there.
-    fn estimate(&self, rungs: impl RangeBounds<usize>) -> Estimate {
-        let plain =
-            matchup(["", ""], &merged(self.tallies.range(rungs).map(|(_, tally)| tally))).estimate("");
+    fn estimate(&self, rung: usize) -> Estimate {
+        let plain = matchup(["", ""], &self.tallies[&rung]).estimate("");
         // As if one more pair had been a sweep, since a rare kind of pair may not have come up yet.
         let variance = plain.error().powi(2) + (0.5 / plain.units).powi(2);
         let trials = if plain.is_wilson { plain.units } else { plain.score * (1.0 - plain.score) / variance };
@@ -80,7 +79,7 @@ impl Placement {
     /// The rung below the bracket and the one above it, if the agent might yet prove to be on that side.
     fn neighbours(&self) -> [Option<usize>; 2] {
         let is_unsure = |&rung: &usize| {
-            let interval = self.estimate(rung..=rung).interval;
+            let interval = self.estimate(rung).interval;
             (interval.low..=interval.high).contains(&0.5)
         };
         let [lower, upper] = self.bracket().map(|rung| rung.filter(is_unsure));
@@ -153,8 +152,8 @@ impl Placement {
 
     fn is_far_outside(&self) -> bool {
         match self.bracket() {
-            [Some(top), None] => self.estimate(top..=top).interval.low > LOPSIDED,
-            [None, Some(random)] => self.estimate(random..=random).interval.high < 1.0 - LOPSIDED,
+            [Some(top), None] => self.estimate(top).interval.low > LOPSIDED,
+            [None, Some(random)] => self.estimate(random).interval.high < 1.0 - LOPSIDED,
             _ => false,
         }
     }
@@ -176,8 +175,7 @@ impl Placement {
 
     /// The rating so far. It has played some game.
     pub fn elo(&self, scale: &Scale) -> Elo {
-        let result =
-            |rung: usize| Meeting { elo: scale.rungs[rung].elo, estimate: self.estimate(rung..=rung) };
+        let result = |rung: usize| Meeting { elo: scale.rungs[rung].elo, estimate: self.estimate(rung) };
         let ends = |spans: [[Option<usize>; 2]; 2], doubt| {
             let [[lower, upper], high] = spans.map(|span| span.map(|rung| rung.map(result)));
             let low = lower.or(upper).and_then(|near| near.lowest_rating(lower.and(upper), doubt));
@@ -227,7 +225,7 @@ impl Placement {
                 format!("had reached {lower} when its games ran out")
             }
             [Some(top), None] => {
-                let is_above = self.estimate(scale.rungs.len() - 1..).interval.low > 0.5;
+                let is_above = self.estimate(scale.rungs.len() - 1).interval.low > 0.5;
                 let why = if scale.has_levelled_off() {
                     ": this board cannot tell stronger built-ins apart"
                 } else {

@@ -20,7 +20,7 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// A scale that holds all the values with room to spare, and spans at least `least`.
+    /// An axis that holds all the values with room to spare, and spans at least `least`.
     pub fn around(values: impl IntoIterator<Item = f64>, least: f64, pixels: [f64; 2]) -> Self {
         let (low, high) =
             values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)));
