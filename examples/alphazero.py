@@ -1,6 +1,7 @@
 """AlphaZero, whole: kinarow searches, plays and rates, and PyTorch learns.
 
     python examples/alphazero.py --size 6 --k 4 --minutes 5 --out results/alphazero
+    python examples/alphazero.py --rule gravity --size 6x7 --out results/connect-four
 
 The folder gets the weights, and a page with the learning curve. To play the result:
 
@@ -13,6 +14,7 @@ import math
 import time
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -49,19 +51,20 @@ class Model(nn.Module):
         self.policy = nn.Conv2d(CHANNELS, 1, 1)
         self.value = nn.Sequential(nn.Linear(2 * CHANNELS, 64), nn.ReLU(), nn.Linear(64, 1), nn.Tanh())
 
-    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, planes: Tensor, actions: int) -> tuple[Tensor, Tensor]:
         # A plane of ones shows where the board ends.
         x = torch.cat([planes, torch.ones_like(planes[:, :1])], 1)
         x = self.stem(x.contiguous(memory_format=torch.channels_last)).relu_()
         for block in self.blocks:
             x = (x + block(x)).relu_()
         pooled = torch.cat([x.mean((2, 3)), x.amax((2, 3))], 1)
-        return self.policy(x).flatten(1), self.value(pooled).squeeze(1)
+        # An action is one cell, or under gravity all the cells of a column.
+        return self.policy(x).reshape(len(x), -1, actions).logsumexp(1), self.value(pooled).squeeze(1)
 
     @torch.inference_mode()
     def evaluate(self, batch: kinarow.Batch) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """All that the search needs of a network."""
-        logits, values = self(torch.from_numpy(batch.planes).to(DEVICE))
+        logits, values = self(torch.from_numpy(batch.planes).to(DEVICE), batch.legal.shape[1])
         return logits.cpu().numpy(), values.cpu().numpy()
 
 
@@ -73,16 +76,18 @@ def train(
         torch.from_numpy(np.concatenate([getattr(samples, field) for samples in replay]))
         for field in ("planes", "legal", "policy", "value")
     )
-    steps = math.ceil(USES * len(replay[-1]) / 8 / BATCH_SIZE)
+    rows, cols = planes.shape[2:]
+    symmetries = 2 if legal.shape[1] == cols else 8 if rows == cols else 4
+    steps = math.ceil(USES * len(replay[-1]) / symmetries / BATCH_SIZE)
     totals = torch.zeros(2, device=DEVICE)
     model.train()
-    for rows in torch.randint(len(value), (steps, BATCH_SIZE)):
-        logits, values = model(planes[rows].to(DEVICE))
-        logits = logits.masked_fill(~legal[rows].to(DEVICE), -1e9)
+    for picks in torch.randint(len(value), (steps, BATCH_SIZE)):
+        logits, values = model(planes[picks].to(DEVICE), legal.shape[1])
+        logits = logits.masked_fill(~legal[picks].to(DEVICE), -1e9)
         losses = torch.stack(
             [
-                functional.cross_entropy(logits, policy[rows].to(DEVICE)),
-                functional.mse_loss(values, value[rows].to(DEVICE)),
+                functional.cross_entropy(logits, policy[picks].to(DEVICE)),
+                functional.mse_loss(values, value[picks].to(DEVICE)),
             ]
         )
         optimiser.zero_grad()
@@ -93,7 +98,7 @@ def train(
     return totals[0].item() / steps, totals[1].item() / steps
 
 
-def learn(model: Model, size: str, k: int, minutes: float, seed: int, out: Path) -> None:
+def learn(model: Model, board: dict[str, Any], minutes: float, seed: int, out: Path) -> None:
     net = kinarow.network(model.evaluate, sims=SIMS, batch_size=GAMES)
     optimiser = torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=0.05)
     replay: deque[kinarow.Samples] = deque(maxlen=ROUNDS_KEPT)
@@ -103,7 +108,7 @@ def learn(model: Model, size: str, k: int, minutes: float, seed: int, out: Path)
         progress = (time.monotonic() - began) / (60 * minutes)
         # Ratings come closer together at first, where the curve is steep.
         if progress >= (rated / RATINGS) ** 2:
-            kinarow.rate({"net": net}, size=size, k=k, step=played, within=70, seed=seed, out=out, quiet=True)
+            kinarow.rate({"net": net}, **board, step=played, within=70, seed=seed, out=out, quiet=True)
             torch.save(model.state_dict(), out / "weights.pt")
             rating = kinarow.load(out).ratings.iloc[-1]
             print(f"{rating.elo:+.0f} Elo, {rating.note}")
@@ -113,7 +118,7 @@ def learn(model: Model, size: str, k: int, minutes: float, seed: int, out: Path)
 
         replay.append(
             kinarow.self_play(
-                net, size, k, games=GAMES, seed=seed + played, openings="random:2", symmetries=True
+                net, **board, games=GAMES, seed=seed + played, openings="random:2", symmetries=True
             )
         )
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, max(0.05, 2 * (1 - progress)))
@@ -129,6 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Trains a network from nothing, and rates it as it goes.")
     parser.add_argument("--size", default="6")
     parser.add_argument("--k", type=int, default=4)
+    parser.add_argument("--rule", default="freestyle")
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("results/alphazero"))
@@ -143,7 +149,7 @@ def main() -> None:
     elif (args.out / "weights.pt").exists():
         parser.error(f"{args.out} holds an earlier training: choose another --out")
     else:
-        learn(model, args.size, args.k, args.minutes, args.seed, args.out)
+        learn(model, {"size": args.size, "k": args.k, "rule": args.rule}, args.minutes, args.seed, args.out)
         print(f"The learning curve is in {args.out / 'report.html'}")
 
 

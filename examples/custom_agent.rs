@@ -11,13 +11,13 @@ struct Huddle {
 
 impl Agent for Huddle {
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        let empty = position.empty_cells();
-        let last = position.moves().last().unwrap_or(&empty[0]);
-        let win = empty.iter().find(|&&cell| position.would_win(position.to_move(), cell));
-        let tries = (0..self.tries).filter_map(|_| context.rng().pick(empty));
+        let legal = position.legal_moves();
+        let last = position.moves().last().unwrap_or(&legal[0]);
+        let win = legal.iter().find(|&&cell| position.would_win(position.to_move(), cell));
+        let tries = (0..self.tries).filter_map(|_| context.rng().pick(&legal));
         let nearest =
             tries.min_by_key(|cell| cell.row().abs_diff(last.row()) + cell.col().abs_diff(last.col()));
-        Ok(*win.or(nearest).unwrap_or(&empty[0]))
+        Ok(*win.or(nearest).unwrap_or(&legal[0]))
     }
 }
 

@@ -51,8 +51,8 @@ def compared(work: str, one: Callable[[], float], other: Callable[[], float]) ->
 def openspiel() -> Table:
     import pyspiel
 
-    def playout(rollouts: int, simulations: int) -> float:
-        game = pyspiel.load_game("gomoku")
+    def playout(rollouts: int, simulations: int, name: str = "gomoku") -> float:
+        game = pyspiel.load_game(name)
         bot = pyspiel.MCTSBot(
             game, pyspiel.RandomRolloutEvaluator(rollouts, 1), 2.0, simulations, 1000, True, 1, False
         )
@@ -60,8 +60,8 @@ def openspiel() -> Table:
         bot.mcts_search(game.new_initial_state())
         return (time.process_time() - began) / (rollouts * simulations)
 
-    def game() -> float:
-        return tournament(f"{RANDOM} --games 3M --no-games -j 1").cpu_seconds / 3e6
+    def game(flags: str = RANDOM) -> float:
+        return tournament(f"{flags} --games 3M --no-games -j 1").cpu_seconds / 3e6
 
     def simulation() -> float:
         # Only the first two moves of each game, so that both search a nearly empty board.
@@ -70,6 +70,11 @@ def openspiel() -> Table:
 
     yield ["Work", "OpenSpiel", "kinarow", *RATIO]
     yield compared("A random game", lambda: playout(10_000, 1), game)
+    yield compared(
+        "A random game of Connect Four",
+        lambda: playout(100_000, 1, "connect_four"),
+        lambda: game("--rule gravity --agents random --openings empty"),
+    )
     yield compared("A simulation of `mcts:sims=10k`", lambda: playout(1, 10_000), simulation)
 
 

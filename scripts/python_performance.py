@@ -97,11 +97,11 @@ def agents() -> Table:
     )
 
 
-def vector_step(size: int, opponent: str | None = None, steps: int = 1000) -> float:
+def vector_step(size: int | None, opponent: str | None = None, steps: int = 1000, rule: str | None = None) -> float:
     """One game's share of a step, with its observation and mask. Actions are drawn off the clock."""
-    envs, spent = VectorEnv(GAMES, size, opponent=opponent), 0.0
+    envs, spent = VectorEnv(GAMES, size, rule=rule, opponent=opponent), 0.0
     envs.reset(seed=1)
-    preferences = RNG.integers(1, 256, (8, GAMES, size * size), np.uint8)
+    preferences = RNG.integers(1, 256, (8, *envs.action_masks().shape), np.uint8)
     for step in range(steps):
         actions = (preferences[step % 8] * envs.action_masks()).argmax(1)
         began = time.process_time()
@@ -111,12 +111,12 @@ def vector_step(size: int, opponent: str | None = None, steps: int = 1000) -> fl
     return spent / (steps * GAMES)
 
 
-def pgx_step() -> Callable[[], float]:
+def pgx_step(name: str) -> Callable[[], float]:
     import jax
     import pgx
     from pgx.experimental import auto_reset
 
-    env = pgx.make("tic_tac_toe")
+    env = pgx.make(name)
     step, keys = (
         jax.jit(jax.vmap(auto_reset(env.step, env.init))),
         jax.random.split(jax.random.PRNGKey(1), GAMES),
@@ -125,7 +125,8 @@ def pgx_step() -> Callable[[], float]:
     def measure(steps: int = 1000) -> float:
         state, spent = jax.vmap(env.init)(keys), 0.0
         for _ in range(steps):
-            actions = jax.device_put((RNG.random((GAMES, 9)) * np.asarray(state.legal_action_mask)).argmax(1))
+            legal = np.asarray(state.legal_action_mask)
+            actions = jax.device_put((RNG.random(legal.shape) * legal).argmax(1))
             began = time.process_time()
             state = jax.block_until_ready(step(state, actions, keys))
             spent += time.process_time() - began
@@ -153,7 +154,8 @@ def pettingzoo_step(games: int = 200) -> float:
 
 def environments() -> Table:
     yield ["A step", "Theirs", "`VectorEnv`", *RATIO]
-    yield compared("Tic-tac-toe: pgx, compiled, with its auto-reset", pgx_step(), partial(vector_step, 3))
+    yield compared("Tic-tac-toe: pgx, compiled, with its auto-reset", pgx_step("tic_tac_toe"), partial(vector_step, 3))
+    yield compared("Connect Four: pgx", pgx_step("connect_four"), partial(vector_step, None, rule="gravity"))
     yield compared("Tic-tac-toe: PettingZoo, without wrappers", pettingzoo_step, partial(vector_step, 3))
     for size, opponent in [(9, None), (15, None), (9, "random"), (9, "pattern")]:
         seconds = sorted(vector_step(size, opponent, 300) for _ in range(5))[2]

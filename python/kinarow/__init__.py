@@ -7,6 +7,7 @@ it training data, and `rate` places it on a fixed scale. `serve` makes an engine
 
 from ._agents import Batch, batched
 from ._commands import grade, rate, report, resume, tournament
+from ._connectx import connectx
 from ._engine import serve
 from ._error import Error
 from ._game import Game, Solution, solve
@@ -24,6 +25,7 @@ __all__ = [
     "Samples",
     "Solution",
     "batched",
+    "connectx",
     "grade",
     "load",
     "network",

@@ -27,7 +27,10 @@ _MOST_FRAMES = 12
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """One position from each of `n` games on one board. An action is `row * cols + col`."""
+    """One position from each of `n` games on one board.
+
+    An action is `row * cols + col`, or under gravity the column.
+    """
 
     planes: NDArray[np.float32]
     """`(n, 3, rows, cols)`: the mover's stones, the other's, and ones if black moves."""
@@ -129,7 +132,7 @@ def to_specs(agents: Agents) -> tuple[list[str], InMemory]:
         if '"' in str(given):
             raise BadInput(f"the name {given!r} holds a double quote: choose another name")
         if callable(agent):
-            first = _name_of(agent) if given is None else str(given)
+            first = name_of(agent) if given is None else str(given)
             names = itertools.chain([first], (f"{first}#{copy}" for copy in itertools.count(2)))
             name = next(name for name in names if name not in in_memory)
             in_memory[name] = agent
@@ -143,9 +146,9 @@ def to_specs(agents: Agents) -> tuple[list[str], InMemory]:
     return specs, in_memory
 
 
-def _name_of(agent: object) -> str:
+def name_of(agent: object) -> str:
     if isinstance(agent, Batched | functools.partial):
-        return _name_of(agent.function if isinstance(agent, Batched) else agent.func)
+        return name_of(agent.function if isinstance(agent, Batched) else agent.func)
     return str(getattr(agent, "__name__", type(agent).__name__)).replace('"', "'")
 
 

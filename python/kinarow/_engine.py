@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from . import _program
 from ._agents import Agent, Batched, Function, awaited, is_outage, seeded, summary
-from ._position import Cell, Move, Position, read_move
+from ._position import Cell, Move, Position, landing, read_move
 
-_RULES = {0: "freestyle", 1: "standard", 4: "renju", 9: "caro"}
+_RULES = {0: "freestyle", 1: "standard", 4: "renju", 9: "caro", 256: "gravity"}
 _OTHER_RULES = {2: " (a continuous game)", 8: " (caro in which overlines win)"}
 _UNLIMITED_MS = 2_147_483_647
 _LONGEST_SIDE = 32
@@ -123,13 +123,16 @@ class _Engine:
         if not empty:
             raise ValueError("there is no empty cell: send START first")
         if (rule := int(self.info.get("rule", 0))) not in _RULES:
-            raise ValueError(f"rule {rule}{_OTHER_RULES.get(rule, '')} is not supported: use 0, 1, 4 or 9")
+            meaning = _OTHER_RULES.get(rule, "")
+            raise ValueError(f"rule {rule}{meaning} is not supported: use 0, 1, 4, 9 or 256")
+        if drops := _RULES[rule] == "gravity":
+            empty = [landing(col, self.rows, moves) for col in range(self.cols) if not grid[0][col]]
         forbidden = set(map(_cell, self.info.pop("kinarow_forbidden", "").split()))
         limits = [int(self.info.get(key, _UNLIMITED_MS)) for key in ("timeout_turn", "time_left")]
         return Position(
             rows=self.rows,
             cols=self.cols,
-            k=int(self.info.get("kinarow_k", min(5, max(self.rows, self.cols)))),
+            k=int(self.info.get("kinarow_k", min(4 if drops else 5, max(self.rows, self.cols)))),
             rule=_RULES[rule],
             moves=list(moves),
             grid=grid,
@@ -156,7 +159,7 @@ class _Engine:
                 error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
             )
             sys.exit(1)
-        cell = read_move(move, self.rows, self.cols, self.moves)
+        cell = read_move(move, self.rows, self.cols, position.rule, self.moves)
         if isinstance(cell, str):
             return [f"MESSAGE {cell}", "-1,-1"]
         self.moves.append(cell)

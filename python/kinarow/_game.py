@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, TypeAlias
 
 from . import _program
@@ -30,7 +30,7 @@ class Game:
     """A game under any rule. It prints as a board, and draws itself in a notebook.
 
     `size` is 15, `"6x7"` or `(6, 7)`, and the defaults are those of `kinarow play`. `seed` fixes the random
-    numbers that agents get from it.
+    numbers that agents get from it. Under gravity, `moves` may be the columns as digits from 1: `"4453"`.
     """
 
     def __init__(
@@ -47,7 +47,12 @@ class Game:
         self._board = Board(board_words(size, k, rule), [])
         self._rng = seeded(seed)
         self.rows, self.cols, self.k, self.rule = self._board.rules
-        for move in moves.split() if isinstance(moves, str) else moves:
+        is_columns = isinstance(moves, str) and moves.strip().isdigit() and self.rule == "gravity"
+        if is_columns and self.cols > 9:
+            raise BadInput("a digit cannot name more than 9 columns: give cells or actions")
+        if isinstance(moves, str):
+            moves = list(moves.strip()) if is_columns else moves.split()
+        for move in moves:
             self.play(move)
 
     @property
@@ -85,7 +90,7 @@ class Game:
 
         Any other illegal move raises `kinarow.Error`, which is then a `ValueError` too, and changes nothing.
         """
-        cell = on_board(move, self.rows, self.cols)
+        cell = on_board(move, self.rows, self.cols, self.rule, self.moves if self.rule == "gravity" else [])
         if isinstance(cell, str):
             raise BadInput(cell)
         self._board.play(*cell)
@@ -112,7 +117,7 @@ class Game:
             answer: object = agent._move(self._board, self._rng.getrandbits(64))
         else:
             answer = awaited(agent(self.position))
-        cell = read_move(answer, self.rows, self.cols, self.moves)
+        cell = read_move(answer, self.rows, self.cols, self.rule, self.moves)
         if isinstance(cell, str):
             raise BadInput(f"the agent's answer is illegal: {cell}")
         return cell
@@ -143,13 +148,20 @@ class Solution:
     values: dict[Cell, str]
     """The value after each move, with `all=True`."""
     nodes: int
+    score: int | None = None
+    """With `score=True`, under gravity: 0 for a draw, or 1 more than the stones that the winner has to spare,
+    and negative if that is not the side to move."""
+    scores: dict[Cell, int | None] = field(default_factory=dict)
+    """The mover's score after each move, with both `all` and `score`."""
 
 
 def solve(game: Game, **options: object) -> Solution:
-    """Proves who wins with best play. The options are `all`, `time` and `memory`, as flags have them."""
+    """Proves who wins with best play. The options are the flags of `kinarow solve`, such as `all`."""
     board = {"size": f"{game.rows}x{game.cols}", "k": game.k, "rule": game.rule}
     moves = " ".join(map(cell_name, game.moves))
     found = _program.result("solve", _program.flags({**options, **board, "moves": moves}), echo=True)
     cells = {cell_name(cell): cell for cell in itertools.product(range(game.rows), range(game.cols))}
     values = {cells[name]: value for name, value in found["values"].items()}
-    return Solution(found["value"], cells.get(found["best"]), values, found["nodes"])
+    scores = {cells[name]: score for name, score in found.get("scores", {}).items()}
+    best = cells.get(found["best"])
+    return Solution(found["value"], best, values, found["nodes"], found.get("score"), scores)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 import random
 import re
@@ -19,6 +20,7 @@ _WINNING_LINES = {
     "standard": "exactly {} in a row, in any direction",
     "renju": "{} in a row, in any direction; X may not make more, nor two open threes or two fours at once",
     "caro": "exactly {} in a row, in any direction, not blocked at both ends",
+    "gravity": "{} or more in a row, in any direction; a stone falls to the lowest empty cell of its column",
 }
 
 
@@ -30,7 +32,7 @@ class Position:
     cols: int
     k: int
     rule: str
-    """`freestyle`, `standard`, `renju` or `caro`."""
+    """`freestyle`, `standard`, `renju`, `caro` or `gravity`."""
     moves: list[Cell]
     """The moves so far, black's first."""
     grid: list[list[int]]
@@ -38,7 +40,10 @@ class Position:
     to_move: str
     """`black` or `white`."""
     legal: list[Cell]
-    """The empty cells, row by row, without those that renju forbids unless it forbids them all."""
+    """The empty cells, row by row, without those that renju forbids unless it forbids them all.
+
+    Under gravity, the lowest empty cell of each column that has one, from the left.
+    """
     time_left: float | None
     """The seconds that this move may take, or None if the manager has not said."""
     rng: random.Random
@@ -48,18 +53,17 @@ class Position:
 
     def __str__(self) -> str:
         legal = set(self.legal)
-        forbidden = [
-            cell_name((row, col))
-            for row, stones in enumerate(self.grid)
-            for col, stone in enumerate(stones)
-            if legal and not stone and (row, col) not in legal
-        ]
+        cells = itertools.product(range(self.rows), range(self.cols))
+        unplayable = [(row, col) for row, col in cells if not self.grid[row][col] and (row, col) not in legal]
         lines = ["  " + "".join(f"{_column_name(col):>3}" for col in range(self.cols))]
         for number, stones in enumerate(self.grid, 1):
             lines.append(f"{number:>2}" + "".join(f"{'.XO'[stone]:>3}" for stone in stones))
         lines.append(f"To win, make {_WINNING_LINES[self.rule].format(self.k)}.")
         lines += [f"The last move was {cell_name(cell)}." for cell in self.moves[-1:]]
-        lines += [f"Forbidden now: {', '.join(forbidden)}."] if forbidden else []
+        if legal and self.rule == "gravity":
+            lines.append(f"Playable now: {', '.join(map(cell_name, self.legal))}.")
+        elif legal and unplayable:
+            lines.append(f"Forbidden now: {', '.join(map(cell_name, unplayable))}.")
         lines.append(f"{'X' if self.to_move == 'black' else 'O'} ({self.to_move}) is to move.")
         return "\n".join(lines)
 
@@ -89,10 +93,13 @@ def cell_name(cell: Cell) -> str:
     return f"{_column_name(cell[1])}{cell[0] + 1}"
 
 
-def _parse_cell(move: Any, cols: int) -> Cell | None:
-    """What a `Move`, a cell, a name or an action stands for, which may be off the board."""
-    if isinstance(move, Move):
-        move = move.cell
+def landing(col: int, rows: int, moves: list[Cell]) -> Cell:
+    """Where a stone falls to in a column: the top cell, if it is full."""
+    return max(rows - 1 - sum(other == col for _, other in moves), 0), col
+
+
+def _parse_move(move: Any) -> Cell | int | None:
+    """The cell or action that a cell, its name or an action stands for, which may be off the board."""
     if isinstance(move, str):
         if not (name := re.fullmatch(r"([a-z]?)([a-z])([0-9]{1,2})", move.strip().lower())):
             return None
@@ -101,7 +108,7 @@ def _parse_cell(move: Any, cols: int) -> Cell | None:
     if isinstance(move, bool | bytes | Set | Mapping):
         return None
     try:
-        return divmod(operator.index(move), cols)
+        return operator.index(move)
     except TypeError:
         pass
     try:
@@ -111,18 +118,32 @@ def _parse_cell(move: Any, cols: int) -> Cell | None:
     return row, col
 
 
-def on_board(move: object, rows: int, cols: int) -> Cell | str:
-    """The cell that a move stands for, or why it stands for none."""
-    cell = _parse_cell(move, cols)
+def on_board(move: object, rows: int, cols: int, rule: str, moves: list[Cell]) -> Cell | str:
+    """The cell that a move stands for after `moves`, or why it stands for none."""
+    move = move.cell if isinstance(move, Move) else move
+    cell, shown = _parse_move(move), " ".join(reprlib.repr(move).split())
+    if rule == "gravity" and isinstance(move, str) and re.fullmatch("[1-9]", move.strip()):
+        cell = landing(int(move) - 1, rows, moves)
+    elif rule == "gravity" and isinstance(cell, int):
+        is_column = 0 <= cell < cols
+        return landing(cell, rows, moves) if is_column else f"{shown} is not a column: use 0 to {cols - 1}"
+    elif isinstance(cell, int):
+        cell = divmod(cell, cols)
     if cell and 0 <= cell[0] < rows and 0 <= cell[1] < cols:
         return cell
-    shown = " ".join(reprlib.repr(move.cell if isinstance(move, Move) else move).split())
     if cell:
         return f"{shown} is off the board, which runs from a1 to {cell_name((rows - 1, cols - 1))}"
     return f"{shown} is not a move: give a cell's name such as b2, a (row, col) or an action"
 
 
-def read_move(answer: object, rows: int, cols: int, moves: list[Cell]) -> Cell | str:
-    """The empty cell that an agent's answer stands for, or why it stands for none."""
-    cell = on_board(answer, rows, cols)
-    return f"{cell_name(cell)} is already taken" if isinstance(cell, tuple) and cell in moves else cell
+def read_move(answer: object, rows: int, cols: int, rule: str, moves: list[Cell]) -> Cell | str:
+    """The playable cell that an agent's answer stands for, or why it stands for none."""
+    cell = on_board(answer, rows, cols, rule, moves)
+    if isinstance(cell, str):
+        return cell
+    if rule == "gravity" and (0, cell[1]) in moves:
+        return f"column {cell[1] + 1} ({_column_name(cell[1])}) is full"
+    if cell in moves:
+        return f"{cell_name(cell)} is already taken"
+    is_unsupported = rule == "gravity" and cell != landing(cell[1], rows, moves)
+    return f"{cell_name(cell)} has no stone under it" if is_unsupported else cell

@@ -1,6 +1,7 @@
 """Environments for reinforcement learning, in the APIs of Gymnasium and PettingZoo.
 
-An action is `row * cols + col`, and an illegal one loses the game. A win gives 1, a loss -1 and all else 0.
+An action is `row * cols + col`, or under gravity the column, and an illegal one loses the game. A win gives
+1, a loss -1 and all else 0.
 """
 
 from __future__ import annotations

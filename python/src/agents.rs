@@ -113,8 +113,10 @@ impl Function {
         }
         // Not the position's own list, which the function may have changed.
         let (rules, moves) = (position.rules(), cells(py, position.moves())?);
-        let read = module(py)?
-            .call_method1(intern!(py, "read_move"), (answer, rules.rows(), rules.cols(), moves))?;
+        let read = module(py)?.call_method1(
+            intern!(py, "read_move"),
+            (answer, rules.rows(), rules.cols(), rules.rule().to_string(), moves),
+        )?;
         Ok(empty_cell(&read, position).ok_or_else(|| AgentError::Illegal(read.to_string())))
     }
 }

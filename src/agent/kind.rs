@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::{Agent, BatchAgent};
+use crate::board::Rules;
 use crate::error::Error;
 use crate::units::Count;
 
@@ -32,10 +33,10 @@ pub(super) enum Builder {
 /// # struct Nth(usize);
 /// # impl Agent for Nth {
 /// #     fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
-/// #         Ok(position.empty_cells()[self.0 % position.empty_cells().len()])
+/// #         Ok(position.legal_moves().into_iter().cycle().nth(self.0).unwrap())
 /// #     }
 /// # }
-/// let kind = kinarow::Kind::new("nth", "Plays the nth empty cell", |options| {
+/// let kind = kinarow::Kind::new("nth", "Plays the nth legal move", |options| {
 ///     Ok(Nth(options.count("n", 0..=99)?.unwrap_or(0) as usize))
 /// })
 /// .numeric_option("n", "Which cell, from 0");
@@ -51,6 +52,8 @@ pub struct Kind {
     /// About how many bytes an agent keeps from move to move of a game, with a clock or without. With 0 it keeps
     /// nothing that matters, so one instance may serve interleaved games.
     pub(super) game_bytes: fn(&Options, bool) -> u64,
+    /// What to tell whoever is about to wait for it on a board. It follows the agent's name.
+    pub(crate) caveat: fn(Rules) -> Option<&'static str>,
     /// Set for an agent in another language's memory.
     pub(crate) thread_wrapper: Option<ThreadWrapper>,
     pub(super) builder: Builder,
@@ -106,6 +109,7 @@ impl Kind {
             options: Vec::new(),
             uniform: false,
             game_bytes: |_, _| UNKNOWN_BYTES,
+            caveat: |_| None,
             thread_wrapper: None,
             builder,
         }

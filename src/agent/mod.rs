@@ -35,7 +35,7 @@ pub(crate) use spec::{check_name, split_list};
 ///
 /// impl Agent for FirstCell {
 ///     fn choose(&mut self, position: &Position, _: &mut Context<'_>) -> Result<Cell, AgentError> {
-///         Ok(position.empty_cells()[0])
+///         Ok(position.legal_moves()[0])
 ///     }
 /// }
 /// ```

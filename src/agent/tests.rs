@@ -12,10 +12,6 @@ fn choose(spec: &str, position: &Position, seed: u64) -> Cell {
     agent.choose(position, &mut Context::new(&mut Stream::new(seed))).unwrap()
 }
 
-fn winning_cells(position: &Position, side: crate::board::Side) -> Vec<Cell> {
-    position.rules().cells().filter(|&cell| position.would_win(side, cell)).collect()
-}
-
 proptest! {
     #![proptest_config(seeded(500))]
 
@@ -26,17 +22,16 @@ proptest! {
         let side = position.to_move();
         let leaves_no_win = |cell| {
             let mut next = position.clone();
-            !position.is_forbidden(cell) && next.play(cell).is_ok() && winning_cells(&next, !side).is_empty()
+            !position.is_forbidden(cell) && next.play(cell).is_ok() && next.winning_cells(!side).is_empty()
         };
-        let can_block = winning_cells(&position, !side).len() <= 2 && position.empty_cells().iter().any(|&cell| leaves_no_win(cell));
-        let has_allowed = position.empty_cells().iter().any(|&cell| !position.is_forbidden(cell));
+        let can_block = position.winning_cells(!side).len() <= 2 && position.empty_cells().iter().any(|&cell| leaves_no_win(cell));
         for spec in ["random", "mcts:sims=9", "pattern", "pattern:defence=0:noise=1", "minimax:depth=1", "minimax:depth=2:width=3", "expert:nodes=1", "expert:nodes=200"] {
             let cell = choose(spec, &position, seed);
-            prop_assert!(position.empty_cells().contains(&cell) && position.is_forbidden(cell) != has_allowed, "{}", spec);
+            prop_assert!(position.legal_moves().contains(&cell), "{}", spec);
             let is_tactical = !["random", "mcts:sims=9"].contains(&spec);
-            if is_tactical && !winning_cells(&position, side).is_empty() {
+            if is_tactical && !position.winning_cells(side).is_empty() {
                 prop_assert!(position.would_win(side, cell), "{} misses a win", spec);
-            } else if is_tactical && can_block && !winning_cells(&position, !side).is_empty() {
+            } else if is_tactical && can_block && (!position.winning_cells(!side).is_empty() || (rules.drops() && !spec.contains("noise"))) {
                 prop_assert!(leaves_no_win(cell), "{} misses a block", spec);
             }
         }
@@ -83,7 +78,11 @@ fn an_overline_that_cannot_win_is_not_counted() {
     let moves = "c8 a1 d8 b1 e8 c1 g8 d1 h8 o15";
     for spec in ["pattern", "minimax", "expert"] {
         let reply = |rule| choose(spec, &after(Rules::new(15, 15, 5, rule).unwrap(), moves), 0).to_string();
-        assert_eq!(Rule::ALL.map(reply), ["f8", "e1", "e1", "e1"], "{spec}");
+        assert_eq!(
+            [Rule::Freestyle, Rule::Standard, Rule::Renju, Rule::Caro].map(reply),
+            ["f8", "e1", "e1", "e1"],
+            "{spec}"
+        );
     }
 }
 

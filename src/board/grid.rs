@@ -100,6 +100,29 @@ impl Grid {
         Side::BOTH.into_iter().find(|&side| self.line(side, Direction::Row, cell) >> cell.col() & 1 == 1)
     }
 
+    /// Where a stone that is aimed at `cell` comes to rest. If stones fall, that is the lowest empty cell of its
+    /// column, or the top of a full one.
+    #[inline]
+    pub fn landing(&self, cell: Cell) -> Cell {
+        if !self.rules.drops() {
+            return cell;
+        }
+        let [black, white] = Side::BOTH.map(|side| self.line(side, Direction::Column, cell));
+        Cell::at(((black | white).trailing_zeros() as usize).clamp(1, self.rules.rows()) - 1, cell.col())
+    }
+
+    /// Whether a stone can be put on this cell of the board. It may be forbidden all the same.
+    #[inline]
+    pub fn is_playable(&self, cell: Cell) -> bool {
+        self.stone(cell).is_none() && self.landing(cell) == cell
+    }
+
+    /// The empty cells of a row, as bits.
+    #[inline]
+    pub(super) fn empty_in_row(&self, row: usize) -> u32 {
+        Direction::Row.span(self.rules, Cell::ORIGIN) & !(self.lines[0][row] | self.lines[1][row])
+    }
+
     /// Puts a stone of the side to move on an empty cell.
     #[inline]
     pub fn make(&mut self, cell: Cell) {

@@ -30,7 +30,7 @@ impl Grid {
 
     /// The empty cells that the side to move may play, row by row.
     pub fn allowed_cells(&self) -> impl Iterator<Item = Cell> {
-        self.rules().cells().filter(|&cell| self.stone(cell).is_none() && !self.forbids(self.to_move(), cell))
+        self.rules().cells().filter(|&cell| self.is_playable(cell) && !self.forbids(self.to_move(), cell))
     }
 
     /// The index of a uniform choice among those of the `empty` cells that the side to move may play, if there are any.

@@ -30,6 +30,21 @@ pub fn any_rules(most: usize) -> impl Strategy<Value = Rules> {
     })
 }
 
+/// As [`any_rules`], but for gravity, which the line patterns do not serve.
+pub fn any_placed_rules(most: usize) -> impl Strategy<Value = Rules> {
+    any_rules(most).prop_filter("stones fall", |rules| !rules.drops())
+}
+
+/// Gravity on any board with sides up to `most`, and mostly with k = 4.
+pub fn any_gravity(most: usize) -> impl Strategy<Value = Rules> {
+    (1..=most, 1..=most, prop_oneof![Just(4), 1..=6usize])
+        .prop_map(|(rows, cols, k)| gravity(rows, cols, k.min(rows.max(cols))))
+}
+
+pub fn gravity(rows: usize, cols: usize, k: usize) -> Rules {
+    Rules::new(rows, cols, k, Rule::Gravity).unwrap()
+}
+
 pub fn freestyle(rows: usize, cols: usize, k: usize) -> Rules {
     Rules::new(rows, cols, k, Rule::Freestyle).unwrap()
 }
@@ -62,7 +77,8 @@ pub fn games_never_lost(
         assert_ne!(outcome.winner(), Some(!side), "{:?}", position.moves());
         return 1;
     }
-    let cells = if position.to_move() == side { choices(position) } else { position.empty_cells().to_vec() };
+    let cells =
+        if position.to_move() == side { choices(position) } else { position.playable_cells().collect() };
     let games = cells.into_iter().map(|cell| {
         position.play(cell).unwrap();
         let games = games_never_lost(position, side, choices);
@@ -81,7 +97,7 @@ pub fn quiet_position(rules: Rules, room: usize, seed: u64) -> Option<Position> 
         }
         position.play(position.random_move(&mut stream)).unwrap();
         if position.outcome().is_some()
-            || position.empty_cells().iter().any(|&cell| position.would_win(!position.to_move(), cell))
+            || Side::BOTH.iter().any(|&side| !position.winning_cells(side).is_empty())
         {
             (0..=stream.below(2)).for_each(|_| _ = position.undo());
         }
@@ -100,7 +116,7 @@ pub fn wins(rules: Rules, stone: impl Fn(Cell) -> Option<Side>, side: Side, cell
             |sign: isize| (1..).map(|steps| steps * sign).find(|&steps| at(steps) != Some(side)).unwrap();
         let length = (end(1) - end(-1) - 1) as usize;
         match (rules.rule(), side) {
-            (Rule::Freestyle, _) | (Rule::Renju, Side::White) => length >= rules.k(),
+            (Rule::Freestyle | Rule::Gravity, _) | (Rule::Renju, Side::White) => length >= rules.k(),
             (Rule::Caro, _) => length == rules.k() && [at(end(1)), at(end(-1))] != [Some(!side); 2],
             _ => length == rules.k(),
         }

@@ -1,8 +1,8 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::grid::Grid;
-use super::line::{Direction, bits};
+use super::line::bits;
 use super::outcome::Outcome;
-use super::rules::{Rules, Side};
+use super::rules::{Rules, Side, Symmetry};
 use super::stream::Stream;
 
 /// A game so far: its rules, its moves and, once it is over, its outcome.
@@ -45,6 +45,12 @@ pub enum MoveError {
     /// The game has ended.
     #[error("{0} comes after the end of the game")]
     GameOver(Cell),
+    /// Under gravity, the cell below is empty.
+    #[error("{0} has no stone under it")]
+    Unsupported(Cell),
+    /// Under gravity, the cell's column has no room.
+    #[error("column {} ({}) is full", .0.col() + 1, Cell::column_name(.0.col()))]
+    ColumnFull(Cell),
 }
 
 impl Position {
@@ -87,24 +93,31 @@ impl Position {
         &self.moves
     }
 
-    /// The empty cells, in an order that depends on the moves alone.
+    /// The empty cells, in an order that depends on the moves alone. Under gravity most are no [legal
+    /// moves](Self::legal_moves).
     #[inline]
     pub fn empty_cells(&self) -> &[Cell] {
         &self.empty
     }
 
-    /// The moves to choose from, row by row: the empty cells, without those that renju forbids unless
-    /// it forbids them all. A finished game has none.
+    /// The empty cells that a stone can be put on, in the same order. They include any that renju forbids.
+    #[inline]
+    pub(crate) fn playable_cells(&self) -> impl Iterator<Item = Cell> + Clone {
+        self.empty.iter().copied().filter(|&cell| self.grid.landing(cell) == cell)
+    }
+
+    /// The moves to choose from: the empty cells row by row, without those that renju forbids unless it forbids them
+    /// all. Under gravity they are the lowest empty cell of each column, from the left. A finished game has none.
     pub fn legal_moves(&self) -> Vec<Cell> {
         if self.outcome.is_some() {
             return Vec::new();
         }
-        let (rules, mut moves) = (self.rules(), Vec::with_capacity(self.empty.len()));
-        for row in 0..rules.rows() {
-            let taken = self.grid.lines(Side::Black)[row] | self.grid.lines(Side::White)[row];
-            let free = Direction::Row.span(rules, Cell::ORIGIN) & !taken;
-            moves.extend(bits(free.into()).map(|col| Cell::at(row, col)));
+        let row = |row| bits(self.grid.empty_in_row(row).into()).map(move |col| Cell::at(row, col));
+        if self.rules().drops() {
+            return row(0).map(|top| self.grid.landing(top)).collect();
         }
+        let mut moves = Vec::with_capacity(self.empty.len());
+        (0..self.rules().rows()).for_each(|number| moves.extend(row(number)));
         if self.grid.restricts(self.to_move()) && moves.iter().any(|&cell| !self.is_forbidden(cell)) {
             moves.retain(|&cell| !self.is_forbidden(cell));
         }
@@ -144,7 +157,7 @@ impl Position {
     /// Plays `cell` for the side to move. A forbidden cell can be played, and loses.
     ///
     /// # Errors
-    /// If the cell is off the board or taken, or the game is over. Nothing changes then.
+    /// If the cell is off the board, taken or in mid-air, or the game is over. Nothing changes then.
     #[inline]
     pub fn play(&mut self, cell: Cell) -> Result<(), MoveError> {
         self.check(cell)?;
@@ -163,10 +176,14 @@ impl Position {
             Err(MoveError::GameOver(cell))
         } else if !self.rules().contains(cell) {
             Err(MoveError::OffBoard(cell))
-        } else if self.stone(cell).is_some() {
-            Err(MoveError::Occupied(cell))
-        } else {
+        } else if self.grid.is_playable(cell) {
             Ok(())
+        } else if self.stone(cell).is_none() {
+            Err(MoveError::Unsupported(cell))
+        } else if self.rules().drops() && self.stone(self.grid.landing(cell)).is_some() {
+            Err(MoveError::ColumnFull(cell))
+        } else {
+            Err(MoveError::Occupied(cell))
         }
     }
 
@@ -195,6 +212,18 @@ impl Position {
         Some(cell)
     }
 
+    /// The board's symmetries that leave the stones as they are.
+    pub(crate) fn symmetries(&self) -> impl Iterator<Item = Symmetry> {
+        let keeps = |symmetry: Symmetry, cell| self.stone(symmetry.apply(cell)) == self.stone(cell);
+        Symmetry::all(self.rules())
+            .filter(move |&symmetry| self.moves.iter().all(|&cell| keeps(symmetry, cell)))
+    }
+
+    /// The cells on which `side` would win at once, whoever is to move.
+    pub(crate) fn winning_cells(&self, side: Side) -> Vec<Cell> {
+        self.playable_cells().filter(|&cell| self.grid.wins(side, cell)).collect()
+    }
+
     #[inline]
     pub(crate) fn grid(&self) -> &Grid {
         &self.grid
@@ -202,7 +231,7 @@ impl Position {
 
     #[inline]
     fn is_free(&self, cell: Cell) -> bool {
-        self.rules().contains(cell) && self.stone(cell).is_none()
+        self.rules().contains(cell) && self.grid.is_playable(cell)
     }
 
     /// The cells that the side to move may not play, row by row. A finished game has none.
@@ -210,10 +239,14 @@ impl Position {
         self.rules().cells().filter(|&cell| self.outcome.is_none() && self.is_forbidden(cell))
     }
 
-    /// A uniform choice among the empty cells that are not forbidden, or among all of them if
-    /// every one is. The board must not be full.
+    /// A uniform choice among the legal moves. The board must not be full.
     #[inline]
     pub(crate) fn random_move(&self, stream: &mut Stream) -> Cell {
+        if self.rules().drops() {
+            let open = self.grid.empty_in_row(0);
+            let col = bits(open.into()).nth(stream.below(open.count_ones() as usize));
+            return self.grid.landing(Cell::at(0, col.unwrap_or(0)));
+        }
         let cell = self.empty[stream.below(self.empty.len())];
         if !self.is_forbidden(cell) {
             return cell;

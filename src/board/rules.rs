@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use super::cell::{Cell, MAX_SIDE};
 use super::stream::{mix, mix_text};
+use crate::units::Size;
 
-/// Which runs of stones win.
+/// Which runs of stones win, and where stones may go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Rule {
@@ -21,10 +22,13 @@ pub enum Rule {
     Renju,
     /// A run of exactly k wins, unless opposing stones close both its ends.
     Caro,
+    /// A run of k or more wins, and a stone falls to the lowest empty cell of its column, as in Connect Four.
+    Gravity,
 }
 
 impl Rule {
-    pub(crate) const ALL: [Self; 4] = [Self::Freestyle, Self::Standard, Self::Renju, Self::Caro];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Freestyle, Self::Standard, Self::Renju, Self::Caro, Self::Gravity];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -32,16 +36,18 @@ impl Rule {
             Self::Standard => "standard",
             Self::Renju => "renju",
             Self::Caro => "caro",
+            Self::Gravity => "gravity",
         }
     }
 
-    /// Its number in the Gomocup protocol.
+    /// Its number in the Gomocup protocol. Gravity's is part of our extension.
     pub(crate) fn number(self) -> u32 {
         match self {
             Self::Freestyle => 0,
             Self::Standard => 1,
             Self::Renju => 4,
             Self::Caro => 9,
+            Self::Gravity => 256,
         }
     }
 
@@ -52,7 +58,23 @@ impl Rule {
     /// Whether a run longer than k wins for `side`.
     #[inline]
     pub(crate) fn overline_wins(self, side: Side) -> bool {
-        self == Self::Freestyle || (self == Self::Renju && side == Side::White)
+        matches!((self, side), (Self::Freestyle | Self::Gravity, _) | (Self::Renju, Side::White))
+    }
+
+    /// Whether stones fall down their columns.
+    #[inline]
+    pub(crate) fn drops(self) -> bool {
+        self == Self::Gravity
+    }
+
+    /// The board of a game that states none: gomoku's, or Connect Four's.
+    pub(crate) fn default_size(self) -> Size {
+        if self.drops() { Size { rows: 6, cols: 7 } } else { Size { rows: 15, cols: 15 } }
+    }
+
+    /// The k of a game that states none: that game's, or the longer side if that is less.
+    pub(crate) fn default_k(self, rows: usize, cols: usize) -> usize {
+        rows.max(cols).min(if self.drops() { 4 } else { 5 })
     }
 }
 
@@ -102,7 +124,7 @@ enum Problem {
     K { rows: usize, cols: usize, k: usize },
     #[error("renju is played with k = 5, not {0}: use k = 5 on a board that it fits, or another rule")]
     Renju(usize),
-    #[error("unknown rule {0:?}: use freestyle, standard, renju or caro")]
+    #[error("unknown rule {0:?}: use freestyle, standard, renju, caro or gravity")]
     UnknownRule(String),
 }
 
@@ -121,11 +143,6 @@ impl Rules {
         } else {
             Ok(Self { rows: rows as u8, cols: cols as u8, k: k as u8, rule })
         }
-    }
-
-    /// The k of a board that states none: 5, or the longer side if that is less.
-    pub(crate) fn default_k(rows: usize, cols: usize) -> usize {
-        rows.max(cols).min(5)
     }
 
     /// The number of rows.
@@ -161,6 +178,12 @@ impl Rules {
     /// Every cell, row by row.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (0..self.rows()).flat_map(move |row| (0..self.cols()).map(move |col| Cell::at(row, col)))
+    }
+
+    /// Whether stones fall down their columns.
+    #[inline]
+    pub(crate) fn drops(self) -> bool {
+        self.rule.drops()
     }
 
     #[inline]
@@ -260,9 +283,14 @@ pub(crate) struct Symmetry {
 }
 
 impl Symmetry {
-    /// The identity first: eight for a square board, and four for any other.
+    /// The identity first: eight for a square board, four for any other, and only the mirror image if stones fall.
     pub fn all(rules: Rules) -> impl Iterator<Item = Self> + Clone {
-        (0..if rules.rows() == rules.cols() { 8 } else { 4 }).map(move |steps| Self { rules, steps })
+        let all: &[u8] = match rules.rows() == rules.cols() {
+            _ if rules.drops() => &[0, 2],
+            true => &[0, 1, 2, 3, 4, 5, 6, 7],
+            false => &[0, 1, 2, 3],
+        };
+        all.iter().map(move |&steps| Self { rules, steps })
     }
 
     pub fn apply(self, cell: Cell) -> Cell {

@@ -1,6 +1,8 @@
-//! Runs code with the processor's wider instructions, where it has them.
+//! Runs code with the processor's wider instructions, where it has them, and gives it hints about memory.
 
 #![allow(unsafe_code)]
+
+use std::sync::atomic::AtomicU64;
 
 /// Whether this processor has AVX2 and its companions, and `KINAROW_NO_SIMD` does not forbid them.
 #[cfg(target_arch = "x86_64")]
@@ -31,4 +33,31 @@ pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
         return unsafe { with_avx2(work) };
     }
     portable(work)
+}
+
+/// Starts to fetch `item` into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every such processor has SSE, and a prefetch changes nothing that a program can see.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
+    }
+    let _ = item;
+}
+
+/// Memory for a large table, which takes up room only once it is written. It is in huge pages if Linux will give
+/// them, since a probe would otherwise wait as long for the address as for the entry.
+pub(crate) fn zeroed_words(count: usize) -> Box<[AtomicU64]> {
+    // SAFETY: zero is a valid `AtomicU64`.
+    let words: Box<[AtomicU64]> = unsafe { Box::new_zeroed_slice(count).assume_init() };
+    #[cfg(target_os = "linux")]
+    if let Some(pages) = words.get(words.as_ptr().align_offset(2 << 20)..) {
+        use rustix::mm::{Advice, madvise};
+        // SAFETY: the memory is ours, and this advice leaves its contents alone.
+        let _ =
+            unsafe { madvise(pages.as_ptr().cast_mut().cast(), size_of_val(pages), Advice::LinuxHugepage) };
+    }
+    words
 }

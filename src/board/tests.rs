@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proptest::prelude::*;
 
@@ -125,6 +125,37 @@ fn illegal_moves_are_told_apart_and_change_nothing() {
 }
 
 #[test]
+fn under_gravity_a_stone_needs_one_under_it() {
+    let cell = |text: &str| text.parse().unwrap();
+    let mut position = after(naive::gravity(2, 4, 2), "a2 a1 c2");
+    assert_eq!(position.legal_moves(), ["b2", "c1", "d2"].map(cell));
+    assert_eq!(position.play(cell("b1")), Err(MoveError::Unsupported(cell("b1"))));
+    assert_eq!(position.play(cell("c2")), Err(MoveError::Occupied(cell("c2"))));
+    assert_eq!(position.play(cell("a1")).unwrap_err().to_string(), "column 1 (a) is full");
+    assert!(position.would_win(Side::White, cell("b2")) && !position.would_win(Side::White, cell("b1")));
+}
+
+/// The counts are OEIS A212693's.
+#[test]
+fn connect_four_has_the_known_positions_at_each_ply() {
+    fn visit(position: &mut Position, seen: &mut HashSet<u64>, counts: &mut [(u32, u32)]) {
+        if let Some((count, later)) = counts.split_first_mut().filter(|_| seen.insert(position.key())) {
+            *count = (count.0 + 1, count.1 + u32::from(position.outcome().is_some()));
+            for cell in position.legal_moves().into_iter().filter(|_| !later.is_empty()).collect::<Vec<_>>() {
+                position.play(cell).unwrap();
+                visit(position, seen, later);
+                position.undo();
+            }
+        }
+    }
+    let mut counts = [(0, 0); 11];
+    visit(&mut Position::new(naive::gravity(6, 7, 4)), &mut HashSet::new(), &mut counts);
+    let all = [1, 7, 49, 238, 1120, 4263, 16_422, 54_859, 184_275, 558_186, 1_662_623];
+    assert_eq!(counts.map(|(all, _)| all), all);
+    assert_eq!(counts.map(|(_, finished)| finished), [0, 0, 0, 0, 0, 0, 0, 728, 1892, 19_412, 44_225]);
+}
+
+#[test]
 fn the_key_ignores_order_but_not_colour_or_rules() {
     let key = |k, moves| after(freestyle(9, 9, k), moves).key();
     assert_eq!(key(5, "a1 b2 c3 d4"), key(5, "c3 d4 a1 b2"));
@@ -143,7 +174,7 @@ fn row_wins(rule: Rule, side: Side, row: &str) -> bool {
 
 #[test]
 fn each_rule_has_its_own_winning_runs() {
-    // Freestyle, standard, renju (black), caro.
+    // Freestyle, standard, renju (black), caro. Gravity is as freestyle.
     for (row, expected) in [
         (".xx*xx.", [true, true, true, true]),
         ("oxx*xxo", [true, true, true, false]),
@@ -152,7 +183,8 @@ fn each_rule_has_its_own_winning_runs() {
         (".xx*xxx.", [true, false, false, false]),
         (".xx*x.x", [false, false, false, false]),
     ] {
-        assert_eq!(Rule::ALL.map(|rule| row_wins(rule, Side::Black, row)), expected, "{row}");
+        let wins = Rule::ALL.map(|rule| row_wins(rule, Side::Black, row));
+        assert_eq!((&wins[..4], wins[4]), (&expected[..], expected[0]), "{row}");
     }
     assert!(row_wins(Rule::Renju, Side::White, ".xx*xxx."));
 }

@@ -7,22 +7,22 @@ use std::str::FromStr;
 
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::board::Rule;
+use crate::board::{Position, Rule};
 use crate::error::{Error, Result};
 use crate::experiment::{AgentSpec, List, Names, Output, Spec, read_flag};
-use crate::formats::PartialRules;
+use crate::formats::{GameRecord, PartialRules, parse_moves};
 use crate::units::Size;
 
 // The flags of the commands that work on one board.
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct BoardFlags {
-    /// The board: 15, or 6x7 for rows x columns [default: 15]
+    /// The board: 15, or 6x7 for rows x columns [default: 15, or 6x7 with gravity]
     #[arg(short = 'n', long)]
     size: Option<Size>,
-    /// Stones in a winning line [default: 5, or the longer side if less]
+    /// Stones in a winning line [default: 5, or 4 with gravity, or the longer side if less]
     #[arg(short, long)]
     k: Option<usize>,
-    /// freestyle, standard, renju or caro [default: freestyle]
+    /// freestyle, standard, renju, caro, or gravity for Connect Four [default: freestyle]
     #[arg(long)]
     rule: Option<Rule>,
 }
@@ -30,6 +30,13 @@ pub(super) struct BoardFlags {
 impl BoardFlags {
     pub fn partial_rules(self) -> PartialRules {
         PartialRules { size: self.size, k: self.k, rule: self.rule }
+    }
+
+    /// The position after `--moves`.
+    pub fn position_after(self, moves: Option<&str>) -> Result<Position> {
+        let mut record = GameRecord::default();
+        parse_moves(moves.unwrap_or_default(), self.partial_rules().rules()?, &mut record.moves)?;
+        Ok(record.referee(self.partial_rules())?.position)
     }
 }
 

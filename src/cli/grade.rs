@@ -15,13 +15,13 @@ use crate::units::{Count, counted};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kinarow grade --size 4 --k 4 --agents random,pattern,minimax:depth=1..4")]
 pub(super) struct Args {
-    /// Board sizes, as for tournament [default: 3]
+    /// Board sizes, as for tournament [default: 3, or 6x7 with gravity]
     #[arg(short = 'n', long, value_name = "LIST")]
     size: Vec<String>,
-    /// Stones in a winning line [default: 5, or the longer side if less]
+    /// Stones in a winning line [default: 5, or 4 with gravity, or the longer side if less]
     #[arg(short, long, value_name = "LIST")]
     k: Vec<String>,
-    /// freestyle, standard, renju or caro [default: freestyle]
+    /// freestyle, standard, renju, caro, or gravity for Connect Four [default: freestyle]
     #[arg(long, value_name = "LIST")]
     rule: Vec<String>,
     /// Agent specs [default: random,pattern,minimax]

@@ -9,25 +9,29 @@ use super::flags::BoardFlags;
 use super::interrupt::{self, INTERRUPTED};
 use crate::board::{Cell, Position};
 use crate::error::{Error, Result};
-use crate::formats::{Diagram, GameRecord, parse_cells};
-use crate::solver::{SOLVABLE_CELLS, Solver, Value};
+use crate::formats::{Diagram, move_name};
+use crate::solver::{SOLVABLE_CELLS, Solver, Value, for_each_move};
 use crate::units::{Bytes, Time, counted, duration};
 
 const LEAST_MEMORY: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  kinarow solve --size 5 --k 4\n  kinarow solve --size 3 --moves b2 --all"
+    after_help = "Examples:\n  kinarow solve --size 5 --k 4\n  kinarow solve --size 3 --moves b2 --all\n  \
+                  kinarow solve --rule gravity --moves 4453 --score"
 )]
 pub(super) struct Args {
     #[command(flatten)]
     board: BoardFlags,
-    /// Solve the position after these moves, such as "b2 a1"
+    /// Solve the position after these moves, such as "b2 a1", or with gravity the columns: 4453
     #[arg(long)]
     moves: Option<String>,
     /// Give the value of every move
     #[arg(long)]
     all: bool,
+    /// With gravity, prove the score too: the stones that the winner has to spare, plus one
+    #[arg(long)]
+    score: bool,
     /// Give up after this long, such as 10s or 2h
     #[arg(long, default_value = "10m")]
     time: Time,
@@ -39,11 +43,17 @@ pub(super) struct Args {
     json: bool,
 }
 
-/// What was proved in the time.
-struct Findings {
+/// What was proved of a position in the time, for the side that was to move before any was tried.
+#[derive(Clone, Copy)]
+struct Proved {
     value: Option<Value>,
+    score: Option<i32>,
+}
+
+struct Findings {
+    position: Proved,
     best: Option<Cell>,
-    moves: Vec<(Cell, Option<Value>)>,
+    moves: Vec<(Cell, Proved)>,
     nodes: u64,
     took: Duration,
 }
@@ -52,9 +62,10 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     if args.memory.0 < LEAST_MEMORY {
         return Err(Error::input("--memory is too small: give at least 1MB"));
     }
-    let mut record = GameRecord::default();
-    parse_cells(args.moves.as_deref().unwrap_or_default(), &mut record.moves)?;
-    let position = record.referee(args.board.partial_rules())?.position;
+    let position = args.board.position_after(args.moves.as_deref())?;
+    if args.score && !position.rules().drops() {
+        return Err(Error::input("only gravity has scores: give --rule gravity, or leave out --score"));
+    }
     if position.empty_cells().len() > SOLVABLE_CELLS && position.rules().k() > 4 && !args.json {
         console::note(format_args!(
             "with so many empty cells it may give up after {}: try --size 5 --k 4, or more --moves",
@@ -62,7 +73,11 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         ));
     }
     let findings = search(args, &position);
-    console::print(&if args.json { to_json(&position, &findings) } else { to_text(&position, &findings) })?;
+    console::print(&if args.json {
+        to_json(args, &position, &findings)
+    } else {
+        to_text(&position, &findings)
+    })?;
     Ok(if interrupt::is_requested() { INTERRUPTED } else { 0 })
 }
 
@@ -73,13 +88,23 @@ fn search(args: &Args, position: &Position) -> Findings {
         bar.set_position(nodes);
         interrupt::is_requested() || began.elapsed() >= args.time.0
     };
-    let (mut solver, goes_on) = (Solver::new(position.rules(), args.memory.0), position.outcome().is_none());
-    let value = solver.value(position, position.to_move(), &mut watcher);
-    let best = value.filter(|_| goes_on).and_then(|value| solver.best_move(position, value, &mut watcher));
-    let cells =
-        position.rules().cells().filter(|&cell| args.all && goes_on && position.stone(cell).is_none());
-    let moves = cells.map(|cell| (cell, solver.move_value(position, cell, &mut watcher))).collect();
-    Findings { value, best, moves, nodes: solver.nodes, took: began.elapsed() }
+    let (mut solver, side) = (Solver::new(position.rules(), args.memory.0), position.to_move());
+    let mut prove = |position: &Position| {
+        let score = args.score.then(|| solver.score(position, side, &mut watcher)).flatten();
+        Proved {
+            value: score.map(Value::of_score).or_else(|| solver.value(position, side, &mut watcher)),
+            score,
+        }
+    };
+    let (proved, goes_on) = (prove(position), position.outcome().is_none());
+    let moves = (args.all && goes_on).then(|| for_each_move(position, |next| Some(prove(next)))).flatten();
+    let best = match proved {
+        Proved { score: Some(score), .. } if goes_on => solver.move_with_score(position, score, &mut watcher),
+        Proved { value: Some(value), .. } if goes_on => solver.best_move(position, value, &mut watcher),
+        _ => None,
+    };
+    let moves = moves.unwrap_or_default();
+    Findings { position: proved, best, moves, nodes: solver.nodes, took: began.elapsed() }
 }
 
 /// `black`, `white`, `draw` or `unknown`.
@@ -87,11 +112,12 @@ fn result(position: &Position, value: Option<Value>) -> &'static str {
     value.map_or("unknown", |value| value.winner(position.to_move()).map_or("draw", |winner| winner.name()))
 }
 
-fn to_json(position: &Position, findings: &Findings) -> String {
-    let values = findings.moves.iter().map(|&(cell, value)| (cell.to_string(), result(position, value)));
+fn to_json(args: &Args, position: &Position, findings: &Findings) -> String {
+    let values =
+        findings.moves.iter().map(|(cell, proved)| (cell.to_string(), result(position, proved.value)));
     let rules = position.rules();
-    let object = json!({
-        "value": result(position, findings.value),
+    let mut object = json!({
+        "value": result(position, findings.position.value),
         "best": findings.best.map(|cell| cell.to_string()),
         "nodes": findings.nodes,
         "values": values.collect::<serde_json::Value>(),
@@ -101,12 +127,17 @@ fn to_json(position: &Position, findings: &Findings) -> String {
         "k": rules.k(),
         "rule": rules.rule().name(),
     });
+    if args.score {
+        object["score"] = findings.position.score.into();
+        object["scores"] =
+            findings.moves.iter().map(|(cell, proved)| (cell.to_string(), proved.score)).collect();
+    }
     format!("{object}\n")
 }
 
 fn to_text(position: &Position, findings: &Findings) -> String {
     let side = position.to_move();
-    let verdict = match result(position, findings.value) {
+    let verdict = match result(position, findings.position.value) {
         "unknown" if interrupt::is_requested() => "unknown, as the search was interrupted".to_owned(),
         "unknown" => "unknown, as the search ran out of time: raise --time, and --memory with it".to_owned(),
         "draw" => "a draw".to_owned(),
@@ -115,17 +146,21 @@ fn to_text(position: &Position, findings: &Findings) -> String {
     let stage =
         if position.outcome().is_some() { "the game is over".to_owned() } else { format!("{side} to move") };
     let mut text = format!("{}, {stage}: {verdict}\n", position.rules());
-    text.extend(findings.best.map(|cell| format!("A best move: {cell}\n")));
+    text.extend(findings.position.score.map(|score| format!("The score for {side}: {score}\n")));
+    text.extend(findings.best.map(|cell| format!("A best move: {}\n", move_name(position.rules(), cell))));
     if !findings.moves.is_empty() {
         let lines = Diagram::new(position).lines(|cell, face| {
             match findings.moves.iter().find(|(other, _)| *other == cell) {
-                Some((_, value)) => {
+                Some((_, Proved { score: Some(score), .. })) if *score != 0 => format!("{score:<+3}"),
+                Some((_, Proved { value, .. })) => {
                     format!(" {} ", value.map_or('?', |value| ['-', '=', '+'][value as usize]))
                 }
                 None => face,
             }
         });
-        text += &format!("\n{}\n\nFor {side}, + wins, = draws and - loses.\n", lines.join("\n"));
+        let more =
+            if findings.position.score.is_some() { ", and the larger the score the sooner" } else { "" };
+        text += &format!("\n{}\n\nFor {side}, + wins, = draws and - loses{more}.\n", lines.join("\n"));
     }
     text + &format!(
         "Searched {} in {}\n",

@@ -31,14 +31,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Board sizes: 15, 6x7 (rows x columns), or a list such as 3,9,15 or 5..9 [default: 3,9,15; or 15
+    /// Board sizes: 15, 6x7 (rows x columns), or a list such as 3,9,15 or 5..9 [default: 3,9,15; 6x7 with gravity; or 15
     /// beside --engine, --sprt, a book, balanced openings or a rule other than freestyle]
     #[arg(short = 'n', long, value_name = "LIST", help_heading = "Boards")]
     size: Vec<String>,
-    /// Stones in a winning line; a list plays each that fits [default: 5, or the longer side if less]
+    /// Stones in a winning line; a list plays each that fits [default: 5, or 4 with gravity, or the longer side if less]
     #[arg(short, long, value_name = "LIST", help_heading = "Boards")]
     k: Vec<String>,
-    /// freestyle, standard, renju or caro, or a list [default: freestyle]
+    /// freestyle, standard, renju, caro, or gravity for Connect Four, or a list [default: freestyle]
     #[arg(long, value_name = "LIST", help_heading = "Boards")]
     rule: Vec<String>,
 

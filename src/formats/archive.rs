@@ -161,7 +161,7 @@ impl RecordReader {
         let mut is_empty = true;
         while table.sheet.advance()? {
             is_empty = false;
-            visit(table.record())?;
+            visit(table.record(self.flags))?;
         }
         self.notes.extend(is_empty.then(|| ("there are no games under its header".to_owned(), path)));
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::notation::{is_separator, parse_cells, parse_offsets, replay};
+use super::notation::{is_separator, parse_moves, parse_offsets, replay};
 use crate::board::{Cell, Position, Rules, fingerprint};
 use crate::error::{Error, Result};
 
@@ -53,8 +53,8 @@ impl Book {
 
 fn read_opening(line: &str, moves: &mut Vec<Cell>, position: &mut Position) -> Result<()> {
     let rules = position.rules();
-    let parsed = match line.starts_with(char::is_alphabetic) {
-        true => parse_cells(line, moves),
+    let parsed = match line.starts_with(char::is_alphabetic) || rules.drops() {
+        true => parse_moves(line, rules, moves),
         false => parse_offsets(line, rules, moves),
     };
     let remedy = format_args!("mend the line or start it with #, or check that the book is for {rules}");

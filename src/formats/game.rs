@@ -213,11 +213,11 @@ impl PartialRules {
         Self { size: self.size.or(other.size), k: self.k.or(other.k), rule: self.rule.or(other.rule) }
     }
 
-    /// The rules, with gomoku's for whatever is not stated.
+    /// The rules, with the rule's usual board for whatever is not stated.
     pub fn rules(self) -> Result<Rules> {
-        let Size { rows, cols } = self.size.unwrap_or(Size { rows: 15, cols: 15 });
-        Rules::new(rows, cols, self.k.unwrap_or(Rules::default_k(rows, cols)), self.rule.unwrap_or_default())
-            .map_err(Error::input)
+        let rule = self.rule.unwrap_or_default();
+        let Size { rows, cols } = self.size.unwrap_or(rule.default_size());
+        Rules::new(rows, cols, self.k.unwrap_or(rule.default_k(rows, cols)), rule).map_err(Error::input)
     }
 }
 

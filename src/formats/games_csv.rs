@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::field::{guard, unguard};
 use super::game::{GameRecord, PartialRules};
-use super::notation::parse_cells;
+use super::notation::{parse_cells, parse_moves};
 use super::spreadsheet::{Column, CsvReader, GAME_COLUMNS};
 use super::text::TextFile;
 use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Rules, Side};
@@ -175,9 +175,9 @@ impl GameTable {
     }
 
     /// The current row as a whole game. Its result may be blank.
-    pub fn record(&self) -> Result<GameRecord> {
+    pub fn record(&self, flags: PartialRules) -> Result<GameRecord> {
         let mut moves = Vec::new();
-        self.moves(&mut moves)?;
+        self.moves(flags, &mut moves)?;
         if let Some(plies) = self.plies()?.filter(|&plies| plies != moves.len() as u64) {
             return Err(self.sheet.error(format!(
                 "plies is {plies} but there are {} moves, so the row may be cut short: mend or remove it",
@@ -198,8 +198,14 @@ impl GameTable {
 
     /// Reads the moves into `moves`, and says whether the table has any.
     #[inline]
-    pub fn moves(&self, moves: &mut Vec<Cell>) -> Result<bool> {
-        parse_cells(self.sheet.text(self.moves), moves).map_err(|error| self.sheet.error(error))?;
+    pub fn moves(&self, flags: PartialRules, moves: &mut Vec<Cell>) -> Result<bool> {
+        let text = self.sheet.text(self.moves);
+        // Only columns need the board, which is slow to read.
+        match text.starts_with(|c: char| c.is_ascii_digit()) {
+            true => self.board()?.or(flags).rules().and_then(|rules| parse_moves(text, rules, moves)),
+            false => parse_cells(text, moves),
+        }
+        .map_err(|error| self.sheet.error(error))?;
         Ok(self.moves.is_some())
     }
 }

@@ -27,7 +27,8 @@ pub(crate) use field::{fraction, guard, needs_guard};
 pub(crate) use game::{Detail, GameRecord, PartialRules, Refereed, describe};
 pub(crate) use games_csv::{GAMES_HEADER, GameTable, RowFormat};
 pub(crate) use notation::{
-    CELL_WIDTH, Diagram, MARGIN, alternate, joined, parse_cells, replay, spaced, symbol,
+    CELL_WIDTH, Diagram, MARGIN, alternate, joined, move_name, parse_cells, parse_moves, replay, spaced,
+    symbol,
 };
 pub(crate) use pgn::{BAYESELO_NAME_BYTES, write_pgn};
 pub(crate) use psq::{psq_caveat, psq_name, write_psq};

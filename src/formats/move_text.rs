@@ -1,13 +1,15 @@
 //! One game's moves as sites and terminals show them: `1. h8 h9 2. i8`, `h8_h9_i8`, or PlayOK's, with its swap.
+//! Under gravity, each line of column digits is a game.
 
 use super::game::{GameRecord, Games, RecordText, one_game, winner_of_score};
-use super::notation::{is_separator, parse_cells, push_move};
+use super::notation::{is_columns, is_separator, parse_cells, parse_moves, push_move};
 use super::text::numbered_lines;
-use crate::board::{Cell, Side};
+use crate::board::{Cell, Rule, Side};
 use crate::error::{Error, Result};
 
 const NUMBERS_ALONE: &str = "a move in numbers does not say whether it counts from 0 or 1: write a column's letter \
-                             and a row from 1, so that the top left cell is a1 and the centre of 15x15 is h8";
+                             and a row from 1, so that the top left cell is a1 and the centre of 15x15 is h8; \
+                             column digits need --rule gravity";
 
 /// The moves of some text, and what else it says.
 #[derive(Default)]
@@ -86,11 +88,21 @@ pub(super) fn is_move_text(text: &str) -> bool {
 }
 
 pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
-    one_game(read_game(file.text))
+    if !file.flags.rule.is_some_and(Rule::drops)
+        || !lines(file.text).next().is_some_and(|(_, line)| is_columns(line))
+    {
+        return one_game(read_game(file.text));
+    }
+    let is_one_line = !file.text.contains('\n');
+    Box::new(lines(file.text).map(move |(line, text)| {
+        let mut record = GameRecord { line, ..GameRecord::default() };
+        let read = parse_moves(text, file.flags.rules()?, &mut record.moves);
+        read.map(|()| record).map_err(|error| if is_one_line { error } else { error.on_line(line) })
+    }))
 }
 
 fn read_game(text: &str) -> Result<GameRecord> {
-    if text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic) {
+    if is_columns(text) {
         return Err(Error::input(NUMBERS_ALONE));
     }
     let (mut read, mut move_lines, is_one_line) = (MoveText::default(), Vec::new(), !text.contains('\n'));

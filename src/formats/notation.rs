@@ -1,7 +1,7 @@
 //! Moves and boards as text.
 //!
 //! A list of moves is `h8 i9 h10`, the same run together (*pos* notation), or Gomocup's offsets from the centre,
-//! `0,0, 1,1, 0,2`.
+//! `0,0, 1,1, 0,2`. Under gravity it may be the columns as digits from 1, `4453`.
 
 use std::ops::Range;
 
@@ -16,6 +16,11 @@ pub(crate) fn spaced(moves: &[Cell]) -> String {
 /// Moves in pos notation: `h8i9`.
 pub(crate) fn joined(moves: &[Cell]) -> String {
     moves.iter().map(Cell::to_string).collect()
+}
+
+/// A move for people: `h8`, or if stones fall `d6 (column 4)`.
+pub(crate) fn move_name(rules: Rules, cell: Cell) -> String {
+    if rules.drops() { format!("{cell} (column {})", cell.col() + 1) } else { cell.to_string() }
 }
 
 /// What may stand between moves, spreadsheets' separators and quotes included.
@@ -44,6 +49,39 @@ pub(crate) fn parse_cells(text: &str, moves: &mut Vec<Cell>) -> Result<()> {
             push_move(moves, word[..end].parse().map_err(Error::input)?)?;
             word = &word[end..];
         }
+    }
+    Ok(())
+}
+
+/// Whether some moves are numbers alone.
+pub(super) fn is_columns(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic)
+}
+
+/// Reads cells, or under gravity columns, into `moves`.
+pub(crate) fn parse_moves(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> Result<()> {
+    if !is_columns(text) {
+        return parse_cells(text, moves);
+    } else if !rules.drops() {
+        return Err(Error::input(
+            "numbers alone are no cells: write them as in h8, or for columns give --rule gravity",
+        ));
+    }
+    let words = Vec::from_iter(text.split(is_separator).filter(|word| !word.is_empty()));
+    if rules.cols() > 9 {
+        return Err(Error::input("a digit cannot name more than 9 columns: write cells, as in d6 d5"));
+    } else if words.len() > 1 && words.iter().any(|word| word.len() > 1) {
+        return Err(Error::input("there is more than one number: give only the columns, as in 4453"));
+    }
+    moves.clear();
+    for digit in words.concat().chars() {
+        let col = digit.to_digit(10).and_then(|number| (number as usize).checked_sub(1));
+        let col = col.filter(|&col| col < rules.cols()).ok_or_else(|| {
+            Error::input(format!("{digit:?} is not a column: use 1 to {}, from the left", rules.cols()))
+        })?;
+        // A stone too many lands on the top one, which the referee will refuse.
+        let below = moves.iter().filter(|cell| cell.col() == col).count();
+        push_move(moves, Cell::at(rules.rows().saturating_sub(below + 1), col))?;
     }
     Ok(())
 }
@@ -90,7 +128,7 @@ pub(crate) const MARGIN: usize = 3;
 pub(crate) const CELL_WIDTH: usize = 3;
 
 /// A board as text. Black is `X` and white is `O`; the last move is in brackets, and the rest of a
-/// winning line is between stars.
+/// winning line is between stars. If stones fall, the columns are numbered underneath.
 pub(crate) struct Diagram<'a> {
     position: &'a Position,
     winning: Vec<Cell>,
@@ -141,9 +179,11 @@ impl<'a> Diagram<'a> {
                 self.cols.clone().map(|col| Cell::at(row, col)).map(|cell| style_cell(cell, self.face(cell)));
             format!("{:>2} {}", row + 1, cells.collect::<String>())
         };
+        let numbers: String = self.cols.clone().map(|col| format!("{:>2} ", col + 1)).collect();
         [format!("{:MARGIN$}{letters}", "")]
             .into_iter()
             .chain(self.rows.clone().map(row))
+            .chain(self.position.rules().drops().then(|| format!("{:MARGIN$}{numbers}", "")))
             .map(|line| line.trim_end().to_owned())
             .collect()
     }

@@ -209,7 +209,7 @@ pub(crate) fn psq_name(number: u64, outcome: Outcome) -> String {
 /// The flags that a PSQ file of a game under these rules must be read with, if any.
 pub(crate) fn psq_caveat(rules: Rules) -> Option<String> {
     let (k, rule) = (rules.k(), rules.rule());
-    (k != Rules::default_k(rules.rows(), rules.cols()) || rule != Rule::default())
+    (k != rule.default_k(rules.rows(), rules.cols()) || rule != Rule::default())
         .then(|| format!("PSQ states only a board's size, so read it with --k {k} --rule {rule}"))
 }
 

@@ -10,7 +10,8 @@ use crate::board::{Position, Rule, Rules};
 use crate::error::Result;
 use crate::experiment::{Config, Manifest};
 use crate::formats::{
-    Book, Diagram, PartialRules, Refereed, joined, parse_cells, read_records, replay, spaced, text, write_sgf,
+    Book, Diagram, PartialRules, Refereed, joined, parse_cells, parse_moves, read_records, replay, spaced,
+    text, write_sgf,
 };
 use crate::gomocup::{Reply, serve};
 use crate::openings::OpeningSpec;
@@ -46,8 +47,13 @@ pub(super) fn spec(bytes: &[u8], _: &Path) -> Result<()> {
 /// Cells, and the other short things that people type.
 pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
     let (text, mut moves, mut again) = (String::from_utf8_lossy(bytes), Vec::new(), Vec::new());
-    if let Ok(Input::Move(cell)) = Input::parse(&text, gomoku()) {
-        assert!(gomoku().contains(cell));
+    for rules in [gomoku(), Rules::new(6, 7, 4, Rule::Gravity).unwrap()] {
+        if let Ok(Input::Move(cell)) = Input::parse(&text, &Position::new(rules)) {
+            assert!(rules.contains(cell));
+        }
+        if parse_moves(&text, rules, &mut moves).is_ok() && !text.contains(char::is_alphabetic) {
+            assert!(moves.iter().all(|&cell| rules.contains(cell)));
+        }
     }
     text.parse::<Count>().into_iter().for_each(|count| assert_eq!(count.to_string().parse(), Ok(count)));
     text.parse::<Time>().into_iter().for_each(|time| assert_eq!(time.to_string().parse(), Ok(time)));

@@ -91,6 +91,12 @@ impl<'a> Engine<'a> {
                 start_command(rules),
             ];
             self.session.open(&lines, self.settings.startup)?;
+        } else if rules.drops() {
+            return Err(AgentError::Fatal(
+                "the Gomocup protocol has no gravity: use an engine that speaks kinarow's extension of it, as \
+                 kinarow.serve does"
+                    .to_owned(),
+            ));
         } else if !self.settings.ks.contains(&k) {
             return Err(AgentError::Fatal(format!(
                 "the Gomocup protocol cannot tell it that k is {k}: if it does play that, give it an \

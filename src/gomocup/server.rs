@@ -221,7 +221,7 @@ fn rule(text: &str) -> Result<Rule, String> {
     };
     number.and_then(Rule::numbered).ok_or_else(|| {
         format!(
-            "rule {text}{meaning} is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)"
+            "rule {text}{meaning} is not supported: use 0 (freestyle), 1 (standard), 4 (renju), 9 (caro) or 256 (gravity)"
         )
     })
 }

@@ -1,21 +1,21 @@
 //! Samples the test positions.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
 use crate::agent::{Context, Registry};
 use crate::board::{Cell, Position, Rules, Stream, mix};
-use crate::solver::{Solver, Value};
+use crate::solver::{Solver, Value, is_solvable};
 
 /// A board of up to this many cells has few enough positions to list them all.
 const LISTABLE_CELLS: usize = 12;
 /// Drawing stops once this many candidates in a row have given nothing new.
 const MAX_FRUITLESS_TRIES: usize = 20_000;
 const CHUNK: usize = 256;
-const SOLVER_MEMORY: u64 = 256 << 20;
+/// A candidate is passed over unless all its moves are valued within this many nodes.
+const MOST_NODES: u64 = 50_000;
 /// On a board that cannot be solved, positions come from this agent's games against itself.
 const SELF_PLAY_AGENT: &str = "pattern:noise=0.3:revision=1";
 
@@ -29,7 +29,7 @@ pub(crate) struct PositionSet {
 /// Up to `count` distinct positions: on a solvable board ones that allow a blunder, and on any
 /// other ones with a win to take or to block. They depend on the seed alone.
 pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &AtomicBool) -> PositionSet {
-    let solvable = Solver::new(rules, SOLVER_MEMORY).can_solve_board();
+    let solvable = is_solvable(rules);
     let listed =
         (solvable && rules.area() <= LISTABLE_CELLS).then(|| every_position(rules, &mut Stream::new(seed)));
     let candidate = |index: usize| {
@@ -40,14 +40,12 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
             None => tactical_position(rules, &mut stream),
         }
     };
-    let solvers = Mutex::new(Vec::<Solver>::new());
     let ask = |position: Position| {
         if !solvable {
             return Some((position.key(), TestPosition::new(&position, Vec::new())));
         }
-        let mut solver = solvers.lock().ok()?.pop().unwrap_or_else(|| Solver::new(rules, SOLVER_MEMORY));
-        let values = solver.move_values(&position, &mut |_| halt.load(Ordering::Relaxed));
-        solvers.lock().ok()?.push(solver);
+        let should_stop = &mut |nodes| nodes > MOST_NODES || halt.load(Ordering::Relaxed);
+        let values = Solver::small(rules).move_values(&position, should_stop);
         Some((position.key(), TestPosition::new(&position, values?)))
             .filter(|(_, test)| test.allows_a_blunder())
     };
@@ -73,8 +71,8 @@ fn every_position(rules: Rules, stream: &mut Stream) -> Vec<Vec<Cell>> {
     fn visit(position: &mut Position, seen: &mut HashSet<u64>, stages: &mut [Vec<Vec<Cell>>]) {
         if position.outcome().is_none() && seen.insert(position.key()) {
             stages[position.moves().len()].push(position.moves().to_vec());
-            for cell in position.empty_cells().to_vec() {
-                position.play(cell).expect("the cell is empty");
+            for cell in Vec::from_iter(position.playable_cells()) {
+                position.play(cell).expect("the cell is playable");
                 visit(position, seen, stages);
                 position.undo();
             }
@@ -117,7 +115,7 @@ fn tactical_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
 /// A position, and what is known of its moves.
 pub(crate) struct TestPosition {
     pub moves: Vec<Cell>,
-    /// The value of each empty cell, on a solvable board.
+    /// The value of each playable cell, on a solvable board.
     pub(super) values: Vec<(Cell, Value)>,
     /// The cells that win at once.
     pub(super) wins: Vec<Cell>,
@@ -136,18 +134,15 @@ pub(crate) struct Mistake {
 
 impl TestPosition {
     pub(super) fn new(position: &Position, values: Vec<(Cell, Value)>) -> Self {
-        let (side, empty) = (position.to_move(), position.empty_cells());
-        let winning = |position: &Position, side| {
-            empty.iter().copied().filter(|&cell| position.would_win(side, cell)).collect::<Vec<_>>()
-        };
-        let (wins, threats) = (winning(position, side), winning(position, !side));
+        let side = position.to_move();
+        let (wins, threats) = (position.winning_cells(side), position.winning_cells(!side));
         let mut blocks = if wins.is_empty() && !threats.is_empty() { threats } else { Vec::new() };
         if !blocks.is_empty() {
             position.grid().turn_into_blocks(&mut blocks, 0);
         }
         blocks.retain(|&cell| {
             let mut next = position.clone();
-            next.play(cell).is_ok() && winning(&next, !side).is_empty()
+            next.play(cell).is_ok() && next.winning_cells(!side).is_empty()
         });
         Self { moves: position.moves().to_vec(), values, wins, blocks }
     }

@@ -3,15 +3,15 @@
 use crate::agent::AgentError;
 use crate::board::{Cell, Position, Rules, Side};
 
-/// How many actions a board has.
+/// How many actions a board has: its cells, or if stones fall its columns.
 #[inline]
 pub fn action_count(rules: Rules) -> usize {
-    rules.area()
+    if rules.drops() { rules.cols() } else { rules.area() }
 }
 
 #[inline]
 pub(super) fn action_of(rules: Rules, cell: Cell) -> usize {
-    cell.row() * rules.cols() + cell.col()
+    if rules.drops() { cell.col() } else { cell.row() * rules.cols() + cell.col() }
 }
 
 /// The cell that an action stands for.
@@ -30,7 +30,7 @@ pub fn cell_of(position: &Position, action: i64) -> Result<Cell, AgentError> {
 pub(super) fn cell_at(position: &Position, action: i64) -> Option<Cell> {
     let (cols, count) = (position.rules().cols() as u16, action_count(position.rules()));
     let action = u16::try_from(action).ok().filter(|&action| usize::from(action) < count)?;
-    Some(Cell::at((action / cols).into(), (action % cols).into()))
+    Some(position.grid().landing(Cell::at((action / cols).into(), (action % cols).into())))
 }
 
 /// Positions on one board, one after another in each array.
@@ -62,24 +62,26 @@ impl Observations {
     pub(super) fn push(&mut self, position: &Position) {
         let (rules, area, side, index) =
             (self.rules, self.rules.area(), position.to_move(), self.last_move.len());
-        if self.legal.len() == index * area {
+        let actions = action_count(rules);
+        if self.legal.len() == index * actions {
             self.planes.resize((index + 1) * 3 * area, 0.0);
-            self.legal.resize((index + 1) * area, true);
+            self.legal.resize((index + 1) * actions, true);
         }
         let (planes, legal) =
-            (&mut self.planes[index * 3 * area..][..3 * area], &mut self.legal[index * area..][..area]);
-        let (mut plane, mut last) = (side.index() * area, -1);
+            (&mut self.planes[index * 3 * area..][..3 * area], &mut self.legal[index * actions..][..actions]);
+        let mut plane = side.index() * area;
         for &cell in position.moves() {
-            let action = action_of(rules, cell);
-            (planes[plane + action], legal[action]) = (1.0, false);
-            (plane, last) = (area - plane, action as i64);
+            let number = cell.row() * rules.cols() + cell.col();
+            (planes[plane + number], plane) = (1.0, area - plane);
+            // A column's action has the number of its top cell.
+            legal.get_mut(number).into_iter().for_each(|legal| *legal = false);
         }
         planes[2 * area..].fill(f32::from(side == Side::Black));
         if position.outcome().is_some() || position.grid().restricts(side) {
             legal.fill(false);
             position.legal_moves().into_iter().for_each(|cell| legal[action_of(rules, cell)] = true);
         }
-        self.last_move.push(last);
+        self.last_move.push(position.moves().last().map_or(-1, |&cell| action_of(rules, cell) as i64));
     }
 
     /// Both must be whole.
@@ -98,7 +100,7 @@ mod tests {
     #[test]
     fn the_arrays_say_what_the_position_does_under_every_rule() {
         let (mut stream, mut forbidden) = (Stream::new(1), 0);
-        for (rule, cols) in Rule::ALL.repeat(5).into_iter().zip([9, 8, 32, 5, 17].into_iter().cycle()) {
+        for (rule, cols) in Rule::ALL.repeat(5).into_iter().zip([9, 8, 32, 5, 17, 9].into_iter().cycle()) {
             let rules = Rules::new(7, cols, 5, rule).unwrap();
             let mut position = Position::new(rules);
             loop {
@@ -115,13 +117,15 @@ mod tests {
                         [0, 1, 2].map(|plane| planes[7 * cols * plane + action]),
                         expected.map(f32::from)
                     );
+                    let (action, landing) = (action_of(rules, cell), position.grid().landing(cell));
                     assert_eq!(
                         (legal[action], cell_of(&position, action as i64)),
-                        (position.objection(cell).is_none(), Ok(cell))
+                        (position.objection(landing).is_none(), Ok(landing))
                     );
                     forbidden += usize::from(!legal[action] && position.is_forbidden(cell));
                 }
-                assert_eq!(cell_of(&position, last_move[0]).ok().as_ref(), position.moves().last());
+                let last = position.moves().last().map(|&cell| position.grid().landing(cell));
+                assert_eq!(cell_of(&position, last_move[0]).ok(), last);
                 if position.outcome().is_some() {
                     break;
                 }

@@ -103,7 +103,9 @@ impl Samples {
     fn add(&mut self, game: &PlayedGame, symmetry: Symmetry) {
         let rules = self.observations.rules;
         let mut position = Position::new(rules);
-        let turned = Vec::from_iter(rules.cells().map(|cell| action_of(rules, symmetry.apply(cell))));
+        let turned = Vec::from_iter(
+            rules.cells().take(action_count(rules)).map(|cell| action_of(rules, symmetry.apply(cell))),
+        );
         for (ply, cell) in game.moves.iter().map(|&cell| symmetry.apply(cell)).enumerate() {
             if ply >= game.opening_plies {
                 self.observations.push(&position);

@@ -97,6 +97,12 @@ impl Generator {
     }
 }
 
+/// Whether four random stones leave most of the game to the agents.
+fn has_room_for_four_stones(rules: Rules) -> bool {
+    let (least_k, least_side) = if rules.drops() { (4, 4) } else { (5, 7) };
+    rules.k() >= least_k && rules.rows().min(rules.cols()) >= least_side
+}
+
 impl Openings {
     /// The openings of `spec`, at `revision` or else at their newest.
     pub fn new(
@@ -117,9 +123,7 @@ impl Openings {
         };
         let generator = match spec {
             // From one start, good agents replay a handful of games.
-            OpeningSpec::Auto if rules.k() >= 5 && rules.rows().min(rules.cols()) >= 7 => {
-                Generator::Random(4)
-            }
+            OpeningSpec::Auto if has_room_for_four_stones(rules) => Generator::Random(4),
             OpeningSpec::Auto | OpeningSpec::Empty => Generator::Empty,
             OpeningSpec::Random(plies) => Generator::Random(checked("random", *plies, 0)?),
             OpeningSpec::Balanced(plies) => {

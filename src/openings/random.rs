@@ -1,4 +1,4 @@
-//! `random:N`: N random stones near the centre, with no win in one for either side.
+//! `random:N`: N random stones near the centre, or under gravity in any columns, with no win in one for either side.
 
 use crate::board::{Cell, Position, Side, Stream};
 use crate::error::{Error, Result};
@@ -36,6 +36,9 @@ pub(super) fn scatter(
 /// Plays and removes one of `cells`, chosen among those that leave no win in one.
 #[inline]
 fn add_quiet_stone(cells: &mut Vec<Cell>, stream: &mut Stream, position: &mut Position) -> bool {
+    if position.rules().drops() {
+        *cells = position.legal_moves();
+    }
     for untried in (1..=cells.len()).rev() {
         let slot = stream.below(untried);
         cells.swap(slot, untried - 1);
@@ -54,7 +57,9 @@ fn has_win_in_one(position: &Position) -> bool {
     let mut found = false;
     if position.moves().len().div_ceil(2) + 1 >= position.rules().k() {
         let grid = position.grid();
-        grid.for_each_near(|cell| found |= Side::BOTH.into_iter().any(|side| grid.wins(side, cell)));
+        grid.for_each_near(|cell| {
+            found |= Side::BOTH.into_iter().any(|side| grid.wins(side, cell) && grid.is_playable(cell))
+        });
     }
     found
 }

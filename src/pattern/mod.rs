@@ -2,9 +2,10 @@
 //!
 //! A cell has a [`Shape`] for each side and direction. The four shapes of one side make a
 //! [`Star`], which has a [`Threat`] class and, for each agent, a weight. [`Patterns`] holds the
-//! stars of a board, and running totals over them.
+//! stars of a board, and running totals over them. Gravity has its own [`Prospects`] instead.
 
 mod board;
+mod gravity;
 mod scanner;
 mod scores;
 mod shape;
@@ -16,6 +17,7 @@ mod tests;
 use crate::board::{Cell, Grid, Position, Rules};
 
 pub(crate) use board::Patterns;
+pub(crate) use gravity::Prospects;
 pub(crate) use scores::Scores;
 pub(crate) use shape::Shape;
 pub(crate) use simd::Blend;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::shape::{Line, Shape};
 use super::star::Totals;
 use super::*;
-use crate::board::naive::{any_rules, random_game, seeded};
+use crate::board::naive::{any_placed_rules, random_game, seeded};
 use crate::board::{Direction, Position, Side};
 
 /// Checks every star and total against a recount from the stones.
@@ -40,7 +40,7 @@ proptest! {
     #![proptest_config(seeded(250))]
 
     #[test]
-    fn updates_equal_a_recount(rules in any_rules(32), seed: u64, split in 0.0..1.0) {
+    fn updates_equal_a_recount(rules in any_placed_rules(32), seed: u64, split in 0.0..1.0) {
         let game = random_game(rules, seed);
         let (followed, made) = game.moves().split_at((split * game.moves().len() as f64) as usize);
         let mut cache = PatternCache::new(Patterns::new);

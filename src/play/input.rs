@@ -2,13 +2,20 @@
 
 use std::path::PathBuf;
 
-use crate::board::{Cell, Rules};
+use crate::board::{Cell, Position, Rules};
 use crate::error::excerpt;
 
-pub(crate) const HELP: &str = "\
-Type a move as a column and a row (b2), or as two numbers, row first (2 2).
+pub(crate) fn help(rules: Rules) -> String {
+    let moves = match rules.drops() {
+        true => "Type a column as its number (2) or its letter (b).",
+        false => "Type a move as a column and a row (b2), or as two numbers, row first (2 2).",
+    };
+    format!(
+        "{moves}
 undo takes back your last move, hint suggests one, save FILE writes SGF (or PSQ), quit leaves.
-X is black and O is white. [X] is the last move, *X* a winning line, and ! a forbidden cell.";
+X is black and O is white. [X] is the last move, *X* a winning line, and ! a forbidden cell."
+    )
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Input {
@@ -33,7 +40,7 @@ pub(crate) fn normalise(text: &str) -> String {
 
 impl Input {
     /// The command, or what to tell the person.
-    pub fn parse(line: &str, rules: Rules) -> Result<Self, String> {
+    pub fn parse(line: &str, position: &Position) -> Result<Self, String> {
         let (first, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
         match (normalise(first).as_str(), rest.trim().trim_matches(['"', '\''])) {
             ("undo", "") => Ok(Self::Undo),
@@ -42,9 +49,22 @@ impl Input {
             ("quit" | "exit" | "q", "") => Ok(Self::Quit),
             ("save", "") => Err("Name a file to save to, as in: save game.sgf".to_owned()),
             ("save", path) => Ok(Self::Save(from_home(path))),
-            _ => cell(&normalise(line), rules).map(Self::Move),
+            (word, "") if position.rules().drops() && coordinates(word).is_none() => {
+                column(word, position).map(Self::Move)
+            }
+            _ => cell(&normalise(line), position.rules()).map(Self::Move),
         }
     }
+}
+
+/// Where a stone lands in the column with this number or letter.
+fn column(text: &str, position: &Position) -> Result<Cell, String> {
+    let cols = position.rules().cols();
+    let col = (0..cols).find(|&col| text == (col + 1).to_string() || text == Cell::column_name(col));
+    col.map(|col| position.grid().landing(Cell::at(0, col))).ok_or_else(|| {
+        let (shown, last) = (excerpt(text), Cell::column_name(cols - 1));
+        format!("{shown:?} is not a column. Type 1 to {cols} (a to {last}), or help.")
+    })
 }
 
 fn cell(text: &str, rules: Rules) -> Result<Cell, String> {
@@ -89,11 +109,22 @@ fn from_home(path: &str) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::board::naive::freestyle;
+    use crate::board::naive::{after, freestyle, gravity};
+
+    #[test]
+    fn under_gravity_a_column_will_do() {
+        let parse = |line| Input::parse(line, &after(gravity(6, 7, 4), "d6"));
+        for line in ["4", "D", " ４ ", "d5", "5 4"] {
+            assert_eq!(parse(line), Ok(Input::Move(Cell::at(4, 3))), "{line}");
+        }
+        for line in ["0", "8", "h", "44"] {
+            assert!(parse(line).unwrap_err().contains("is not a column"), "{line}");
+        }
+    }
 
     #[test]
     fn a_move_may_be_typed_in_many_ways() {
-        let parse = |line| Input::parse(line, freestyle(15, 15, 5));
+        let parse = |line| Input::parse(line, &Position::new(freestyle(15, 15, 5)));
         for line in [
             "h10",
             " H10\r",

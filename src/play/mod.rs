@@ -9,10 +9,10 @@ use std::sync::atomic::AtomicBool;
 use crate::agent::{AgentError, Registry, STRONGEST};
 use crate::board::{Cell, Outcome, Position, Rules, Side};
 use crate::error::{Error, Result, plain};
-use crate::formats::{GameRecord, Refereed, describe, psq_caveat, symbol, write_psq, write_sgf};
+use crate::formats::{GameRecord, Refereed, describe, move_name, psq_caveat, symbol, write_psq, write_sgf};
 use crate::referee::{Conditions, Game, Player, State};
 
-pub(crate) use input::{HELP, Input, normalise};
+pub(crate) use input::{Input, help, normalise};
 
 /// An agent that plays against a person, or gives hints.
 pub(crate) struct Opponent<'a> {
@@ -99,6 +99,15 @@ impl<'a> Series<'a> {
         format!("{}: {black} against {white}", self.position().rules())
     }
 
+    /// How to begin, and anything to know of the opponent.
+    pub fn introduction(&self) -> String {
+        let rules = self.position().rules();
+        let caveat = self.opponent.as_ref().and_then(|opponent| opponent.player.entrant.caveat(rules));
+        let example = if rules.drops() { "column such as 2" } else { "move such as b2" };
+        format!("Type a {example}, or help.")
+            + &caveat.map(|caveat| format!("\n{}.", capitalised(&caveat))).unwrap_or_default()
+    }
+
     pub fn prompt(&self) -> String {
         let side = self.position().to_move();
         let whose = if self.opponent.is_some() {
@@ -113,7 +122,7 @@ impl<'a> Series<'a> {
     pub fn play(&mut self, cell: Cell) -> Result<(), String> {
         // A person is asked again, where an agent would forfeit.
         if let Some(objection) = self.position().objection(cell) {
-            return Err(format!("{objection}. Choose another cell."));
+            return Err(format!("{objection}. Choose another move."));
         }
         self.game.answer(Ok(cell)).map_err(|error| error.to_string())
     }
@@ -123,9 +132,11 @@ impl<'a> Series<'a> {
         let Some(opponent) = &mut self.opponent else { return Ok(String::new()) };
         let (plies, turn) = (self.game.position().moves().len(), opponent.take_turn(&mut self.game));
         match (turn, self.game.fault()) {
-            (Ok(()), None) => {
-                Ok(format!("{} plays {}.", opponent.name(), self.game.position().moves()[plies]))
-            }
+            (Ok(()), None) => Ok(format!(
+                "{} plays {}.",
+                opponent.name(),
+                move_name(self.game.position().rules(), self.game.position().moves()[plies])
+            )),
             (Ok(()), Some(fault)) => Ok(format!("{} forfeits: {fault}.", opponent.name())),
             (Err(AgentError::Interrupted), _) => Ok(String::new()),
             (Err(error), _) => Err(Error::failure(error).at(opponent.name())),

@@ -97,7 +97,8 @@ impl Scale {
     /// The board with the openings of every game on its scale.
     pub fn board(rules: Rules, seed: u64) -> Result<Board> {
         // More stones than two often decide a game where k is small, and a single one wins where it is 1.
-        let plies = [0, 0, 2, 2].get(rules.k() - 1).copied().unwrap_or(4);
+        // Under gravity, two would give too few openings.
+        let plies = [0, 0, 2, if rules.drops() { 4 } else { 2 }].get(rules.k() - 1).copied().unwrap_or(4);
         let spec = OpeningSpec::Random(Some(plies));
         Ok(Board { rules, openings: Openings::new(&spec, Some(1), rules, seed, &mut BookCache::default())? })
     }

@@ -61,6 +61,11 @@ impl Entrant {
         Error::failure(error).at(format_args!("agent {}", self.name))
     }
 
+    /// What to tell whoever is about to wait for it on this board.
+    pub fn caveat(&self, rules: Rules) -> Option<String> {
+        Some(format!("on {rules}, {} {}", self.name, (self.factory()?.kind.caveat)(rules)?))
+    }
+
     pub fn is_batched(&self) -> bool {
         self.factory().is_some_and(|factory| factory.kind.is_batched())
     }

@@ -7,6 +7,7 @@ use crate::formats::Diagram;
 
 const WOOD: [&str; 2] = ["#efdcb0", "#bfa979"];
 const INKS: [&str; 2] = ["#222", "#fff"];
+const RACK: &str = "#2f6db5";
 const MARK: &str = "#d55e00";
 
 /// SVG in the page's colours. The stones are numbered, and the last move and a winning line are ringed.
@@ -22,8 +23,9 @@ pub(crate) fn board_svg(position: &Position) -> String {
             text-anchor="middle" fill="#888" {
             @for col in 0..cols { text x=(10 * col + 10) y="2.5" { (Cell::column_name(col)) } }
             @for row in 0..rows { text x="0.5" y=(10 * row + 10) dy="1.5" { (row + 1) } }
+            @if rules.drops() { rect x="4.5" y="4.5" width=(10 * cols + 1) height=(10 * rows + 1) rx="1.5" fill=(RACK) {} }
             @for cell in rules.cells() {
-                rect x=(x(cell) - 5) y=(y(cell) - 5) width="10" height="10" fill=(WOOD[0]) stroke=(WOOD[1]) stroke-width="0.3" {}
+                rect x=(x(cell) - 5) y=(y(cell) - 5) width="10" height="10" fill=(WOOD[0]) stroke=(WOOD[1]) stroke-width="0.3" rx=[rules.drops().then_some(5)] {}
             }
             @for cell in position.forbidden_cells() { text x=(x(cell)) y=(y(cell)) dy="1.5" fill=(MARK) { "×" } }
             @for (ply, &cell) in position.moves().iter().enumerate() {

@@ -47,7 +47,8 @@ impl Grading {
                 "grade starts no command that a config names: give each engine with --engine",
             ));
         }
-        if spec.board.is_empty() {
+        if spec.board.is_empty() && !spec.rule.iter().any(|List(rules)| rules.iter().any(|rule| rule.drops()))
+        {
             spec.size.get_or_insert(List(vec![Size { rows: 3, cols: 3 }]));
         }
         let positions = positions.up_to(MAX_POSITIONS, "--positions")? as usize;

@@ -13,7 +13,7 @@ use crate::report;
 use crate::runner::{self, Ledger, Sink};
 use crate::standings::Tally;
 use crate::store::{Folder, files, read_ratings, write_ratings};
-use crate::units::{Count, Size, counted};
+use crate::units::{Count, counted};
 
 /// The default cap on games at a half-width of 50 Elo: ten times what an even match needs.
 const USUAL_CAP: f64 = 2000.0;
@@ -52,7 +52,8 @@ impl Rater {
         }
         let usual = Count((USUAL_CAP * (50.0 / within).powi(2).max(1.0)) as u64);
         let most_games = (spec.games.take().unwrap_or(usual).up_to(MAX_GAMES, "--games")? & !1).max(2);
-        spec.size.get_or_insert(List(vec![Size { rows: 15, cols: 15 }]));
+        let rule = spec.rule.as_ref().and_then(|List(rules)| rules.first().copied()).unwrap_or_default();
+        spec.size.get_or_insert(List(vec![rule.default_size()]));
         let (mut experiment, notices) = spec.resolve(registry)?;
         experiment.boards[0] = Scale::board(experiment.boards[0].rules, experiment.seed)?;
         let for_scale = threads_or_cores(spec.threads)?.min(threads_or_cores(None)?);

@@ -2,8 +2,10 @@
 //! own threats must be answered.
 
 use super::context::ProofContext;
-use super::lines::{Cells, LiveLines, Survey};
+use super::lines::{LiveLines, Survey};
 use super::maker_breaker::MakerBreaker;
+use super::table::Key;
+use crate::board::Cells;
 use crate::error::Stopped;
 
 const SALTS: [u64; 3] = [0x6174_7461, 0x6465_6665, 0x666f_7572];
@@ -33,7 +35,7 @@ impl ProofNumbers {
         self.own >= limits.own || self.other >= limits.other
     }
 
-    fn stored(key: u64, context: &ProofContext<'_>) -> Option<Self> {
+    fn stored(key: Key, context: &ProofContext<'_>) -> Option<Self> {
         context.table.get(key).map(|(_, word)| Self { own: word as u32, other: (word >> 32) as u32 })
     }
 }
@@ -71,15 +73,15 @@ impl<const W: usize> LinePosition<W> {
         if self.attacker_to_move { [&self.attack, &self.defence] } else { [&self.defence, &self.attack] }
     }
 
-    fn hash(&self) -> u64 {
-        (self.attack.hash(SALTS[0]) ^ self.defence.hash(SALTS[1])).rotate_left(self.attacker_to_move.into())
+    fn key(&self) -> Key {
+        self.attack.key(SALTS[0]) + self.defence.key(SALTS[1] + u64::from(self.attacker_to_move))
     }
 }
 
 /// A move that has been expanded, with the numbers from the side of whoever played it.
 struct Branch<const W: usize> {
     node: LinePosition<W>,
-    key: u64,
+    key: Key,
     numbers: ProofNumbers,
 }
 
@@ -100,13 +102,8 @@ impl<const W: usize> Dfpn<W> {
         skipped: Cells<W>,
         context: &mut ProofContext<'_>,
     ) -> Result<bool, Stopped> {
-        let numbers = self.search(
-            node,
-            node.hash(),
-            skipped,
-            ProofNumbers { own: INFINITE, other: INFINITE },
-            context,
-        )?;
+        let numbers =
+            self.search(node, node.key(), skipped, ProofNumbers { own: INFINITE, other: INFINITE }, context)?;
         Ok((numbers == ProofNumbers::WON) == node.attacker_to_move)
     }
 
@@ -114,7 +111,7 @@ impl<const W: usize> Dfpn<W> {
     fn search(
         &mut self,
         node: &LinePosition<W>,
-        key: u64,
+        key: Key,
         skipped: Cells<W>,
         limits: ProofNumbers,
         context: &mut ProofContext<'_>,
@@ -132,7 +129,7 @@ impl<const W: usize> Dfpn<W> {
             (Some(numbers), _) if numbers.reach(limits) => return Ok(numbers),
             (_, Some(forced)) => {
                 let next = node.after(forced);
-                self.search(&next, next.hash(), Cells::NONE, limits.reversed(), context)?.reversed()
+                self.search(&next, next.key(), Cells::NONE, limits.reversed(), context)?.reversed()
             }
             (None, None) if self.wins_outright(node, context)? => ProofNumbers::WON,
             (_, None) => {
@@ -213,7 +210,7 @@ impl<const W: usize> Dfpn<W> {
             }
             let Some(branch) = best.map(|index| &mut branches[index]) else {
                 let next = node.after(moves[branches.len()]);
-                let (key, fresh) = (next.hash(), ProofNumbers { own: next_effort, other: 1 });
+                let (key, fresh) = (next.key(), ProofNumbers { own: next_effort, other: 1 });
                 branches.push(Branch {
                     node: next,
                     key,
@@ -244,7 +241,7 @@ fn win_by_threats<const W: usize>(
     } else if let Some(fork) = node.attack.fork() {
         return Ok(Some(fork | node.defence.within(2)));
     }
-    let (key, began) = (node.attack.hash(SALTS[2]) ^ node.defence.hash(SALTS[1]), context.nodes);
+    let (key, began) = (node.attack.key(SALTS[2]) + node.defence.key(SALTS[1]), context.nodes);
     if moves.is_empty() || (moves.len() > 2 && context.table.get(key).is_some()) {
         return Ok(None);
     }

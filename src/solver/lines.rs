@@ -2,9 +2,9 @@
 //! a freestyle position, so positions that differ only in dead cells share their proofs.
 
 use std::collections::HashSet;
-use std::ops::{BitAnd, BitOr, Sub};
 
-use crate::board::{Grid, MAX_CELLS, Side, bits, mix, rays};
+use super::table::Key;
+use crate::board::{Cells, Grid, MAX_CELLS, Side, bits, rays};
 
 /// The weight of a line that needs no cell. Each cell that it needs halves it.
 pub(super) const WHOLE: u64 = 1 << 40;
@@ -32,7 +32,7 @@ impl<const W: usize> LiveLines<W> {
                 let numbers = empty
                     .map(|bit| direction.cell_at(first, bit))
                     .map(|cell| cell.row() * rules.cols() + cell.col());
-                lines.push(numbers.fold(Cells::NONE, |line, number| line | Cells::only(number)));
+                lines.push(numbers.collect::<Cells<W>>());
             }
         }
         // A window that is full already is part of an overline, which did not win.
@@ -94,8 +94,8 @@ impl<const W: usize> LiveLines<W> {
     }
 
     #[inline]
-    pub fn hash(&self, salt: u64) -> u64 {
-        self.0.iter().fold(salt, |sum, line| sum.wrapping_add(line.hash(salt)))
+    pub fn key(&self, salt: u64) -> Key {
+        self.0.iter().fold(Key::of_part(salt), |sum, line| sum + Key::of_part(line.hash(salt)))
     }
 
     /// Erdős and Selfridge: if this is under [`WHOLE`] with the defender to move, it can block every line.
@@ -177,104 +177,5 @@ impl<const W: usize> Survey<W> {
         moves.extend(self.live.iter().filter(|&cell| !is_dominated(cell)).map(key));
         moves.sort_unstable();
         moves.into_iter().map(|key| (key % (1 << CELL_BITS)) as usize).collect()
-    }
-}
-
-/// A set of a board's cells, numbered row by row, in `W` words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Cells<const W: usize>([u64; W]);
-
-impl<const W: usize> Cells<W> {
-    pub const NONE: Self = Self([0; W]);
-    pub const ALL: Self = Self([u64::MAX; W]);
-
-    #[inline]
-    pub fn only(cell: usize) -> Self {
-        let mut words = [0; W];
-        words[cell / 64 % W] = 1 << (cell % 64);
-        Self(words)
-    }
-
-    #[inline]
-    pub fn has(self, cell: usize) -> bool {
-        self.0[cell / 64 % W] >> (cell % 64) & 1 == 1
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self == Self::NONE
-    }
-
-    #[inline]
-    pub fn holds(self, other: Self) -> bool {
-        self & other == other
-    }
-
-    #[inline]
-    pub fn len(self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
-    }
-
-    /// Quicker than counting, where the processor may have no instruction for that.
-    #[inline]
-    pub fn has_at_most(self, most: usize) -> bool {
-        match self.0[..] {
-            [word] if most <= 2 => (0..most).fold(word, |word, _| word & word.wrapping_sub(1)) == 0,
-            _ => self.len() <= most,
-        }
-    }
-
-    #[inline]
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        (0..W).flat_map(move |word| bits(self.0[word]).map(move |bit| 64 * word + bit))
-    }
-
-    #[inline]
-    pub fn hash(self, salt: u64) -> u64 {
-        self.0.into_iter().fold(salt, mix)
-    }
-
-    /// One word that [`unpacked`](Self::unpacked) turns into these cells or more.
-    #[inline]
-    pub fn packed(self) -> u64 {
-        self.0.into_iter().fold(0, |all, word| all | word)
-    }
-
-    #[inline]
-    pub fn unpacked(word: u64) -> Self {
-        Self([word; W])
-    }
-
-    #[inline]
-    fn zip(mut self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own = combine(*own, other));
-        self
-    }
-}
-
-impl<const W: usize> BitAnd for Cells<W> {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & b)
-    }
-}
-
-impl<const W: usize> BitOr for Cells<W> {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        self.zip(other, |a, b| a | b)
-    }
-}
-
-impl<const W: usize> Sub for Cells<W> {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & !b)
     }
 }

@@ -1,7 +1,8 @@
 //! The maker-breaker (weak) game: the maker tries to fill one of its lines, and the breaker only blocks.
 
 use super::context::ProofContext;
-use super::lines::{Cells, LiveLines, Survey, WHOLE};
+use super::lines::{LiveLines, Survey, WHOLE};
+use crate::board::Cells;
 use crate::error::Stopped;
 
 const SALT: u64 = 0x7765_616b;
@@ -34,7 +35,7 @@ impl<const W: usize> MakerBreaker<W> {
         if potential + heaviest < WHOLE {
             return Ok(None);
         }
-        let (key, began) = (lines.hash(SALT), context.nodes);
+        let (key, began) = (lines.key(SALT), context.nodes);
         if let Some((answer, zone)) = context.table.get(key) {
             return Ok((answer == MAKER_WINS).then(|| Cells::unpacked(zone)));
         }

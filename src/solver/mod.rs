@@ -3,24 +3,45 @@
 //! A value comes from asking of each side, "can it force a line?". Freestyle is answered by [`dfpn`], whose
 //! pruning rests on an extra stone never hurting. The other rules are answered by [a plain
 //! search](prover::plain_search). Both first try [`maker_breaker`], the game in which the defender only
-//! blocks: an attacker that cannot fill a line there cannot win under any rule.
+//! blocks: an attacker that cannot fill a line there cannot win under any rule. [`gravity`] has a search of its own.
 
 mod context;
 mod dfpn;
+mod gravity;
 mod lines;
 mod maker_breaker;
 mod prover;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::board::{Cell, Position, Rule, Rules, Side, Symmetry};
-use context::{ProofContext, ProofTable, StopCheck};
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use crate::board::{Cell, Position, Rule, Rules, Side};
+use crate::error::Stopped;
+use context::{ProofContext, StopCheck};
 use prover::{Prover, prover_for};
+use table::{FIRST_BYTES, ProofMemory};
 
 /// A board counts as solvable if it has at most this many cells...
 pub(crate) const SOLVABLE_CELLS: usize = 64;
 /// ...and every first move on it can be valued within this many nodes.
 pub(crate) const SOLVABLE_NODES: u64 = 10_000_000;
+/// What the process keeps its lasting proofs in.
+const LASTING_BYTES: u64 = 256 << 20;
+
+/// Whether a board is solvable: within [`SOLVABLE_NODES`], or under gravity no larger than Connect Four.
+pub(crate) fn is_solvable(rules: Rules) -> bool {
+    static KNOWN: Mutex<BTreeMap<Rules, bool>> = Mutex::new(BTreeMap::new());
+    let is_within_budget = || {
+        let should_stop = &mut |nodes| nodes > SOLVABLE_NODES;
+        Solver::new(rules, LASTING_BYTES).move_values(&Position::new(rules), should_stop).is_some()
+    };
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    (rules.drops() && rules.rows() <= 6 && rules.cols() <= 7 && rules.k() <= 4)
+        || (rules.area() <= SOLVABLE_CELLS && *known.entry(rules).or_insert_with(is_within_budget))
+}
 
 /// How a game ends with best play, for one of its sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +56,10 @@ impl Value {
         ["loss", "draw", "win"][self as usize]
     }
 
+    pub fn of_score(score: i32) -> Self {
+        [Self::Loss, Self::Draw, Self::Win][(score.signum() + 1) as usize]
+    }
+
     /// Who wins, if this is the value for `side`.
     pub fn winner(self, side: Side) -> Option<Side> {
         [Some(!side), None, Some(side)][self as usize]
@@ -46,20 +71,42 @@ impl Value {
 pub(crate) struct Solver {
     pub rules: Rules,
     pub nodes: u64,
-    table: ProofTable,
+    memory: Arc<ProofMemory>,
     prover: Box<dyn Prover>,
 }
 
 impl Solver {
-    pub fn new(rules: Rules, memory: u64) -> Self {
-        Self { rules, nodes: 0, table: ProofTable::new(memory), prover: prover_for(rules) }
+    pub fn new(rules: Rules, bytes: u64) -> Self {
+        Self::with_memory(rules, Arc::new(ProofMemory::new(bytes)))
     }
 
-    /// Whether the board is solvable, as [`SOLVABLE_NODES`] defines that.
-    pub fn can_solve_board(&mut self) -> bool {
-        let limit = self.nodes + SOLVABLE_NODES;
-        self.rules.area() <= SOLVABLE_CELLS
-            && self.move_values(&Position::new(self.rules), &mut |nodes| nodes > limit).is_some()
+    /// For a small proof whose count of nodes must depend on nothing that came before.
+    pub fn small(rules: Rules) -> Self {
+        Self::new(rules, FIRST_BYTES)
+    }
+
+    /// All such solvers share their proofs, for as long as the process lasts.
+    pub fn lasting(rules: Rules) -> Self {
+        static MEMORY: LazyLock<Arc<ProofMemory>> =
+            LazyLock::new(|| Arc::new(ProofMemory::new(LASTING_BYTES)));
+        Self::with_memory(rules, Arc::clone(&MEMORY))
+    }
+
+    fn with_memory(rules: Rules, memory: Arc<ProofMemory>) -> Self {
+        Self { rules, nodes: 0, memory, prover: prover_for(rules) }
+    }
+
+    fn run<T>(
+        &mut self,
+        most_nodes: u64,
+        should_stop: &mut StopCheck<'_>,
+        search: impl Fn(&mut dyn Prover, &mut ProofContext<'_>) -> Result<T, Stopped>,
+    ) -> Option<T> {
+        let should_stop = &mut |nodes| should_stop(nodes);
+        let mut context = ProofContext::new(&self.memory, self.nodes, should_stop);
+        let answer = context.within(most_nodes, |context| search(self.prover.as_mut(), context));
+        self.nodes = context.nodes;
+        answer
     }
 
     fn can_win(
@@ -76,17 +123,35 @@ impl Solver {
         if self.rules.rule() == Rule::Freestyle && side == Side::White && position.moves().is_empty() {
             return Some(false);
         }
-        let halted = should_stop(self.nodes);
-        let mut context = ProofContext {
-            table: &mut self.table,
-            nodes: self.nodes,
-            limit: u64::MAX,
-            halted,
-            should_stop: &mut |nodes| should_stop(nodes),
-        };
-        let answer = context.within(most_nodes, |context| self.prover.can_win(position, side, context));
-        self.nodes = context.nodes;
-        answer
+        self.run(most_nodes, should_stop, |prover, context| prover.can_win(position, side, context))
+    }
+
+    /// The [score](gravity) for `side`, whoever is to move. Only gravity has scores.
+    pub fn score(&mut self, position: &Position, side: Side, should_stop: &mut StopCheck<'_>) -> Option<i32> {
+        if let Some(outcome) = position.outcome() {
+            let win = gravity::win_at(self.rules, position.moves().len() as i32);
+            return Some(i32::from(outcome.reward(side)) * win);
+        }
+        // Stepping away from a draw costs less than bisecting, as each proof is much of the next.
+        let (mut least, mut most) = (-i32::MAX, i32::MAX);
+        while least < most {
+            let wanted = 1.clamp(least + 1, most);
+            match self.score_bound(position, wanted, u64::MAX, should_stop)? {
+                bound if bound >= wanted => least = bound,
+                bound => most = bound,
+            }
+        }
+        Some(if side == position.to_move() { least } else { -least })
+    }
+
+    fn score_bound(
+        &mut self,
+        position: &Position,
+        wanted: i32,
+        most_nodes: u64,
+        should_stop: &mut StopCheck<'_>,
+    ) -> Option<i32> {
+        self.run(most_nodes, should_stop, |prover, context| prover.score_bound(position, wanted, context))?
     }
 
     /// The value for `side`, whoever is to move.
@@ -117,69 +182,101 @@ impl Solver {
         Some(Value::Draw)
     }
 
-    /// The value of playing `cell`, for the side that plays it.
-    pub fn move_value(
-        &mut self,
-        position: &Position,
-        cell: Cell,
-        should_stop: &mut StopCheck<'_>,
-    ) -> Option<Value> {
-        self.value(&after(position, cell), position.to_move(), should_stop)
-    }
-
-    /// The value of every empty cell, row by row. Mirror images are searched once.
+    /// The value of every playable cell, row by row.
     pub fn move_values(
         &mut self,
         position: &Position,
         should_stop: &mut StopCheck<'_>,
     ) -> Option<Vec<(Cell, Value)>> {
-        let mut values: Vec<(Cell, u64, Value)> = Vec::new();
-        for cell in self.rules.cells().filter(|&cell| position.stone(cell).is_none()) {
-            let hash = Symmetry::canonical_hash(self.rules, &[position.moves(), &[cell]].concat());
-            let known = values.iter().find(|(_, other, _)| *other == hash).map(|&(.., value)| value);
-            values.push((cell, hash, known.or_else(|| self.move_value(position, cell, should_stop))?));
-        }
-        Some(values.into_iter().map(|(cell, _, value)| (cell, value)).collect())
+        for_each_move(position, |next| self.value(next, position.to_move(), should_stop))
     }
 
-    /// A move that keeps the position's `value`. The moves take turns on a growing budget, so the
-    /// one that the proof of the value used is found at once.
+    /// Every playable cell that keeps the position's value, row by row.
+    pub fn best_moves(&mut self, position: &Position, should_stop: &mut StopCheck<'_>) -> Option<Vec<Cell>> {
+        let side = position.to_move();
+        let value = self.value(position, side, should_stop)?;
+        let keeps = for_each_move(position, |next| self.reaches(next, side, value, u64::MAX, should_stop))?;
+        Some(keeps.into_iter().filter_map(|(cell, keeps)| keeps.then_some(cell)).collect())
+    }
+
+    /// Whether the value for `side` is at least `value`.
+    fn reaches(
+        &mut self,
+        position: &Position,
+        side: Side,
+        value: Value,
+        most_nodes: u64,
+        should_stop: &mut StopCheck<'_>,
+    ) -> Option<bool> {
+        match value {
+            Value::Win => self.can_win(position, side, most_nodes, should_stop),
+            Value::Draw => self.can_win(position, !side, most_nodes, should_stop).map(|loses| !loses),
+            Value::Loss => Some(true),
+        }
+    }
+
+    /// A move that keeps the position's `value`.
     pub fn best_move(
         &mut self,
         position: &Position,
         value: Value,
         should_stop: &mut StopCheck<'_>,
     ) -> Option<Cell> {
-        let (side, mut moves) = (position.to_move(), position.empty_cells().to_vec());
-        let off_centre = |cell: Cell| {
-            (2 * cell.row() + 1).abs_diff(self.rules.rows())
-                + (2 * cell.col() + 1).abs_diff(self.rules.cols())
-        };
-        moves.sort_by_key(|&cell| {
-            (
-                !position.would_win(side, cell),
-                position.is_forbidden(cell),
-                !position.would_win(!side, cell),
-                off_centre(cell),
-                cell,
-            )
-        });
-        let (attacker, wanted) = if value == Value::Win { (side, true) } else { (!side, false) };
-        for nodes in (4..31).map(|power| 1 << (2 * power)) {
-            for &cell in &moves {
-                if value == Value::Loss
-                    || self.can_win(&after(position, cell), attacker, nodes, should_stop) == Some(wanted)
-                {
-                    return Some(cell);
-                }
-            }
-        }
-        None
+        first_proved(position, |next, nodes| {
+            self.reaches(next, position.to_move(), value, nodes, should_stop)
+        })
     }
+
+    /// A move that keeps the position's `score`.
+    pub fn move_with_score(
+        &mut self,
+        position: &Position,
+        score: i32,
+        should_stop: &mut StopCheck<'_>,
+    ) -> Option<Cell> {
+        first_proved(position, |next, nodes| match next.outcome() {
+            Some(_) => Some(true),
+            None => self.score_bound(next, 1 - score, nodes, should_stop).map(|bound| -bound >= score),
+        })
+    }
+}
+
+/// A move to a position that `is_good` within some nodes. The moves take turns on a growing budget, so one that an
+/// earlier proof used is found at once.
+fn first_proved(
+    position: &Position,
+    mut is_good: impl FnMut(&Position, u64) -> Option<bool>,
+) -> Option<Cell> {
+    let (rules, side, mut moves) =
+        (position.rules(), position.to_move(), Vec::from_iter(position.playable_cells()));
+    let off_centre = |cell: Cell| {
+        (2 * cell.row() + 1).abs_diff(rules.rows()) + (2 * cell.col() + 1).abs_diff(rules.cols())
+    };
+    moves.sort_by_key(|&cell| {
+        let [wins, blocks] = [side, !side].map(|side| position.would_win(side, cell));
+        (!wins, position.is_forbidden(cell), !blocks, off_centre(cell), cell)
+    });
+    let mut turns = (4..31).flat_map(|power| moves.iter().map(move |&cell| (cell, 1 << (2 * power))));
+    turns.find(|&(cell, nodes)| is_good(&after(position, cell), nodes) == Some(true)).map(|(cell, _)| cell)
+}
+
+/// What `ask` says of the position after each playable cell, row by row. Mirror images are asked about once.
+pub(crate) fn for_each_move<T: Copy>(
+    position: &Position,
+    mut ask: impl FnMut(&Position) -> Option<T>,
+) -> Option<Vec<(Cell, T)>> {
+    let (rules, mut answers) = (position.rules(), Vec::<(Cell, T)>::new());
+    let symmetries = Vec::from_iter(position.symmetries());
+    for cell in rules.cells().filter(|&cell| position.grid().is_playable(cell)) {
+        let known =
+            answers.iter().find(|(other, _)| symmetries.iter().any(|turn| turn.apply(cell) == *other));
+        answers.push((cell, known.map(|&(_, answer)| answer).or_else(|| ask(&after(position, cell)))?));
+    }
+    Some(answers)
 }
 
 fn after(position: &Position, cell: Cell) -> Position {
     let mut next = position.clone();
-    next.play(cell).expect("the cell is empty and the game goes on");
+    next.play(cell).expect("the cell is playable and the game goes on");
     next
 }

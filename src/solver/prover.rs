@@ -2,8 +2,10 @@
 
 use super::context::ProofContext;
 use super::dfpn::{Dfpn, LinePosition};
-use super::lines::{Cells, LiveLines};
-use crate::board::{Cell, Position, Rule, Rules, Side, Symmetry, mix};
+use super::gravity::GravitySearch;
+use super::lines::LiveLines;
+use super::table::Key;
+use crate::board::{Cell, Cells, MOST_WORDS, Position, Rule, Rules, Side, Symmetry, mix, rack_words};
 use crate::error::Stopped;
 use crate::pattern::{PatternCache, Patterns, Sum, Threat};
 
@@ -19,11 +21,27 @@ pub(super) trait Prover: Send {
         attacker: Side,
         context: &mut ProofContext<'_>,
     ) -> Result<bool, Stopped>;
+
+    /// A lower bound on the [score](super::gravity) of an unfinished game if that is at least `wanted`, and otherwise
+    /// an upper bound below it. It is `None` unless this search tells a quick win from a slow one.
+    fn score_bound(
+        &mut self,
+        _: &Position,
+        _wanted: i32,
+        _: &mut ProofContext<'_>,
+    ) -> Result<Option<i32>, Stopped> {
+        Ok(None)
+    }
 }
 
 /// The prover with the narrowest bitsets that hold this board's cells.
 pub(super) fn prover_for(rules: Rules) -> Box<dyn Prover> {
     match rules.area() {
+        _ if rules.drops() => match rack_words(rules) {
+            1 => Box::new(GravitySearch::<1>::new(rules)),
+            4 => Box::new(GravitySearch::<4>::new(rules)),
+            _ => Box::new(GravitySearch::<MOST_WORDS>::new(rules)),
+        },
         ..=64 => Box::new(Searches::<1>::new()),
         65..=256 => Box::new(Searches::<4>::new()),
         _ => Box::new(Searches::<16>::new()),
@@ -95,7 +113,12 @@ impl<const W: usize> Prover for Searches<W> {
                 .rule()
             {
                 Rule::Freestyle => self.dfpn.attacker_wins(&node, moves.unwrap_or(Cells::NONE), context),
-                _ => plain_search(self.cache.follow(position), attacker, context),
+                _ => plain_search(
+                    self.cache.follow(position),
+                    plain_key(position, attacker),
+                    attacker,
+                    context,
+                ),
             });
             if let Some(wins) = answer {
                 return Ok(wins);
@@ -110,25 +133,28 @@ impl<const W: usize> Prover for Searches<W> {
 /// searches keep the earliest too, so the two cuts never drop all of them.
 fn mirror_images<const W: usize>(position: &Position) -> Cells<W> {
     let rules = position.rules();
-    let keeps_stones = |symmetry: &Symmetry| {
-        position.moves().iter().all(|&cell| position.stone(symmetry.apply(cell)) == position.stone(cell))
-    };
-    let symmetries: Vec<Symmetry> = Symmetry::all(rules).filter(keeps_stones).collect();
+    let symmetries: Vec<Symmetry> = position.symmetries().collect();
     let is_image = |&(_, cell): &(usize, Cell)| symmetries.iter().any(|symmetry| symmetry.apply(cell) < cell);
-    rules
-        .cells()
-        .enumerate()
-        .filter(is_image)
-        .fold(Cells::NONE, |cells, (number, _)| cells | Cells::only(number))
+    rules.cells().enumerate().filter(is_image).map(|(number, _)| number).collect()
 }
 
 const WINS: u8 = 1;
 const FAILS: u8 = 2;
 
-/// Whether `attacker` can force a win, under any rule, with no shortcut but forced moves. Where an
+fn stone_key(side: Side, cell: Cell) -> Key {
+    Key::of_part(mix(side as u64, cell.index() as u64))
+}
+
+pub(super) fn plain_key(position: &Position, attacker: Side) -> Key {
+    let stones = position.moves().iter().enumerate().map(|(ply, &cell)| stone_key(Side::after(ply), cell));
+    stones.fold(Key::of_part(mix(position.rules().key(), attacker as u64)), |sum, stone| sum + stone)
+}
+
+/// Whether `attacker` can force a win, under any rule but gravity, with no shortcut but forced moves. Where an
 /// overline or a foul can spoil a line an extra stone may hurt, so every empty cell must be tried.
 pub(super) fn plain_search(
     patterns: &mut Patterns,
+    key: Key,
     attacker: Side,
     context: &mut ProofContext<'_>,
 ) -> Result<bool, Stopped> {
@@ -142,7 +168,7 @@ pub(super) fn plain_search(
     if grid.room() == 0 || (patterns.totals(attacker).to_move() == 0 && !grid.restricts(!attacker)) {
         return Ok(false);
     }
-    let (key, began) = (mix(grid.hash(), attacker as u64), context.nodes);
+    let began = context.nodes;
     if let Some((answer, _)) = context.table.get(key) {
         return Ok(answer == WINS);
     }
@@ -157,7 +183,7 @@ pub(super) fn plain_search(
     let mut wins = !attacking;
     for cell in moves {
         patterns.make(cell);
-        let found = plain_search(patterns, attacker, context);
+        let found = plain_search(patterns, key + stone_key(side, cell), attacker, context);
         patterns.unmake();
         if found? == attacking {
             wins = attacking;

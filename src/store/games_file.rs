@@ -114,7 +114,7 @@ impl<'a> GamesFile<'a> {
             if !table.sheet.advance()? {
                 return Ok(Ordering::Less);
             }
-            let (slot, record) = (self.experiment.slot(index), table.record()?);
+            let (slot, record) = (self.experiment.slot(index), table.record(PartialRules::default())?);
             let pairing = &self.experiment.pairings[slot.pairing];
             let (rules, seated) =
                 (self.experiment.boards[pairing.board].rules, self.experiment.seated(pairing));

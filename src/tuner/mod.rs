@@ -36,7 +36,7 @@ pub(crate) fn tune(k: usize, thinning: usize, tell: impl Fn(&str) + Copy) -> Vec
     randomise(&mut freestyle.values[0], &mut Stream::new(1));
     improve(&mut freestyle, Model::untuned(), board(Rule::Freestyle), thinning, tell);
     let mut file = Vec::new();
-    for rule in Rule::ALL.into_iter().filter(|&rule| k == 5 || rule == Rule::Freestyle) {
+    for rule in Rule::ALL.into_iter().filter(|&rule| (k == 5 && !rule.drops()) || rule == Rule::Freestyle) {
         let mut weights = Weights::zero(rule);
         weights.values.fill(freestyle.values[0].clone());
         weights.policies.fill(freestyle.policies[0].clone());

@@ -26,6 +26,7 @@ fn pinned(row: &Row) -> (String, String) {
 #[test]
 fn golden_games() {
     let sandbox = Sandbox::new();
+    sandbox.write("columns.txt", "4\n4453\n17\nd6 e6\n");
     sandbox.write("book.txt", "a1\nb2\nc3 a1\nb1 b2 b3\nc1\n");
     for row in rows(&data("golden-games.csv")) {
         let (config, flags) = pinned(&row);
@@ -65,8 +66,10 @@ fn every_revision_has_golden_games_under_every_rule() {
                     .map_or("freestyle", |(_, rest)| rest)
                     .split([',', ' '])
             });
-            let (rules, all) =
-                (BTreeSet::from_iter(rules), BTreeSet::from(["freestyle", "standard", "renju", "caro"]));
+            let (rules, all) = (
+                BTreeSet::from_iter(rules),
+                BTreeSet::from(["freestyle", "standard", "renju", "caro", "gravity"]),
+            );
             assert!(rules.is_superset(&all), "{of} {kind} {revision}: {rules:?}");
         }
     }

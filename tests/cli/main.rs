@@ -9,6 +9,7 @@ mod edited_runs;
 #[cfg(unix)]
 mod engines;
 mod golden;
+mod gravity;
 mod harness;
 mod imports;
 mod library;

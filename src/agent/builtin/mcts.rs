@@ -77,16 +77,16 @@ impl Tree {
     }
 
     fn expand(&mut self, position: &Position) -> usize {
-        let (first, cells) = (self.moves.len(), position.empty_cells().iter());
-        let unvisited = |&cell: &Cell| Move { cell, visits: 0, reward: 0, child: 0, proven: None };
-        self.moves.extend(cells.clone().filter(|&&cell| !position.is_forbidden(cell)).map(unvisited));
+        let (first, cells) = (self.moves.len(), position.playable_cells());
+        let unvisited = |cell: Cell| Move { cell, visits: 0, reward: 0, child: 0, proven: None };
+        self.moves.extend(cells.clone().filter(|&cell| !position.is_forbidden(cell)).map(unvisited));
         if self.moves.len() == first {
             self.moves.extend(cells.map(unvisited));
         }
         self.nodes.push(TreeNode { first, len: self.moves.len() - first, tried: 0 });
         // Padding to whole vectors, with moves that can never be the best.
         let end = self.moves.len().next_multiple_of(LANES);
-        self.moves.resize(end, unvisited(&Cell::ORIGIN));
+        self.moves.resize(end, unvisited(Cell::ORIGIN));
         self.means.resize(end, f32::MIN);
         self.explorations.resize(end, 0.0);
         self.nodes.len() - 1

@@ -1,6 +1,7 @@
 //! The built-in agents. `docs/agents.md` defines each.
 
 pub(crate) mod expert;
+mod gravity;
 mod mcts;
 mod minimax;
 mod pattern;

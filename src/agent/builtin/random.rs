@@ -1,4 +1,4 @@
-//! `random`: uniform over the empty cells, leaving out any that renju forbids.
+//! `random`: uniform over the legal moves.
 
 use crate::agent::context::Context;
 use crate::agent::kind::Kind;
@@ -6,7 +6,7 @@ use crate::agent::{Agent, AgentError};
 use crate::board::{Cell, Position};
 
 pub(super) fn kind() -> Kind {
-    Kind { uniform: true, ..Kind::built_in("random", "Plays a uniformly random empty cell", |_| Ok(Random)) }
+    Kind { uniform: true, ..Kind::built_in("random", "Plays a uniformly random legal move", |_| Ok(Random)) }
 }
 
 struct Random;

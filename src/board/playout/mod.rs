@@ -5,8 +5,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 
-use super::cell::{Cell, MAX_CELLS};
-use super::line::{Direction, has_run};
+use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
+use super::line::{Direction, LINES, bits, has_run};
 use super::outcome::{Outcome, Reason};
 use super::position::Position;
 use super::rules::{Rule, Rules, Side};
@@ -46,6 +46,8 @@ fn portable_kernel(rules: Rules) -> Kernel {
         (Rule::Freestyle, 4) => freestyle_kernel::<4>,
         (Rule::Freestyle, 5) => freestyle_kernel::<5>,
         (Rule::Freestyle, 6) => freestyle_kernel::<6>,
+        (Rule::Gravity, 4) => |start, deck, stream| gravity_kernel(4, start, deck, stream),
+        (Rule::Gravity, _) => |start, deck, stream| gravity_kernel(start.rules().k(), start, deck, stream),
         _ => general_kernel,
     }
 }
@@ -86,9 +88,14 @@ impl Deck {
         let cell = self.empty[slot % MAX_CELLS];
         self.room -= 1;
         self.empty[slot % MAX_CELLS] = self.empty[self.room % MAX_CELLS];
+        self.record(cell);
+        cell
+    }
+
+    #[inline]
+    fn record(&mut self, cell: Cell) {
         self.played[self.plies % MAX_CELLS] = cell;
         self.plies += 1;
-        cell
     }
 
     #[inline]
@@ -103,19 +110,50 @@ fn freestyle_kernel<const K: usize>(start: &Position, deck: &mut Deck, mut strea
     while deck.room > 0 {
         let side = Side::after(deck.plies);
         let cell = deck.deal(stream.below(deck.room));
-        let words = Direction::ALL.map(|direction| {
-            let word = &mut lines[side.index()][direction.line(cell)];
-            *word |= 1 << direction.bit(cell);
-            *word
-        });
-        if has_run(words, K) {
+        if has_run(add_stone(&mut lines[side.index()], cell), K) {
             return Outcome::line(side);
         }
     }
     Outcome::FULL
 }
 
-/// For any rule and k.
+/// It draws a column, and not a cell.
+#[inline(always)]
+fn gravity_kernel(k: usize, start: &Position, deck: &mut Deck, mut stream: Stream) -> Outcome {
+    let mut lines = Side::BOTH.map(|side| *start.grid().lines(side));
+    // Where each of the `open` columns takes its next stone, from the left.
+    let (mut landings, mut open) = ([Cell::ORIGIN; MAX_SIDE], 0);
+    for col in bits(start.grid().empty_in_row(0).into()) {
+        landings[open] = start.grid().landing(Cell::at(0, col));
+        open += 1;
+    }
+    while open > 0 {
+        let (side, slot) = (Side::after(deck.plies), stream.below(open) % MAX_SIDE);
+        let cell = landings[slot];
+        deck.record(cell);
+        if has_run(add_stone(&mut lines[side.index()], cell), k) {
+            return Outcome::line(side);
+        } else if cell.row() == 0 {
+            landings.copy_within(slot + 1..open, slot);
+            open -= 1;
+        } else {
+            landings[slot] = Cell::at(cell.row() - 1, cell.col());
+        }
+    }
+    Outcome::FULL
+}
+
+/// Gives the four lines through the stone.
+#[inline(always)]
+fn add_stone(lines: &mut [u32; LINES], cell: Cell) -> [u32; 4] {
+    Direction::ALL.map(|direction| {
+        let word = &mut lines[direction.line(cell)];
+        *word |= 1 << direction.bit(cell);
+        *word
+    })
+}
+
+/// For any k, and any rule under which stones stay where they are put.
 fn general_kernel(start: &Position, deck: &mut Deck, mut stream: Stream) -> Outcome {
     let mut grid = start.grid().clone();
     vectorised(

@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::flags::BoardFlags;
 use super::interrupt::{self, INTERRUPTED};
 use crate::agent::{Registry, STRONGEST};
-use crate::board::{Rules, Side};
+use crate::board::{Rule, Rules, Side};
 use crate::error::{Error, Result};
 use crate::experiment::seed_or_random;
-use crate::formats::PartialRules;
-use crate::play::{HELP, Input, Opponent, Series, normalise};
+use crate::formats::{PartialRules, move_name};
+use crate::play::{Input, Opponent, Series, help, normalise};
 use crate::referee::State;
 use crate::units::{Count, Size};
 use screen::{Exit, Plain, Screen};
@@ -84,7 +84,7 @@ fn series_of(args: &Args, registry: &Registry, seed: u64) -> Result<Series<'stat
 /// Plays games until the person wants no more.
 fn play(series: &mut Series<'_>, screen: &mut dyn Screen, halt: &AtomicBool) -> Result<(), Exit> {
     begin(series, screen)?;
-    screen.say("Type a move such as b2, or help.")?;
+    screen.say(&series.introduction())?;
     loop {
         if halt.load(Ordering::Relaxed) {
             return Err(Exit::Interrupted);
@@ -116,7 +116,7 @@ fn begin(series: &Series<'_>, screen: &mut dyn Screen) -> Result<(), Exit> {
 fn offer_another(series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<bool, Exit> {
     while series.outcome().is_some() {
         let line = screen.ask("Play again? (y/n)", false)?;
-        match (normalise(&line).as_str(), Input::parse(&line, series.position().rules())) {
+        match (normalise(&line).as_str(), Input::parse(&line, series.position())) {
             ("n" | "no", _) => return Ok(false),
             ("y" | "yes", _) => {
                 series.next_game();
@@ -133,16 +133,16 @@ fn offer_another(series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<boo
 
 fn handle(line: &str, series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<(), Exit> {
     let before = series.position().key();
-    let reply = match Input::parse(line, series.position().rules()) {
+    let reply = match Input::parse(line, series.position()) {
         _ if line.is_empty() => Ok(String::new()),
         Ok(Input::Move(cell)) => series.play(cell).map(|()| String::new()),
         Ok(Input::Undo) => series.undo(),
         Ok(Input::Hint) => Ok(series.hint().map_or_else(String::new, |cell| {
             screen.point_at(cell);
-            format!("Hint: try {cell}.")
+            format!("Hint: try {}.", move_name(series.position().rules(), cell))
         })),
         Ok(Input::Save(path)) => series.save(&path),
-        Ok(Input::Help) => Ok(HELP.to_owned()),
+        Ok(Input::Help) => Ok(help(series.position().rules())),
         Ok(Input::Quit) => return Err(Exit::Quit),
         Err(problem) => Err(problem),
     };
@@ -173,11 +173,12 @@ fn opponent(
 /// The menu.
 fn ask_for_series(screen: &mut dyn Screen, registry: &Registry, seed: u64) -> Result<Series<'static>, Exit> {
     screen.begin("kinarow")?;
-    let board = match choose(screen, "Which game?", &["tic-tac-toe", "gomoku", "custom size and k", "exit"])?
-    {
+    let games = ["tic-tac-toe", "gomoku", "custom size and k", "Connect Four", "exit"];
+    let board = match choose(screen, "Which game?", &games)? {
         0 => PartialRules { size: Some(Size { rows: 3, cols: 3 }), ..PartialRules::default() },
         1 => PartialRules::default(),
         2 => custom_board(screen)?,
+        3 => PartialRules { rule: Some(Rule::Gravity), ..PartialRules::default() },
         _ => return Err(Exit::Quit),
     };
     let rules = board.rules()?;
@@ -225,12 +226,17 @@ fn custom_board(screen: &mut dyn Screen) -> Result<PartialRules, Exit> {
             or_default(answer, usual.to_string()).parse().map_err(|_| Error::input("type a whole number"))?;
         checked(PartialRules { k: Some(k), ..sized })
     })?;
-    until_valid(screen, "Which rule: freestyle, standard, renju or caro?", "Rule [freestyle]", |answer| {
-        checked(PartialRules {
-            rule: Some(or_default(answer, "freestyle".into()).parse().map_err(Error::input)?),
-            ..with_k
-        })
-    })
+    until_valid(
+        screen,
+        "Which rule: freestyle, standard, renju, caro or gravity?",
+        "Rule [freestyle]",
+        |answer| {
+            checked(PartialRules {
+                rule: Some(or_default(answer, "freestyle".into()).parse().map_err(Error::input)?),
+                ..with_k
+            })
+        },
+    )
 }
 
 fn listing(question: &str, items: &[impl AsRef<str>]) -> String {
@@ -246,7 +252,7 @@ fn picked(answer: &str, items: &[impl AsRef<str>]) -> Result<usize> {
     let names = |i: &usize| {
         answer.is_empty()
             || answer == (i + 1).to_string()
-            || items[*i].as_ref().split(' ').next() == Some(&answer)
+            || items[*i].as_ref().to_lowercase().split(' ').next() == answer.split(' ').next()
     };
     (0..items.len())
         .find(names)

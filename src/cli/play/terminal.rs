@@ -132,10 +132,15 @@ impl Terminal {
     fn nudge(&mut self, down: isize, right: isize) {
         let moved =
             self.cursor.row().checked_add_signed(down).zip(self.cursor.col().checked_add_signed(right));
-        let on_board =
-            |cell: &Cell| self.position.as_ref().is_some_and(|position| position.rules().contains(*cell));
-        self.cursor =
-            moved.and_then(|(row, col)| Cell::new(row, col)).filter(on_board).unwrap_or(self.cursor);
+        self.cursor = moved.and_then(|(row, col)| self.aimed_at(row, col)).unwrap_or(self.cursor);
+    }
+
+    /// Where a stone would land, if this place is on the board.
+    fn aimed_at(&self, row: usize, col: usize) -> Option<Cell> {
+        let position = self.position.as_ref()?;
+        Cell::new(row, col)
+            .filter(|&cell| position.rules().contains(cell))
+            .map(|cell| position.grid().landing(cell))
     }
 
     fn clicked(&self, click: MouseEvent) -> Option<Cell> {
@@ -146,7 +151,7 @@ impl Terminal {
             usize::from(click.row).checked_sub(ABOVE)?,
             usize::from(click.column).checked_sub(MARGIN)? / CELL_WIDTH,
         );
-        Cell::new(rows.into_iter().nth(down)?, cols.into_iter().nth(across)?)
+        self.aimed_at(rows.into_iter().nth(down)?, cols.into_iter().nth(across)?)
     }
 
     /// Acts on a key, and gives the answer if the key completes one.
@@ -185,12 +190,14 @@ impl Screen for Terminal {
 
     fn show(&mut self, position: &Position) -> Result<(), Exit> {
         if self.position.replace(position.clone()).is_none() {
-            self.messages.push("Arrow keys move the cursor, >.<; Enter or a click picks a cell.".to_owned());
+            self.messages.push("Arrow keys move the cursor, >.<; Enter or a click plays there.".to_owned());
         }
         let centre = Cell::at(position.rules().rows() / 2, position.rules().cols() / 2);
         // The cursor offers a move, and must not hide the last one.
         let last = position.moves().last().copied().unwrap_or(centre);
-        let distance = |cell: Cell| cell.row().abs_diff(last.row()) + cell.col().abs_diff(last.col());
+        let distance = |cell: Cell| {
+            position.grid().landing(last).row().abs_diff(cell.row()) + cell.col().abs_diff(last.col())
+        };
         self.cursor = position.grid().allowed_cells().min_by_key(|&cell| distance(cell)).unwrap_or(last);
         self.draw("", false)
     }

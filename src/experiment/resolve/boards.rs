@@ -14,7 +14,7 @@ impl Spec {
         if !self.board.is_empty() && self.size.is_some() {
             return Err(Error::input("the config has both size and [[board]] tables: keep one of them"));
         }
-        let top_level = [BoardSpec::of_sizes(self.sizes())];
+        let top_level = self.top_level_boards();
         let (mut boards, mut skipped, mut books) = (Vec::<Board>::new(), Vec::new(), BookCache::default());
         let mut room = MAX_BOARDS;
         for table in if self.board.is_empty() { &top_level[..] } else { &self.board } {
@@ -66,6 +66,20 @@ impl Spec {
         drifts.into_iter().filter(|&(_, drifts)| drifts).map(note).collect()
     }
 
+    /// The tables that `size` stands for. With no size given, gravity has a board of its own.
+    fn top_level_boards(&self) -> Vec<BoardSpec> {
+        let rules = self.rule.iter().flat_map(|List(rules)| rules);
+        let (dropped, placed): (Vec<Rule>, Vec<Rule>) = rules.partition(|rule| rule.drops());
+        if self.size.is_some() || dropped.is_empty() {
+            return vec![BoardSpec::of_sizes(self.sizes())];
+        }
+        let table = |rules: Vec<Rule>| {
+            let sizes = List(vec![rules.first()?.default_size()]);
+            Some(BoardSpec { rule: Some(List(rules)), ..BoardSpec::of_sizes(sizes) })
+        };
+        [placed, dropped].into_iter().filter_map(table).collect()
+    }
+
     /// The sizes asked for, or the default ones: the whole range for a first look, and gomoku's
     /// board when anything else suggests gomoku.
     fn sizes(&self) -> List<Size> {
@@ -97,9 +111,9 @@ impl Spec {
             };
             Rules::new(rows, cols, 1, Rule::Freestyle)
                 .map_err(|error| Error::input(format!("{error}{hint}")))?;
-            let default = [Count(Rules::default_k(rows, cols) as u64)];
-            for &Count(k) in if ks.is_empty() { &default[..] } else { ks } {
+            for index in 0..ks.len().max(1) {
                 for &rule in if rules.is_empty() { &[Rule::Freestyle][..] } else { rules } {
+                    let k = ks.get(index).map_or(rule.default_k(rows, cols) as u64, |&Count(k)| k);
                     *room = room.checked_sub(1).ok_or_else(|| {
                         Error::input(format!(
                             "there are more than {MAX_BOARDS} boards: list fewer sizes, ks or rules"

@@ -34,6 +34,9 @@ impl Spec {
     pub fn resolve(&self, registry: &Registry) -> Result<(Experiment, Notices)> {
         let (mut experiment, mut notices) = self.resolve_with(Some(registry))?;
         notices.notes.extend(experiment.check_max_plies()?);
+        for Board { rules, .. } in &experiment.boards {
+            notices.notes.extend(experiment.entrants.iter().find_map(|entrant| entrant.caveat(*rules)));
+        }
         notices.revised.splice(..0, experiment.make_openings_playable());
         Ok((experiment, notices))
     }

@@ -141,20 +141,24 @@ pub(super) fn read(
             }
         };
         match seating {
-            Some(_) => counter.add(seating, &read_row(&table, &mut moves)?),
+            Some(_) => counter.add(seating, &read_row(&table, flags, &mut moves)?),
             None => counter.mirrored += 1,
         }
     }
     Ok(counter.finish(notes))
 }
 
-fn read_row<'a>(table: &GameTable, moves: &'a mut Vec<Cell>) -> Result<ImportedGame<'a>> {
+fn read_row<'a>(
+    table: &GameTable,
+    flags: PartialRules,
+    moves: &'a mut Vec<Cell>,
+) -> Result<ImportedGame<'a>> {
     let (outcome, plies) = (table.outcome()?, table.plies()?);
     if let Some(plies) = plies.filter(|&plies| plies > MAX_CELLS as u64) {
         return Err(table.sheet.error(format!("plies is {plies}, more than any board holds: mend it")));
     }
     // Another tool's moves may be in its own notation, and results do not depend on them.
-    let has_moves = table.moves(moves).unwrap_or(false) && (!moves.is_empty() || plies == Some(0));
+    let has_moves = table.moves(flags, moves).unwrap_or(false) && (!moves.is_empty() || plies == Some(0));
     Ok(ImportedGame {
         outcome,
         number: table.number(),

@@ -14,6 +14,7 @@ pub(crate) mod weights;
 
 use std::time::Duration;
 
+use super::gravity::{Sight, WithGravity};
 use crate::agent::context::{Context, Evaluation, SearchInfo};
 use crate::agent::kind::{Kind, Options};
 use crate::agent::{Agent, AgentError};
@@ -38,9 +39,9 @@ const SEARCH_BYTES: u64 = 256 << 10;
 
 pub(crate) fn kind(revision: u32) -> Kind {
     Kind::built_in("expert", "Selective threat search with weights tuned by self-play", move |options| {
-        let expert =
-            Expert::new(Budget::of_options(options)?, move |rules| Model::for_rules(rules, revision));
-        Ok(Expert { skips_dead_boards: revision >= 2, ..expert })
+        let budget = Budget::of_options(options)?;
+        let expert = Expert::new(budget, move |rules| Model::for_rules(rules, revision));
+        Ok(WithGravity::new(Expert { skips_dead_boards: revision >= 2, ..expert }, Sight::Deepening(budget)))
     })
     .revision(revision)
     .keeping(|options, has_clock| {
@@ -71,7 +72,7 @@ impl Budget {
     }
 
     /// The most nodes that a move may take, and roughly how many it will.
-    fn nodes(self, time_left: Option<Duration>) -> (u64, u64) {
+    pub(super) fn nodes(self, time_left: Option<Duration>) -> (u64, u64) {
         let by_time = time_left.map(|time| NODES_PER_MICROSECOND.saturating_mul(time.as_micros() as u64));
         let by_depth = self.depth.map(|depth| 256 << depth.min(20));
         let likely = [self.nodes, by_time, by_depth].into_iter().flatten().min();

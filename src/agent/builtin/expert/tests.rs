@@ -7,7 +7,7 @@ use super::weights::Weights;
 use super::*;
 use crate::agent::Agent;
 use crate::agent::context::Context;
-use crate::board::naive::{after, any_rules, freestyle, games_never_lost, quiet_position, seeded};
+use crate::board::naive::{after, any_placed_rules, freestyle, games_never_lost, quiet_position, seeded};
 use crate::board::{Position, Rule, Rules, Side, Stream};
 use crate::solver::{Solver, Value};
 
@@ -31,7 +31,7 @@ proptest! {
 
     #[test]
     fn a_win_that_it_calls_proven_is_one_and_its_move_keeps_it(
-        rules in prop_oneof![any_rules(8), (6..9usize, 0..4usize).prop_map(|(n, rule)| Rules::new(n, n, 5, Rule::ALL[rule]).unwrap())],
+        rules in prop_oneof![any_placed_rules(8), (6..9usize, 0..4usize).prop_map(|(n, rule)| Rules::new(n, n, 5, Rule::ALL[rule]).unwrap())],
         seed: u64,
     ) {
         let Some(mut position) = quiet_position(rules, 14, seed) else { return Ok(()) };

@@ -5,6 +5,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+use super::gravity::{Sight, WithGravity};
 use crate::agent::context::Context;
 use crate::agent::kind::Kind;
 use crate::agent::{Agent, AgentError};
@@ -37,7 +38,12 @@ pub(super) fn kind(revision: u32) -> Kind {
         };
         let width = options.count("width", 1..=MAX_CELLS as u64)?;
         let width = width.map_or(default_width, |width| width as usize);
-        Ok(Minimax::new(depth, GameTree { revision, width }))
+        let sight = match depth {
+            None => Sight::Plies { plies: DEFAULT_DEPTH.into(), endgame: ENDGAME_CELLS },
+            Some(Depth::Plies(plies)) => Sight::Plies { plies: plies.into(), endgame: 0 },
+            Some(Depth::Full) => Sight::Plies { plies: MAX_CELLS, endgame: 0 },
+        };
+        Ok(WithGravity::new(Minimax::new(depth, GameTree { revision, width }), sight))
     })
     .revision(revision)
     .numeric_option(
@@ -49,6 +55,15 @@ pub(super) fn kind(revision: u32) -> Kind {
         "width",
         &format!("How many of the most urgent moves to try in each position (default {default_width})"),
     )
+}
+
+/// Refuses a board that is too large to search to the end.
+pub(super) fn check_full_search(rules: Rules) -> Result<(), AgentError> {
+    if rules.area() <= FULL_CELLS {
+        return Ok(());
+    }
+    let remedy = format!("use a board of at most {FULL_CELLS} cells, or a depth such as 6");
+    Err(AgentError::Fatal(format!("a full search of {} cells would not finish: {remedy}", rules.area())))
 }
 
 struct Minimax {
@@ -66,12 +81,8 @@ impl Minimax {
 
 impl Agent for Minimax {
     fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
-        if self.depth == Some(Depth::Full) && rules.area() > FULL_CELLS {
-            let remedy = format!("use a board of at most {FULL_CELLS} cells, or a depth such as 6");
-            return Err(AgentError::Fatal(format!(
-                "a full search of {} cells would not finish: {remedy}",
-                rules.area()
-            )));
+        if self.depth == Some(Depth::Full) {
+            check_full_search(rules)?;
         }
         self.cache.prepare(rules);
         Ok(())

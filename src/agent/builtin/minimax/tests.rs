@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::game_tree::{INFINITY, Utility, push_moves, stuck_value};
 use super::*;
 use crate::board::Stream;
-use crate::board::naive::{after, any_rules, freestyle, games_never_lost, random_game, seeded};
+use crate::board::naive::{after, any_placed_rules, freestyle, games_never_lost, random_game, seeded};
 use crate::pattern::{Sum, Threat};
 
 const NEWEST: GameTree = GameTree { revision: 2, width: DEFAULT_WIDTHS[1] };
@@ -61,7 +61,7 @@ proptest! {
 
     #[test]
     fn value_and_best_moves_equal_unpruned_minimax(
-        rules in any_rules(7), seed: u64, stones in 0..30usize, plies in 1..=4u8, width in 1..20usize,
+        rules in any_placed_rules(7), seed: u64, stones in 0..30usize, plies in 1..=4u8, width in 1..20usize,
         revision in 1..=2u32,
     ) {
         let tree = GameTree { revision, width };
@@ -82,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn full_depth_plays_only_moves_of_the_exact_best_value(rules in any_rules(6), seed: u64) {
+    fn full_depth_plays_only_moves_of_the_exact_best_value(rules in any_placed_rules(6), seed: u64) {
         let Some(mut position) = rewound_game(rules, seed, |p| p.empty_cells().len() >= 6) else { return Ok(()) };
         if position.empty_cells().len() <= 8 {
             let best = search(&mut Minimax::new(None, GameTree { width: 2, ..NEWEST }), &position, Depth::Full);
