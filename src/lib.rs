@@ -44,6 +44,7 @@ mod play;
 mod rate;
 mod referee;
 mod report;
+mod review;
 mod run;
 mod runner;
 mod solver;

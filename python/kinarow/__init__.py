@@ -2,11 +2,12 @@
 
 `tournament` rates agents: functions, `batched` models, built-ins and engines. `Game` is one game to step
 through, and `kinarow.envs` has environments to train on. `network` searches with a model, `self_play` gives
-it training data, and `rate` places it on a fixed scale. `serve` makes an engine out of an agent.
+it training data, `rate` places it on a fixed scale, and `review` says why it lost. `serve` makes an engine
+out of an agent.
 """
 
 from ._agents import Batch, batched
-from ._commands import grade, rate, report, resume, tournament
+from ._commands import grade, rate, report, resume, review, tournament
 from ._connectx import connectx
 from ._engine import serve
 from ._error import Error
@@ -32,6 +33,7 @@ __all__ = [
     "rate",
     "report",
     "resume",
+    "review",
     "self_play",
     "serve",
     "solve",

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ._error import BadInput, Error
 from ._position import Cell, Position
 from ._position import read_move as read_move
+from ._position import remarks as remarks
 
 if TYPE_CHECKING:
     import numpy as np

@@ -77,10 +77,22 @@ def rate(agents: Agents | None = None, *, engines: Engines | None = None, **opti
 
 def report(*paths: Path | Iterable[Path], **options: object) -> Run:
     """Rates runs, folders or tables together. The options are the flags of `kinarow report`."""
+    return _run("report", _with_paths(paths, options))
+
+
+def review(*paths: Path | Iterable[Path], **options: object) -> Run:
+    """Finds the mistakes in played games, in `review` and `turning_points`, and writes a page of them.
+
+    The paths are runs or any records that kinarow reads, and the options are the flags of `kinarow review`.
+
+        kinarow.review(run, agent="net", games=100).turning_points
+    """
+    return _run("review", _with_paths(paths, options))
+
+
+def _with_paths(paths: Iterable[Path | Iterable[Path]], options: dict[str, object]) -> list[str]:
     lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
-    return _run(
-        "report", [*_program.flags(options), "--", *(os.fspath(path) for some in lists for path in some)]
-    )
+    return [*_program.flags(options), "--", *(os.fspath(path) for some in lists for path in some)]
 
 
 def _run(command: str, flags: list[str], agents: InMemory | None = None) -> Run:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from . import _program
 from ._agents import Agent, Batched, Function, awaited, is_outage, seeded, summary
-from ._position import Cell, Move, Position, landing, read_move
+from ._position import Cell, Position, landing, read_move, remarks
 
 _RULES = {0: "freestyle", 1: "standard", 4: "renju", 9: "caro", 256: "gravity"}
 _OTHER_RULES = {2: " (a continuous game)", 8: " (caro in which overlines win)"}
@@ -163,7 +163,9 @@ class _Engine:
         if isinstance(cell, str):
             return [f"MESSAGE {cell}", "-1,-1"]
         self.moves.append(cell)
-        said = [f"MESSAGE {move.comment}"] if isinstance(move, Move) and move.comment else []
+        score, comment = remarks(move)
+        said = [f"MESSAGE kinarow_score {score}"] if score is not None else []
+        said += [f"MESSAGE {comment}"] if comment else []
         return [*said, f"{cell[1]},{cell[0]}"]
 
     def ask_batched(self, agent: Batched, position: Position) -> int | Cell:

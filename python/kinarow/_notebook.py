@@ -4,6 +4,8 @@ import csv
 import html
 import itertools
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 # What keeps a spreadsheet from taking a name for a formula.
@@ -12,7 +14,7 @@ _MOST_BOARDS = 3
 
 
 def to_html(folder: Path, complete: bool) -> str | None:
-    stem = next((stem for stem in ("ratings", "grades") if (folder / f"{stem}.csv").is_file()), None)
+    stem = next((stem for stem in _ROWS if (folder / f"{stem}.csv").is_file()), None)
     if not stem:
         return None
     with (folder / f"{stem}.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -22,9 +24,9 @@ def to_html(folder: Path, complete: bool) -> str | None:
         boards = [(board, list(rows)) for board, rows in by_board]
     parts = [] if complete else ["<p><b>The run is unfinished, so these results are partial.</b></p>"]
     for board, rows in boards[:_MOST_BOARDS]:
-        parts.append(_html_table(board, [(_standing if stem == "ratings" else _grade)(row) for row in rows]))
+        parts.append(_html_table(board, [_ROWS[stem](row) for row in rows]))
         charts = (folder / "plots").glob("*.svg")
-        wanted = [chart for chart in charts if chart.stem in (f"{stem}-{board}", f"heatmap-{board}", "curve")]
+        wanted = [chart for chart in charts if chart.stem in (f"{stem}-{board}", f"pairings-{board}", "curve")]
         parts += [chart.read_text("utf-8") for chart in sorted(wanted, reverse=True)]
     more = f"{len(boards) - _MOST_BOARDS} more boards and the" if len(boards) > _MOST_BOARDS else "The"
     parts.append(f"<p>{more} tables are in <code>{html.escape(str(folder))}</code></p>")
@@ -44,11 +46,15 @@ def _standing(row: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _grade(row: dict[str, str]) -> dict[str, str]:
-    return {
-        key.replace("_", " "): row[key]
-        for key in ("agent", "positions", "blunders", "missed_wins", "missed_blocks")
-    }
+def _counts(columns: str, row: dict[str, str]) -> dict[str, str]:
+    return {key.replace("_", " "): row[key] for key in columns.split()}
+
+
+_ROWS: dict[str, Callable[[dict[str, str]], dict[str, str]]] = {
+    "ratings": _standing,
+    "grades": partial(_counts, "agent positions blunders missed_wins missed_blocks"),
+    "review": partial(_counts, "agent games inaccuracies mistakes blunders losses lost_from_opening"),
+}
 
 
 def _html_table(board: str, rows: list[dict[str, str]]) -> str:

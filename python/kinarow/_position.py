@@ -70,7 +70,7 @@ class Position:
 
 @dataclass(frozen=True)
 class Move:
-    """An answer, with what the agent thinks of it."""
+    """An answer, with what the agent thinks of it. A run with `annotate` keeps that."""
 
     cell: Cell | str | SupportsIndex
     """A cell, its name or an action."""
@@ -83,6 +83,14 @@ class Move:
             raise BadInput(
                 f"score={self.score} is not from 0 to 1: for a value v from -1 to 1, give (v + 1) / 2"
             )
+
+
+def remarks(answer: object) -> tuple[float | None, str]:
+    """An answer's score, and its comment as text that can be written."""
+    if not isinstance(answer, Move):
+        return None, ""
+    comment = "" if answer.comment is None else str(answer.comment).encode(errors="replace").decode()
+    return None if answer.score is None else float(answer.score), comment
 
 
 def _column_name(col: int) -> str:

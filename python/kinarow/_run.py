@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from pandas import DataFrame
 
-_NAMES = ["agent", "opponent", "black", "white"]
-_TEXTS = [*_NAMES, "note", "moves"]
+_GUARDED = ["agent", "opponent", "black", "white", "text"]
+_TEXTS = [*_GUARDED, "note", "moves"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Samples:
 
 
 class Run:
-    """The tables of a run, a report or a grading. Each is read when it is asked for."""
+    """The tables of a run, a report, a grading or a review. Each is read when it is asked for."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
@@ -78,6 +78,20 @@ class Run:
     def games(self) -> DataFrame:
         """Missing from a run played with `no_games`."""
         return self._table("games")
+
+    @property
+    def annotations(self) -> DataFrame:
+        """Only in a run played with `annotate`."""
+        return self._table("annotations")
+
+    @property
+    def review(self) -> DataFrame:
+        """Only from `review`, as is `turning_points`."""
+        return self._table("review")
+
+    @property
+    def turning_points(self) -> DataFrame:
+        return self._table("turning_points")
 
     @property
     def sprt(self) -> DataFrame:
@@ -126,13 +140,13 @@ class Run:
             import pandas
         except ImportError:
             raise ImportError("kinarow's tables need pandas: pip install 'kinarow[pandas]'") from None
-        texts = [column for column in _TEXTS if (stem, column) != ("timing", "moves")]
+        texts = [column for column in _TEXTS if column != "moves" or stem == "games"]
         # An agent may be named NA or 007, so text is neither a missing value nor a number.
         table = pandas.read_csv(
             self._path(stem), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""]
         )
         table = table.fillna(dict.fromkeys(table.columns.intersection(texts), ""))
-        for column in table.columns.intersection(_NAMES):
+        for column in table.columns.intersection(_GUARDED):
             table[column] = table[column].astype(str).str.replace(GUARD, "", regex=True)
         return table
 
@@ -141,7 +155,7 @@ class Run:
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
-    """Opens a folder that `kinarow tournament`, `merge`, `report`, `grade` or `rate` wrote."""
-    if not any((Path(folder) / name).is_file() for name in ("winrates.csv", "grades.csv")):
+    """Opens a folder that `kinarow tournament`, `merge`, `report`, `grade`, `rate` or `review` wrote."""
+    if not any((Path(folder) / name).is_file() for name in ("winrates.csv", "grades.csv", "review.csv")):
         raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
     return Run(folder)

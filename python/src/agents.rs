@@ -82,7 +82,7 @@ impl Function {
         &mut self,
         py: Python<'_>,
         position: &Position,
-        context: &Context<'_>,
+        context: &mut Context<'_>,
     ) -> PyResult<Result<Cell, AgentError>> {
         let positions = match &mut self.positions {
             Some(positions) => positions,
@@ -111,6 +111,9 @@ impl Function {
             }
             answer = pending.call_method0("result")?;
         }
+        let (score, comment): (_, String) =
+            module(py)?.call_method1(intern!(py, "remarks"), (&answer,))?.extract()?;
+        context.annotate(score, &comment);
         // Not the position's own list, which the function may have changed.
         let (rules, moves) = (position.rules(), cells(py, position.moves())?);
         let read = module(py)?.call_method1(

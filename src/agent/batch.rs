@@ -1,5 +1,7 @@
 //! Agents that answer for many games at once.
 
+use std::sync::OnceLock;
+
 use super::{Agent, AgentError, Context};
 use crate::board::{Cell, Position, Rules, mix};
 
@@ -40,6 +42,8 @@ pub trait BatchAgent {
 pub struct Batch<'a> {
     positions: &'a [&'a Position],
     seeds: &'a [u64],
+    /// The mover's expected score in each position, if the agent has said.
+    pub(crate) scores: OnceLock<Vec<f64>>,
 }
 
 impl<'a> Batch<'a> {
@@ -49,7 +53,7 @@ impl<'a> Batch<'a> {
     /// If there are no positions, or not one seed for each.
     pub fn new(positions: &'a [&'a Position], seeds: &'a [u64]) -> Self {
         assert!(!positions.is_empty() && positions.len() == seeds.len(), "give a seed for each position");
-        Self { positions, seeds }
+        Self { positions, seeds, scores: OnceLock::new() }
     }
 
     /// The positions to answer.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::AgentError;
 use crate::board::Stream;
+use crate::formats::Annotation;
 use crate::units::Time;
 
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
@@ -21,6 +22,8 @@ pub struct Context<'a> {
     pub(crate) is_interleaved: bool,
     /// Left here by an agent that can tell how its search went.
     pub(crate) search_info: Option<SearchInfo>,
+    /// Where to leave what the agent says of its move, if anyone is listening.
+    pub(crate) annotation: Option<&'a mut Annotation>,
 }
 
 impl<'a> Context<'a> {
@@ -44,6 +47,7 @@ impl<'a> Context<'a> {
             may_retry: false,
             is_interleaved: false,
             search_info: None,
+            annotation: None,
         }
     }
 
@@ -68,6 +72,25 @@ impl<'a> Context<'a> {
     /// Why the agent's last answer in this position was refused, if it is being asked again under `--retries`.
     pub fn rejected(&self) -> Option<&str> {
         self.rejected
+    }
+
+    /// Says what the agent thinks of the move that it is about to give: its expected score from 0 to 1, and a comment.
+    /// A run with `--annotate` keeps them.
+    pub fn annotate(&mut self, score: Option<f64>, comment: &str) {
+        if let Some(annotation) = &mut self.annotation {
+            annotation.say(score, comment);
+        }
+    }
+
+    /// Says how a search went.
+    pub(crate) fn report(&mut self, info: SearchInfo) {
+        self.search_info = Some(info);
+        if let Some(annotation) = &mut self.annotation {
+            (annotation.depth, annotation.nodes) = (Some(info.depth.into()), Some(info.nodes));
+            let is_proven = matches!(info.evaluation, Evaluation::Proven { .. });
+            let text = if is_proven { info.evaluation.to_string().replace('-', " ") } else { String::new() };
+            annotation.say(Some(info.evaluation.score()), &text);
+        }
     }
 
     /// What was left of the game's time when this move began.
@@ -114,15 +137,33 @@ pub(crate) enum Evaluation {
     },
 }
 
-impl fmt::Display for SearchInfo {
+impl Evaluation {
+    /// The expected score. Only a proof gives 0 or 1, and no estimate comes as near as a likely result does.
+    pub fn score(self) -> f64 {
+        match self {
+            Self::Estimate(value) => {
+                (1.0 / (1.0 + libm::exp(-f64::from(value) / f64::from(PER_LOGIT)))).clamp(0.02, 0.98)
+            }
+            Self::Likely { wins } => 0.01 + 0.98 * f64::from(wins),
+            Self::Proven { wins, .. } => f64::from(wins),
+        }
+    }
+}
+
+impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let result = |wins| if wins { "win" } else { "loss" };
-        let score = match self.evaluation {
-            Evaluation::Estimate(value) => value.to_string(),
-            Evaluation::Likely { wins } => format!("likely-{}", result(wins)),
-            Evaluation::Proven { wins, plies } => format!("{}-in-{plies}", result(wins)),
-        };
-        write!(f, "depth {} score {score} nodes {}", self.depth, self.nodes)
+        match *self {
+            Self::Estimate(value) => value.fmt(f),
+            Self::Likely { wins } => write!(f, "likely-{}", result(wins)),
+            Self::Proven { wins, plies } => write!(f, "{}-in-{plies}", result(wins)),
+        }
+    }
+}
+
+impl fmt::Display for SearchInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "depth {} score {} nodes {}", self.depth, self.evaluation, self.nodes)
     }
 }
 

@@ -170,6 +170,13 @@ impl Position {
         Ok(())
     }
 
+    /// The position after a move that can be played.
+    pub(crate) fn after(&self, cell: Cell) -> Self {
+        let mut next = self.clone();
+        next.play(cell).expect("the cell is playable and the game goes on");
+        next
+    }
+
     #[inline]
     fn check(&self, cell: Cell) -> Result<(), MoveError> {
         if self.outcome.is_some() {

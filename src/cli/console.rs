@@ -60,11 +60,13 @@ fn labelled(label: StyledObject<&str>, text: impl Display) {
     status(format_args!("{} {}", label.bold().for_stderr(), lines.join("\n")));
 }
 
-/// A bar that counts `unit`s up to `total`, with an estimate of the time left.
+/// A bar that counts `unit`s up to `total`, with an estimate of the time left, and then any message.
 pub(super) fn bar(total: u64, unit: &str, quiet: bool) -> ProgressBar {
     styled(
         total,
-        &format!("{{bar:30.cyan/blue}} {{human_pos}}/{{human_len}} {unit}, {{elapsed}} so far, ETA {{eta}}"),
+        &format!(
+            "{{bar:30.cyan/blue}} {{human_pos}}/{{human_len}} {unit}, {{elapsed}} so far, ETA {{eta}}{{msg}}"
+        ),
         quiet,
     )
 }

@@ -8,7 +8,7 @@ use super::console;
 use super::flags::BoardFlags;
 use crate::error::{Error, Result};
 use crate::formats::{psq_caveat, read_records, record_files, teaches};
-use crate::store::{Exporter, Format, Overlap, StoredRun, files};
+use crate::store::{Annotator, Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
@@ -52,14 +52,18 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     check_inputs(args)?;
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
     let (mut unreadable, mut unknown, mut forfeited, mut caveat) = (0, 0, 0, None);
+    let mut annotator = Annotator::default();
     let notes = read_records(&args.paths, args.board.partial_rules(), &mut |path, game| {
-        let Ok(game) = game.inspect_err(|error| console::error(error)) else {
+        let Ok(mut game) = game.inspect_err(|error| console::error(error)) else {
             unreadable += 1;
             return Ok(());
         };
         game.contradiction().iter().for_each(|what| {
             console::warning(format_args!("{}: line {}: {what}", path.display(), game.record.line))
         });
+        if format == Format::Sgf {
+            annotator.annotate(path, &mut game);
+        }
         if format == Format::Psq && caveat.is_none() {
             caveat = psq_caveat(game.position.rules());
         }
@@ -70,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         }
         Ok(())
     })?;
-    notes.iter().chain(&exporter.warnings()).for_each(console::warning);
+    notes.iter().chain(&annotator.warnings).chain(&exporter.warnings()).for_each(console::warning);
     for (games, why) in [
         (unknown, "whose result neither the moves nor the file give"),
         (forfeited, "lost by a crash, a timeout or an illegal move"),

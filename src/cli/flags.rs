@@ -120,7 +120,7 @@ impl OutputFlags {
     pub fn output(&self) -> Output {
         let Self { force, no_games, no_report, png, log, quiet, json, dry_run, .. } = *self;
         let (anchor, out) = (Names::default(), self.out.clone());
-        Output { anchor, out, force, no_games, no_report, png, log, quiet, json, dry_run }
+        Output { anchor, out, force, no_games, no_report, png, log, annotate: false, quiet, json, dry_run }
     }
 }
 

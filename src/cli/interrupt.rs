@@ -35,6 +35,15 @@ pub(super) fn preparing<T: Send>(work: impl FnOnce(&AtomicBool) -> T + Send) -> 
     result
 }
 
+/// Runs work that watches the flag, and saves what it has if that is set.
+pub(super) fn watching<T: Send>(work: impl FnOnce(&Arc<AtomicBool>) -> T + Send) -> T {
+    let halt = catch();
+    match host::current() {
+        Some(host) => host::polling(host.as_ref(), |_| work(&halt)),
+        None => work(&halt),
+    }
+}
+
 /// From now on a signal sets the flag, instead of ending the process.
 pub(super) fn catch() -> Arc<AtomicBool> {
     static ONCE: Once = Once::new();

@@ -16,6 +16,7 @@ mod play;
 mod rate;
 mod report;
 mod resume;
+mod review;
 mod running;
 mod solve;
 mod tournament;
@@ -82,6 +83,8 @@ enum Command {
     Report(report::Args),
     /// Place agents on a board's fixed scale, and draw a learning curve
     Rate(Box<rate::Args>),
+    /// Find the mistakes in played games, and the move that lost each
+    Review(review::Args),
     /// Write an opening book
     Openings(openings::Args),
     /// Play against an agent, or against another person
@@ -139,6 +142,7 @@ fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
         Command::Merge(args) => merge::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Rate(args) => rate::run(&args, registry),
+        Command::Review(args) => return review::run(&args),
         Command::Openings(args) => openings::run(&args),
         Command::Play(args) => return play::run(&args, registry),
         Command::Judge(args) => return judge::run(&args),

@@ -6,7 +6,7 @@ use super::flags::{BoardFlags, PrintFlags};
 use super::running::{Progress, show};
 use crate::error::Result;
 use crate::experiment::{Names, Output};
-use crate::run;
+use crate::run::{self, Drawing};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +34,12 @@ pub(super) struct Args {
     /// Draw the charts as PNG too
     #[arg(long)]
     png: bool,
+    /// Draw every chart for every board, and not only the main ones
+    #[arg(long)]
+    all_charts: bool,
+    /// Leave the titles off the charts, for a paper's own captions
+    #[arg(long)]
+    no_title: bool,
     /// Replace tables and charts in --out that are not an earlier report's
     #[arg(long)]
     force: bool,
@@ -45,13 +51,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let (anchor, out) = (Names(args.anchor.clone()), args.out.clone());
-    let output = Output { anchor, out, force: args.force, png: args.png, ..Output::default() };
+    let output = Output { anchor, out, force: args.force, ..Output::default() };
+    let drawing = Drawing { png: args.png, all: args.all_charts, untitled: args.no_title };
     show(
         &run::report(
             &args.paths,
             args.board.partial_rules(),
             &args.exclude,
-            &output,
+            (&output, drawing),
             &mut Progress::new(args.print),
         )?,
         args.print,

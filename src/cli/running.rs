@@ -7,6 +7,7 @@ use indicatif::ProgressBar;
 
 use super::console;
 use super::flags::PrintFlags;
+use super::host;
 use super::interrupt::{self, INTERRUPTED};
 use crate::error::Result;
 use crate::experiment::Experiment;
@@ -41,20 +42,23 @@ pub(super) fn play_and_show(plan: Plan, print: PrintFlags) -> Result<u8> {
     Ok(INTERRUPTED)
 }
 
+/// The warnings come first, so that the results are what stays on the screen.
 pub(super) fn show(publication: &Publication, print: PrintFlags) -> Result<()> {
+    let warnings = publication.standings.warnings();
+    warnings.iter().for_each(console::warning);
     if print.json {
         console::print(&format!("{}\n", publication.to_json()))?;
     } else if !print.quiet {
         let standings = report::render(&publication.standings, console::width());
-        console::print(&format!("{standings}\n{}", list_files(publication)))?;
+        console::print(&format!("\n{standings}\n{}", list_files(publication)))?;
     }
-    publication.standings.warnings().iter().for_each(console::warning);
     Ok(())
 }
 
 fn list_files(Publication { folder, tables, .. }: &Publication) -> String {
     let is_there = |name: &&str| folder.join(name).exists();
-    let tables = tables.iter().map(|table| table.file).chain([files::GAMES]).filter(is_there);
+    let tables =
+        tables.iter().map(|table| table.file).chain([files::GAMES, files::ANNOTATIONS]).filter(is_there);
     let mut text = format!("Tables in {}: {}\n", folder.display(), tables.collect::<Vec<_>>().join(", "));
     if is_there(&files::PAGE) {
         text += &format!("Report with charts: {}\n", folder.join(files::PAGE).display());
@@ -107,6 +111,8 @@ impl Observer for Progress {
         interrupt::is_requested();
         if let Some([lower, upper]) = plan.experiment().sprt.map(|sprt| sprt.thresholds()) {
             self.bar.set_message(format!("LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})", ledger.test.llr));
+        } else if !self.bar.is_hidden() && host::current().is_none() {
+            self.bar.set_message(report::render_so_far(plan.experiment(), &ledger.tallies));
         }
         self.bar.set_position(ledger.reached() - plan.experiment().span().start);
     }
@@ -115,7 +121,7 @@ impl Observer for Progress {
         self.bar.finish_and_clear();
         if !self.quiet {
             console::status(format_args!(
-                "Played {} in {}\n",
+                "Played {} in {}",
                 counted(games, "game"),
                 duration(took.as_secs_f64())
             ));

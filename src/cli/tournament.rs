@@ -97,6 +97,9 @@ pub(super) struct Args {
 
     #[command(flatten)]
     output: OutputFlags,
+    /// Keep each move's time, and its agent's score, depth and comment, in annotations.csv
+    #[arg(long, help_heading = "Output")]
+    annotate: bool,
 
     /// Stop when standard input ends, as it does when the program that holds it dies
     #[arg(long, hide = true)]
@@ -136,7 +139,8 @@ impl Args {
             alpha: read_flag("--alpha", &self.alpha)?,
             beta: read_flag("--beta", &self.beta)?,
         };
-        let output = Output { anchor: Names(self.anchor.clone()), ..self.output.output() };
+        let output =
+            Output { anchor: Names(self.anchor.clone()), annotate: self.annotate, ..self.output.output() };
         Config::combine(self.config.as_deref(), spec, output)
     }
 }

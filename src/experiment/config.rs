@@ -35,6 +35,7 @@ settings! {
         no_report: bool,
         png: bool,
         log: bool,
+        annotate: bool,
         quiet: bool,
         json: bool,
         dry_run: bool,

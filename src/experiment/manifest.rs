@@ -23,12 +23,23 @@ pub(crate) struct Manifest {
 
 impl Manifest {
     pub fn new(experiment: Experiment, output: &Output) -> Result<Self> {
-        let Output { anchor, no_games, no_report, png, log, out: _, force: _, quiet: _, json: _, dry_run: _ } =
-            output.clone();
+        let Output {
+            anchor,
+            no_games,
+            no_report,
+            png,
+            log,
+            annotate,
+            out: _,
+            force: _,
+            quiet: _,
+            json: _,
+            dry_run: _,
+        } = output.clone();
         anchor.check_anchors(&Vec::from_iter(
             experiment.entrants.iter().map(|entrant| entrant.name.as_str()),
         ))?;
-        let output = Output { anchor, no_games, no_report, png, log, ..Output::default() };
+        let output = Output { anchor, no_games, no_report, png, log, annotate, ..Output::default() };
         Ok(Self { version: VERSION.to_owned(), experiment, output })
     }
 
@@ -90,7 +101,7 @@ impl Manifest {
         };
         Config {
             // The oldest format that holds it, so that older releases open what they can.
-            format: Some(if *retries > 0 { 2 } else { 1 }),
+            format: Some(if *retries > 0 || self.output.annotate { 2 } else { 1 }),
             version: Some(self.version.clone()),
             spec,
             output: self.output.clone(),

@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::board::{Rules, mix, mix_text};
-use crate::formats::RowFormat;
+use crate::formats::{GameId, RowFormat};
 use crate::gomocup::Guard;
 use crate::openings::{BookFile, Openings};
 use crate::referee::{Conditions, Entrant, Source};
@@ -185,7 +185,14 @@ impl Experiment {
             retries: self.retries,
             interleaved: false,
             timed: false,
+            annotated: false,
         }
+    }
+
+    pub fn game_id(&self, slot: Slot) -> GameId {
+        let pairing = &self.pairings[slot.pairing];
+        let players = pairing.colours(slot.leg).map(|entrant| self.entrants[entrant].name.clone());
+        GameId { rules: self.boards[pairing.board].rules, number: slot.game(), players }
     }
 
     /// A file name for the game at `index`, such as `game-7-15x15-k5-freestyle-3-mine-v-pattern`.

@@ -1,5 +1,6 @@
 //! A recorded game, and what a referee makes of it.
 
+use super::annotations::Annotation;
 use super::notation::replay;
 use super::text::on_one_line;
 use crate::board::{Cell, Outcome, Position, Reason, Rule, Rules, Side};
@@ -48,6 +49,8 @@ pub(crate) struct GameRecord {
     /// The line of each move, if the format gives each its own.
     pub move_lines: Vec<u64>,
     pub opening_plies: usize,
+    /// For some of the moves, in order.
+    pub annotations: Vec<Annotation>,
     /// Its number within its pairing.
     pub number: Option<u64>,
     pub recorded: Option<Outcome>,

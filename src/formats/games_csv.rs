@@ -1,27 +1,15 @@
 //! Games as rows of a table: writing `games.csv`, and reading it or any table with `black`, `white` and `result`.
 
-use std::sync::LazyLock;
-
 use super::field::{guard, unguard};
 use super::game::{GameRecord, PartialRules};
-use super::notation::{parse_cells, parse_moves};
+use super::notation::{parse_cells, parse_moves, push_spaced};
 use super::spreadsheet::{Column, CsvReader, GAME_COLUMNS};
 use super::text::TextFile;
-use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Rules, Side};
+use crate::board::{Cell, Outcome, Reason, Rules, Side};
 use crate::error::{Result, excerpt};
 
 pub(crate) const GAMES_HEADER: &str =
     "rows,cols,k,rule,game,black,white,result,reason,plies,opening_plies,moves\n";
-
-/// Each cell's name and a space, padded to a word whose last byte is their length.
-static NAMES: LazyLock<[[u8; 8]; MAX_CELLS]> = LazyLock::new(|| {
-    std::array::from_fn(|index| {
-        let name = format!("{} ", Cell::from_index(index));
-        let mut padded = [name.len() as u8; 8];
-        padded[..name.len()].copy_from_slice(name.as_bytes());
-        padded
-    })
-});
 
 /// The fixed part of the rows for one board and one seating.
 pub(crate) struct RowFormat {
@@ -61,15 +49,7 @@ impl RowFormat {
         field(digits.format(moves.len()));
         field(digits.format(opening_plies));
 
-        let (names, mut end) = (&*NAMES, out.len());
-        out.resize(end + 5 * moves.len() + 8, 0);
-        let bytes = out.as_mut_slice();
-        for cell in moves {
-            let name = &names[cell.index()];
-            bytes[end..end + 8].copy_from_slice(name);
-            end += usize::from(name[7]);
-        }
-        out.truncate(end - usize::from(!moves.is_empty()));
+        push_spaced(out, moves);
         out.push(b'\n');
     }
 }

@@ -1,5 +1,6 @@
 //! The notations of games and openings, and the text files that hold them.
 
+mod annotations;
 mod archive;
 mod binary;
 mod book;
@@ -21,6 +22,7 @@ mod spreadsheet;
 mod tests;
 pub(crate) mod text;
 
+pub(crate) use annotations::{ANNOTATIONS_HEADER, Annotation, AnnotationReader, GameId, annotation_rows};
 pub(crate) use archive::{Content, RecordReader, content_of, read_pasted, read_records, record_files};
 pub(crate) use book::{Book, MAX_BOOK_MB};
 pub(crate) use field::{fraction, guard, needs_guard};

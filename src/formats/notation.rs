@@ -4,13 +4,39 @@
 //! `0,0, 1,1, 0,2`. Under gravity it may be the columns as digits from 1, `4453`.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::board::{Cell, MAX_CELLS, Position, Reason, Rules, Side, bits};
 use crate::error::{Error, Result, excerpt};
 
+/// Each cell's name and a space, padded to a word whose last byte is their length.
+static NAMES: LazyLock<[[u8; 8]; MAX_CELLS]> = LazyLock::new(|| {
+    std::array::from_fn(|index| {
+        let name = format!("{} ", Cell::from_index(index));
+        let mut padded = [name.len() as u8; 8];
+        padded[..name.len()].copy_from_slice(name.as_bytes());
+        padded
+    })
+});
+
 /// Moves with spaces between them: `h8 i9`.
 pub(crate) fn spaced(moves: &[Cell]) -> String {
-    moves.iter().map(Cell::to_string).collect::<Vec<_>>().join(" ")
+    let mut bytes = Vec::new();
+    push_spaced(&mut bytes, moves);
+    String::from_utf8(bytes).expect("cells have ASCII names")
+}
+
+#[inline]
+pub(super) fn push_spaced(out: &mut Vec<u8>, moves: &[Cell]) {
+    let (names, mut end) = (&*NAMES, out.len());
+    out.resize(end + 5 * moves.len() + 8, 0);
+    let bytes = out.as_mut_slice();
+    for cell in moves {
+        let name = &names[cell.index()];
+        bytes[end..end + 8].copy_from_slice(name);
+        end += usize::from(name[7]);
+    }
+    out.truncate(end - usize::from(!moves.is_empty()));
 }
 
 /// Moves in pos notation: `h8i9`.

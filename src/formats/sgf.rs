@@ -256,6 +256,8 @@ pub(crate) fn write_sgf(game: &Refereed) -> String {
     for (ply, cell) in record.moves.iter().enumerate() {
         let [col, row] = [cell.col(), cell.row()].map(|index| &COORDINATES[index..=index]);
         text.extend([if ply % 16 == 0 { "\n" } else { "" }, [";B[", ";W["][ply % 2], col, row, "]"]);
+        let annotation = record.annotations.iter().find(|annotation| annotation.ply == ply + 1);
+        text.extend(annotation.map(|annotation| format!("C[{}]", escape(&annotation.to_string()))));
     }
     text + ")\n"
 }

@@ -130,7 +130,8 @@ fn publish(results: Crosstable) {
     }
     let standings = Standings::new(results, &[]);
     let provenance = Provenance { command: String::new(), experiment: None };
-    let page = report::page(&standings, &report::charts(&standings), &standings.warnings(), &provenance);
+    let page =
+        report::page(&standings, &report::charts(&standings, true), &standings.warnings(), &provenance);
     assert_eq!(page.matches("<script").count(), 1);
     assert!(report::tables(&standings).iter().all(|table| table.to_json().is_array()));
     #[cfg(feature = "cli")]

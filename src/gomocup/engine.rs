@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::messages::Messages;
 use super::protocol::{FORBIDDEN_KEY, K_KEY, REJECTED_KEY, SEED_KEY, UNLIMITED_MS, coordinates};
 use super::session::{Patience, Session};
 use super::settings::{EngineSettings, UNTIMED_LIMIT};
@@ -161,7 +162,7 @@ impl<'a> Engine<'a> {
         lines
     }
 
-    fn ask(&mut self, position: &Position, context: &Context<'_>) -> Result<Cell, AgentError> {
+    fn ask(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
         let limit = context.time_left().map_or(UNTIMED_LIMIT, |left| left + self.clock.margin);
         let after_fault = match self.clock.is_set() {
             true => limit,
@@ -169,7 +170,14 @@ impl<'a> Engine<'a> {
         };
         let previous = self.known.and_then(|plies| position.moves().get(plies - 1).copied());
         let request = self.request(position, context);
-        self.session.ask(&request, position, previous, Patience { limit, after_fault })
+        let (patience, mut messages) =
+            (Patience { limit, after_fault }, context.annotation.is_some().then(Messages::default));
+        let cell = self.session.ask(&request, position, previous, patience, messages.as_mut())?;
+        messages
+            .zip(context.annotation.as_deref_mut())
+            .into_iter()
+            .for_each(|(said, annotation)| said.annotate(annotation));
+        Ok(cell)
     }
 
     fn fail(&mut self, error: AgentError) -> AgentError {

@@ -1,6 +1,7 @@
 //! The Gomocup (Piskvork) pipe protocol, from both sides: driving an engine, and being one.
 
 mod engine;
+mod messages;
 mod process;
 mod protocol;
 mod server;

@@ -8,6 +8,8 @@ pub(super) const K_KEY: &str = "kinarow_k";
 pub(super) const SEED_KEY: &str = "kinarow_seed";
 pub(super) const FORBIDDEN_KEY: &str = "kinarow_forbidden";
 pub(super) const REJECTED_KEY: &str = "kinarow_rejected";
+/// After `MESSAGE`, from such an engine: its expected score.
+pub(super) const SCORE_KEY: &str = "kinarow_score";
 /// After `ERROR`, from such an engine: stop the run, and do not score the game.
 pub(super) const STOP_WORD: &str = "kinarow_stop";
 /// The `time_left` of a game with no limit.

@@ -5,13 +5,14 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::protocol::{
-    EXTENSION, K_KEY, REJECTED_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordinates, numbers, split_word,
+    EXTENSION, K_KEY, REJECTED_KEY, SCORE_KEY, SEED_KEY, UNLIMITED_MS, cell_at, coordinates, numbers,
+    split_word,
 };
 use crate::agent::{Agent, Context, Deadlines};
 use crate::board::{Cell, MAX_CELLS, Position, Rule, Stream};
 use crate::error::excerpt;
 use crate::formats::text::{self, on_one_line};
-use crate::formats::{PartialRules, alternate};
+use crate::formats::{Annotation, PartialRules, alternate};
 use crate::units::Size;
 
 const MAX_LINE_BYTES: u64 = 4096;
@@ -202,12 +203,21 @@ impl Server<'_> {
         let game_left = self.time_left.filter(|_| self.has_game_time);
         let deadlines = Deadlines::new(now, self.turn_time.map(spare), game_left.map(spare), Duration::ZERO);
         let (never, rejected) = (AtomicBool::new(false), self.rejected.take());
+        let mut annotation = Annotation::default();
         let mut context = Context::limited(&mut self.stream, &never, deadlines);
-        context.rejected = rejected.as_deref();
+        (context.rejected, context.annotation) = (rejected.as_deref(), Some(&mut annotation));
         let cell = self.agent.choose(&position, &mut context).map_err(|error| error.to_string())?;
         self.moves.push(cell);
-        Ok(context.search_info.map(|search_info| format!("MESSAGE {search_info}\n")).unwrap_or_default()
-            + &coordinates(cell))
+        let said = match context.search_info {
+            Some(info) => [Some(info.to_string()), None],
+            None => [annotation.score.map(|score| format!("{SCORE_KEY} {score:.4}")), Some(annotation.text)],
+        };
+        let messages = said
+            .into_iter()
+            .flatten()
+            .filter(|text| !text.is_empty())
+            .map(|text| format!("MESSAGE {text}\n"));
+        Ok(messages.collect::<String>() + &coordinates(cell))
     }
 }
 

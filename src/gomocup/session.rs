@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::messages::Messages;
 use super::process::{NoReply, Process};
 use super::protocol::{EXTENSION, Reply, STOP_WORD, cell_at, split_word};
 use super::settings::EngineSettings;
@@ -225,12 +226,14 @@ impl<'a> Session<'a> {
         position: &Position,
         previous: Option<Cell>,
         patience: Patience,
+        mut messages: Option<&mut Messages>,
     ) -> Result<Cell, AgentError> {
         self.send(request);
         let mut message = None;
         let answer = self.listen(patience, |session, line| match Reply::parse(line) {
-            Reply::Chatter if session.is_extended => {
-                message = Some(split_word(line).1.to_owned());
+            Reply::Chatter => {
+                messages.iter_mut().for_each(|messages| messages.hear(split_word(line).1));
+                message = session.is_extended.then(|| split_word(line).1.to_owned());
                 Heard::Noise
             }
             // With the extension, this is how an engine says why it has no move.

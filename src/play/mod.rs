@@ -6,34 +6,29 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use crate::agent::{AgentError, Registry, STRONGEST};
+use crate::agent::{AgentError, Evaluation};
 use crate::board::{Cell, Outcome, Position, Rules, Side};
 use crate::error::{Error, Result, plain};
 use crate::formats::{GameRecord, Refereed, describe, move_name, psq_caveat, symbol, write_psq, write_sgf};
-use crate::referee::{Conditions, Game, Player, State};
+use crate::referee::{Conditions, Entrant, Game, Player, State};
+use crate::review::{DEFAULT_NODES, Judge};
 
 pub(crate) use input::{Input, help, normalise};
 
-/// An agent that plays against a person, or gives hints.
+/// An agent that plays against a person.
 pub(crate) struct Opponent<'a> {
     pub side: Side,
     player: Player<'a>,
 }
 
 impl<'a> Opponent<'a> {
-    /// Builds an agent, and checks that it accepts the board.
-    pub fn new(
-        registry: &Registry,
-        spec: &str,
-        rules: Rules,
-        side: Side,
-        halt: &'a AtomicBool,
-    ) -> Result<Self> {
-        let mut player = Player::built(&Arc::new(registry.single(spec)?.into()), halt)?;
-        player
-            .new_game(rules, 0)
-            .map_err(|error| Error::input(format!("{spec} cannot play {rules}: {error}")))?;
-        Ok(Self { side, player })
+    /// Builds or starts an agent, and checks that it accepts the board.
+    pub fn new(entrant: Arc<Entrant>, rules: Rules, side: Side, halt: &'a AtomicBool) -> Result<Self> {
+        let mut player = Player::built(&entrant, halt)?;
+        match player.refusal(rules, 0) {
+            Some(error) => Err(Error::input(format!("{} cannot play {rules}: {error}", entrant.name))),
+            None => Ok(Self { side, player }),
+        }
     }
 
     fn name(&self) -> &str {
@@ -52,8 +47,8 @@ pub(crate) struct Series<'a> {
     game: Game,
     /// `None` when two people play.
     opponent: Option<Opponent<'a>>,
-    /// The agent that gives hints.
-    adviser: Opponent<'a>,
+    /// It gives hints, and finds where a game turned.
+    judge: Judge,
     /// Black's wins, white's wins and the draws, before this game.
     earlier: [u32; 3],
     /// Files saved here, which may be saved again.
@@ -61,15 +56,11 @@ pub(crate) struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    pub fn new(
-        rules: Rules,
-        opponent: Option<Opponent<'a>>,
-        seed: u64,
-        halt: &'a AtomicBool,
-    ) -> Result<Self> {
-        let adviser = Opponent::new(&Registry::default(), STRONGEST, rules, Side::Black, halt)?;
-        let game = Game::new(Position::new(rules), Conditions { seed, ..Conditions::default() });
-        Ok(Self { game, opponent, adviser, earlier: [0; 3], saved: Vec::new() })
+    /// Each game begins at `start`.
+    pub fn new(start: Position, opponent: Option<Opponent<'a>>, seed: u64, halt: &Arc<AtomicBool>) -> Self {
+        let game = Game::new(start, Conditions { seed, ..Conditions::default() });
+        let judge = Judge::new(DEFAULT_NODES, Arc::clone(halt));
+        Self { game, opponent, judge, earlier: [0; 3], saved: Vec::new() }
     }
 
     pub fn position(&self) -> &Position {
@@ -143,18 +134,69 @@ impl<'a> Series<'a> {
         }
     }
 
-    pub fn hint(&mut self) -> Option<Cell> {
-        // A game of its own, so that asking changes none of the computer's moves.
-        let conditions = Conditions { seed: self.position().key(), ..Conditions::default() };
-        let mut trial = Game::new(self.position().clone(), conditions);
-        self.adviser.take_turn(&mut trial).ok()?;
-        trial.position().moves().get(self.position().moves().len()).copied()
+    /// A move to suggest, and the words for it.
+    pub fn hint(&mut self) -> Option<(Cell, String)> {
+        let (position, side) = (self.game.position(), self.game.position().to_move());
+        let (cell, evaluation) = self.judge.suggest(position)?;
+        let reason = match evaluation {
+            _ if position.would_win(side, cell) => ": it wins".to_owned(),
+            _ if position.would_win(!side, cell) => ": it blocks a win".to_owned(),
+            Evaluation::Proven { wins: false, .. } => ", but every move loses to best play".to_owned(),
+            _ if position.after(cell).winning_cells(side).len() > 1 => {
+                ": it makes two threats at once".to_owned()
+            }
+            Evaluation::Proven { plies, .. } => format!(": it forces a win in {} moves", (plies + 1) / 2),
+            _ => String::new(),
+        };
+        Some((cell, format!("Hint: try {}{reason}.", move_name(position.rules(), cell))))
+    }
+
+    /// Whether a person has lost this game.
+    pub fn is_lost(&self) -> bool {
+        self.outcome().and_then(Outcome::winner).is_some_and(|winner| self.computer(!winner).is_none())
+    }
+
+    /// The position just after the move that lost the game, if there was one, and what to say of it.
+    pub fn turning_point(&mut self) -> Option<(Position, String)> {
+        let (mut position, outcome) = (self.position().clone(), self.outcome());
+        let review = self.judge.review(position.rules(), self.record(), outcome)?;
+        let Some(turn) = review.turning_point.map(|index| &review.moves[index]) else {
+            return Some((position, "No one move lost it: the game was lost from its start.".to_owned()));
+        };
+        while position.moves().len() > turn.ply {
+            position.undo();
+        }
+        let name = |cell| move_name(position.rules(), cell);
+        let change = match turn.is_proved {
+            true => format!("turned a {} into a loss", if turn.before > 0.5 { "win" } else { "draw" }),
+            false => {
+                format!("took its chances from {:.0}% to {:.0}%", 100.0 * turn.before, 100.0 * turn.after)
+            }
+        };
+        let better = turn.better.map(|cell| format!(" Better was {}.", name(cell))).unwrap_or_default();
+        let played = name(position.moves()[turn.ply - 1]);
+        let text = format!(
+            "It turned at move {}, when {}'s {played} {change}.{better}",
+            turn.ply,
+            symbol(turn.side())
+        );
+        Some((position, text))
+    }
+
+    fn record(&self) -> GameRecord {
+        GameRecord {
+            players: Side::BOTH.map(|side| self.computer(side).map(|opponent| opponent.name().to_owned())),
+            moves: self.position().moves().to_vec(),
+            opening_plies: self.game.opening_plies(),
+            recorded: self.outcome(),
+            ..GameRecord::default()
+        }
     }
 
     /// Takes back the last move of a person, and any reply to it.
     pub fn undo(&mut self) -> Result<String, String> {
-        let plies =
-            (0..self.position().moves().len()).rfind(|&ply| self.computer(Side::after(ply)).is_none());
+        let plies = (self.game.opening_plies()..self.position().moves().len())
+            .rfind(|&ply| self.computer(Side::after(ply)).is_none());
         let plies = plies.ok_or("There is nothing to undo.")?;
         let undone: Vec<String> = self.position().moves()[plies..].iter().map(Cell::to_string).collect();
         self.game.take_back(plies);
@@ -165,14 +207,7 @@ impl<'a> Series<'a> {
         if path.exists() && !self.saved.iter().any(|saved| saved == path) {
             return Err(format!("{} already exists. Choose another name.", path.display()));
         }
-        let players = Side::BOTH.map(|side| self.computer(side).map(|opponent| opponent.name().to_owned()));
-        let record = GameRecord {
-            players,
-            moves: self.position().moves().to_vec(),
-            recorded: self.outcome(),
-            ..GameRecord::default()
-        };
-        let game = Refereed { record, position: self.position().clone() };
+        let game = Refereed { record: self.record(), position: self.position().clone() };
         let is_psq = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("psq"));
         std::fs::write(path, if is_psq { write_psq(&game) } else { write_sgf(&game) }).map_err(|error| {
             format!("Cannot write {}: {}. Choose another place.", path.display(), plain(&error))
@@ -212,7 +247,7 @@ impl<'a> Series<'a> {
     pub fn next_game(&mut self) {
         self.saved.clear();
         self.earlier = self.tally();
-        self.game.take_back(0);
+        self.game.take_back(self.game.opening_plies());
     }
 }
 

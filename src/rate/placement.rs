@@ -205,7 +205,7 @@ impl Placement {
             self.misfit(scale, elo.estimate).into_iter().chain(ran_out).chain(self.forfeits(scale));
         let warnings = warnings.map(|warning| format!("{} {warning}", super::title(name, step))).collect();
         let (note, named) = (self.note(scale), |(rung, tally): (usize, Tally)| {
-            (scale.rungs[rung].spec.clone(), Tally { samples: Vec::new(), ..tally })
+            (scale.rungs[rung].spec.clone(), Tally { samples: Default::default(), ..tally })
         });
         let tallies = self.tallies.into_iter().map(named).collect();
         Rated { name: name.to_owned(), step, seed, elo, note, warnings, tallies }

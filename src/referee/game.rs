@@ -2,11 +2,12 @@
 //! over. It calls no agent, so anything may drive it: [`play_out`](super::play_out), or a person.
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::timer::{Timer, Timing};
 use crate::agent::{AgentError, Clock, Context, answer_seed};
 use crate::board::{Cell, Outcome, Position, Reason, Side, Stream, mix};
+use crate::formats::Annotation;
 
 /// A game's settings, fixed before it begins.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +23,8 @@ pub(crate) struct Conditions {
     pub interleaved: bool,
     /// Whether to time the moves even if no clock asks for it.
     pub timed: bool,
+    /// Whether to keep each move's time, and what its agent says of it.
+    pub annotated: bool,
 }
 
 /// What a game is waiting for.
@@ -53,6 +56,8 @@ pub(crate) struct Game {
     timers: [Timer; 2],
     /// Black's and white's.
     pub timings: [Timing; 2],
+    /// If it is annotated: those of the moves so far, and that of the move being chosen.
+    annotations: Option<Box<(Vec<Annotation>, Annotation)>>,
 }
 
 impl Game {
@@ -74,6 +79,7 @@ impl Game {
             position: start,
             timers,
             timings,
+            annotations: None,
         };
         game.begin(&conditions);
         game
@@ -89,13 +95,14 @@ impl Game {
     #[inline]
     fn begin(
         &mut self,
-        &Conditions { seed, ref clocks, max_plies, retries, interleaved, timed }: &Conditions,
+        &Conditions { seed, ref clocks, max_plies, retries, interleaved, timed, annotated }: &Conditions,
     ) {
         (self.seed, self.stream, self.retries, self.interleaved) =
             (seed, Stream::new(seed), retries, interleaved);
         self.max_plies = max_plies.map_or(u32::MAX, |plies| plies as u32);
         self.opening_plies = self.position.moves().len() as u32;
-        self.timed = [timed || clocks[0].is_set(), timed || clocks[1].is_set()];
+        self.timed = clocks.each_ref().map(|clock| timed || annotated || clock.is_set());
+        self.annotations = annotated.then(Box::default);
         if self.timed != [false; 2] {
             self.timers = clocks.map(Timer::new);
         }
@@ -166,8 +173,17 @@ impl Game {
         let deadlines = self.asked.and_then(|now| self.timers[side].deadlines(now));
         let rejected = self.rejected.as_deref().map(|(_, why)| why.as_str());
         let (stream, is_interleaved) = (&mut self.stream, self.interleaved);
-        let context =
-            Context { stream, halt, deadlines, rejected, may_retry, is_interleaved, search_info: None };
+        let annotation = self.annotations.as_deref_mut().map(|(_, next)| next);
+        let context = Context {
+            stream,
+            halt,
+            deadlines,
+            rejected,
+            may_retry,
+            is_interleaved,
+            search_info: None,
+            annotation,
+        };
         (&self.position, context)
     }
 
@@ -210,6 +226,9 @@ impl Game {
         };
         self.rejected =
             objection.filter(|_| self.may_retry()).map(|why| Box::new((self.rejections() + 1, why)));
+        if let (Some((_, next)), Some(_)) = (self.annotations.as_deref_mut(), &self.rejected) {
+            *next = Annotation::default();
+        }
         self.rejected.is_some()
     }
 
@@ -224,8 +243,28 @@ impl Game {
         if let Some((spent, late)) = spent.zip(late) {
             self.timings[side.index()].add(1, spent);
             self.timings[side.index()].add_lateness(late);
+            self.annotate_last_move(spent);
         }
         Ok(())
+    }
+
+    /// Counts the time of a move that was chosen in a batch, with the `score` that came with it.
+    pub fn charge_last_move(&mut self, spent: Duration, score: Option<f64>) {
+        self.timings[(!self.position.to_move()).index()].add(1, spent);
+        self.annotations.iter_mut().for_each(|annotations| annotations.1.say(score, ""));
+        self.annotate_last_move(spent);
+    }
+
+    fn annotate_last_move(&mut self, spent: Duration) {
+        if let Some((done, next)) = self.annotations.as_deref_mut() {
+            let (ply, micros) = (self.position.moves().len(), spent.as_micros() as u64);
+            done.push(Annotation { ply, micros, ..std::mem::take(next) });
+        }
+    }
+
+    /// `None` unless it is annotated.
+    pub fn annotations(&self) -> Option<&[Annotation]> {
+        self.annotations.as_deref().map(|(done, _)| &done[..])
     }
 
     /// Takes back any forfeit, and every move after the first `plies`. Time and random numbers stay spent.
@@ -239,8 +278,6 @@ impl Game {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::board::naive::{after, freestyle};
 

@@ -249,13 +249,16 @@ impl BatchPlayer {
     /// Answers for the side to move in each game, and shares out the time that it took.
     pub fn take_turns(&mut self, games: &mut [&mut Game], seeds: &[u64]) -> Result<()> {
         let (positions, began) = (Vec::from_iter(games.iter().map(|game| game.position())), Instant::now());
-        let answers = catch_panic(|| Batch::new(&positions, seeds).put_to(self.agent.as_mut()));
-        let (answers, share) =
-            (answers.map_err(AgentError::Fatal).flatten(), began.elapsed() / games.len() as u32);
+        let batch = Batch::new(&positions, seeds);
+        let answers = catch_panic(|| batch.put_to(self.agent.as_mut())).map_err(AgentError::Fatal).flatten();
+        let (share, mut scores) =
+            (began.elapsed() / seeds.len() as u32, batch.scores.into_inner().into_iter().flatten());
         let answer = |(game, answer): (&mut &mut Game, _)| {
-            let (side, plies) = (game.position().to_move(), game.position().moves().len());
+            let (plies, score) = (game.position().moves().len(), scores.next());
             game.answer(answer)?;
-            game.timings[side.index()].add((game.position().moves().len() - plies) as u64, share);
+            if game.position().moves().len() > plies {
+                game.charge_last_move(share, score);
+            }
             Ok(())
         };
         answers

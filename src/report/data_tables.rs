@@ -6,6 +6,7 @@ use crate::board::{Reason, Rules};
 use crate::formats::{guard, spaced};
 use crate::grade::Grade;
 use crate::rate::Ratings;
+use crate::review::Review;
 use crate::standings::{Matchup, Standing, Standings, TestResult, Wdl};
 use crate::stats::Elo;
 use crate::store::files;
@@ -66,10 +67,15 @@ fn boards(standings: &Standings) -> DataTable {
     let mut table = DataTable::new(files::BOARDS, "games,black_wins,white_wins,draws,mean_plies");
     for board in &standings.boards {
         let [black, _, white] = counts(board.black());
-        let draws: u64 = board.matchups.iter().map(|matchup| matchup.tally.wdl().draws).sum();
         table.push(
             board.rules,
-            [board.games().into(), black, white, draws.into(), board.mean_plies().map(Field::measure).into()],
+            [
+                board.games().into(),
+                black,
+                white,
+                board.draws().into(),
+                board.mean_plies().map(Field::measure).into(),
+            ],
         );
     }
     table
@@ -186,11 +192,43 @@ pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [DataTable; 2] {
     [summary, worst]
 }
 
+/// `review.csv` and `turning_points.csv`.
+pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
+    let columns = "agent,games,moves,inaccuracies,mistakes,blunders,losses,lost_from_opening";
+    let mut summary = DataTable::new(files::REVIEW, columns);
+    for ((rules, name), agent) in review.agents() {
+        let counts =
+            [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses, agent.lost_from_opening]]
+                .concat();
+        summary.push(Some(rules), [name.into()].into_iter().chain(counts.into_iter().map(Field::from)));
+    }
+    let columns = "game,black,white,ply,agent,move,better,before,after,mark,proved,lost_the_game";
+    let mut marked = DataTable::new(files::TURNING_POINTS, columns);
+    for game in &review.games {
+        let [black, white] = game.record.names().map(Field::from);
+        for (index, reviewed) in game.moves.iter().enumerate() {
+            let Some(mark) = reviewed.mark.filter(|_| review.concerns(game.mover(reviewed))) else {
+                continue;
+            };
+            let mut row =
+                vec![game.record.number.into(), black.clone(), white.clone(), (reviewed.ply as u64).into()];
+            row.push(game.mover(reviewed).into());
+            let cells = [Some(game.record.moves[reviewed.ply - 1]), reviewed.better];
+            row.extend(cells.map(|cell| Field::Text(spaced(cell.as_slice()))));
+            row.extend([Field::measure(reviewed.before), Field::measure(reviewed.after), mark.name().into()]);
+            row.extend([reviewed.is_proved, game.turning_point == Some(index)].map(Field::Flag));
+            marked.push(Some(game.rules), row);
+        }
+    }
+    [summary, marked]
+}
+
 /// One cell of a table.
 #[derive(Clone, Debug)]
 pub(crate) enum Field {
     /// Undefined or unknown.
     Empty,
+    Flag(bool),
     Whole(u64),
     /// A number, written with at most this many decimals.
     Real(f64, usize),
@@ -209,6 +247,7 @@ impl Field {
 
     fn to_csv(&self) -> String {
         match self {
+            Self::Flag(flag) => flag.to_string(),
             Self::Whole(number) => number.to_string(),
             Self::Real(number, decimals) if number.is_finite() => {
                 let digits = format!("{number:.decimals$}");

@@ -3,45 +3,77 @@
 use comfy_table::{CellAlignment, Table, presets};
 use console::{measure_text_width, style};
 
+use super::findings::{findings, review_findings};
 use super::text_tables::{self, TextTable, percent};
+use crate::experiment::Experiment;
 use crate::grade::Grade;
 use crate::rate::{Rated, Ratings};
-use crate::standings::{BoardStandings, Standings};
-use crate::units::{counted, grouped};
+use crate::review::Review;
+use crate::standings::{BoardStandings, Standings, Tally, Wdl};
+use crate::units::{abridged, counted, grouped};
 
 /// The characters of the narrowest column of scores. A table that cannot fit is not even laid out.
 const NARROWEST: usize = 7;
+/// The most agents that are shown while a run goes on.
+const MOST_SO_FAR: usize = 8;
 
-/// The results, for a screen `width` columns wide.
+/// The results, for a screen `width` columns wide: the answer, and then one board in full or a row for each.
 pub(crate) fn render(standings: &Standings, width: usize) -> String {
-    if standings.is_survey() {
-        let (agent, mark) = (&standings.boards[0].matchups[0].agents[0], partial_mark(standings));
-        return format!(
-            "{}{mark}\n\n{}",
-            style(format!("{agent} against itself")).bold(),
-            aligned(&text_tables::colours(&standings.boards))
-        );
-    }
-    let mut parts: Vec<String> =
-        standings.boards.iter().map(|board| render_board(standings, board, width)).collect();
-    if text_tables::is_sweep(standings) {
-        let forms = [false, true].into_iter().filter(|_| NARROWEST * standings.agents().len() <= width);
-        let scores = forms
-            .map(|compact| aligned(&text_tables::scores(standings, compact)))
-            .find(|scores| fits(scores, width));
-        let scores =
-            scores.unwrap_or_else(|| "  The table is too wide for the screen: see ratings.csv.\n".to_owned());
-        parts.push(format!(
-            "{}{}\n\n{scores}",
-            style("Scores across boards").bold(),
-            partial_mark(standings)
-        ));
-    }
-    if let Some(test) = &standings.test {
-        let lines = text_tables::verdict(standings, test);
-        parts.push(format!("{}\n  {}\n", style(&lines[0]).bold(), lines[1..].join("\n  ")));
-    }
+    let mut parts = vec![paragraphs(&findings(standings), width)];
+    parts.extend(
+        standings
+            .test
+            .iter()
+            .map(|test| format!("  {}\n", text_tables::verdict(standings, test)[1..].join("\n  "))),
+    );
+    parts.push(match &standings.boards[..] {
+        [] => String::new(),
+        [board] => render_board(standings, board, width),
+        boards if standings.is_survey() => aligned(&text_tables::colours(boards)),
+        _ => {
+            let forms = [false, true].into_iter().filter(|_| NARROWEST * standings.agents().len() <= width);
+            let mut scores = forms.map(|compact| aligned(&text_tables::scores(standings, compact)));
+            scores
+                .find(|scores| fits(scores, width))
+                .unwrap_or_else(|| aligned(&text_tables::leaders(standings)))
+        }
+    });
+    parts.retain(|part| !part.is_empty());
     parts.join("\n")
+}
+
+fn paragraphs(sentences: &[String], width: usize) -> String {
+    let options = textwrap::Options::new(width.clamp(20, 110)).subsequent_indent("  ").break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    // A pipe's reader wants each sentence whole.
+    let wrapped =
+        |text: &String| if console::user_attended() { textwrap::fill(text, &options) } else { text.clone() };
+    sentences.iter().map(|text| format!("{}\n", style(wrapped(text)).bold())).collect()
+}
+
+/// Each agent's score over all boards in a run that goes on, as lines that each follow a line break.
+pub(crate) fn render_so_far(experiment: &Experiment, tallies: &[Tally]) -> String {
+    let mut agents =
+        Vec::from_iter(experiment.entrants.iter().map(|entrant| (&entrant.name, Wdl::default())));
+    for (pairing, tally) in experiment.pairings.iter().zip(tallies) {
+        (0..2).for_each(|seat| agents[pairing.seats[seat]].1 += tally.wdl().for_seat(seat));
+    }
+    agents.retain(|(_, wdl)| wdl.games() > 0);
+    agents.sort_by(|one, other| other.1.score().total_cmp(&one.1.score()));
+    let row = |&(name, wdl): &(&String, Wdl)| {
+        [
+            [abridged(name, 40), percent(wdl.score())].to_vec(),
+            [wdl.wins, wdl.draws, wdl.losses].map(grouped).to_vec(),
+        ]
+        .concat()
+    };
+    let header = ["so far", "score", "wins", "draws", "losses"].map(str::to_owned).to_vec();
+    let table = TextTable { header, rows: agents.iter().take(MOST_SO_FAR).map(row).collect(), labels: 1 };
+    if agents.is_empty() { String::new() } else { format!("\n{}", aligned(&table).trim_end()) }
+}
+
+pub(crate) fn render_review(review: &Review, width: usize) -> String {
+    format!("{}\n{}", paragraphs(&review_findings(review), width), aligned(&text_tables::reviewed(review)))
 }
 
 fn fits(text: &str, width: usize) -> bool {
@@ -64,15 +96,8 @@ fn render_board(standings: &Standings, board: &BoardStandings, width: usize) -> 
         "  The head-to-head grid is too wide for the screen: see winrates.csv.\n".to_owned()
     });
     let notes = text_tables::notes(board).map(|note| style(note).dim().to_string());
-    // An SPRT has its own verdict.
-    let conclusion = text_tables::conclusion(board).filter(|_| standings.test.is_none());
-    let conclusion = conclusion.map(|conclusion| style(conclusion).bold().to_string());
-    let footer: String = conclusion
-        .into_iter()
-        .chain(text_tables::shares(board))
-        .chain(notes)
-        .map(|line| format!("  {line}\n"))
-        .collect();
+    let footer: String =
+        text_tables::shares(board).into_iter().chain(notes).map(|line| format!("  {line}\n")).collect();
     let parts = [heading, aligned(&text_tables::standings(board)), grid, footer];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }

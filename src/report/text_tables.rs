@@ -1,7 +1,13 @@
 //! What a person reads of the results, on the screen or on the page.
 
+use std::collections::BTreeSet;
+
+use crate::board::Rules;
 use crate::rate::{Rated, Ratings};
-use crate::standings::{BoardStandings, Standing, Standings, TestResult, advice_on_repeats, or_generated};
+use crate::review::{AgentReview, Review};
+use crate::standings::{
+    BoardStandings, Matchup, Standing, Standings, TestResult, Wdl, advice_on_repeats, or_generated,
+};
 use crate::stats::{Elo, EloModel, Estimate, Verdict, elo_of};
 use crate::units::{counted, duration, grouped};
 
@@ -79,7 +85,7 @@ pub(super) fn standings(board: &BoardStandings) -> TextTable {
         column("agent", true, |standing| standing.name.clone()),
         column("elo", true, |standing| signed(standing.rating.elo.estimate)),
         column("95% interval", true, |standing| elo_interval(standing.rating.elo)),
-        // Between two agents, the conclusion gives it.
+        // Between two agents, the findings give it.
         column("lead over next", board.ranking.len() > 2, |standing| {
             standing.rating.lead.map(lead_over_next).unwrap_or_default()
         }),
@@ -105,13 +111,22 @@ pub(super) fn standings(board: &BoardStandings) -> TextTable {
     }
 }
 
+pub(super) fn head_to_head_score(matchup: &Matchup, agent: &str, compact: bool) -> String {
+    let estimate = matchup.estimate(agent);
+    score(estimate, compact).replacen(
+        &percent(estimate.score),
+        &percent(rounded_score(matchup, agent, 1000.0)),
+        1,
+    )
+}
+
 /// Each row's score against each column. A `compact` one numbers its columns and drops the margins.
 pub(super) fn head_to_head(board: &BoardStandings, compact: bool) -> TextTable {
     let row = |(standing, rank): (&Standing, usize)| {
         let (mut matchups, agent) = (standing.matchups.iter().peekable(), &standing.name);
         let against = |other: &Standing| {
             let matchup = matchups.next_if(|m| m.opponent(agent) == other.name);
-            matchup.map_or("-".to_owned(), |matchup| score(matchup.estimate(agent), compact))
+            matchup.map_or("-".to_owned(), |matchup| head_to_head_score(matchup, agent, compact))
         };
         [rank.to_string(), standing.name.to_owned()]
             .into_iter()
@@ -129,41 +144,55 @@ pub(super) fn head_to_head(board: &BoardStandings, compact: bool) -> TextTable {
     }
 }
 
-/// An agent's lead in Elo with its interval, as in `+218 Elo (+184 to +254)`.
-pub(super) fn lead(Estimate { score, interval, .. }: Estimate) -> String {
-    match [score, interval.low, interval.high].map(|score| elo_of(score).map(signed)) {
-        [Some(lead), Some(low), Some(high)] => format!("{lead} Elo ({low} to {high})"),
-        [_, Some(low), _] => format!("at least {low} Elo"),
-        [_, _, high] => format!("at most {} Elo", high.unwrap_or_default()),
+/// A score as a lead in Elo.
+pub(super) fn elo_lead(Estimate { score, interval, .. }: Estimate) -> Elo {
+    let [estimate, low, high] = [score, interval.low, interval.high].map(elo_of);
+    Elo { estimate: estimate.or(low).or(high).unwrap_or(0.0), low, high }
+}
+
+/// A lead with its interval, as in `+218 Elo (+184 to +254)`.
+pub(super) fn lead(lead: Elo) -> String {
+    match lead.is_bounded() {
+        true => format!("{} Elo ({})", signed(lead.estimate), elo_interval(lead)),
+        false if lead.low.or(lead.high).is_none() => "an unknown distance".to_owned(),
+        false => format!("{} Elo", elo_interval(lead)),
     }
 }
 
-/// Between just two agents, which is stronger and by how much.
-pub(super) fn conclusion(board: &BoardStandings) -> Option<String> {
-    let ([first, second], false) = (&board.ranking[..], board.is_self_play()) else { return None };
-    // Anchors may rank the two against their score.
-    let (leader, other) = if first.wdl().score() >= 0.5 { (first, second) } else { (second, first) };
-    let (name, opponent, wdl) = (&leader.name, &other.name, leader.wdl());
-    let estimate = leader.matchups[0].estimate(name);
-    let verdict = if board.is_all_cut_off() {
-        "no verdict: --max-plies cut off every game".to_owned()
-    } else if estimate.interval.low > 0.5 && rests_on_forfeits(other) {
-        format!("{name} outscored {opponent} by {}", lead(estimate))
-    } else if estimate.interval.low > 0.5 {
-        format!("{name} is stronger than {opponent}: it leads by {}", lead(estimate))
-    } else if wdl.draws == wdl.games() {
-        "no difference: every game was drawn".to_owned()
-    } else if estimate.score == 1.0 {
-        format!("no clear difference yet: {name} won every game, but there were too few to be sure")
-    } else {
-        format!("no clear difference: {name} is at {} against {opponent}", lead(estimate))
-    };
-    Some(verdict + &forfeits(&board.ranking))
+/// Whether a loser's forfeits make a fifth or more of the margin by which it lost.
+pub(super) fn rests_on_forfeits(forfeits: u64, wdl: Wdl) -> bool {
+    forfeits > 0 && 5 * forfeits >= wdl.losses.saturating_sub(wdl.wins)
 }
 
-/// Whether forfeits make a fifth or more of the margin by which an agent lost.
-fn rests_on_forfeits(loser: &Standing) -> bool {
-    loser.forfeits() > 0 && 5 * loser.forfeits() >= loser.wdl().losses.saturating_sub(loser.wdl().wins)
+/// Such as `a, b and c`.
+pub(super) fn listed<T: AsRef<str>>(items: &[T]) -> String {
+    let items = Vec::from_iter(items.iter().map(T::as_ref));
+    match items.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Each board's title, with only as much as tells it from the others.
+pub(super) fn short_titles(standings: &Standings) -> Vec<String> {
+    let titles = Vec::from_iter(standings.boards.iter().map(BoardStandings::title));
+    let with = |parts: &[usize]| {
+        let words =
+            |title: &String| Vec::from_iter(parts.iter().filter_map(|&i| title.split(' ').nth(i))).join(" ");
+        Vec::from_iter(titles.iter().map(words))
+    };
+    let mut forms = [&[0][..], &[1], &[2], &[0, 1], &[0, 2]].into_iter().map(with);
+    forms
+        .find(|names| BTreeSet::from_iter(names).len() == names.len() && !names.contains(&String::new()))
+        .unwrap_or(titles)
+}
+
+/// An agent's score in a matchup, rounded to one of so many `steps` such that the two sides add up to the whole. Only
+/// a sweep gives 0 or 1.
+pub(super) fn rounded_score(matchup: &Matchup, agent: &str, steps: f64) -> f64 {
+    let first = matchup.tally.wdl().score() * steps;
+    let first = if first > 0.0 && first < steps { first.round().clamp(1.0, steps - 1.0) } else { first };
+    (if matchup.seat(agent) == 0 { first } else { steps - first }) / steps
 }
 
 /// What to add to a verdict on these agents, if any of them forfeited.
@@ -193,14 +222,11 @@ pub(super) fn shares(board: &BoardStandings) -> Option<String> {
 pub(super) fn notes(board: &BoardStandings) -> impl Iterator<Item = String> {
     let noted = board.ranking.iter().filter(|standing| !["", "anchor"].contains(&standing.note.as_str()));
     let zero = board.zero().map(|names| match names.len() {
-        ..=4 => format!("0 Elo is the mean of the bounded ratings: {}", names.join(", ")),
-        agents => format!("0 Elo is the mean of the {agents} bounded ratings"),
+        ..=4 => format!("0 Elo is the mean of {}", listed(&names)),
+        agents => format!("0 Elo is the mean of the {agents} agents whose ratings are no guess"),
     });
     zero.into_iter().chain(noted.map(|standing| format!("{}: {}", standing.name, standing.note)))
 }
-
-/// Fewer boards than this can be compared from their own tables.
-const FEWEST_BOARDS: usize = 4;
 
 /// How the colours fared.
 pub(super) fn colours(boards: &[BoardStandings]) -> TextTable {
@@ -218,27 +244,52 @@ pub(super) fn colours(boards: &[BoardStandings]) -> TextTable {
     }
 }
 
-/// Whether there are enough boards for a table of [`scores`].
-pub(super) fn is_sweep(standings: &Standings) -> bool {
-    standings.boards.len() >= FEWEST_BOARDS
-}
-
-/// Each agent's score against all the others, and between just two the first one's lead. A `compact`
-/// table has the bare scores.
+/// Each agent's score against all the others, and between just two the first one's lead. A `compact` table has the
+/// bare scores.
 pub(super) fn scores(standings: &Standings, compact: bool) -> TextTable {
     let agents = standings.agents();
     let leader = (agents.len() == 2 && !compact).then(|| agents[0]);
+    // The second of two agents has what the first leaves.
+    let shown = if leader.is_some() { &agents[..1] } else { &agents };
     let row = |board: &BoardStandings| {
         let estimate = |agent| board.standing(agent).map(|standing| standing.estimate());
         let mut row = vec![board.title()];
-        row.extend(agents.iter().map(|agent| estimate(agent).map_or("-".to_owned(), |e| score(e, compact))));
-        row.extend(leader.and_then(estimate).map(lead));
+        row.extend(shown.iter().map(|agent| estimate(agent).map_or("-".to_owned(), |e| score(e, compact))));
+        row.extend(leader.map(|leader| estimate(leader).map(elo_lead).map(lead).unwrap_or_default()));
+        row.push(percent(board.draws() as f64 / board.games() as f64));
         row
     };
-    let mut header = vec!["board".to_owned()];
-    header.extend(agents.iter().map(|&agent| agent.to_owned()));
-    header.extend(leader.map(|leader| format!("lead of {leader}")));
-    TextTable { header, rows: standings.boards.iter().map(row).collect(), labels: 1 }
+    let header = ["score on"].iter().chain(shown).chain(leader.map(|_| &"its lead")).chain(&["draws"]);
+    TextTable {
+        header: header.map(|&name| name.to_owned()).collect(),
+        rows: standings.boards.iter().map(row).collect(),
+        labels: 1,
+    }
+}
+
+/// The first two agents of each board, for when there are too many for [`scores`].
+pub(super) fn leaders(standings: &Standings) -> TextTable {
+    let row = |board: &BoardStandings| {
+        let [first, second] = [0, 1].map(|rank| &board.ranking[rank]);
+        let lead = first.rating.lead.map(lead_over_next).unwrap_or_default();
+        vec![board.title(), first.name.clone(), second.name.clone(), lead]
+    };
+    let header = ["board", "first", "second", "lead in Elo"].map(str::to_owned).to_vec();
+    TextTable { header, rows: standings.boards.iter().map(row).collect(), labels: 3 }
+}
+
+/// Each agent's marked moves and losses.
+pub(super) fn reviewed(review: &Review) -> TextTable {
+    let row = |((rules, name), agent): ((Rules, &str), AgentReview)| {
+        let counts = [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses]].concat();
+        [rules.to_string(), name.to_owned()].into_iter().chain(counts.into_iter().map(grouped)).collect()
+    };
+    let header = ["board", "agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "losses"];
+    TextTable {
+        header: header.map(str::to_owned).to_vec(),
+        rows: review.agents().into_iter().map(row).collect(),
+        labels: 2,
+    }
 }
 
 /// A sequential test's verdict, and then the figures behind it.
@@ -265,7 +316,7 @@ pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
     if let Some(matchup) = matchups.find(|matchup| matchup.agents.contains(&test.agent)) {
         lines.push(format!(
             "measured lead {}, which stopping early biases",
-            lead(matchup.estimate(&test.agent))
+            lead(elo_lead(matchup.estimate(&test.agent)))
         ));
         let even = test.pairs[2] as f64 / pairs as f64;
         lines.push(format!("{} of pairs were even", percent(even)));
@@ -278,8 +329,11 @@ fn meaning(standings: &Standings, test: &TestResult) -> String {
     let unit = if test.sprt.model == EloModel::Logistic { "logistic Elo" } else { "normalized Elo" };
     let ([elo0, elo1], board) = (test.sprt.elo, standings.boards.first());
     let openings = board.and_then(BoardStandings::openings);
-    let by_forfeits =
-        |loser: &str| board.and_then(|board| board.standing(loser)).is_some_and(rests_on_forfeits);
+    let by_forfeits = |loser: &str| {
+        board
+            .and_then(|board| board.standing(loser))
+            .is_some_and(|loser| rests_on_forfeits(loser.forfeits(), loser.wdl()))
+    };
     match test.state.verdict {
         Some(Verdict::H1) if elo0 >= 0.0 && by_forfeits(opponent) => format!("{agent} outscored {opponent}"),
         Some(Verdict::H1) if elo0 == 0.0 => {

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use rayon::ThreadPool;
 
-use super::publish::{write_charts, write_tables};
+use super::publish::{Drawing, write_charts, write_tables};
 use crate::agent::Registry;
 use crate::error::{Error, Result};
 use crate::experiment::{AgentSpec, Board, Config, Experiment, List, Output, Spec, threads_or_cores};
@@ -90,6 +90,6 @@ impl Grading {
         write_tables(&tables, folder)?;
         files::grade_charts(folder.path()).iter().try_for_each(|chart| files::remove(chart))?;
         let charts: Vec<Chart> = grades.chunks(self.agents).map(report::grades_chart).collect();
-        write_charts(&charts, folder, self.output.png).map(|()| tables)
+        write_charts(&charts, folder, Drawing::usual(self.output.png)).map(|()| tables)
     }
 }

@@ -1,4 +1,4 @@
-//! A run from start to end, for every front end: starting, resuming, merging and reporting it. Grading and rating too.
+//! A run from start to end, for every front end: starting, resuming, merging and reporting it. Grading, rating and reviewing too.
 //!
 //! A caller makes a [`Plan`], checks it with [`Plan::preflight`] and plays it, which gives a [`Publication`]
 //! to show. Nothing here prints: a caller that wants progress passes an [`Observer`].
@@ -9,6 +9,7 @@ mod publish;
 mod rating;
 mod repeats;
 mod report;
+mod reviewing;
 mod tournament;
 
 use std::path::{Path, PathBuf};
@@ -28,9 +29,10 @@ pub use tournament::{Results, Score, Tournament};
 
 pub(crate) use grading::Grading;
 pub(crate) use plan::{Plan, Resumption};
-pub(crate) use publish::Publication;
+pub(crate) use publish::{Drawing, Publication};
 pub(crate) use rating::{Rater, Watcher};
 pub(crate) use report::report;
+pub(crate) use reviewing::Reviewing;
 
 /// Receives a run's progress, notes and warnings.
 pub(crate) trait Observer {
@@ -130,7 +132,12 @@ fn write_results(
     publication.write_tables(folder)?;
     // Charts can take seconds, and whoever interrupts a run wants it to stop.
     if publication.complete && !manifest.output.no_report {
-        publication.write_page(folder, &provenance(manifest, folder.path()), &[], manifest.output.png)?;
+        publication.write_page(
+            folder,
+            &provenance(manifest, folder.path()),
+            &[],
+            Drawing::usual(manifest.output.png),
+        )?;
     }
     Ok(publication)
 }

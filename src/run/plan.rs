@@ -134,6 +134,7 @@ impl Plan {
             Origin::Stored(folder, mut stored) => {
                 folder.check_is_held()?;
                 stored.repair_games()?.iter().for_each(|note| observer.note(note));
+                stored.repair_annotations()?.iter().for_each(|note| observer.note(note));
                 folder.begin(&self.manifest)?;
                 Ok((folder, stored.ledger, stored.written))
             }

@@ -10,7 +10,7 @@ use crate::formats::text::shell_path;
 use crate::report::{self, Chart, DataTable, Provenance};
 use crate::runner::Ledger;
 use crate::standings::{Crosstable, Standings};
-use crate::store::{Folder, files};
+use crate::store::{Folder, annotate_samples, files};
 
 /// The results of a run or a report, for the caller to show.
 pub(crate) struct Publication {
@@ -46,7 +46,8 @@ impl Publication {
         ledger: Ledger,
         folder: &Path,
     ) -> Self {
-        let (complete, results) = (ledger.is_complete(experiment), ledger.into_crosstable(experiment));
+        let (complete, mut results) = (ledger.is_complete(experiment), ledger.into_crosstable(experiment));
+        annotate_samples(&mut results, folder);
         Self { seed: Some(experiment.seed), ..Self::new(results, &output.anchor, folder, complete) }
     }
 
@@ -71,10 +72,11 @@ impl Publication {
         folder: &Folder,
         provenance: &Provenance,
         warnings: &[String],
-        png: bool,
+        drawing: Drawing,
     ) -> Result<()> {
-        let charts = report::charts(&self.standings);
-        write_charts(&charts, folder, png)?;
+        let charts = report::charts(&self.standings, drawing.all);
+        folder.remove_page()?;
+        write_charts(&charts, folder, drawing)?;
         let page = report::page(
             &self.standings,
             &charts,
@@ -117,12 +119,27 @@ pub(super) fn write_tables<'a>(
     tables.into_iter().try_for_each(|table| folder.write(table.file, &table.to_csv()))
 }
 
+/// Which charts to write, and how.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Drawing {
+    pub png: bool,
+    pub all: bool,
+    pub untitled: bool,
+}
+
+impl Drawing {
+    pub fn usual(png: bool) -> Self {
+        Self { png, ..Self::default() }
+    }
+}
+
 /// Writes charts into a folder's `plots`.
-pub(super) fn write_charts(charts: &[Chart], folder: &Folder, png: bool) -> Result<()> {
-    for chart in charts {
-        folder.write_in(files::PLOTS, &format!("{}.svg", chart.stem), chart.svg.as_bytes())?;
-        if png {
-            folder.write_in(files::PLOTS, &format!("{}.png", chart.stem), &chart.to_png())?;
+pub(super) fn write_charts(charts: &[Chart], folder: &Folder, drawing: Drawing) -> Result<()> {
+    for Chart { stem, scene, .. } in charts {
+        let picture = scene.picture(!drawing.untitled);
+        folder.write_in(files::PLOTS, &format!("{stem}.svg"), picture.to_svg().into_string().as_bytes())?;
+        if drawing.png {
+            folder.write_in(files::PLOTS, &format!("{stem}.png"), &picture.to_png())?;
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::publish::{write_charts, write_tables};
+use super::publish::{Drawing, write_charts, write_tables};
 use crate::agent::Registry;
 use crate::board::mix;
 use crate::error::{Error, Result};
@@ -160,7 +160,7 @@ impl Rater {
             return folder.remove_page();
         }
         let charts = Vec::from_iter(report::curve_chart(ratings));
-        write_charts(&charts, folder, png)?;
+        write_charts(&charts, folder, Drawing::usual(png))?;
         folder.write(files::PAGE, report::ratings_page(ratings, &charts).as_bytes())
     }
 }

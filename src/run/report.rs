@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::publish::{Publication, provenance};
+use super::publish::{Drawing, Publication, provenance};
 use super::{Observer, resume_command};
 use crate::error::{Error, Result};
 use crate::experiment::{Names, Output};
@@ -11,14 +11,14 @@ use crate::formats::text::shell_path;
 use crate::report::Provenance;
 use crate::standings::Crosstable;
 use crate::store::files::{self, is_same};
-use crate::store::{Folder, Pool, StoredRun};
+use crate::store::{Folder, Pool, StoredRun, annotate_samples};
 
 /// Writes the tables, charts and page of `paths`, without the games of the `excluded` agents.
 pub(crate) fn report(
     paths: &[PathBuf],
     board: PartialRules,
     excluded: &[String],
-    output: &Output,
+    (output, drawing): (&Output, Drawing),
     observer: &mut dyn Observer,
 ) -> Result<Publication> {
     let Pool { mut results, notes, only_run, unfinished, .. } = Pool::read(paths, board)?;
@@ -52,6 +52,9 @@ pub(crate) fn report(
     if unfinished && !in_place {
         folder.mark_partial()?;
     }
+    if only_run.is_some() {
+        annotate_samples(&mut results, &paths[0]);
+    }
     let manifest = only_run.map(|run| run.manifest);
     let anchor = manifest.as_ref().filter(|_| !has_anchors).map_or(output, |run| &run.output).anchor.clone();
     let mut publication = Publication::new(results, &anchor, folder.path(), !unfinished);
@@ -62,7 +65,12 @@ pub(crate) fn report(
         source = if has_anchors { Provenance { command: source.command, ..of_run } } else { of_run };
     }
     publication.write_tables(&folder)?;
-    publication.write_page(&folder, &source, &notes, output.png || files::has_pngs(folder.path()))?;
+    publication.write_page(
+        &folder,
+        &source,
+        &notes,
+        Drawing { png: drawing.png || files::has_pngs(folder.path()), ..drawing },
+    )?;
     Ok(Publication { input_warnings: notes, ..publication })
 }
 

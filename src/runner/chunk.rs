@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::board::{Cell, MAX_CELLS, Outcome};
-use crate::experiment::Slot;
-use crate::formats::{RowFormat, spaced};
+use crate::experiment::{Experiment, Slot};
+use crate::formats::{RowFormat, annotation_rows, spaced};
 use crate::referee::{Game, Timing};
-use crate::standings::{GameSummary, SAMPLES};
+use crate::standings::{GameSummary, SAMPLED_GAMES};
 
 /// Consecutive games of the schedule: whole pairs, or a single game.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,13 +39,18 @@ impl Chunk {
         formats: Option<&[[RowFormat; 2]]>,
     ) {
         (details.offset, details.moves) =
-            (self.games.len(), (slot.game() <= SAMPLES as u64).then(|| spaced(moves)));
+            (self.games.len(), (slot.game() <= SAMPLED_GAMES).then(|| spaced(moves)));
         self.games.push(GameSummary::new(outcome, opening_plies, moves));
         if let Some(formats) = formats {
             formats[slot.pairing][slot.leg].write(&mut self.rows, slot.game(), outcome, opening_plies, moves);
         }
         let is_timed = details.timings[0].moves + details.timings[1].moves > 0;
-        if is_timed || details.fault.is_some() || details.moves.is_some() || details.transcript.is_some() {
+        if is_timed
+            || details.fault.is_some()
+            || details.moves.is_some()
+            || details.transcript.is_some()
+            || details.annotations.is_some()
+        {
             self.details.push(details);
         }
     }
@@ -99,16 +104,26 @@ pub(crate) struct GameDetails {
     /// Black's and white's, if the moves were timed.
     pub timings: [Timing; 2],
     pub fault: Option<String>,
-    /// The moves, if the game is to be a sample.
+    /// The moves, if the game may become a sample.
     pub moves: Option<String>,
     /// What engines said, if that is to be kept.
     pub transcript: Option<String>,
+    /// Its rows of `annotations.csv`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub annotations: Option<String>,
 }
 
 impl GameDetails {
     #[inline]
-    pub(super) fn of(game: &Game, transcript: Option<String>) -> Self {
-        Self { timings: game.timings, fault: game.fault().map(str::to_owned), transcript, ..Self::default() }
+    pub(super) fn of(game: &Game, experiment: &Experiment, slot: Slot, transcript: Option<String>) -> Self {
+        let annotations = game.annotations().map(|annotations| {
+            let moves = annotations
+                .iter()
+                .map(|annotation| (game.position().moves()[annotation.ply - 1], annotation));
+            annotation_rows(&experiment.game_id(slot), moves)
+        });
+        let fault = game.fault().map(str::to_owned);
+        Self { timings: game.timings, fault, transcript, annotations, ..Self::default() }
     }
 }
 

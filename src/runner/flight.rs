@@ -115,7 +115,15 @@ impl<'a> Flight<'a> {
             let timed = has_helper || slot.pair.is_multiple_of(TIMED_EVERY);
             let mut lane =
                 self.free.pop().unwrap_or_else(|| Lane::new(self.unused.next().unwrap_or(0), slot, start));
-            lane.game.restart(start, Conditions { timed, interleaved: true, ..experiment.conditions(slot) });
+            lane.game.restart(
+                start,
+                Conditions {
+                    timed,
+                    interleaved: true,
+                    annotated: self.shared.annotated,
+                    ..experiment.conditions(slot)
+                },
+            );
             (lane.index, lane.slot, lane.colours, lane.began) = (index, slot, colours, now);
             lane.has_engine = colours.iter().any(|&entrant| experiment.entrants[entrant].is_engine());
             self.route(lane, finished)?;
@@ -143,7 +151,8 @@ impl<'a> Flight<'a> {
         match lane.game.state() {
             State::Over(outcome) if !lane.has_engine => {
                 let mut chunk = Chunk { start: lane.index, took: lane.began.elapsed(), ..Chunk::default() };
-                let details = GameDetails::of(&lane.game, lane.transcript.take());
+                let details =
+                    GameDetails::of(&lane.game, &self.shared.experiment, lane.slot, lane.transcript.take());
                 let played = (outcome, lane.game.opening_plies(), lane.game.position().moves());
                 chunk.push(lane.slot, played, details, self.shared.formats.as_deref());
                 finished.push(chunk);

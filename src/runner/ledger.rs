@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::chunk::{Chunk, GameDetails};
 use crate::experiment::{Experiment, Slot};
-use crate::standings::{Crosstable, GameSummary, Matchup, SampleGame, Tally, TestResult, TestState};
+use crate::standings::{Crosstable, GameSummary, Matchup, Tally, TestResult, TestState};
 
 /// How far a run has come.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -158,12 +158,9 @@ fn add_details(tally: &mut Tally, slot: Slot, summary: GameSummary, details: &Ga
         tally.first_faults[(!winner).index() ^ black_seat]
             .get_or_insert(format!("game {}: {fault}", slot.game()));
     }
-    tally.samples.extend(details.moves.clone().map(|moves| SampleGame {
-        game: slot.game(),
-        black_seat,
-        summary,
-        moves,
-    }));
+    if let Some(moves) = &details.moves {
+        tally.samples.offer(slot.game(), black_seat, summary, || moves.clone());
+    }
 }
 
 #[cfg(test)]

@@ -43,6 +43,7 @@ struct Shared {
     /// to play, so on the one thread that writes them they would cap the speed of a whole run.
     formats: Option<Vec<[RowFormat; 2]>>,
     all_transcripts: bool,
+    annotated: bool,
 }
 
 /// Plays what `ledger` lacks, until it is complete or `interrupt` is set.
@@ -66,10 +67,11 @@ pub(crate) fn run(
             ledger.next,
             pairings,
             threads,
-            sink.wants_rows(),
+            sink.wants_rows() || sink.wants_annotations(),
         ),
         formats: sink.wants_rows().then(|| experiment.row_formats()),
         all_transcripts: sink.wants_all_transcripts(),
+        annotated: sink.wants_annotations(),
     });
     let mut driver: Box<dyn Driver> = match experiment.entrants.iter().any(|entrant| entrant.is_batched()) {
         true => Box::new(Flight::new(&shared, ledger.gaps(experiment), threads)?),
@@ -132,6 +134,12 @@ fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Resul
         && let Some(mut chunk) = ledger.take_due()
     {
         ledger.count(&shared.experiment, &mut chunk);
+        // These come first, so that every game in `games.csv` has its own.
+        chunk
+            .details
+            .iter()
+            .flat_map(|details| &details.annotations)
+            .try_for_each(|rows| sink.annotations(rows))?;
         sink.rows(&chunk.rows)?;
         for (offset, text) in
             chunk.details.iter().filter_map(|details| Some((details.offset, details.transcript.as_ref()?)))
@@ -152,6 +160,15 @@ pub(crate) trait Sink {
 
     /// Takes the next rows of `games.csv`, just after the ledger has counted their games.
     fn rows(&mut self, _rows: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
+    fn wants_annotations(&self) -> bool {
+        false
+    }
+
+    /// Takes the next rows of `annotations.csv`.
+    fn annotations(&mut self, _rows: &str) -> Result<()> {
         Ok(())
     }
 

@@ -105,7 +105,11 @@ impl<'a> Worker<'a> {
                 .seated(pairing)
                 .iter()
                 .all(|entrant| entrant.is_uniform() && !entrant.clock.is_set());
-            if plain && experiment.max_plies.is_none() { Pace::Kernel } else { Pace::Slow }
+            if plain && experiment.max_plies.is_none() && !shared.annotated {
+                Pace::Kernel
+            } else {
+                Pace::Slow
+            }
         };
         Self {
             shared,
@@ -177,11 +181,15 @@ impl<'a> Worker<'a> {
             run_kernel(playout, start, pairing.seed(slot.game()), timed.then_some(&mut details.timings))
         } else {
             let colours = pairing.colours(slot.leg);
-            game.restart(start, Conditions { timed, ..self.experiment.conditions(slot) });
+            game.restart(
+                start,
+                Conditions { timed, annotated: self.shared.annotated, ..self.experiment.conditions(slot) },
+            );
             let outcome =
                 play_out(game, self.players.get_disjoint_mut(colours).expect("a pairing has two entrants"))?;
             let said = |side: usize, wanted| self.players[colours[side]].take_transcript(wanted);
-            details = GameDetails::of(game, transcript(self.shared, game, outcome, said));
+            details =
+                GameDetails::of(game, self.experiment, slot, transcript(self.shared, game, outcome, said));
             (outcome, game.position().moves())
         };
         chunk.push(slot, (outcome, start.moves().len(), moves), details, self.shared.formats.as_deref());

@@ -56,6 +56,11 @@ impl Value {
         ["loss", "draw", "win"][self as usize]
     }
 
+    /// The points that it is worth.
+    pub fn score(self) -> f64 {
+        f64::from(self as u8) / 2.0
+    }
+
     pub fn of_score(score: i32) -> Self {
         [Self::Loss, Self::Draw, Self::Win][(score.signum() + 1) as usize]
     }
@@ -191,12 +196,16 @@ impl Solver {
         for_each_move(position, |next| self.value(next, position.to_move(), should_stop))
     }
 
-    /// Every playable cell that keeps the position's value, row by row.
-    pub fn best_moves(&mut self, position: &Position, should_stop: &mut StopCheck<'_>) -> Option<Vec<Cell>> {
+    /// The position's value, and every playable cell that keeps it, row by row.
+    pub fn best_moves(
+        &mut self,
+        position: &Position,
+        should_stop: &mut StopCheck<'_>,
+    ) -> Option<(Value, Vec<Cell>)> {
         let side = position.to_move();
         let value = self.value(position, side, should_stop)?;
         let keeps = for_each_move(position, |next| self.reaches(next, side, value, u64::MAX, should_stop))?;
-        Some(keeps.into_iter().filter_map(|(cell, keeps)| keeps.then_some(cell)).collect())
+        Some((value, keeps.into_iter().filter_map(|(cell, keeps)| keeps.then_some(cell)).collect()))
     }
 
     /// Whether the value for `side` is at least `value`.
@@ -257,7 +266,7 @@ fn first_proved(
         (!wins, position.is_forbidden(cell), !blocks, off_centre(cell), cell)
     });
     let mut turns = (4..31).flat_map(|power| moves.iter().map(move |&cell| (cell, 1 << (2 * power))));
-    turns.find(|&(cell, nodes)| is_good(&after(position, cell), nodes) == Some(true)).map(|(cell, _)| cell)
+    turns.find(|&(cell, nodes)| is_good(&position.after(cell), nodes) == Some(true)).map(|(cell, _)| cell)
 }
 
 /// What `ask` says of the position after each playable cell, row by row. Mirror images are asked about once.
@@ -270,13 +279,7 @@ pub(crate) fn for_each_move<T: Copy>(
     for cell in rules.cells().filter(|&cell| position.grid().is_playable(cell)) {
         let known =
             answers.iter().find(|(other, _)| symmetries.iter().any(|turn| turn.apply(cell) == *other));
-        answers.push((cell, known.map(|&(_, answer)| answer).or_else(|| ask(&after(position, cell)))?));
+        answers.push((cell, known.map(|&(_, answer)| answer).or_else(|| ask(&position.after(cell)))?));
     }
     Some(answers)
-}
-
-fn after(position: &Position, cell: Cell) -> Position {
-    let mut next = position.clone();
-    next.play(cell).expect("the cell is playable and the game goes on");
-    next
 }

@@ -1,6 +1,7 @@
 //! Tallies of games, and what follows from them: scores, ratings, verdicts and warnings.
 
 mod matchup;
+mod samples;
 mod sequential;
 mod tally;
 #[cfg(test)]
@@ -8,16 +9,17 @@ mod tests;
 mod warnings;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::board::{Reason, Rules};
 use crate::referee::Timing;
 use crate::stats::{Estimate, Rating, RatingNote, rate};
 
 pub(crate) use matchup::{Crosstable, Matchup};
+pub(crate) use samples::{Record, SAMPLED_GAMES, SampleGame};
 pub(crate) use sequential::{TestResult, TestState};
-pub(crate) use tally::{FEW_DISTINCT, GameSummary, SAMPLES, SampleGame, Tally, Wdl};
-pub(crate) use warnings::{advice_on_repeats, or_generated};
+pub(crate) use tally::{FEW_DISTINCT, GameSummary, Tally, Wdl};
+pub(crate) use warnings::{Doubt, advice_on_repeats, or_generated};
 
 /// Results arranged for reading: by board, with the agents rated and ranked.
 #[derive(Debug)]
@@ -26,6 +28,8 @@ pub(crate) struct Standings {
     pub test: Option<TestResult>,
     /// Whether games are missing, because a run was cut short or is one shard of several.
     pub partial: bool,
+    /// Found when first wanted, since their advice is tried out.
+    doubts: OnceLock<Vec<Doubt>>,
 }
 
 #[derive(Debug)]
@@ -48,18 +52,26 @@ impl Standings {
             }
         }
         let boards = boards.into_iter().map(|matchups| BoardStandings::new(matchups, anchors)).collect();
-        Self { boards, test, partial }
+        Self { boards, test, partial, doubts: OnceLock::new() }
     }
 
     pub fn games(&self) -> u64 {
         self.boards.iter().map(BoardStandings::games).sum()
     }
 
-    /// Every agent, in the order of the last board's standings and then of the earlier ones'.
+    /// Every agent, by its mean rating over the boards that it played, strongest first. One board keeps its own order.
     pub fn agents(&self) -> Vec<&str> {
-        let mut seen = BTreeSet::new();
-        let standings = self.boards.iter().rev().flat_map(|board| &board.ranking);
-        standings.map(|standing| standing.name.as_str()).filter(|&name| seen.insert(name)).collect()
+        let (mut agents, mut elos) = (Vec::new(), HashMap::<&str, Vec<f64>>::new());
+        for standing in self.boards.iter().rev().flat_map(|board| &board.ranking) {
+            let own = elos.entry(&standing.name).or_default();
+            agents.extend(own.is_empty().then_some(standing.name.as_str()));
+            own.push(standing.rating.elo.estimate);
+        }
+        if self.boards.len() > 1 {
+            let mean = |agent: &str| elos[agent].iter().sum::<f64>() / elos[agent].len() as f64;
+            agents.sort_by(|one, other| mean(other).total_cmp(&mean(one)));
+        }
+        agents
     }
 
     /// Whether one agent played only itself on several boards, so that it is the boards that are compared.
@@ -111,6 +123,10 @@ impl BoardStandings {
 
     pub fn games(&self) -> u64 {
         self.matchups.iter().map(|matchup| matchup.tally.wdl().games()).sum()
+    }
+
+    pub fn draws(&self) -> u64 {
+        self.matchups.iter().map(|matchup| matchup.tally.wdl().draws).sum()
     }
 
     /// Where its games started, if that is known.
@@ -252,19 +268,16 @@ impl Standing {
                 let cause = match wdl {
                     Wdl { wins: 0, draws: 0, .. } => "lost every game",
                     Wdl { draws: 0, losses: 0, .. } => "won every game",
-                    _ => "clean sweeps part it from others",
+                    _ => "won or lost every game against some agents",
                 };
-                let peers =
-                    margin.map(|margin| format!(" (±{margin:.0} among the agents it traded points with)"));
+                let peers = margin.map(|margin| format!(" (±{margin:.0} among the agents near it)"));
                 format!(
-                    "{cause}, so the gap is unbounded and elo is set by a prior{}",
+                    "{cause}, so the gap has no upper bound and its elo is a guess{}",
                     peers.unwrap_or_default()
                 )
             }
-            RatingNote::FewUpsets => {
-                "only a few upsets tie it to the others, so its rating is rough".to_owned()
-            }
-            RatingNote::ZeroIsPrior => "no rating is bounded, so 0 is the mean of these".to_owned(),
+            RatingNote::FewUpsets => "nearly all its games went one way, so its rating is rough".to_owned(),
+            RatingNote::ZeroIsPrior => "0 is only the mean of such guesses".to_owned(),
             RatingNote::Misfit { opponent, scored, predicted } => format!(
                 "scored {:.0}% against {} where the ratings predict {:.0}%",
                 100.0 * scored,

@@ -8,6 +8,7 @@ use std::ops::{Add, AddAssign};
 
 use serde::{Deserialize, Serialize};
 
+use super::samples::{SampleGame, SampleGames};
 use crate::board::{Cell, MAX_CELLS, Outcome, Reason, Side, fingerprint, mix};
 use crate::referee::Timing;
 use crate::stats::Distinct;
@@ -109,8 +110,6 @@ mod by_reason {
 
 /// Fewer distinct games than this may mean that two agents only repeat themselves.
 pub(crate) const FEW_DISTINCT: usize = 30;
-/// How many of a pairing's first games are kept whole.
-pub(crate) const SAMPLES: usize = 4;
 
 /// What a tally needs to know of a game.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -132,15 +131,6 @@ impl GameSummary {
             fingerprint: fingerprint(moves),
         }
     }
-}
-
-/// A game kept whole, to be shown.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct SampleGame {
-    pub game: u64,
-    pub black_seat: usize,
-    pub summary: GameSummary,
-    pub moves: String,
 }
 
 /// Results are from seat 0's side, and arrays of two are by seat.
@@ -170,7 +160,7 @@ pub(crate) struct Tally {
     pub moves: [u64; 2],
     pub timings: [Timing; 2],
     pub first_faults: [Option<String>; 2],
-    pub samples: Vec<SampleGame>,
+    pub samples: SampleGames,
 }
 
 impl Tally {
@@ -246,7 +236,9 @@ impl Tally {
             self.first_faults[seat] =
                 self.first_faults[seat].take().or_else(|| other.first_faults[seat].clone());
         }
-        self.samples.extend(other.samples.iter().take(SAMPLES.saturating_sub(self.samples.len())).cloned());
+        for SampleGame { game, black_seat, summary, moves, .. } in &other.samples.0 {
+            self.samples.offer(*game, *black_seat, *summary, || moves.clone());
+        }
     }
 
     /// Whether a stored tally is consistent with this many pairs.

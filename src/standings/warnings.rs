@@ -9,18 +9,44 @@ use crate::units::{counted, duration, grouped};
 /// A board names this many repetitive pairings, and counts the rest.
 const MOST_NAMED: usize = 5;
 
+/// Gives a board's warnings of one kind.
+type Check = fn(&BoardStandings) -> Vec<String>;
+
+const CHECKS: [(&str, Check); 6] = [
+    ("a few games were only repeated", repeats),
+    ("the book ran out", reused_book),
+    ("the start decides most games", decisive_openings),
+    ("most games were cut off", cut_off),
+    ("games were forfeited", faults),
+    ("moves were late", late_moves),
+];
+
+/// One reason to be wary of one board's results.
+#[derive(Debug)]
+pub(crate) struct Doubt {
+    /// An index into the boards.
+    pub board: usize,
+    /// In a few words, the same for all of its kind.
+    pub gist: &'static str,
+    warning: String,
+}
+
 impl Standings {
+    pub fn doubts(&self) -> &[Doubt] {
+        let of_board = |board: usize| {
+            CHECKS.into_iter().flat_map(move |(gist, check)| {
+                check(&self.boards[board]).into_iter().map(move |warning| Doubt { board, gist, warning })
+            })
+        };
+        self.doubts.get_or_init(|| (0..self.boards.len()).flat_map(of_board).collect())
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let partial = "these results are partial: some of the experiment's games are missing";
-        let of_board = |board: &BoardStandings| {
-            let place = board.rules.map(|rules| format!("on {rules}, ")).unwrap_or_default();
-            let warnings = [repeats, reused_book, decisive_openings, cut_off, faults, late_moves]
-                .map(|check| check(board))
-                .concat();
-            warnings.into_iter().map(move |warning| format!("{place}{warning}"))
+        let placed = |Doubt { board, warning, .. }: &Doubt| {
+            self.boards[*board].rules.map_or(warning.clone(), |rules| format!("on {rules}, {warning}"))
         };
-        let of_boards = self.boards.iter().flat_map(of_board);
-        self.partial.then(|| partial.to_owned()).into_iter().chain(of_boards).collect()
+        self.partial.then(|| partial.to_owned()).into_iter().chain(self.doubts().iter().map(placed)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! A run's own files: their names, finding them among others, and replacing one so that it is never seen half written.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 
 pub(crate) const RUN: &str = "run.toml";
 pub(crate) const GAMES: &str = "games.csv";
+pub(crate) const ANNOTATIONS: &str = "annotations.csv";
 pub(crate) const WIN_RATES: &str = "winrates.csv";
 pub(crate) const BOARDS: &str = "boards.csv";
 pub(crate) const RATINGS: &str = "ratings.csv";
@@ -17,6 +18,8 @@ pub(crate) const TIMING: &str = "timing.csv";
 pub(crate) const SPRT: &str = "sprt.csv";
 pub(crate) const GRADES: &str = "grades.csv";
 pub(crate) const MISTAKES: &str = "mistakes.csv";
+pub(crate) const REVIEW: &str = "review.csv";
+pub(crate) const TURNING_POINTS: &str = "turning_points.csv";
 pub(crate) const SCALE: &str = "scale.csv";
 pub(crate) const RATED: &str = "ratings.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
@@ -27,13 +30,14 @@ pub(crate) const INCOMPLETE: &str = "INCOMPLETE";
 pub(super) const LOCK: &str = ".lock";
 
 /// The files that show a folder to hold results.
-pub(super) const RESULTS: [&str; 11] =
-    [RUN, CHECKPOINT, GAMES, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE, RATED, SCALE];
+pub(super) const RESULTS: [&str; 12] =
+    [RUN, CHECKPOINT, GAMES, ANNOTATIONS, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE, RATED, SCALE];
 /// The files that a report writes, besides its charts.
 pub(crate) const REPORT: [&str; 6] = [WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
 /// How the names of the charts in [`PLOTS`] begin: those of each board, of a whole run, and of grades.
-pub(crate) const BOARD_CHARTS: [&str; 5] = ["heatmap", "colours", "ratings", "lengths", "speed"];
-pub(crate) const RUN_CHARTS: [&str; 3] = ["boards", "sprt", "curve"];
+pub(crate) const BOARD_CHARTS: [&str; 7] =
+    ["option", "pairings", "heatmap", "colours", "ratings", "lengths", "speed"];
+pub(crate) const RUN_CHARTS: [&str; 5] = ["sweep", "grid", "boards", "sprt", "curve"];
 pub(crate) const GRADES_CHART: &str = "grades";
 
 /// Refuses a file that is in the way, unless `force` is set, or that has no folder to go in.
@@ -66,6 +70,11 @@ pub(crate) fn check_no_grades(folder: &Path, force: bool) -> Result<()> {
 /// Whether two paths lead to the same existing file or folder.
 pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
     matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+}
+
+pub(super) fn starts_with(path: &Path, text: &str) -> bool {
+    let mut start = vec![0; text.len()];
+    fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == text.as_bytes()
 }
 
 /// Removes a file if it is there.

@@ -98,6 +98,21 @@ impl Folder {
         Ok(folder)
     }
 
+    /// Makes a folder for a review. One that holds other results has a page of its own, so it is refused.
+    pub fn for_review(path: &Path, force: bool) -> Result<Self> {
+        Self::check(path, true)?;
+        if [RUN, files::WIN_RATES].iter().any(|name| path.join(name).exists()) {
+            return Err(Error::input(format!(
+                "{} holds a run or a report, whose page a review would replace: choose another --out, such as {}",
+                path.display(),
+                path.join("review").display()
+            )));
+        }
+        let own = [files::REVIEW, files::TURNING_POINTS, PAGE].map(|name| path.join(name));
+        own.iter().filter(|file| file.exists()).try_for_each(|file| files::check_free(file, force))?;
+        Self::make(path)
+    }
+
     /// Makes the folder if need be, and takes its lock.
     pub fn make(path: &Path) -> Result<Self> {
         fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
 use super::engine_files::EngineFiles;
-use super::files::{AtomicFile, CHECKPOINT, GAMES, LOGS};
+use super::files::{ANNOTATIONS, AtomicFile, CHECKPOINT, GAMES, LOGS};
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::experiment::Manifest;
-use crate::formats::GAMES_HEADER;
+use crate::formats::{ANNOTATIONS_HEADER, GAMES_HEADER};
 use crate::runner::{Ledger, Sink};
 
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -26,6 +26,7 @@ pub(crate) struct Journal<'a> {
     digest: u64,
     engine_files: &'a EngineFiles,
     games: Option<File>,
+    annotations: Option<File>,
     written: Checksum,
     /// The least time between checkpoints.
     interval: Duration,
@@ -55,6 +56,14 @@ impl<'a> Journal<'a> {
             .then(open)
             .transpose()
             .map_err(|error| Error::writing(&path, &error))?;
+        let path = folder.file(ANNOTATIONS)?;
+        let open = || {
+            let mut file = File::options().append(true).create(true).open(&path)?;
+            let header = if file.metadata()?.len() == 0 { ANNOTATIONS_HEADER } else { "" };
+            file.write_all(header.as_bytes()).map(|()| file)
+        };
+        let annotations =
+            manifest.output.annotate.then(open).transpose().map_err(|error| Error::writing(&path, &error))?;
         // A Python function's game may have been paid for, so it is saved as soon as it ends.
         let interval = if manifest.experiment.has_functions() { Duration::ZERO } else { INTERVAL };
         let mut journal = Self {
@@ -63,6 +72,7 @@ impl<'a> Journal<'a> {
             engine_files,
             digest: manifest.experiment.digest(),
             games,
+            annotations,
             written,
             due: Instant::now() + interval,
             saved: 0,
@@ -107,6 +117,16 @@ impl Sink for Journal<'_> {
             self.written.add(rows);
         }
         Ok(())
+    }
+
+    fn wants_annotations(&self) -> bool {
+        self.annotations.is_some()
+    }
+
+    fn annotations(&mut self, rows: &str) -> Result<()> {
+        let result = self.annotations.iter_mut().try_for_each(|file| file.write_all(rows.as_bytes()));
+        self.behind |= result.is_err();
+        result.map_err(|error| Error::writing(&self.folder.path().join(ANNOTATIONS), &error))
     }
 
     fn wants_all_transcripts(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The run folder: writing it as games finish, and reading it back.
 
+mod annotations;
 mod checksum;
 mod engine_files;
 mod export;
@@ -13,6 +14,7 @@ mod ratings;
 mod shards;
 mod stored;
 
+pub(crate) use annotations::{Annotator, annotate_samples};
 pub(crate) use checksum::Checksum;
 pub(crate) use engine_files::EngineFiles;
 pub(crate) use export::{Exporter, Format};

@@ -213,6 +213,7 @@ impl Pool {
             let first_pair = matchup
                 .tally
                 .samples
+                .0
                 .first_chunk()
                 .map(|games| games.each_ref().map(|game| game.summary.fingerprint));
             let starts_again = first_pair.is_some_and(|pair| !self.first_pairs.insert((place, pair)));

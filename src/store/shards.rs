@@ -30,7 +30,7 @@ impl Shards {
     /// Checks the folders, one at a time, and names everything that is wrong with the set.
     pub fn check(paths: &[PathBuf]) -> Result<Self> {
         let first = StoredRun::read(&paths[0])?;
-        let count = shard_of(&first).count;
+        let (count, mut is_annotated) = (shard_of(&first).count, false);
         let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
         let (mut sound, mut engine_files, mut changed) =
             (BTreeMap::new(), EngineFiles::default(), BTreeSet::new());
@@ -44,6 +44,7 @@ impl Shards {
             };
             let (shard, name) = (shard_of(&run), path.display());
             with_games += usize::from(!run.manifest.output.no_games);
+            is_annotated |= run.manifest.output.annotate;
             changed.extend(engine_files.changes_in(run.engine_files.clone()));
             if let Some(what) = first.experiment().difference(run.experiment()) {
                 problems.push(format!(
@@ -71,6 +72,7 @@ impl Shards {
         }
         let mut manifest = first.manifest;
         (manifest.experiment.shard, manifest.output.no_games) = (None, with_games < paths.len());
+        manifest.output.annotate = is_annotated;
         let dropped = (1..paths.len())
             .contains(&with_games)
             .then(|| "some shards have no games.csv, so the whole run has none".to_owned());
@@ -95,6 +97,7 @@ impl Shards {
             if journal.wants_rows() {
                 run.pass_games(*saved, &mut |rows| journal.rows(rows))?;
             }
+            run.pass_annotations(&mut |rows| journal.annotations(rows))?;
             for log in files::logs(path) {
                 let text = std::fs::read(&log).map_err(|error| Error::reading(&log, &error))?;
                 journal.transcript(

@@ -111,16 +111,15 @@ impl<const W: usize> Agent for GravityPlayer<W> {
         let stacks = rack.stacks(position);
         let (wins, safe) = (rack.wins(&stacks), rack.safe_moves(&stacks));
         let blocks = rack.playable(&stacks) & stacks.other_threats;
-        let proven = |wins, plies| {
-            Some(SearchInfo { depth: 1, evaluation: Evaluation::Proven { wins, plies }, nodes: 1 })
-        };
+        let proven =
+            |wins, plies| SearchInfo { depth: 1, evaluation: Evaluation::Proven { wins, plies }, nodes: 1 };
         let best = match self.sight {
             _ if !wins.is_empty() => {
-                context.search_info = proven(true, 1);
+                context.report(proven(true, 1));
                 wins
             }
             _ if safe.is_empty() => {
-                context.search_info = proven(false, 2);
+                context.report(proven(false, 2));
                 if blocks.is_empty() { rack.playable(&stacks) } else { blocks }
             }
             Sight::OneMove { noise, .. }
@@ -190,8 +189,7 @@ impl<const W: usize> GravityPlayer<W> {
                 true => Evaluation::Proven { wins: value > 0, plies: WIN - value.abs() - stacks.stones },
                 false => Evaluation::Estimate(value),
             };
-            context.search_info =
-                Some(SearchInfo { depth: depth.min(255) as u8, evaluation, nodes: self.nodes });
+            context.report(SearchInfo { depth: depth.min(255) as u8, evaluation, nodes: self.nodes });
             best = found;
             if is_proven {
                 break;

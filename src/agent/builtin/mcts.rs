@@ -197,10 +197,13 @@ impl Agent for Mcts {
             }
         }
         let tried = &self.tree.moves[..self.tree.nodes[0].tried];
-        Ok(tried
-            .iter()
-            .max_by_key(|step| (step.proven.unwrap_or(0), step.visits, step.reward))
-            .expect("one simulation has run")
-            .cell)
+        let best = tried.iter().max_by_key(|step| (step.proven.unwrap_or(0), step.visits, step.reward));
+        let best = best.expect("one simulation has run");
+        if let Some(annotation) = &mut context.annotation {
+            let reward = best.proven.map_or(f64::from(best.reward) / f64::from(best.visits), f64::from);
+            annotation.score = Some(reward.midpoint(1.0));
+            annotation.nodes = Some(tried.iter().map(|step| u64::from(step.visits)).sum());
+        }
+        Ok(best.cell)
     }
 }

@@ -44,11 +44,12 @@ impl Agent for Perfect {
         let mut out_of_time =
             |_| context.is_halted() || context.time_left().is_some_and(|left| left.is_zero());
         let moves = self.solver(position.rules())?.best_moves(position, &mut out_of_time);
-        let mut moves =
+        let (value, mut moves) =
             moves.ok_or_else(|| AgentError::Timeout("it had no time to prove a move".to_owned()))?;
         if moves.iter().any(|&cell| !position.is_forbidden(cell)) {
             moves.retain(|&cell| !position.is_forbidden(cell));
         }
+        context.annotate(Some(value.score()), "");
         Ok(moves[context.rng().below(moves.len())])
     }
 }

@@ -4,29 +4,36 @@ mod screen;
 mod terminal;
 
 use std::io::{IsTerminal, stdin, stdout};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::flags::BoardFlags;
 use super::interrupt::{self, INTERRUPTED};
 use crate::agent::{Registry, STRONGEST};
-use crate::board::{Rule, Rules, Side};
+use crate::board::{Position, Rule, Rules, Side};
 use crate::error::{Error, Result};
-use crate::experiment::seed_or_random;
-use crate::formats::{PartialRules, move_name};
+use crate::experiment::{AgentSpec, Experiment, Spec, seed_or_random};
+use crate::formats::PartialRules;
 use crate::play::{Input, Opponent, Series, help, normalise};
 use crate::referee::State;
 use crate::units::{Count, Size};
 use screen::{Exit, Plain, Screen};
 
 #[derive(clap::Args)]
-#[command(after_help = "With no board, --agent or --side, a menu asks for them.")]
+#[command(after_help = "With no board, opponent, --moves or --side, a menu asks for them.")]
 pub(super) struct Args {
     #[command(flatten)]
     board: BoardFlags,
     /// The opponent: an agent spec, easy, medium, hard, or human for two people [default: minimax]
     #[arg(short, long, value_name = "SPEC")]
     agent: Option<String>,
-    /// Your colour; black moves first [default: black]
+    /// An external engine as the opponent
+    #[arg(long, value_name = "NAME=COMMAND", conflicts_with = "agent")]
+    engine: Option<String>,
+    /// Start from the position after these moves, such as "h8 i9"
+    #[arg(long)]
+    moves: Option<String>,
+    /// Your colour; black moves first [default: the side to move]
     #[arg(long, value_parser = ["black", "white"], ignore_case = true)]
     side: Option<String>,
     /// The same seed and moves get the same replies
@@ -39,10 +46,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
     let seed = seed_or_random(args.seed);
-    let from_flags =
-        args.board.partial_rules() != PartialRules::default() || args.agent.is_some() || args.side.is_some();
+    let from_flags = args.board.partial_rules() != PartialRules::default()
+        || [&args.agent, &args.engine, &args.moves, &args.side].iter().any(|flag| flag.is_some());
     // Bad flags are refused before the screen is taken over.
-    let series = from_flags.then(|| series_of(args, registry, seed)).transpose()?;
+    let engine = args.engine.as_ref().map(|engine| engine_on_board(engine, args, registry)).transpose()?;
+    let _guard = engine.as_ref().and_then(Experiment::guard_engines);
+    let series = from_flags.then(|| series_of(args, engine.as_ref(), registry, seed)).transpose()?;
     let (halt, _) = (&**interrupt::REQUESTED, interrupt::catch());
     let full_screen = !args.plain
         && stdin().is_terminal()
@@ -66,19 +75,32 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
     }
 }
 
-fn series_of(args: &Args, registry: &Registry, seed: u64) -> Result<Series<'static>> {
-    let rules = args.board.partial_rules().rules()?;
-    let person = if args.side.as_ref().is_some_and(|side| side.eq_ignore_ascii_case("white")) {
-        Side::White
-    } else {
-        Side::Black
+/// An experiment that has the engine as its first entrant.
+fn engine_on_board(engine: &str, args: &Args, registry: &Registry) -> Result<Experiment> {
+    let (board, agent) =
+        (vec![args.board.partial_rules().rules()?.into()], vec![AgentSpec::of_engine(engine)?]);
+    Ok(Spec { board, agent, ..Spec::default() }.resolve(registry)?.0)
+}
+
+fn series_of(
+    args: &Args,
+    engine: Option<&Experiment>,
+    registry: &Registry,
+    seed: u64,
+) -> Result<Series<'static>> {
+    let start = args.board.position_after(args.moves.as_deref())?;
+    if start.outcome().is_some() {
+        return Err(Error::input("the game is over after those --moves: leave out the last"));
+    }
+    let named = |side: &Side| args.side.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(side.name()));
+    let (rules, side) = (start.rules(), !Side::BOTH.into_iter().find(named).unwrap_or(start.to_move()));
+    let opponent = match engine {
+        Some(engine) => {
+            Some(Opponent::new(Arc::clone(&engine.entrants[0]), rules, side, &interrupt::REQUESTED)?)
+        }
+        None => opponent(registry, args.agent.as_deref().unwrap_or("minimax"), rules, side)?,
     };
-    Series::new(
-        rules,
-        opponent(registry, args.agent.as_deref().unwrap_or("minimax"), rules, !person)?,
-        seed,
-        &interrupt::REQUESTED,
-    )
+    Ok(Series::new(start, opponent, seed, &interrupt::REQUESTED))
 }
 
 /// Plays games until the person wants no more.
@@ -91,7 +113,8 @@ fn play(series: &mut Series<'_>, screen: &mut dyn Screen, halt: &AtomicBool) -> 
         }
         match series.state() {
             State::Over(outcome) => {
-                screen.say(&format!("{}\n{}", series.verdict(outcome), series.score()))?;
+                let offer = if series.is_lost() { "\nType why to see where the game turned." } else { "" };
+                screen.say(&format!("{}\n{}{offer}", series.verdict(outcome), series.score()))?;
                 if !offer_another(series, screen)? {
                     return Ok(());
                 }
@@ -118,6 +141,12 @@ fn offer_another(series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<boo
         let line = screen.ask("Play again? (y/n)", false)?;
         match (normalise(&line).as_str(), Input::parse(&line, series.position())) {
             ("n" | "no", _) => return Ok(false),
+            ("why", _) if series.is_lost() => {
+                if let Some((position, text)) = series.turning_point() {
+                    screen.show(&position)?;
+                    screen.say(&text)?;
+                }
+            }
             ("y" | "yes", _) => {
                 series.next_game();
                 begin(series, screen)?;
@@ -137,9 +166,9 @@ fn handle(line: &str, series: &mut Series<'_>, screen: &mut dyn Screen) -> Resul
         _ if line.is_empty() => Ok(String::new()),
         Ok(Input::Move(cell)) => series.play(cell).map(|()| String::new()),
         Ok(Input::Undo) => series.undo(),
-        Ok(Input::Hint) => Ok(series.hint().map_or_else(String::new, |cell| {
+        Ok(Input::Hint) => Ok(series.hint().map_or_else(String::new, |(cell, text)| {
             screen.point_at(cell);
-            format!("Hint: try {}.", move_name(series.position().rules(), cell))
+            text
         })),
         Ok(Input::Save(path)) => series.save(&path),
         Ok(Input::Help) => Ok(help(series.position().rules())),
@@ -166,7 +195,7 @@ fn opponent(
     let word = normalise(choice);
     let spec = LEVELS.iter().find(|(level, _)| *level == word).map_or(choice, |(_, spec)| spec);
     (!["human", "person"].contains(&word.as_str()))
-        .then(|| Opponent::new(registry, spec, rules, side, &interrupt::REQUESTED))
+        .then(|| Opponent::new(Arc::new(registry.single(spec)?.into()), rules, side, &interrupt::REQUESTED))
         .transpose()
 }
 
@@ -186,7 +215,7 @@ fn ask_for_series(screen: &mut dyn Screen, registry: &Registry, seed: u64) -> Re
     if let Some(opponent) = &mut opponent {
         opponent.side = !Side::BOTH[choose(screen, "Who starts?", &["you", "the computer"])?];
     }
-    Ok(Series::new(rules, opponent, seed, &interrupt::REQUESTED)?)
+    Ok(Series::new(Position::new(rules), opponent, seed, &interrupt::REQUESTED))
 }
 
 fn choose_opponent(

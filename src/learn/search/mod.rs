@@ -100,6 +100,7 @@ impl NetworkSearch {
     /// If the network fails, or gives numbers that cannot be searched with.
     pub fn choose<N: Network>(&self, batch: &Batch<'_>, network: &mut N) -> Result<Vec<Cell>, N::Error> {
         let (lanes, mut moves) = (self.lanes(batch.positions()[0].rules()), Vec::new());
+        let mut scores = Vec::new();
         for (positions, seeds) in batch.positions().chunks(lanes).zip(batch.seeds().chunks(lanes)) {
             let trees = positions
                 .iter()
@@ -108,7 +109,9 @@ impl NetworkSearch {
             let mut trees: Vec<SearchTree> = trees.collect();
             finish(&mut trees, network)?;
             moves.extend(trees.iter_mut().map(SearchTree::best_move));
+            scores.extend(trees.iter().map(SearchTree::score));
         }
+        batch.scores.get_or_init(|| scores);
         Ok(moves)
     }
 }

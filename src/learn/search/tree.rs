@@ -226,6 +226,12 @@ impl SearchTree {
         })
     }
 
+    /// The mover's expected score, by the most visited move, or with none the network's own.
+    pub fn score(&self) -> f64 {
+        let searched = self.children(ROOT).max_by_key(|child| child.visits).and_then(SearchNode::q);
+        searched.unwrap_or(self.nodes[ROOT].value).midpoint(1.0)
+    }
+
     /// Appends what a finished search would have the network's policy be.
     pub fn push_policy(&self, policies: &mut Vec<f32>) {
         let start = policies.len();

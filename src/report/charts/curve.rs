@@ -1,16 +1,12 @@
 //! A learning curve: Elo against the step of training, with the scale's rungs behind it.
 
-use plotters::style::RGBColor;
-
-use super::parts::{Axis, shortened};
-use super::scene::{Align, MARGIN, MUTED, PALETTE, Scene, TEXT, TOP};
+use super::parts::{Axis, BandPoint, shortened};
+use super::scene::{Align, MUTED, PALETTE, Scene};
 use crate::rate::{Rated, Ratings};
 use crate::units::grouped;
 
-const LEFT: f64 = MARGIN + 56.0;
-const RIGHT: f64 = LEFT + 600.0;
-const BOTTOM: f64 = TOP + 420.0;
-const RUNG: RGBColor = RGBColor(0xb4, 0xb4, 0xb4);
+const RIGHT: f64 = 420.0;
+const BOTTOM: f64 = 360.0;
 
 pub(super) fn draw(ratings: &Ratings) -> Option<Scene> {
     let all = ratings.curves();
@@ -25,64 +21,34 @@ pub(super) fn draw(ratings: &Ratings) -> Option<Scene> {
     }
     let mut scene = Scene::new(&format!("Elo by step, {}", ratings.rules), &hint);
 
-    let mut x = Axis::around(steps.map(|step| step as f64), 2.0, [LEFT, RIGHT]);
+    let mut x = Axis::around(steps.map(|step| step as f64), 2.0, [0.0, RIGHT]);
     x.values[0] = x.values[0].max(-0.02 * x.values[1]);
-    let ends = rows().flat_map(|row| band(row)).collect::<Vec<_>>();
+    let ends = rows().flat_map(|row| point(row).ends()).collect::<Vec<_>>();
     let highest = ends.iter().copied().fold(f64::MIN, f64::max);
     let next_rung = ratings.scale.rungs.iter().map(|rung| rung.elo).find(|&elo| elo > highest);
-    let y = Axis::around(ends.into_iter().chain(next_rung), 200.0, [BOTTOM, TOP + 24.0]);
+    let y = Axis::around(ends.into_iter().chain(next_rung), 200.0, [BOTTOM, 0.0]);
     scene.x_axis(x, [y.pixels[1], BOTTOM], 1.0, "step", short_count);
     for tick in y.ticks(40.0, 1.0) {
-        scene.text(&format!("{tick:.0}"), (LEFT - 8.0, y.at(tick)), Align::Right, MUTED);
+        scene.text(&format!("{tick:.0}"), (-8.0, y.at(tick)), Align::Right, MUTED);
     }
-    scene.text("Elo", (LEFT - 8.0, y.pixels[1] - 16.0), Align::Right, MUTED);
+    scene.text("Elo", (-8.0, y.pixels[1] - 16.0), Align::Right, MUTED);
 
-    let mut free = f64::MIN;
-    for rung in
-        ratings.scale.rungs.iter().rev().filter(|rung| (y.values[0]..=y.values[1]).contains(&rung.elo))
-    {
-        // Where rungs crowd together, their labels give way downward.
-        let (height, label) = (y.at(rung.elo), y.at(rung.elo).max(free));
-        scene.line([(LEFT, height), (RIGHT, height), (RIGHT + 12.0, label)], RUNG, 1.0);
-        scene.text(&rung.spec, (RIGHT + 16.0, label), Align::Left, MUTED);
-        free = label + TEXT;
+    let rungs =
+        ratings.scale.rungs.iter().rev().filter(|rung| (y.values[0]..=y.values[1]).contains(&rung.elo));
+    scene.levels(RIGHT, rungs.map(|rung| (y.at(rung.elo), rung.spec.clone())));
+    for (curve, colour) in curves.iter().zip(PALETTE) {
+        scene.band(&Vec::from_iter(curve.iter().map(|row| point(row))), [x, y], colour);
     }
-    for (i, (curve, colour)) in curves.iter().zip(PALETTE).enumerate() {
-        draw_curve(&mut scene, curve, [x, y], colour);
+    let label = |curve: &Vec<&Rated>| {
         let [first, last] = [curve[0], curve[curve.len() - 1]].map(|row| shortened(&row.name));
-        let label = if first == last { first } else { format!("{first} to {last}") };
-        scene.key((LEFT, BOTTOM + 58.0 + 19.0 * i as f64), &label, colour);
-    }
+        if first == last { first } else { format!("{first} to {last}") }
+    };
+    scene.legend((0.0, BOTTOM + 58.0), curves.iter().map(label).zip(PALETTE));
     Some(scene)
 }
 
-/// A row's interval, which stops at the estimate where it has no end.
-fn band(row: &Rated) -> [f64; 2] {
-    [row.elo.low, row.elo.high].map(|end| end.unwrap_or(row.elo.estimate))
-}
-
-fn draw_curve(scene: &mut Scene, curve: &[&Rated], [x, y]: [Axis; 2], colour: RGBColor) {
-    let at = |row: &Rated, elo: f64| (x.at(row.step.unwrap_or(0) as f64), y.at(elo));
-    let edge = |side: usize| curve.iter().map(move |row| at(row, band(row)[side]));
-    match curve {
-        [_] => scene.line(edge(0).chain(edge(1)), colour, 2.0),
-        _ => scene.shade(edge(0).chain(edge(1).rev()).collect(), colour),
-    }
-    scene.line(curve.iter().map(|row| at(row, row.elo.estimate)), colour, 2.0);
-    for row in curve {
-        let (x, y) = at(row, row.elo.estimate);
-        scene.dot((x, y), 3.5, colour);
-        // An arrow marks a rating that is bounded on one side only.
-        for (_, way) in
-            [(row.elo.high, -1.0), (row.elo.low, 1.0)].into_iter().filter(|(end, _)| end.is_none())
-        {
-            scene.line(
-                [(x - 4.0, y + 7.0 * way), (x, y + 13.0 * way), (x + 4.0, y + 7.0 * way)],
-                colour,
-                2.0,
-            );
-        }
-    }
+fn point(row: &Rated) -> BandPoint {
+    BandPoint::of_elo(row.step.unwrap_or(0) as f64, row.elo)
 }
 
 /// A round number of steps, such as `2.5M`.

@@ -4,7 +4,9 @@ mod agents;
 mod boards;
 mod curve;
 mod games;
+mod option;
 mod parts;
+mod raster;
 mod scene;
 
 use crate::grade::Grade;
@@ -13,15 +15,21 @@ use crate::standings::{BoardStandings, Standings};
 use crate::store::files::{BOARD_CHARTS, GRADES_CHART, RUN_CHARTS};
 use scene::Scene;
 
+pub(super) use parts::{ink_on, shade};
+
 /// `None` if the results lack what the chart shows.
 type Draw = fn(&BoardStandings) -> Option<Scene>;
+/// Whether a chart is worth drawing unasked, given the numbers of boards and of agents.
+type IsWorth = fn(usize, usize) -> bool;
 
-const OF_EACH_BOARD: [(&str, Draw); 5] = [
-    ("ratings", agents::ratings),
-    ("heatmap", agents::heatmap),
-    ("colours", agents::colours),
-    ("lengths", games::lengths),
-    ("speed", agents::speed),
+const OF_EACH_BOARD: [(&str, Draw, IsWorth); 7] = [
+    ("option", option::draw, |boards, _| boards <= 3),
+    ("ratings", agents::ratings, |boards, agents| boards <= 3 && agents > 2),
+    ("pairings", agents::pairings, |boards, agents| boards <= 3 && agents <= 6),
+    ("heatmap", agents::heatmap, |boards, agents| boards <= 3 && agents > 3),
+    ("speed", agents::speed, |boards, agents| boards == 1 && agents > 2),
+    ("lengths", games::lengths, |boards, agents| boards == 1 && agents <= 10),
+    ("colours", agents::colours, |boards, agents| boards == 1 && agents == 2),
 ];
 
 pub(crate) struct Chart {
@@ -29,39 +37,40 @@ pub(crate) struct Chart {
     pub stem: String,
     /// An index into the boards of the standings, or `None` for a chart of the whole run.
     pub board: Option<usize>,
-    pub svg: String,
-    scene: Scene,
+    pub scene: Scene,
 }
 
 impl Chart {
-    pub fn to_png(&self) -> Vec<u8> {
-        self.scene.to_png()
-    }
-
     fn new(kind: &str, board: Option<(usize, &BoardStandings)>, scene: Scene) -> Self {
         debug_assert!(
             BOARD_CHARTS.contains(&kind) || RUN_CHARTS.contains(&kind),
             "--force must know the chart for a run's own"
         );
-        let stem = match board.and_then(|(_, board)| board.rules) {
-            Some(rules) => {
-                format!("{kind}-{}", rules.label())
-            }
-            None => kind.to_owned(),
-        };
-        Self { stem, board: board.map(|(index, _)| index), svg: scene.to_svg(), scene }
+        let stem = board
+            .and_then(|(_, board)| board.rules)
+            .map_or(kind.to_owned(), |rules| format!("{kind}-{}", rules.label()));
+        Self { stem, board: board.map(|(index, _)| index), scene }
     }
 }
 
-pub(crate) fn charts(standings: &Standings) -> Vec<Chart> {
+/// The charts that are worth a look, or `all` that can be drawn.
+pub(crate) fn charts(standings: &Standings, all: bool) -> Vec<Chart> {
+    let sweep = boards::sweep(standings);
+    let by_colour = boards::colours(standings).filter(|_| all || sweep.is_none() || standings.is_survey());
+    let of_run = [
+        ("sprt", standings.test.as_ref().map(games::sprt)),
+        ("sweep", sweep),
+        ("grid", boards::grid(standings)),
+        ("boards", by_colour),
+    ];
     let mut charts =
-        Vec::from_iter(standings.test.as_ref().map(|test| Chart::new("sprt", None, games::sprt(test))));
-    charts.extend(boards::draw(standings).map(|scene| Chart::new("boards", None, scene)));
+        Vec::from_iter(of_run.into_iter().filter_map(|(kind, scene)| Some(Chart::new(kind, None, scene?))));
     for (index, board) in standings.boards.iter().enumerate() {
+        let wanted = OF_EACH_BOARD
+            .iter()
+            .filter(|(.., is_worth)| all || is_worth(standings.boards.len(), board.ranking.len()));
         charts.extend(
-            OF_EACH_BOARD
-                .iter()
-                .filter_map(|(kind, draw)| Some(Chart::new(kind, Some((index, board)), draw(board)?))),
+            wanted.filter_map(|(kind, draw, _)| Some(Chart::new(kind, Some((index, board)), draw(board)?))),
         );
     }
     charts
@@ -74,11 +83,6 @@ pub(crate) fn curve_chart(ratings: &Ratings) -> Option<Chart> {
 
 /// The chart of one board's grades.
 pub(crate) fn grades_chart(of_one_board: &[Grade<'_>]) -> Chart {
-    let scene = agents::grades(of_one_board);
-    Chart {
-        stem: format!("{GRADES_CHART}-{}", of_one_board[0].set.rules.label()),
-        board: None,
-        svg: scene.to_svg(),
-        scene,
-    }
+    let stem = format!("{GRADES_CHART}-{}", of_one_board[0].set.rules.label());
+    Chart { stem, board: None, scene: agents::grades(of_one_board) }
 }

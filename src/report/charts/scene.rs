@@ -1,194 +1,234 @@
-//! A chart as a list of marks in pixels, which can be drawn as SVG or PNG.
+//! A chart as a list of marks in pixels, and those marks as SVG.
 
-use std::sync::Once;
+use std::fmt;
 
-use plotters::coord::Shift;
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use maud::{Markup, html};
+
+use super::raster::text_advance;
 
 /// DejaVu Sans is built in, for PNGs and for measuring. The others are no wider.
 const FONT: &str = "DejaVu Sans, Verdana, Arial, sans-serif";
-pub(super) const TEXT: f64 = 15.0;
-const TITLE: f64 = 20.0;
-pub(super) const MARGIN: f64 = 16.0;
-/// Where a chart's own content starts, under its two headings.
-pub(super) const TOP: f64 = 72.0;
+pub(super) const TEXT: f64 = 13.0;
+/// The height of a line of text.
+pub(super) const LINE: f64 = 17.0;
+const TITLE: f64 = 16.0;
+/// How far a line's baseline is below its middle, as a share of its size.
+pub(super) const BASELINE: f64 = 0.35;
+const MARGIN: f64 = 10.0;
+/// How much of what is under a shade shows its colour.
+pub(super) const SHADE: f64 = 0.2;
 
-pub(super) const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
-pub(super) const MUTED: RGBColor = RGBColor(0x66, 0x66, 0x66);
-pub(super) const FAINT: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Colour(pub u8, pub u8, pub u8);
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:02x}{:02x}{:02x}", self.0, self.1, self.2)
+    }
+}
+
+pub(super) const WHITE: Colour = Colour(0xff, 0xff, 0xff);
+pub(super) const INK: Colour = Colour(0x22, 0x22, 0x22);
+pub(super) const MUTED: Colour = Colour(0x66, 0x66, 0x66);
+pub(super) const GREY: Colour = Colour(0xb4, 0xb4, 0xb4);
+pub(super) const FAINT: Colour = Colour(0xe2, 0xe2, 0xe2);
 /// Okabe and Ito's colours, which stay apart under every common colour blindness.
-pub(super) const PALETTE: [RGBColor; 8] = [
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0xd5, 0x5e, 0x00),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0xe6, 0x9f, 0x00),
-    RGBColor(0x56, 0xb4, 0xe9),
-    RGBColor(0x00, 0x00, 0x00),
-    RGBColor(0xf0, 0xe4, 0x42),
+pub(super) const PALETTE: [Colour; 8] = [
+    Colour(0x00, 0x72, 0xb2),
+    Colour(0xd5, 0x5e, 0x00),
+    Colour(0x00, 0x9e, 0x73),
+    Colour(0xcc, 0x79, 0xa7),
+    Colour(0xe6, 0x9f, 0x00),
+    Colour(0x56, 0xb4, 0xe9),
+    Colour(0x00, 0x00, 0x00),
+    Colour(0xf0, 0xe4, 0x42),
 ];
-pub(super) const GOOD: RGBColor = PALETTE[0];
-pub(super) const BAD: RGBColor = PALETTE[1];
+pub(super) const GOOD: Colour = PALETTE[0];
+pub(super) const BAD: Colour = PALETTE[1];
 
 pub(super) type Point = (f64, f64);
 
-#[derive(Clone, Copy)]
+/// Where text lies from its point, which is halfway up its letters.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Align {
     Left,
     Centre,
     Right,
+    /// Turned to read upward, from the point.
+    Upward,
 }
 
-enum Mark {
-    Box([Point; 2], RGBColor),
-    Line(Vec<Point>, RGBColor, f64),
+impl Align {
+    /// The share of the text that comes before the point.
+    pub fn share(self) -> f64 {
+        [0.0, 0.5, 1.0, 0.0][self as usize]
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Shape {
+    Box([Point; 2]),
+    /// With its width.
+    Line(Vec<Point>, f64),
     /// A polygon that what is under it shows through.
-    Shade(Vec<Point>, RGBColor),
-    Dot(Point, f64, RGBColor),
-    /// Centred vertically on its point.
+    Shade(Vec<Point>),
+    /// With its radius.
+    Dot(Point, f64),
     Text {
         text: String,
         at: Point,
         size: f64,
         align: Align,
-        colour: RGBColor,
     },
 }
 
-/// A picture that grows to hold whatever is drawn on it.
+impl Shape {
+    /// Its top left corner and its bottom right.
+    pub fn bounds(&self) -> [Point; 2] {
+        let (points, reach) = match *self {
+            Self::Box(corners) => (corners.to_vec(), 0.0),
+            Self::Line(ref points, width) => (points.clone(), width),
+            Self::Shade(ref points) => (points.clone(), 0.0),
+            Self::Dot(centre, radius) => (vec![centre], radius),
+            Self::Text { ref text, at: (x, y), size, align } => {
+                let (width, half) = (text_width(text) * size / TEXT, 0.65 * size);
+                let left = x - width * align.share();
+                match align {
+                    Align::Upward => (vec![(x - half, y - width), (x + half, y)], 0.0),
+                    _ => (vec![(left, y - half), (left + width, y + half)], 0.0),
+                }
+            }
+        };
+        hull(points.into_iter().flat_map(|(x, y)| [(x - reach, y - reach), (x + reach, y + reach)]))
+    }
+}
+
+/// The corners of the least box around some points.
+pub(super) fn hull(points: impl Iterator<Item = Point>) -> [Point; 2] {
+    points.fold([(f64::MAX, f64::MAX), (f64::MIN, f64::MIN)], |[low, high], (x, y)| {
+        [(low.0.min(x), low.1.min(y)), (high.0.max(x), high.1.max(y))]
+    })
+}
+
+/// A chart. It may be drawn anywhere, since its picture is cut to fit it.
 pub(crate) struct Scene {
-    marks: Vec<Mark>,
-    extent: Point,
+    pub title: String,
+    /// How to read it.
+    pub subtitle: String,
+    marks: Vec<(Shape, Colour)>,
 }
 
 impl Scene {
     pub(super) fn new(title: &str, subtitle: &str) -> Self {
-        let mut scene = Self { marks: Vec::new(), extent: (0.0, 0.0) };
-        scene.sized_text(title, (MARGIN, 24.0), TITLE, Align::Left, INK);
-        scene.text(subtitle, (MARGIN, 47.0), Align::Left, MUTED);
-        scene
+        Self { title: title.to_owned(), subtitle: subtitle.to_owned(), marks: Vec::new() }
     }
 
-    fn add(&mut self, (x, y): Point, mark: Mark) {
-        self.extent = (self.extent.0.max(x), self.extent.1.max(y));
-        self.marks.push(mark);
+    pub(super) fn fill(&mut self, corner: Point, (width, height): Point, colour: Colour) {
+        self.marks.push((Shape::Box([corner, (corner.0 + width, corner.1 + height)]), colour));
     }
 
-    pub(super) fn fill(&mut self, corner: Point, (width, height): Point, colour: RGBColor) {
-        let far = (corner.0 + width, corner.1 + height);
-        self.add(far, Mark::Box([corner, far], colour));
+    pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour, width: f64) {
+        self.marks.push((Shape::Line(points.into_iter().collect(), width), colour));
     }
 
-    pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: RGBColor, width: f64) {
-        let points: Vec<Point> = points.into_iter().collect();
-        self.add(far_corner(&points), Mark::Line(points, colour, width));
+    pub(super) fn shade(&mut self, outline: Vec<Point>, colour: Colour) {
+        self.marks.push((Shape::Shade(outline), colour));
     }
 
-    pub(super) fn shade(&mut self, outline: Vec<Point>, colour: RGBColor) {
-        self.add(far_corner(&outline), Mark::Shade(outline, colour));
+    pub(super) fn dot(&mut self, centre: Point, radius: f64, colour: Colour) {
+        self.marks.push((Shape::Dot(centre, radius), colour));
     }
 
-    pub(super) fn dot(&mut self, centre: Point, radius: f64, colour: RGBColor) {
-        self.add((centre.0 + radius, centre.1 + radius), Mark::Dot(centre, radius, colour));
+    pub(super) fn text(&mut self, text: &str, at: Point, align: Align, colour: Colour) {
+        self.marks.push((label(text, at, TEXT, align), colour));
     }
 
-    pub(super) fn text(&mut self, text: &str, at: Point, align: Align, colour: RGBColor) {
-        self.sized_text(text, at, TEXT, align, colour);
-    }
-
-    pub(super) fn sized_text(&mut self, text: &str, at: Point, size: f64, align: Align, colour: RGBColor) {
-        let reach = text_width(text) * size / TEXT * [1.0, 0.5, 0.0][align as usize];
-        // XML cannot hold these at all.
-        let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-        self.add((at.0 + reach, at.1 + size / 2.0), Mark::Text { text, at, size, align, colour });
-    }
-
-    fn size(&self, scale: f64) -> (u32, u32) {
-        (((self.extent.0 + MARGIN) * scale) as u32, ((self.extent.1 + MARGIN) * scale) as u32)
-    }
-
-    pub fn to_svg(&self) -> String {
-        let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, self.size(1.0)).into_drawing_area(), 1.0, 0.0)
-            .expect("memory takes any write");
-        svg
-    }
-
-    /// At twice the size, which is sharp enough to print.
-    pub fn to_png(&self) -> Vec<u8> {
-        let ((width, height), mut file) = (self.size(2.0), Vec::new());
-        let mut pixels = vec![0; 3 * width as usize * height as usize];
-        // The bitmap backend centres text too high.
-        self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), 2.0, 2.0)
-            .expect("memory takes any write");
-        let mut encoder = png::Encoder::new(&mut file, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder
-            .write_header()
-            .and_then(|mut image| image.write_image_data(&pixels))
-            .expect("the sizes agree");
-        file
-    }
-
-    fn draw<B: DrawingBackend>(
-        &self,
-        area: &DrawingArea<B, Shift>,
-        scale: f64,
-        text_drop: f64,
-    ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
-        let pixel = |&(x, y): &Point| ((x * scale).round() as i32, (y * scale).round() as i32);
-        area.fill(&WHITE)?;
-        for mark in &self.marks {
-            match mark {
-                Mark::Box(corners, colour) => {
-                    area.draw(&Rectangle::new(corners.each_ref().map(pixel), colour.filled()))
-                }
-                Mark::Line(points, colour, width) => {
-                    // The bitmap backend draws spikes at the sharp corners of a thick path.
-                    let style = colour.stroke_width((width * scale) as u32);
-                    points.windows(2).try_for_each(|ends| {
-                        area.draw(&PathElement::new([pixel(&ends[0]), pixel(&ends[1])], style))
-                    })
-                }
-                Mark::Shade(outline, colour) => {
-                    area.draw(&Polygon::new(Vec::from_iter(outline.iter().map(pixel)), colour.mix(0.2)))
-                }
-                Mark::Dot(centre, radius, colour) => {
-                    area.draw(&Circle::new(pixel(centre), (radius * scale) as i32, colour.filled()))
-                }
-                Mark::Text { text, at, size, align, colour } => {
-                    let anchor =
-                        Pos::new([HPos::Left, HPos::Center, HPos::Right][*align as usize], VPos::Center);
-                    area.draw_text(
-                        text,
-                        &font(size * scale).color(colour).pos(anchor),
-                        pixel(&(at.0, at.1 + text_drop)),
-                    )
-                }
-            }?;
+    /// Its marks, under its title and subtitle if it is to be `titled`.
+    pub fn picture(&self, titled: bool) -> Picture {
+        let mut marks = self.marks.clone();
+        let around = |marks: &[(Shape, Colour)]| hull(marks.iter().flat_map(|(shape, _)| shape.bounds()));
+        let [(left, mut top), (right, _)] = around(&marks);
+        for (text, size, colour) in
+            [(&self.subtitle, TEXT, MUTED), (&self.title, TITLE, INK)].into_iter().filter(|_| titled)
+        {
+            top -= if size == TEXT { 8.0 } else { 2.0 };
+            for line in wrapped(text, (right - left).max(360.0) * TEXT / size).iter().rev() {
+                top -= size + 4.0;
+                marks.push((label(line, (left, top + size / 2.0), size, Align::Left), colour));
+            }
         }
-        area.present()
+        let [low, high] = around(&marks);
+        let corner = ((low.0 - MARGIN).floor(), (low.1 - MARGIN).floor());
+        Picture {
+            marks,
+            corner,
+            size: ((high.0 + MARGIN - corner.0).ceil(), (high.1 + MARGIN - corner.1).ceil()),
+        }
     }
 }
 
-fn far_corner(points: &[Point]) -> Point {
-    points.iter().fold((0.0, 0.0), |far, point| (point.0.max(far.0), point.1.max(far.1)))
+fn label(text: &str, at: Point, size: f64, align: Align) -> Shape {
+    // XML cannot hold these at all.
+    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    Shape::Text { text, at, size, align }
 }
 
-fn font(size: f64) -> FontDesc<'static> {
-    static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        let registered = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular());
-        assert!(registered.is_ok(), "the built-in font is valid");
-    });
-    FontDesc::new(FontFamily::Name(FONT), size, FontStyle::Normal)
+/// Lines no wider than `width` at the usual size, unless a word is.
+fn wrapped(text: &str, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| text_width(&format!("{line} {word}")) <= width) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
-/// The width of text at the usual size. The built-in font lacks the wide scripts, so their
-/// width is estimated.
+/// The width of text at the usual size. The built-in font lacks the wide scripts, so their width is estimated.
 pub(super) fn text_width(text: &str) -> f64 {
-    let measured = font(TEXT).box_size(text).map_or(0, |(width, _)| width);
-    f64::from(measured)
-        + 0.4 * TEXT * unicode_width::UnicodeWidthStr::width(text).saturating_sub(text.chars().count()) as f64
+    let wide = unicode_width::UnicodeWidthStr::width(text).saturating_sub(text.chars().count());
+    TEXT * (text_advance(text) + 0.4 * wide as f64)
+}
+
+/// Marks in a frame.
+pub(crate) struct Picture {
+    pub(super) marks: Vec<(Shape, Colour)>,
+    pub(super) corner: Point,
+    pub size: Point,
+}
+
+impl Picture {
+    pub fn to_svg(&self) -> Markup {
+        let short = |number: f64| (number * 10.0).round() / 10.0;
+        let list = |points: &[Point]| {
+            Vec::from_iter(points.iter().map(|&(x, y)| format!("{},{}", short(x), short(y)))).join(" ")
+        };
+        let (Self { corner: (left, top), size: (width, height), .. }, anchors) =
+            (self, ["", "middle", "end", ""]);
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) font-family=(FONT) font-size=(TEXT)
+                viewBox={ (left) " " (top) " " (width) " " (height) } stroke-linejoin="round" {
+                rect x=(left) y=(top) width=(width) height=(height) fill=(WHITE) {}
+                @for (shape, colour) in &self.marks {
+                    @match *shape {
+                        Shape::Box([(x, y), far]) => {
+                            rect x=(short(x)) y=(short(y)) width=(short(far.0 - x)) height=(short(far.1 - y)) fill=(colour) {}
+                        }
+                        Shape::Line(ref points, width) => {
+                            polyline points=(list(points)) fill="none" stroke=(colour) stroke-width=(width) {}
+                        }
+                        Shape::Shade(ref points) => { polygon points=(list(points)) fill=(colour) fill-opacity=(SHADE) {} }
+                        Shape::Dot((x, y), radius) => { circle cx=(short(x)) cy=(short(y)) r=(radius) fill=(colour) {} }
+                        Shape::Text { ref text, at: (x, y), size, align } => {
+                            text x=(short(x)) y=(short(y + BASELINE * size)) fill=(colour) font-size=[(size != TEXT).then_some(size)]
+                                text-anchor=[Some(anchors[align as usize]).filter(|anchor| !anchor.is_empty())]
+                                transform=[(align == Align::Upward).then(|| format!("rotate(-90 {})", list(&[(x, y)])))] { (text) }
+                        }
+                    }
+                    "\n"
+                }
+            }
+        }
+    }
 }

@@ -1,22 +1,30 @@
 //! `report.html`: one page that needs no other file and no network.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use serde_json::{Value, json};
+mod games;
 
-use super::charts::Chart;
+use std::collections::BTreeMap;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::charts::{Chart, ink_on, shade};
+use super::findings::{findings, review_findings};
 use super::text_tables::{self, TextTable, percent};
-use crate::board::Reason;
-use crate::formats::parse_cells;
+use crate::board::{Reason, Rules};
 use crate::rate::Ratings;
+use crate::review::{GameReview, Review};
 use crate::standings::{BoardStandings, Standings};
 use crate::units::{counted, grouped};
 
 const STYLE: &str = include_str!("style.css");
-const SCRIPT: &str = include_str!("viewer.js");
-/// A board offers this many sample games at most.
-const MOST_SAMPLES: usize = 200;
-/// Beyond this the heatmap says more than a table of margins would.
-const MOST_GRID_AGENTS: usize = 12;
+const SCRIPT: &str = concat!(include_str!("tabs.js"), include_str!("viewer.js"));
+/// A page holds about this many games at most, or a third as many if they are reviewed.
+const MOST_GAMES: usize = 3000;
+/// Beyond this many agents, a table of scores leaves out their margins...
+const MOST_WITH_MARGINS: usize = 6;
+/// ...and beyond this, it is left out itself.
+const MOST_IN_MATRIX: usize = 40;
+/// A chart shrinks no further than this to fit a narrow screen, and then scrolls.
+const LEAST_SCALE: f64 = 0.72;
 
 /// Where results came from.
 pub(crate) struct Provenance {
@@ -32,38 +40,55 @@ pub(crate) fn page(
     warnings: &[String],
     provenance: &Provenance,
 ) -> String {
-    let shows_scores = text_tables::is_sweep(standings) && standings.agents().len() <= MOST_GRID_AGENTS;
+    let (boards, agents) = (&standings.boards, standings.agents().len());
+    let overview = match boards.len() {
+        ..=1 => None,
+        _ if standings.is_survey() => Some(text_tables::colours(boards)),
+        _ if agents > MOST_WITH_MARGINS => Some(text_tables::leaders(standings)),
+        _ => Some(text_tables::scores(standings, false)),
+    };
+    let games_each = MOST_GAMES / boards.iter().map(|board| board.matchups.len()).sum::<usize>().max(1);
+    let panels = boards
+        .iter()
+        .enumerate()
+        .map(|(index, board)| section(board, figures(charts, Some(index)), games_each));
     let content = html! {
-        p { (counted(standings.games(), "game")) " on " (counted(standings.boards.len() as u64, "board")) }
-        nav {
-            @for (index, board) in standings.boards.iter().enumerate() {
-                a href={ "#board-" (index) } { (board.title()) } " "
-            }
-            a href="#repeat" { "Repeat this" }
-        }
-        @for warning in warnings { p.warning { "Warning: " (warning) } }
-        @if let Some(test) = &standings.test {
-            h2 { "Sequential test" }
-            @for line in text_tables::verdict(standings, test) { p { (line) } }
-        }
-        @if standings.is_survey() {
-            (table(&text_tables::colours(&standings.boards)))
-        } @else if shows_scores {
-            h2 { "Scores across boards" }
-            (table(&text_tables::scores(standings, false)))
-        }
-        (figures(charts, None))
-        @for (index, board) in standings.boards.iter().enumerate() {
-            section id={ "board-" (index) } {
-                (section(board, standings.test.is_some(), figures(charts, Some(index))))
+        p.note { (counted(standings.games(), "game")) " on " (counted(boards.len() as u64, "board")) }
+        (answer(&findings(standings)))
+        @if let Some(test) = &standings.test { @for line in &text_tables::verdict(standings, test)[1..] { p.note { (line) } } }
+        @if !warnings.is_empty() {
+            details.warnings open[warnings.len() <= 2] {
+                summary { (counted(warnings.len() as u64, "warning")) }
+                @for warning in warnings { p { (warning) } }
             }
         }
+        div.row { @if let Some(overview) = overview { (table(&overview)) } (figures(charts, None)) }
+        (tabs(&text_tables::short_titles(standings), panels))
         h2 #repeat { "Repeat this" }
         pre { (provenance.command) }
         @if let Some(toml) = &provenance.experiment { details { summary { "run.toml" } pre { (toml) } } }
-        script { (PreEscaped(SCRIPT)) }
     };
     document("kinarow report", content)
+}
+
+/// The page of `kinarow review`.
+pub(crate) fn review_page(review: &Review) -> String {
+    let mut boards = BTreeMap::<Rules, Vec<&GameReview>>::new();
+    review.games.iter().for_each(|game| boards.entry(game.rules).or_default().push(game));
+    let most = (MOST_GAMES / 3 / boards.len().max(1)).max(1);
+    let panels = boards.iter().map(|(rules, games)| {
+        html! {
+            h2 { (rules) }
+            @if games.len() > most { p.note { "The first " (most) " of " (counted(games.len() as u64, "game")) ", losses first" } }
+            div.viewer data-games=(games::reviewed(review, games, most)) {}
+        }
+    });
+    let content = html! {
+        (answer(&review_findings(review)))
+        (table(&text_tables::reviewed(review)))
+        (tabs(&Vec::from_iter(boards.keys().map(Rules::to_string)), panels))
+    };
+    document("kinarow review", content)
 }
 
 /// The page of `kinarow rate`.
@@ -79,9 +104,8 @@ pub(crate) fn ratings_page(ratings: &Ratings, charts: &[Chart]) -> String {
     let header = ["rung", "revision", "elo"].map(str::to_owned).to_vec();
     let content = html! {
         p { (text_tables::scale_title(ratings)) }
-        (figures(charts, None))
-        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warning { "Warning: " (warning) } }
-        (table(&TextTable { labels: 2, ..placements }))
+        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warnings { "Warning: " (warning) } }
+        div.row { (figures(charts, None)) (table(&TextTable { labels: 2, ..placements })) }
         h2 { "The scale" }
         p {
             "Each rung is rated against the one below, from seeded games, so it is the same on every machine."
@@ -105,28 +129,74 @@ fn document(title: &str, content: Markup) -> String {
                 h1 { (title) }
                 (content)
                 footer { "Written by kinarow " (crate::VERSION) }
+                script { (PreEscaped(SCRIPT)) }
             }
         }
     };
     page.into_string()
 }
 
-fn section(board: &BoardStandings, has_verdict: bool, figures: Markup) -> Markup {
+fn answer(sentences: &[String]) -> Markup {
+    html! { @if !sentences.is_empty() { div.answer { @for sentence in sentences { p { (sentence) } } } } }
+}
+
+/// The script shows one panel at a time. Without it, and in print, they follow each other.
+fn tabs(titles: &[String], panels: impl Iterator<Item = Markup>) -> Markup {
+    html! {
+        @if titles.len() > 1 {
+            div role="tablist" aria-label="Boards" {
+                @for (index, title) in titles.iter().enumerate() {
+                    button role="tab" type="button" aria-controls={ "board-" (index) } { (title) }
+                }
+            }
+        }
+        @for (index, panel) in panels.enumerate() {
+            section id={ "board-" (index) } role=[(titles.len() > 1).then_some("tabpanel")] aria-label=(titles[index]) { (panel) }
+        }
+    }
+}
+
+fn section(board: &BoardStandings, figures: Markup, games_each: usize) -> Markup {
+    let games = games::samples(board, games_each);
     html! {
         h2 { (board.title()) }
-        p { (text_tables::subtitle(board)) }
-        @if let Some(text) = text_tables::conclusion(board).filter(|_| !has_verdict) { p { (text) } }
-        (table(&text_tables::standings(board)))
-        @for note in text_tables::notes(board) { p.note { (note) } }
-        @if board.ranking.len() <= MOST_GRID_AGENTS { (table(&text_tables::head_to_head(board, false))) }
-        (figures)
-        h3 { "How games ended" }
-        @if let Some(shares) = text_tables::shares(board) { p { (shares) } }
-        (table(&endings(board)))
-        @if let Some(games) = sample_games(board) {
-            h3 { "Sample games" }
-            div.viewer data-games=(games) {}
+        p.note { (text_tables::subtitle(board)) @if let Some(shares) = text_tables::shares(board) { "; " (shares) } }
+        div.row {
+            div.standings {
+                (table(&text_tables::standings(board)))
+                @for note in text_tables::notes(board) { p.note { (note) } }
+                @if board.ranking.len() <= MOST_IN_MATRIX { (matrix(board, games.is_some() && games_each > 0)) }
+                details { summary { "How games ended" } (table(&endings(board))) }
+            }
+            @if let Some(games) = games { div.viewer data-games=(games) {} }
         }
+        div.row { (figures) }
+    }
+}
+
+/// Each row's score against each column. With `has_games`, a score is a button that leads to them.
+fn matrix(board: &BoardStandings, has_games: bool) -> Markup {
+    let compact = board.ranking.len() > MOST_WITH_MARGINS;
+    html! {
+        h3 { "Score of the row against the column" }
+        @if has_games { p.note { "Choose a score to see that pairing's games." } }
+        div.table { table.matrix.compact[compact] {
+            tr { td {} @for opponent in &board.ranking { th scope="col" { span { (opponent.name) } } } }
+            @for (row, agent) in board.ranking.iter().enumerate() {
+                tr {
+                    th scope="row" { (agent.name) }
+                    @for (col, opponent) in board.ranking.iter().enumerate() {
+                        @if let Some(matchup) = agent.matchups.iter().find(|m| m.opponent(&agent.name) == opponent.name) {
+                            @let colour = shade(matchup.wdl(&agent.name).score());
+                            td { button type="button" disabled[!has_games] data-pairing={ (row) " " (col) }
+                                style={ "background:" (colour) ";color:" (ink_on(colour)) } {
+                                (text_tables::head_to_head_score(matchup, &agent.name, compact))
+                            } }
+                        } @else { td {} }
+                    }
+                }
+            }
+        } }
     }
 }
 
@@ -146,48 +216,28 @@ fn endings(board: &BoardStandings) -> TextTable {
     }
 }
 
-/// The sample games as data, which the page's script builds a board around.
-fn sample_games(board: &BoardStandings) -> Option<String> {
-    let each = (MOST_SAMPLES / board.matchups.len()).max(1);
-    let samples = board
-        .matchups
-        .iter()
-        .flat_map(|matchup| matchup.tally.samples.iter().take(each).map(move |sample| (matchup, sample)));
-    let games = samples.take(MOST_SAMPLES).filter_map(|(matchup, sample)| {
-        let (mut moves, outcome) = (Vec::new(), sample.summary.outcome);
-        parse_cells(&sample.moves, &mut moves).ok()?;
-        Some(json!({
-            "game": sample.game,
-            "black": matchup.agents.get(sample.black_seat)?,
-            "white": matchup.agents.get(sample.black_seat ^ 1)?,
-            "result": outcome.result(),
-            "reason": outcome.reason().name(),
-            "opening": sample.summary.opening_plies,
-            "moves": moves.iter().map(|cell| [cell.row(), cell.col()]).collect::<Vec<_>>(),
-        }))
-    });
-    let games: Vec<Value> = games.collect();
-    let rules = board.rules.filter(|_| !games.is_empty())?;
-    Some(json!({ "rows": rules.rows(), "cols": rules.cols(), "games": games }).to_string())
-}
-
 fn figures(charts: &[Chart], board: Option<usize>) -> Markup {
     html! {
-        div.charts {
-            @for chart in charts.iter().filter(|chart| chart.board == board) {
-                figure id=(chart.stem) { (PreEscaped(&chart.svg)) }
+        @for Chart { stem, scene, .. } in charts.iter().filter(|chart| chart.board == board) {
+            @let picture = scene.picture(false);
+            figure id=(stem) style={ "width:" (picture.size.0) "px;--least:" ((LEAST_SCALE * picture.size.0).round()) "px" } {
+                figcaption { strong { (scene.title) } ". " (scene.subtitle) }
+                div { (picture.to_svg()) }
             }
         }
     }
 }
 
+/// The columns that a narrow screen does without.
+const DETAILS: [&str; 6] = ["#", "lead over next", "wins", "draws", "losses", "per move"];
+
 fn table(text: &TextTable) -> Markup {
-    let class = |column: usize| (column >= text.labels).then_some("figure");
+    let is_detail = |column: usize| text.header[0] == "#" && DETAILS.contains(&text.header[column].as_str());
     html! {
         div.table { table {
-            tr { @for (column, cell) in text.header.iter().enumerate() { th class=[class(column)] { (cell) } } }
+            tr { @for (i, cell) in text.header.iter().enumerate() { th.figure[i >= text.labels].detail[is_detail(i)] { (cell) } } }
             @for row in &text.rows {
-                tr { @for (column, cell) in row.iter().enumerate() { td class=[class(column)] { (cell) } } }
+                tr { @for (i, cell) in row.iter().enumerate() { td.figure[i >= text.labels].detail[is_detail(i)] { (cell) } } }
             }
         } }
     }

@@ -8,7 +8,7 @@ use super::pairs::{Leg, Pairer};
 use crate::board::{Cell, MAX_CELLS, Outcome, fingerprint};
 use crate::error::Result;
 use crate::formats::{GameTable, PartialRules, spaced};
-use crate::standings::{GameSummary, Matchup, SAMPLES, SampleGame, Tally, Wdl};
+use crate::standings::{GameSummary, Matchup, Wdl};
 use crate::units::counted;
 
 /// The bytes to spend on remembering which matchup a row's text stands for.
@@ -52,7 +52,8 @@ impl GameCounter {
         game.plies.into_iter().for_each(|plies| tally.add_length(plies));
         if game.moves.is_some() {
             tally.distinct.insert(summary.fingerprint);
-            keep_sample(tally, game.number, black_seat, summary, moves);
+            let number = game.number.unwrap_or(tally.wdl().games());
+            tally.samples.offer(number, black_seat, summary, || spaced(moves));
         }
         self.serial = self.serial.wrapping_add(1);
         let leg = Leg {
@@ -100,22 +101,6 @@ impl GameCounter {
         }));
         matchups.sort_unstable_by(|a, b| (a.board, &a.agents).cmp(&(b.board, &b.agents)));
         matchups
-    }
-}
-
-/// Keeps the games with the lowest numbers.
-fn keep_sample(
-    tally: &mut Tally,
-    number: Option<u64>,
-    black_seat: usize,
-    summary: GameSummary,
-    moves: &[Cell],
-) {
-    let game = number.unwrap_or(tally.wdl().games());
-    let place = tally.samples.partition_point(|sample| sample.game <= game);
-    if place < SAMPLES {
-        tally.samples.truncate(SAMPLES - 1);
-        tally.samples.insert(place, SampleGame { game, black_seat, summary, moves: spaced(moves) });
     }
 }
 

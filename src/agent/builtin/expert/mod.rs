@@ -116,8 +116,7 @@ impl Expert {
         // With a five to stop there is no search, so its value is only the estimate.
         let lost = (must_block(board) && choice.cell.is_none()).then(|| -win_in(board.grid(), 2));
         let value = verdict(board).filter(|_| must_block(board)).or(lost).unwrap_or(choice.value);
-        context.search_info =
-            Some(SearchInfo { depth: choice.depth, evaluation: evaluation(position, value), nodes });
+        context.report(SearchInfo { depth: choice.depth, evaluation: evaluation(position, value), nodes });
         choice
     }
 

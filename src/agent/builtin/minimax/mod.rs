@@ -91,8 +91,11 @@ impl Agent for Minimax {
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
         let endgame = position.empty_cells().len() <= ENDGAME_CELLS;
         let depth = self.depth.unwrap_or(if endgame { Depth::Full } else { Depth::Plies(DEFAULT_DEPTH) });
-        let best = self.searcher.best_moves(self.cache.follow(position), depth, context).cells;
-        let best = context.rng().pick(&best).copied();
+        let best = self.searcher.best_moves(self.cache.follow(position), depth, context);
+        if let (Some(value), Some(_)) = (best.value, &context.annotation) {
+            context.report(self.searcher.info(position, value));
+        }
+        let best = context.rng().pick(&best.cells).copied();
         Ok(best.unwrap_or_else(|| position.random_move(context.rng())))
     }
 }

@@ -1,8 +1,8 @@
 //! Alpha-beta over the tree in [`game_tree`](super::game_tree).
 
 use super::game_tree::{Depth, GameTree, INFINITY, Utility, push_moves, stuck_value};
-use crate::agent::context::Context;
-use crate::board::{Cell, MAX_CELLS, vectorised};
+use crate::agent::context::{Context, Evaluation, PER_LOGIT, SearchInfo};
+use crate::board::{Cell, MAX_CELLS, Position, vectorised};
 use crate::error::Stopped;
 use crate::pattern::{Patterns, Sum, Threat};
 
@@ -18,7 +18,9 @@ pub(super) struct Searcher {
     urgencies: Vec<i32>,
     /// Killer moves: the move that last caused a cutoff, by the number of stones down.
     killers: Vec<Cell>,
+    /// Those of the latest move that were no leaves, and the depth that it finished.
     nodes: u32,
+    finished: Depth,
 }
 
 /// Every move of the highest value, row by row.
@@ -39,6 +41,7 @@ impl Searcher {
             urgencies: Vec::new(),
             killers,
             nodes: 0,
+            finished: depth,
         }
     }
 
@@ -49,6 +52,7 @@ impl Searcher {
             patterns.push_wins(&mut best.cells);
             return best;
         }
+        self.nodes = 0;
         // Shallower searches order the moves of the next, and leave an answer if time runs out.
         let shallower = match depth {
             Depth::Plies(plies) => (2 - plies % 2..plies).step_by(2),
@@ -56,11 +60,28 @@ impl Searcher {
         };
         for depth in shallower.map(Depth::Plies).chain([depth]) {
             match self.search_root(patterns, depth, &best.cells, context) {
-                Ok(found) => best = found,
+                Ok(found) => (best, self.finished) = (found, depth),
                 Err(Stopped) => break,
             }
         }
         best
+    }
+
+    /// How the latest search went, which found this `value`.
+    pub fn info(&self, position: &Position, value: Utility) -> SearchInfo {
+        let depth = match self.finished {
+            Depth::Plies(plies) => plies,
+            Depth::Full => position.empty_cells().len() as u8,
+        };
+        let evaluation = match INFINITY - value.abs() - position.moves().len() as Utility {
+            plies @ ..4096 if self.finished == Depth::Full || plies <= 3 => {
+                Evaluation::Proven { wins: value > 0, plies }
+            }
+            // The width may have left out a defence.
+            ..4096 => Evaluation::Likely { wins: value > 0 },
+            _ => Evaluation::Estimate((value as f32 * PER_LOGIT / self.tree.utility_per_logit()) as i32),
+        };
+        SearchInfo { depth, evaluation, nodes: self.nodes.into() }
     }
 
     fn search_root(

@@ -1,0 +1,100 @@
+//! `kinarow review` from start to end: its games, its threads and its folder.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use rayon::prelude::*;
+
+use super::publish::write_tables;
+use crate::board::{Outcome, Rules};
+use crate::error::{Error, Result};
+use crate::experiment::{Names, Output, threads_or_cores};
+use crate::formats::{GameRecord, PartialRules, read_records};
+use crate::report::{self, DataTable};
+use crate::review::{Judge, Review};
+use crate::runner::thread_pool;
+use crate::store::{Annotator, Folder, files};
+use crate::units::{Count, grouped};
+
+const MAX_GAMES: u64 = 100_000;
+const MAX_NODES: u64 = 1_000_000_000;
+
+pub(crate) struct Reviewing {
+    pub games: Vec<(Rules, GameRecord, Option<Outcome>)>,
+    /// About the files read.
+    pub warnings: Vec<String>,
+    agent: Option<String>,
+}
+
+impl Reviewing {
+    /// Reads the first `most` games of `paths`, or of those that `agent` played.
+    pub fn new(
+        paths: &[PathBuf],
+        board: PartialRules,
+        agent: Option<&str>,
+        most: Option<Count>,
+    ) -> Result<Self> {
+        let wanted = most.map_or(Ok(MAX_GAMES + 1), |most| most.up_to(MAX_GAMES, "--games"))? as usize;
+        let (mut games, mut names, mut annotator) = (Vec::new(), BTreeSet::new(), Annotator::default());
+        let read = read_records(paths, board, &mut |path, game| {
+            let mut game = game?;
+            names.extend(game.players().map(str::to_owned));
+            if agent.is_none_or(|agent| game.players().contains(&agent)) {
+                annotator.annotate(path, &mut game);
+                let (rules, outcome, number) =
+                    (game.position.rules(), game.outcome(), games.len() as u64 + 1);
+                games.push((
+                    rules,
+                    GameRecord { number: game.record.number.or(Some(number)), ..game.record },
+                    outcome,
+                ));
+            }
+            if games.len() < wanted { Ok(()) } else { Err(Error::input("there are enough games")) }
+        });
+        let notes = if games.len() == wanted { Vec::new() } else { read? };
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        Names(Vec::from_iter(agent.map(str::to_owned))).among("--agent", &names)?;
+        if games.is_empty() {
+            return Err(Error::input("there is no game to review: give records with moves"));
+        } else if games.len() as u64 > MAX_GAMES {
+            return Err(Error::input(format!(
+                "there are over {} games: choose the first few with --games",
+                grouped(MAX_GAMES)
+            )));
+        }
+        Ok(Self { games, warnings: [notes, annotator.warnings].concat(), agent: agent.map(str::to_owned) })
+    }
+
+    /// Reviews the games and writes the folder, which it gives with the tables. It calls `progress` after each game. If it
+    /// is halted, the review is of the games that were finished.
+    pub fn run(
+        self,
+        (nodes, threads): (Count, Option<Count>),
+        output: &Output,
+        halt: &Arc<AtomicBool>,
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<(Review, [DataTable; 2], PathBuf)> {
+        let (nodes, threads) = (nodes.up_to(MAX_NODES, "--nodes")?, threads_or_cores(threads)?);
+        let folder = output
+            .out
+            .as_ref()
+            .map_or_else(|| Folder::fresh("review"), |out| Folder::for_review(out, output.force))?;
+        let judge = |judge: &mut Judge, (rules, record, outcome)| {
+            judge.review(rules, record, outcome).inspect(|_| progress())
+        };
+        let reviews = self
+            .games
+            .into_par_iter()
+            .with_max_len(4)
+            .map_init(|| Judge::new(nodes, Arc::clone(halt)), judge);
+        let games =
+            thread_pool(rayon::ThreadPoolBuilder::new(), threads)?.install(|| reviews.flatten().collect());
+        let review = Review { games, agent: self.agent, nodes };
+        let tables = report::review_tables(&review);
+        write_tables(&tables, &folder)?;
+        folder.write(files::PAGE, report::review_page(&review).as_bytes())?;
+        Ok((review, tables, folder.path().to_owned()))
+    }
+}
