@@ -123,3 +123,10 @@ def test_a_minute_of_the_alphazero_example_learns_and_can_be_played():
     engine = {"net": shlex.join([*example, "--serve"])}
     run = kinarow.tournament(["random"], engines=engine, size=6, k=4, games=2, threads=1, seed=1)
     assert list(run.games.reason) == ["line", "line"]
+
+
+def test_an_annotated_run_keeps_a_networks_scores():
+    net = kinarow.network(lambda batch: (np.zeros(batch.legal.shape), np.full(len(batch), 0.5)), sims=0)
+    moves = kinarow.tournament({"net": net, "random": "random"}, size=5, games=2, annotate=True).annotations
+    is_nets = (moves.black == "net") == (moves.ply % 2 == 1)
+    assert set(moves.score[is_nets]) == {0.75} and moves.score[~is_nets].isna().all()

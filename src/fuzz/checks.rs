@@ -10,9 +10,10 @@ use crate::board::{Position, Rule, Rules};
 use crate::error::Result;
 use crate::experiment::{Config, Manifest};
 use crate::formats::{
-    Book, Diagram, PartialRules, Refereed, joined, parse_cells, parse_moves, read_records, replay, spaced,
-    text, write_sgf,
+    ANNOTATIONS_HEADER, Annotation, AnnotationReader, Book, Diagram, PartialRules, Refereed, annotation_rows,
+    joined, parse_cells, parse_moves, read_records, replay, spaced, text, write_sgf,
 };
+use crate::gomocup::Messages;
 use crate::gomocup::{Reply, serve};
 use crate::openings::OpeningSpec;
 use crate::play::Input;
@@ -64,6 +65,34 @@ pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
         parse_cells(&written, &mut again).unwrap();
         assert_eq!(again, moves);
     }
+    Ok(())
+}
+
+/// What is read is written as the same rows.
+pub(super) fn annotations(bytes: &[u8], folder: &Path) -> Result<()> {
+    let rewritten = |bytes: &[u8]| -> Result<String> {
+        let (mut reader, mut text) =
+            (AnnotationReader::open(&saved(folder, "said.csv", bytes))?, ANNOTATIONS_HEADER.to_owned());
+        while let Some((game, moves)) = reader.next_game()? {
+            text += &annotation_rows(&game, moves.iter().map(|(cell, annotation)| (*cell, annotation)));
+        }
+        Ok(text)
+    };
+    let once = rewritten(bytes)?;
+    if let Ok(twice) = rewritten(once.as_bytes()) {
+        assert_eq!(once.lines().count(), twice.lines().count());
+    }
+    Ok(())
+}
+
+pub(super) fn messages(bytes: &[u8], _: &Path) -> Result<()> {
+    let (mut messages, mut annotation) = (Messages::default(), Annotation::default());
+    String::from_utf8_lossy(bytes).lines().for_each(|line| messages.hear(line));
+    messages.annotate(&mut annotation);
+    assert!(
+        annotation.score.is_none_or(|score| (0.0..=1.0).contains(&score))
+            && !annotation.text.contains(char::is_control)
+    );
     Ok(())
 }
 
@@ -131,7 +160,7 @@ fn publish(results: Crosstable) {
     let standings = Standings::new(results, &[]);
     let provenance = Provenance { command: String::new(), experiment: None };
     let page =
-        report::page(&standings, &report::charts(&standings, true), &standings.warnings(), &provenance);
+        report::page(&standings, &report::charts(&standings, &|_| true), &standings.warnings(), &provenance);
     assert_eq!(page.matches("<script").count(), 1);
     assert!(report::tables(&standings).iter().all(|table| table.to_json().is_array()));
     #[cfg(feature = "cli")]

@@ -25,7 +25,7 @@ impl Parser {
 }
 
 /// All of them.
-pub const PARSERS: [Parser; 14] = [
+pub const PARSERS: [Parser; 16] = [
     Parser { name: "spec", samples: SPECS, read: checks::spec },
     Parser { name: "cells", samples: CELLS, read: checks::cells },
     Parser { name: "book", samples: BOOKS, read: checks::book },
@@ -39,6 +39,8 @@ pub const PARSERS: [Parser; 14] = [
     Parser { name: "journal", samples: JOURNALS, read: checks::journal },
     Parser { name: "edited_journal", samples: JOURNALS, read: checks::edited_journal },
     Parser { name: "ratings", samples: RATINGS, read: checks::ratings },
+    Parser { name: "annotations", samples: ANNOTATIONS, read: checks::annotations },
+    Parser { name: "messages", samples: MESSAGES, read: checks::messages },
     Parser { name: "protocol", samples: PROTOCOL, read: checks::protocol },
 ];
 
@@ -116,6 +118,14 @@ const CHECKPOINTS: &[&str] = &[
 const JOURNALS: &[&str] = &[stored!("unfinished/games.csv")];
 
 const RATINGS: &[&str] = &[include_str!("../../tests/data/scale-1/ratings.json")];
+
+const ANNOTATIONS: &[&str] = &["rows,cols,k,rule,game,black,white,ply,move,time_us,score,depth,nodes,text\n\
+    3,3,3,freestyle,1,a,'=b,1,b2,7,0.5000,4,90,\"'=so, \"\"no\"\"\"\n3,3,3,freestyle,2,a,c,2,a1,0,,,,\n"];
+
+const MESSAGES: &[&str] = &[
+    "Speed 4K | Depth 15-24 | Eval -215 | Node 73K\n(2) 3\nkinarow_score 0.5",
+    "Visits 12 Winrate 61.3% ev W7 nd 9t",
+];
 
 const PROTOCOL: &[&str] = &[
     "ABOUT\nINFO rule 4\nINFO timeout_turn 100\nINFO time_left 900\nSTART 15\nBEGIN\nTURN 0,0\nRESTART\nEND",

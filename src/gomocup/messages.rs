@@ -22,7 +22,7 @@ impl Messages {
             self.stated = score.trim().parse().ok();
             return;
         }
-        let line = Line::new(text);
+        let line = Message::new(text);
         let rank = if line.evaluation().is_some() { 2 } else { line.depth().is_some().into() };
         if rank >= self.rank && !line.is_aside() {
             (self.rank, self.line) = (rank, text.to_owned());
@@ -30,16 +30,16 @@ impl Messages {
     }
 
     pub fn annotate(&self, annotation: &mut Annotation) {
-        let line = Line::new(&self.line);
+        let line = Message::new(&self.line);
         annotation.say(self.stated.or(line.score()), &self.line);
         (annotation.depth, annotation.nodes) = (line.depth(), line.nodes());
     }
 }
 
 /// A line's words, in lower case.
-struct Line(Vec<String>);
+struct Message(Vec<String>);
 
-impl Line {
+impl Message {
     fn new(text: &str) -> Self {
         let words = text.split(|c: char| c.is_whitespace() || matches!(c, '|' | ','));
         Self(words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect())

@@ -13,6 +13,8 @@ mod transcript;
 pub(crate) use protocol::Reply;
 
 pub(crate) use engine::Engine;
+#[cfg(any(test, fuzzing))]
+pub(crate) use messages::Messages;
 pub(crate) use process::{GUARD_COMMAND, Guard, PROGRAM, new_tag, run_guard};
 pub(crate) use server::serve;
 pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, UNTIMED_HINT, UNTIMED_LIMIT};

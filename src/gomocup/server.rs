@@ -262,7 +262,7 @@ mod tests {
             ("info RULE 1|INFO novelty 3||start 15|begin|RESTART|BOARD|DONE|END|BEGIN", "OK|7,7|OK|7,7"),
             (
                 "INFO rule 8\r7,7|START 9|X\r7,7",
-                "ERROR rule 8 7,7 is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)|UNKNOWN X",
+                "ERROR rule 8 7,7 is not supported: use 0 (freestyle), 1 (standard), 4 (renju), 9 (caro) or 256 (gravity)|UNKNOWN X",
             ),
             ("RECTSTART 7,5|BEGIN|TAKEBACK 3,2|BEGIN|YXSTOP", "OK|3,2|OK|3,2|UNKNOWN YXSTOP"),
             ("START 15|BOARD|0,0,1|1,0,1|2,0,1|3,0,1|9,9,2|9,7,2|7,9,2|5,5,2|0,9,2|DONE", "OK|4,0"),

@@ -29,8 +29,9 @@ pub(super) fn findings(standings: &Standings) -> Vec<String> {
             .filter_map(|two| compare(standings, two[0], two[1]))
             .collect(),
     };
+    sentences.dedup();
     if agents.len() > MOST_AGENTS && !sentences.is_empty() {
-        sentences.insert(0, format!("Of the {} agents, these are the first {MOST_AGENTS}.", agents.len()));
+        sentences.insert(0, format!("The top {MOST_AGENTS} of the {} agents:", agents.len()));
     }
     sentences.extend(doubts(standings));
     sentences
@@ -89,6 +90,13 @@ fn compare(standings: &Standings, agent: &str, other: &str) -> Option<String> {
     );
     let mut groups = BTreeMap::<Finding, Vec<&Comparison<'_>>>::new();
     all.iter().for_each(|comparison| groups.entry(comparison.finding).or_default().push(comparison));
+    if groups.contains_key(&Finding::Unclear)
+        && let Some(drawn) = groups.remove(&Finding::AllDrawn)
+    {
+        let unclear = groups.entry(Finding::Unclear).or_default();
+        unclear.extend(drawn);
+        unclear.sort_by_key(|comparison| comparison.board);
+    }
     let parts = groups.iter().enumerate().map(|(index, (finding, group))| {
         let place = on_boards(standings, group.iter().map(|comparison| comparison.board));
         let between = if index == 0 { format!(" between {agent} and {other}") } else { String::new() };

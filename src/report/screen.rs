@@ -33,9 +33,16 @@ pub(crate) fn render(standings: &Standings, width: usize) -> String {
         _ => {
             let forms = [false, true].into_iter().filter(|_| NARROWEST * standings.agents().len() <= width);
             let mut scores = forms.map(|compact| aligned(&text_tables::scores(standings, compact)));
-            scores
-                .find(|scores| fits(scores, width))
-                .unwrap_or_else(|| aligned(&text_tables::leaders(standings)))
+            let games = counted(standings.games(), "game");
+            match scores.find(|scores| fits(scores, width)) {
+                Some(scores) if standings.agents().len() > 2 => {
+                    format!("{scores}  {games}. Each score is against all the other agents.\n")
+                }
+                scores => format!(
+                    "{}  {games}.\n",
+                    scores.unwrap_or_else(|| aligned(&text_tables::leaders(standings)))
+                ),
+            }
         }
     });
     parts.retain(|part| !part.is_empty());

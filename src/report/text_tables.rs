@@ -9,7 +9,7 @@ use crate::standings::{
     BoardStandings, Matchup, Standing, Standings, TestResult, Wdl, advice_on_repeats, or_generated,
 };
 use crate::stats::{Elo, EloModel, Estimate, Verdict, elo_of};
-use crate::units::{counted, duration, grouped};
+use crate::units::{abridged, counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
 pub(crate) struct TextTable {
@@ -272,23 +272,29 @@ pub(super) fn leaders(standings: &Standings) -> TextTable {
     let row = |board: &BoardStandings| {
         let [first, second] = [0, 1].map(|rank| &board.ranking[rank]);
         let lead = first.rating.lead.map(lead_over_next).unwrap_or_default();
-        vec![board.title(), first.name.clone(), second.name.clone(), lead]
+        vec![board.title(), abridged(&first.name, 30), abridged(&second.name, 30), lead]
     };
     let header = ["board", "first", "second", "lead in Elo"].map(str::to_owned).to_vec();
     TextTable { header, rows: standings.boards.iter().map(row).collect(), labels: 3 }
 }
 
-/// Each agent's marked moves and losses.
+/// Each agent's marked moves and losses, with its board if there are several.
 pub(super) fn reviewed(review: &Review) -> TextTable {
+    let first = usize::from(review.games.windows(2).all(|two| two[0].rules == two[1].rules));
     let row = |((rules, name), agent): ((Rules, &str), AgentReview)| {
         let counts = [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses]].concat();
-        [rules.to_string(), name.to_owned()].into_iter().chain(counts.into_iter().map(grouped)).collect()
+        [rules.to_string(), name.to_owned()]
+            .into_iter()
+            .chain(counts.into_iter().map(grouped))
+            .skip(first)
+            .collect()
     };
-    let header = ["board", "agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "losses"];
+    let header = ["board", "agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "lost"]
+        .map(str::to_owned);
     TextTable {
-        header: header.map(str::to_owned).to_vec(),
+        header: header[first..].to_vec(),
         rows: review.agents().into_iter().map(row).collect(),
-        labels: 2,
+        labels: 2 - first,
     }
 }
 

@@ -89,8 +89,8 @@ fn the_turning_point_is_the_move_that_lost_unless_the_opening_did() {
 #[test]
 fn a_missed_block_in_gomoku_is_found_at_its_ply() {
     // Black has a closed four, and white plays elsewhere.
-    let game = after(freestyle(15, 15, 5), "h8 g8 i8 h9 j8 g10 k8 a1 l8");
-    let review = review(&mut Judge::new(2000, Arc::default()), &game, 4);
+    let game = after(freestyle(15, 15, 5), "a1 h8 b1 i9 c1 h10 d1 o15 e1");
+    let review = review(&mut Judge::new(2000, Arc::default()), &game, 7);
     let turn = &review.moves[review.turning_point.unwrap()];
-    assert_eq!((turn.ply, turn.better, turn.mark), (8, "l8".parse().ok(), Some(Mark::Blunder)));
+    assert_eq!((turn.ply, turn.better, turn.mark), (8, "e1".parse().ok(), Some(Mark::Blunder)));
 }

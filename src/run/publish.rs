@@ -74,7 +74,9 @@ impl Publication {
         warnings: &[String],
         drawing: Drawing,
     ) -> Result<()> {
-        let charts = report::charts(&self.standings, drawing.all);
+        // A chart that the folder has been given once is kept up to date.
+        let is_there = |stem: &str| folder.path().join(files::PLOTS).join(format!("{stem}.svg")).exists();
+        let charts = report::charts(&self.standings, &|stem| drawing.all || is_there(stem));
         folder.remove_page()?;
         write_charts(&charts, folder, drawing)?;
         let page = report::page(

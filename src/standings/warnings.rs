@@ -1,5 +1,7 @@
 //! What could mislead a reader of the results.
 
+use std::collections::HashMap;
+
 use super::{BoardStandings, Matchup, Standings};
 use crate::board::{Reason, Rules};
 use crate::openings::{balanced_openings, varied_openings};
@@ -43,10 +45,23 @@ impl Standings {
 
     pub fn warnings(&self) -> Vec<String> {
         let partial = "these results are partial: some of the experiment's games are missing";
-        let placed = |Doubt { board, warning, .. }: &Doubt| {
-            self.boards[*board].rules.map_or(warning.clone(), |rules| format!("on {rules}, {warning}"))
+        // A warning that holds word for word on several boards is given once.
+        let (mut order, mut boards) = (Vec::new(), HashMap::<&str, Vec<String>>::new());
+        for Doubt { board, warning, .. } in self.doubts() {
+            order.extend((!boards.contains_key(&warning[..])).then_some(&warning[..]));
+            boards
+                .entry(warning)
+                .or_default()
+                .extend(self.boards[*board].rules.map(|rules| rules.to_string()));
+        }
+        let placed = |warning: &str| match &boards[warning][..] {
+            [] => warning.to_owned(),
+            [first, others @ ..] if others.len() >= MOST_NAMED => {
+                format!("on {first} and {} other boards, {warning}", others.len())
+            }
+            boards => format!("on {}, {warning}", boards.join(" and ")),
         };
-        self.partial.then(|| partial.to_owned()).into_iter().chain(self.doubts().iter().map(placed)).collect()
+        self.partial.then(|| partial.to_owned()).into_iter().chain(order.into_iter().map(placed)).collect()
     }
 }
 

@@ -28,7 +28,7 @@ fn games_that_were_cut_off_give_no_verdict() {
         assert_has(&sandbox.refused(&format!("{run} --max-plies {plies}")), "in its opening (random:4)");
     }
     let ran = sandbox.ok(&format!("{run} --max-plies 8 -g 200"));
-    assert_has(&ran.out, "no verdict: --max-plies cut off every game");
+    assert_has(&ran.out, "No verdict: --max-plies cut off every game");
     assert_has(&ran.err, "nobody can make a line");
     let ran = sandbox.ok(&format!("{run} --max-plies 8 -g 2000 --sprt 0,10"));
     assert_has(&ran.out, "SPRT inconclusive");

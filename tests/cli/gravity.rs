@@ -92,7 +92,7 @@ fn a_tournament_has_varied_games_and_a_ladder() {
     let order =
         Vec::from_iter(sandbox.rows("one/ratings.csv").iter().map(|row| row.text("agent").to_owned()));
     assert_eq!(order, ["expert:nodes=5k", "minimax", "pattern", "random"]);
-    assert!(sandbox.rows("one/boards.csv")[0].number("distinct_games") > 590.0);
+    assert!(sandbox.rows("one/winrates.csv").iter().all(|row| row.number("distinct_games") > 90.0));
     let plan = sandbox.ok("tournament --rule gravity,renju -a perfect --dry-run -n 5 -k 3").out;
     assert_has(&plan, "5x5 k=3 gravity");
     let plan = sandbox.ok("tournament --rule gravity,renju -a random --dry-run").out;
@@ -104,7 +104,8 @@ fn a_tournament_has_varied_games_and_a_ladder() {
 fn samples_are_only_mirrored() {
     let sandbox = Sandbox::new();
     sandbox.write("game.txt", "1212121");
-    let samples = sandbox.ok("export game.txt --rule gravity --format samples --symmetries").out;
+    sandbox.ok("export game.txt --rule gravity --format samples --symmetries -o samples.csv");
+    let samples = sandbox.read("samples.csv");
     let last = Vec::from_iter(
         samples.lines().filter(|line| line.contains(",1,6,")).map(|line| line.rsplit(',').nth(1)),
     );
@@ -123,7 +124,7 @@ fn grades_fall_up_the_ladder() {
 fn play_takes_a_column() {
     let out = Sandbox::new().typing("play --rule gravity -a human", "1\nb\n1\n2\n9\n1\n2\na3\nn\n").out;
     assert_has(&out, "\"9\" is not a column");
-    assert_has(&out, " 6 *X* O  .  .  .  .  .\n    1  2  3  4  5  6  7\nBlack wins by a line.");
+    assert_has(&out, " 6 *X* O  .  .  .  .  .\n    1  2  3  4  5  6  7\n\nBlack wins by a line.");
 }
 
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! The `kinarow` command, run as a user would run it.
 
+mod annotations;
 mod architecture;
 mod bad_input;
 mod baseline;
@@ -25,6 +26,7 @@ mod records;
 mod report;
 mod reruns;
 mod resume;
+mod review;
 mod shards;
 #[cfg(target_os = "linux")]
 mod signals;

@@ -63,7 +63,7 @@ fn each_bad_move_has_its_own_message_and_another_try() {
 #[test]
 fn letters_for_numbers_end_with_the_input() {
     let sandbox = Sandbox::new();
-    assert_eq!(session(&sandbox, "", &"x|".repeat(50)).matches("type a number from 1 to 4").count(), 50);
+    assert_eq!(session(&sandbox, "", &"x|".repeat(50)).matches("type a number from 1 to 5").count(), 50);
     assert_eq!(sandbox.typing("play -n 3", vec![0xff; 100_000]).code, Some(0));
 }
 

@@ -61,7 +61,14 @@ fn format_1_games_that_wait_their_turn_are_kept() {
 fn a_format_1_test_of_an_engine_opens_without_the_engine() {
     let sandbox = stored(&["sprt"]);
     assert_has(&sandbox.ok("report sprt -o out").err, "forfeited");
-    sandbox.assert_same("sprt", "out", &[&REPEATABLE[1..], &["sprt.csv", "timing.csv"]].concat());
+    sandbox.assert_same("sprt", "out", &["winrates.csv", "boards.csv", "sprt.csv", "timing.csv"]);
+    // A `note` is text for people.
+    let [stored, written] = ["sprt", "out"].map(|folder| {
+        let text = sandbox.read(&format!("{folder}/ratings.csv"));
+        let rows = sandbox.rows(&format!("{folder}/ratings.csv"));
+        rows.iter().fold(text, |text, row| text.replace(row.text("note"), ""))
+    });
+    assert_eq!(stored, written);
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn zero_is_the_mean_of_the_ratings_that_the_games_bound() {
     let (sandbox, ran) = report("a,b,80,0,20\na,c,100,0,0\nb,c,100,0,0", "");
     let elo = ["a", "b"].map(|agent| sandbox.row("out/ratings.csv", agent).number("elo").round());
     assert_eq!(elo, [120.0, -120.0]);
-    assert_has(&ran.out, "0 Elo is the mean of the bounded ratings: a, b");
+    assert_has(&ran.out, "0 Elo is the mean of a and b");
     assert_has(&report("a,b,10,0,0", "").1.out, "no rating is bounded");
 }
 

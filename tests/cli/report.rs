@@ -37,7 +37,7 @@ fn a_win_rate_table_is_no_surer_than_its_run() {
             [run, "out"].map(|folder| sandbox.row(&format!("{folder}/ratings.csv"), "pattern"));
         assert!((own.number("elo_low") - again.number("elo_low")).abs() < 1.0, "{own:?} {again:?}");
     }
-    assert_has(&sandbox.ok("report few/winrates.csv -o out").out, "no clear difference");
+    assert_has(&sandbox.ok("report few/winrates.csv -o out").out, "No clear difference");
     let table =
         |wins| format!("agent,opponent,wins,draws,losses,score_low,score_high\nb,a,{wins},0,4,30%,70%\n");
     [4, 5, 40].into_iter().for_each(|wins| sandbox.write(&format!("{wins}.csv"), table(wins)));
@@ -49,7 +49,7 @@ fn a_win_rate_table_is_no_surer_than_its_run() {
         );
         let ran = sandbox.ok("report typed.csv -o out");
         assert_has(&ran.err, "do not fit the counts");
-        assert_has(&ran.out, "no clear difference");
+        assert_has(&ran.out, "No clear difference");
     }
     assert_has(&sandbox.ok("report 4.csv 5.csv -o out").err, "intervals cannot be pooled");
 }
@@ -82,11 +82,12 @@ fn a_run_is_reported_in_place_with_every_chart() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} --no-report --no-games --anchor pattern -o run"));
     let ratings = sandbox.read("run/ratings.csv");
-    sandbox.ok("report run --png");
+    sandbox.ok("report run --png --all-charts");
+    sandbox.ok("report run");
     assert_eq!(sandbox.read("run/ratings.csv"), ratings);
     assert_eq!(sandbox.row("run/ratings.csv", "pattern").number("elo"), 0.0);
     let plots = sandbox.snapshot("run/plots");
-    assert_eq!(plots.len(), 2 * (5 + 5 + 1));
+    assert_eq!(plots.len(), 2 * (6 + 6 + 2));
     assert!(plots.values().all(|bytes| bytes.starts_with(b"<svg") || bytes.starts_with(b"\x89PNG")));
     assert_has(&sandbox.read("run/report.html"), "run.toml</pre>");
 }
@@ -182,7 +183,7 @@ fn imported_names_stay_text_and_read_back_as_themselves() {
     );
     sandbox.ok("report games.csv -o first");
     assert_eq!(sandbox.row("first/winrates.csv", "'=1+1").text("opponent"), "<b>&\"x\"");
-    for file in ["report.html", "plots/heatmap.svg", "plots/ratings.svg"] {
+    for file in ["report.html", "plots/pairings.svg", "plots/ratings.svg"] {
         let text = sandbox.read(&format!("first/{file}"));
         assert!(text.contains("&lt;b&gt;&amp;&quot;x&quot;") && !text.contains("<b>"), "{file}");
     }
@@ -211,11 +212,11 @@ fn a_table_is_told_what_it_lacks_and_what_is_assumed() {
 fn two_agents_get_a_conclusion() {
     let sandbox = Sandbox::new();
     for (counts, conclusion) in [
-        ("750,0,250", "a is stronger than b: it leads by +191 Elo (+167 to +217)"),
-        ("49,0,51", "no clear difference: b is at +7 Elo (-62 to +76) against a"),
-        ("3,0,0", "no clear difference yet: a won every game"),
-        ("0,9,0", "no difference: every game was drawn"),
-        ("100,0,0", "a is stronger than b: it leads by at least +566 Elo"),
+        ("750,0,250", "a is stronger than b, by 191 Elo (95% interval: 167 to 217)."),
+        ("49,0,51", "No clear difference: b is at +7 Elo (-62 to +76) against a"),
+        ("3,0,0", "No clear difference yet: a won every game"),
+        ("0,9,0", "Every game between a and b was drawn."),
+        ("100,0,0", "a is stronger than b, by at least 566 Elo."),
     ] {
         sandbox.write("scores.csv", format!("agent,opponent,wins,draws,losses\na,b,{counts}\n"));
         assert_has(&sandbox.ok("report scores.csv -o out").out, conclusion);
@@ -224,12 +225,14 @@ fn two_agents_get_a_conclusion() {
 }
 
 #[test]
-fn a_sweep_ends_with_a_row_for_each_board() {
+fn a_sweep_opens_with_the_answer_and_has_a_row_for_each_board() {
     let sandbox = Sandbox::new();
     let tables = ["pattern,minimax:depth=1", "pattern,minimax:depth=1,random"].map(|agents| {
         let ran = sandbox.ok(&format!("tournament -n 7..10 -a {agents} -g 100 --seed 1 -o run --force"));
-        assert_has(&sandbox.read("run/report.html"), "<h2>Scores across boards</h2>");
-        ran.out[ran.out.find("Scores across boards").unwrap()..ran.out.find("Tables in").unwrap()].to_owned()
+        assert_has(&sandbox.read("run/report.html"), ran.out.trim().lines().next().unwrap());
+        assert_eq!(sandbox.snapshot("run/plots").len(), 1);
+        assert_has(&sandbox.read("run/plots/sweep.svg"), "Score against board size");
+        ran.out[..ran.out.find("Tables in").unwrap()].to_owned()
     });
     insta::assert_snapshot!(tables.concat());
 }
@@ -242,10 +245,46 @@ fn self_play_on_several_boards_is_one_table() {
 }
 
 #[test]
-fn a_sweep_that_is_too_wide_for_the_screen_says_where_its_scores_are() {
+fn a_sweep_that_is_too_wide_for_the_screen_names_each_boards_leaders() {
     let line = "tournament -n 3..6 -a minimax:depth=1..2:width=1..8 -g 2 --max-plies 4 --no-report";
-    assert_has(
-        &Sandbox::new().ok(line).out,
-        "Scores across boards\n\n  The table is too wide for the screen",
+    assert_has(&Sandbox::new().ok(line).out, "lead in Elo");
+}
+
+#[test]
+fn the_answer_says_where_each_agent_leads_and_when_that_may_be_chance() {
+    let sandbox = Sandbox::new();
+    let answer = |wins: &[u32]| {
+        let rows = wins.iter().zip(5..).map(|(wins, size)| format!("{size},5,a,b,{wins},{}\n", 100 - wins));
+        sandbox
+            .write("sweep.csv", "size,k,agent,opponent,wins,losses\n".to_owned() + &rows.collect::<String>());
+        sandbox.ok("report sweep.csv -o out").out.trim().lines().next().unwrap().to_owned()
+    };
+    assert_eq!(
+        answer(&[20, 50, 70, 80, 90]),
+        "a is stronger than b on 7x7 to 9x9, by 147 to 382 Elo, each with 95% confidence. b is stronger than a on 5x5, \
+         by 241 Elo (95% interval: 166 to 345). No clear difference on 6x6."
     );
+    assert_has(&answer(&[50, 50, 61, 50]), "which over so many boards may be chance");
+}
+
+#[test]
+fn charts_follow_a_sweeps_order_and_may_go_without_titles() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 5 -k 4 -a mcts:sims=100/3/20 -g 10 --seed 1 -o option");
+    let chart = sandbox.read("option/plots/option-5x5-k4-freestyle.svg");
+    assert!([">3<", ">20<", ">100<"].map(|tick| chart.find(tick).unwrap()).is_sorted());
+    assert_has(&chart, "Elo against sims");
+    sandbox.ok("plot option --no-title");
+    assert!(!sandbox.read("option/plots/option-5x5-k4-freestyle.svg").contains("Elo against"));
+    sandbox.ok("tournament -n 4,5 -k 3,4 -a pattern,random -g 10 -o both");
+    assert_has(&sandbox.read("both/plots/grid.svg"), ">k=4<");
+}
+
+#[test]
+fn a_pairings_two_scores_add_up_to_100() {
+    let sandbox = Sandbox::new();
+    sandbox.write("table.csv", "agent,opponent,wins,losses\na,b,5,3\nc,d,57,23\n");
+    let out = sandbox.ok("report table.csv --all-charts -o out").out;
+    ["71.3%", "28.7%"].iter().for_each(|score| assert_has(&out, score));
+    [">63<", ">37<"].iter().for_each(|score| assert_has(&sandbox.read("out/plots/heatmap.svg"), score));
 }

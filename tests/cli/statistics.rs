@@ -84,7 +84,7 @@ fn every_degenerate_table_gets_finite_ratings_and_a_note() {
         ("a,b,0,10,0", "a", "drew every game"),
         ("a,b,6,0,4\nc,d,5,0,5", "a", "group 1 of 2 that never met"),
         ("a,b,90,0,10\nb,c,90,0,10\nc,a,90,0,10", "a", "where the ratings predict 50%"),
-        ("a,b,6,0,4\nc,d,5,0,5\nb,c,9,0,0\nd,e,1,0,0", "c", "clean sweeps part it from others"),
+        ("a,b,6,0,4\nc,d,5,0,5\nb,c,9,0,0\nd,e,1,0,0", "c", "won or lost every game against some agents"),
     ] {
         sandbox.write("table.csv", format!("agent,opponent,wins,draws,losses\n{rows}\n"));
         let ran = sandbox.ok("report table.csv -o out");

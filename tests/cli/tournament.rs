@@ -100,6 +100,8 @@ fn under_renju_expert_never_fouls_and_wins_games_by_forcing_a_foul() {
 fn the_screen_and_the_tables() {
     let sandbox = Sandbox::new();
     let ran = sandbox.ok("tournament -n 3,9 -a random,pattern,minimax:depth=2 -g 100 --seed 1 -o run");
+    let one = sandbox.ok("tournament -n 9 -a random,pattern,minimax:depth=2 -g 100 --seed 1 -o one").out;
+    sandbox.ok("report run --all-charts");
     // The last column of the standings is a time.
     let untimed = |line: &str| match line.ends_with("per move")
         || line.ends_with(" ns")
@@ -109,7 +111,10 @@ fn the_screen_and_the_tables() {
         true => line.rsplit_once("  ").unwrap().0.trim_end().to_owned(),
         false => line.replace('\\', "/"),
     };
-    insta::assert_snapshot!("screen", ran.out.lines().map(untimed).collect::<Vec<_>>().join("\n"));
+    insta::assert_snapshot!(
+        "screen",
+        ran.out.lines().chain(one.lines()).map(untimed).collect::<Vec<_>>().join("\n")
+    );
     let tables =
         ["winrates.csv", "boards.csv", "ratings.csv"].map(|name| sandbox.read(&format!("run/{name}")));
     insta::assert_snapshot!("tables", tables.join("\n"));

@@ -12,13 +12,13 @@ impl<F: FnMut(&[f32], &[f32]) -> (Vec<f32>, f32)> Network for Toy<F> {
     type Error = Error;
 
     fn evaluate(&mut self, leaves: Observations, seeds: Vec<u64>) -> Result<Evaluations> {
-        let area = leaves.rules.area();
-        assert!(leaves.legal.chunks(area).all(|legal| legal.contains(&true)), "a finished game was sent");
+        let (area, actions) = (leaves.rules.area(), action_count(leaves.rules));
+        assert!(leaves.legal.chunks(actions).all(|legal| legal.contains(&true)), "a finished game was sent");
         self.1.push(seeds.len());
         let each =
             leaves.planes.chunks(3 * area).map(|planes| self.0(&planes[..area], &planes[area..2 * area]));
-        let (logits, values): (Vec<_>, _) = each.unzip();
-        Ok(Evaluations { logits: logits.concat(), values })
+        let (logits, values): (Vec<Vec<f32>>, _) = each.unzip();
+        Ok(Evaluations { logits: logits.iter().flat_map(|row| &row[..actions]).copied().collect(), values })
     }
 }
 

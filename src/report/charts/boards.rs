@@ -171,7 +171,9 @@ pub(super) fn sweep(standings: &Standings) -> Option<Scene> {
         let top = index as f64 * (height + gap);
         let y = Axis { values, pixels: [top + height, top] };
         scene.labelled_x_axis(x, [top, top + height], &axis, &ticks);
-        scene.y_axis(y, x.pixels, format!("score {name}").trim(), |percent| format!("{percent:.0}%"));
+        scene.y_axis(y, x.pixels, format!("score, {name}").trim_end_matches(", "), |percent| {
+            format!("{percent:.0}%")
+        });
         scene.line(x.pixels.map(|x| (x, y.at(50.0))), GREY, 1.5);
         lines.iter().zip(PALETTE).for_each(|(points, colour)| scene.band(points, [x, y], colour));
     }

@@ -9,6 +9,7 @@ mod parts;
 mod raster;
 mod scene;
 
+use crate::board::Rules;
 use crate::grade::Grade;
 use crate::rate::Ratings;
 use crate::standings::{BoardStandings, Standings};
@@ -24,12 +25,12 @@ type IsWorth = fn(usize, usize) -> bool;
 
 const OF_EACH_BOARD: [(&str, Draw, IsWorth); 7] = [
     ("option", option::draw, |boards, _| boards <= 3),
-    ("ratings", agents::ratings, |boards, agents| boards <= 3 && agents > 2),
+    ("ratings", agents::ratings, |boards, agents| boards == 1 || (boards <= 3 && agents > 2)),
     ("pairings", agents::pairings, |boards, agents| boards <= 3 && agents <= 6),
     ("heatmap", agents::heatmap, |boards, agents| boards <= 3 && agents > 3),
     ("speed", agents::speed, |boards, agents| boards == 1 && agents > 2),
     ("lengths", games::lengths, |boards, agents| boards == 1 && agents <= 10),
-    ("colours", agents::colours, |boards, agents| boards == 1 && agents == 2),
+    ("colours", agents::colours, |_, _| false),
 ];
 
 pub(crate) struct Chart {
@@ -40,49 +41,47 @@ pub(crate) struct Chart {
     pub scene: Scene,
 }
 
-impl Chart {
-    fn new(kind: &str, board: Option<(usize, &BoardStandings)>, scene: Scene) -> Self {
-        debug_assert!(
-            BOARD_CHARTS.contains(&kind) || RUN_CHARTS.contains(&kind),
-            "--force must know the chart for a run's own"
-        );
-        let stem = board
-            .and_then(|(_, board)| board.rules)
-            .map_or(kind.to_owned(), |rules| format!("{kind}-{}", rules.label()));
-        Self { stem, board: board.map(|(index, _)| index), scene }
-    }
+fn stem(kind: &str, board: Option<Rules>) -> String {
+    debug_assert!(
+        BOARD_CHARTS.contains(&kind) || RUN_CHARTS.contains(&kind) || kind == GRADES_CHART,
+        "--force must know the chart for a run's own"
+    );
+    board.map_or(kind.to_owned(), |rules| format!("{kind}-{}", rules.label()))
 }
 
-/// The charts that are worth a look, or `all` that can be drawn.
-pub(crate) fn charts(standings: &Standings, all: bool) -> Vec<Chart> {
+/// The charts that are worth a look, and those others that `is_wanted` asks for by their stems.
+pub(crate) fn charts(standings: &Standings, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Chart> {
     let sweep = boards::sweep(standings);
-    let by_colour = boards::colours(standings).filter(|_| all || sweep.is_none() || standings.is_survey());
+    let by_colour = boards::colours(standings)
+        .filter(|_| sweep.is_none() || standings.is_survey() || is_wanted("boards"));
     let of_run = [
         ("sprt", standings.test.as_ref().map(games::sprt)),
         ("sweep", sweep),
         ("grid", boards::grid(standings)),
         ("boards", by_colour),
     ];
-    let mut charts =
-        Vec::from_iter(of_run.into_iter().filter_map(|(kind, scene)| Some(Chart::new(kind, None, scene?))));
+    let of_run = of_run
+        .into_iter()
+        .filter_map(|(kind, scene)| Some(Chart { stem: stem(kind, None), board: None, scene: scene? }));
+    let mut charts = Vec::from_iter(of_run);
     for (index, board) in standings.boards.iter().enumerate() {
-        let wanted = OF_EACH_BOARD
-            .iter()
-            .filter(|(.., is_worth)| all || is_worth(standings.boards.len(), board.ranking.len()));
-        charts.extend(
-            wanted.filter_map(|(kind, draw, _)| Some(Chart::new(kind, Some((index, board)), draw(board)?))),
-        );
+        for (kind, draw, is_worth) in OF_EACH_BOARD {
+            let stem = stem(kind, board.rules);
+            if is_worth(standings.boards.len(), board.ranking.len()) || is_wanted(&stem) {
+                charts.extend(draw(board).map(|scene| Chart { stem, board: Some(index), scene }));
+            }
+        }
     }
     charts
 }
 
 /// `None` if no rating has a step.
 pub(crate) fn curve_chart(ratings: &Ratings) -> Option<Chart> {
-    curve::draw(ratings).map(|scene| Chart::new("curve", None, scene))
+    curve::draw(ratings).map(|scene| Chart { stem: stem("curve", None), board: None, scene })
 }
 
 /// The chart of one board's grades.
 pub(crate) fn grades_chart(of_one_board: &[Grade<'_>]) -> Chart {
-    let stem = format!("{GRADES_CHART}-{}", of_one_board[0].set.rules.label());
+    let stem = stem(GRADES_CHART, Some(of_one_board[0].set.rules));
     Chart { stem, board: None, scene: agents::grades(of_one_board) }
 }

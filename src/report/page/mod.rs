@@ -161,16 +161,16 @@ fn section(board: &BoardStandings, figures: Markup, games_each: usize) -> Markup
     html! {
         h2 { (board.title()) }
         p.note { (text_tables::subtitle(board)) @if let Some(shares) = text_tables::shares(board) { "; " (shares) } }
+        (table(&text_tables::standings(board)))
+        @for note in text_tables::notes(board) { p.note { (note) } }
         div.row {
-            div.standings {
-                (table(&text_tables::standings(board)))
-                @for note in text_tables::notes(board) { p.note { (note) } }
-                @if board.ranking.len() <= MOST_IN_MATRIX { (matrix(board, games.is_some() && games_each > 0)) }
+            div.results {
+                @if board.ranking.len() <= MOST_IN_MATRIX { (matrix(board, games.is_some())) }
+                div.row { (figures) }
                 details { summary { "How games ended" } (table(&endings(board))) }
             }
             @if let Some(games) = games { div.viewer data-games=(games) {} }
         }
-        div.row { (figures) }
     }
 }
 
@@ -229,10 +229,13 @@ fn figures(charts: &[Chart], board: Option<usize>) -> Markup {
 }
 
 /// The columns that a narrow screen does without.
-const DETAILS: [&str; 6] = ["#", "lead over next", "wins", "draws", "losses", "per move"];
+const DETAILS: [&str; 8] =
+    ["#", "lead over next", "wins", "draws", "losses", "per move", "moves", "inaccuracies"];
 
 fn table(text: &TextTable) -> Markup {
-    let is_detail = |column: usize| text.header[0] == "#" && DETAILS.contains(&text.header[column].as_str());
+    let is_detail = |column: usize| {
+        text.header.iter().any(|name| name == "agent") && DETAILS.contains(&text.header[column].as_str())
+    };
     html! {
         div.table { table {
             tr { @for (i, cell) in text.header.iter().enumerate() { th.figure[i >= text.labels].detail[is_detail(i)] { (cell) } } }

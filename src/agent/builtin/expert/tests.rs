@@ -107,7 +107,8 @@ fn it_keeps_to_its_nodes_or_its_depth() {
 #[test]
 fn a_weights_file_holds_each_of_its_rules_whole_and_nothing_else() {
     for (k, tuned) in TUNED {
-        let (rules, mut file) = (if k == 5 { &Rule::ALL[..] } else { &[Rule::Freestyle] }, Vec::new());
+        let (rules, mut file) =
+            (if k == 5 { &Rule::ALL[..Rule::Gravity as usize] } else { &[Rule::Freestyle] }, Vec::new());
         rules.iter().for_each(|&rule| Weights::read(tuned, rule).write(&mut file));
         assert!(file == tuned, "k = {k}");
     }
