@@ -32,8 +32,8 @@ def test_the_first_command_prints_what_the_readme_shows():
         return re.sub(r" +([\d.]+ [nµm]s|per move)$", "", text, flags=re.MULTILINE)
 
     assert untimed(blocks("text")[0]) in untimed(printed)
-    (chart,) = Path("results").glob("run-*/plots/ratings-15x15-k5-freestyle.svg")
-    assert chart.read_text() == (ROOT / "docs/ratings.svg").read_text()
+    (chart,) = Path("results").glob("run-*/plots/sweep.svg")
+    assert chart.read_text() == (ROOT / "docs/sweep.svg").read_text()
 
 
 def test_the_other_commands_run_without_a_warning():

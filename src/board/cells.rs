@@ -2,7 +2,6 @@
 
 use std::ops::{BitAnd, BitOr, Sub};
 
-use super::line::bits;
 use super::simd::vectorised;
 use super::stream::mix;
 
@@ -19,6 +18,13 @@ pub(crate) struct Cells<const W: usize>([u64; W]);
 impl<const W: usize> Cells<W> {
     pub const NONE: Self = Self([0; W]);
     pub const ALL: Self = Self([u64::MAX; W]);
+
+    /// Does a node of a search on such sets with the processor's wider instructions, unless they are too large to be
+    /// worth compiling it twice.
+    #[inline(always)]
+    pub fn quickly<T>(work: impl FnOnce() -> T) -> T {
+        if W <= 4 { vectorised(work) } else { work() }
+    }
 
     #[inline(always)]
     pub fn only(cell: usize) -> Self {
@@ -50,7 +56,6 @@ impl<const W: usize> Cells<W> {
         )
     }
 
-    /// Quicker than counting, where the processor may have no instruction for that.
     #[inline(always)]
     pub fn has_at_most(self, most: usize) -> bool {
         match self.0[..] {
@@ -60,8 +65,19 @@ impl<const W: usize> Cells<W> {
     }
 
     #[inline(always)]
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        (0..W).flat_map(move |word| bits(self.0[word]).map(move |bit| 64 * word + bit))
+    pub fn iter(mut self) -> impl Iterator<Item = usize> {
+        let mut word = 0;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while *self.0.get(word)? == 0 {
+                    word += 1;
+                }
+                let bit = self.0[word].trailing_zeros() as usize;
+                self.0[word] &= self.0[word] - 1;
+                Some(64 * word + bit)
+            },
+        )
     }
 
     #[inline(always)]

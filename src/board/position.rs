@@ -1,8 +1,9 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::grid::Grid;
-use super::line::bits;
+use super::line::{Direction, bits};
 use super::outcome::Outcome;
 use super::rules::{Rules, Side, Symmetry};
+use super::simd::prefetch;
 use super::stream::Stream;
 
 /// A game so far: its rules, its moves and, once it is over, its outcome.
@@ -168,6 +169,19 @@ impl Position {
         self.slots[self.empty[self.empty.len() - 1].index()] = slot;
         self.empty.swap_remove(slot.into());
         Ok(())
+    }
+
+    /// Starts to fetch what a move and a look at the stones will touch, if the board is small.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        let (rules, corner) = (self.rules(), Cell::ORIGIN);
+        [self.moves.first(), self.empty.first(), self.empty.last()].into_iter().flatten().for_each(prefetch);
+        for side in Side::BOTH {
+            Direction::ALL
+                .iter()
+                .for_each(|direction| prefetch(&self.grid.lines(side)[direction.line(corner)]));
+        }
+        (0..rules.rows().min(8)).for_each(|row| prefetch(&self.slots[row * MAX_SIDE]));
     }
 
     /// The position after a move that can be played.

@@ -9,9 +9,10 @@ use super::flags::BoardFlags;
 use super::interrupt::{self, INTERRUPTED};
 use crate::board::{Cell, Position};
 use crate::error::{Error, Result};
+use crate::experiment::threads_or_cores;
 use crate::formats::{Diagram, move_name};
 use crate::solver::{SOLVABLE_CELLS, Solver, Value, for_each_move};
-use crate::units::{Bytes, Time, counted, duration};
+use crate::units::{Bytes, Count, Time, counted, duration};
 
 const LEAST_MEMORY: u64 = 1 << 20;
 
@@ -38,6 +39,9 @@ pub(super) struct Args {
     /// The most memory for proofs, such as 64MB or 8GB
     #[arg(long, value_name = "BYTES", default_value = "1GB")]
     memory: Bytes,
+    /// Threads for a long proof [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N")]
+    threads: Option<Count>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -72,7 +76,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
             args.time
         ));
     }
-    let findings = search(args, &position);
+    let findings = search(args, &position, threads_or_cores(args.threads)?);
     console::print(&if args.json {
         to_json(args, &position, &findings)
     } else {
@@ -81,7 +85,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     Ok(if interrupt::is_requested() { INTERRUPTED } else { 0 })
 }
 
-fn search(args: &Args, position: &Position) -> Findings {
+fn search(args: &Args, position: &Position, threads: usize) -> Findings {
     let (began, _) = (Instant::now(), interrupt::catch());
     let bar = console::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
     let mut watcher = |nodes| {
@@ -89,6 +93,7 @@ fn search(args: &Args, position: &Position) -> Findings {
         interrupt::is_requested() || began.elapsed() >= args.time.0
     };
     let (mut solver, side) = (Solver::new(position.rules(), args.memory.0), position.to_move());
+    solver.threads = threads;
     let mut prove = |position: &Position| {
         let score = args.score.then(|| solver.score(position, side, &mut watcher)).flatten();
         Proved {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::observations::{Observations, cell_at, cell_of};
 use crate::agent::{Agent, AgentError, AgentFactory, Registry};
-use crate::board::{Position, Rules, Side, Stream, entropy};
+use crate::board::{Position, Rules, Side, Stream, entropy, prefetch};
 use crate::error::{Error, Result};
 use crate::experiment::threads_or_cores;
 use crate::openings::{BookCache, OpeningSpec, Openings};
@@ -188,6 +188,10 @@ impl Environments {
             let (mut step, began) = (Step::with_room(setup.rules, room), Instant::now());
             for slice in slices {
                 for index in 0..slice.episodes.len() {
+                    // A thousand games do not fit in the cache.
+                    slice.episodes.get(index + 2).inspect(|later| prefetch(later.game.position()));
+                    slice.episodes.get(index + 2).inspect(|&later| prefetch(later));
+                    slice.episodes.get(index + 1).inspect(|next| next.game.position().prefetch());
                     work(slice, setup, index, &mut step)?;
                     step.seen.push(slice.episodes[index].game.position());
                 }

@@ -1,13 +1,48 @@
-//! What every search works with: its limit on nodes, and the table of what has been proved.
+//! What every search works with: its limit on nodes, the table of what has been proved, and its fellow threads.
 
-use super::table::{ProofMemory, ProofTable};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::table::{Key, ProofMemory, ProofTable};
 use crate::error::Stopped;
 
 /// How many nodes pass between calls to `should_stop`.
-const NODES_PER_POLL: u64 = 256;
+pub(super) const NODES_PER_POLL: u64 = 256;
 
 /// Told the nodes searched so far, it says whether to stop.
 pub(super) type StopCheck<'a> = dyn FnMut(u64) -> bool + 'a;
+
+/// A shortcut that must change no value. Tests turn each off to check that.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cut {
+    WeakGame,
+    Potential,
+    Twins,
+    Pairing,
+    Domination,
+    FreeThreats,
+    MakersZones,
+    BreakersZones,
+    Symmetry,
+    ThreatSequences,
+    FollowUp,
+    DeadStones,
+}
+
+/// The positions that threads are inside, so that others can go elsewhere first (ABDADA). It only steers them, so a
+/// collision does no harm.
+pub(super) struct Occupied(Vec<AtomicU64>);
+
+impl Occupied {
+    pub fn new() -> Self {
+        Self((0..1 << 14).map(|_| AtomicU64::new(0)).collect())
+    }
+
+    #[inline(always)]
+    fn slot(&self, key: Key) -> &AtomicU64 {
+        &self.0[key.word() as usize % (1 << 14)]
+    }
+}
 
 pub(super) struct ProofContext<'a> {
     memory: &'a ProofMemory,
@@ -18,18 +53,21 @@ pub(super) struct ProofContext<'a> {
     /// Set for good once `should_stop` has said yes.
     halted: bool,
     should_stop: &'a mut StopCheck<'a>,
+    /// If other threads are on the same question.
+    pub occupied: Option<&'a Occupied>,
+    /// A bit for each [`Cut`] that is turned off.
+    pub without: u16,
 }
 
 impl<'a> ProofContext<'a> {
     pub fn new(memory: &'a ProofMemory, nodes: u64, should_stop: &'a mut StopCheck<'a>) -> Self {
-        Self {
-            memory,
-            table: memory.table(0),
-            nodes,
-            limit: u64::MAX,
-            halted: should_stop(nodes),
-            should_stop,
-        }
+        let (table, halted) = (memory.table(0), should_stop(nodes));
+        Self { memory, table, nodes, limit: u64::MAX, halted, should_stop, occupied: None, without: 0 }
+    }
+
+    #[inline(always)]
+    pub fn uses(&self, cut: Cut) -> bool {
+        !cfg!(test) || self.without >> cut as u16 & 1 == 0
     }
 
     #[inline]
@@ -52,6 +90,22 @@ impl<'a> ProofContext<'a> {
         self.limit = outer.min(self.nodes.saturating_add(nodes));
         let found = search(self).ok();
         self.limit = outer;
+        found
+    }
+
+    /// Whether another thread is inside this position.
+    #[inline(always)]
+    pub fn is_occupied(&self, key: Key) -> bool {
+        self.occupied.is_some_and(|occupied| occupied.slot(key).load(Relaxed) == key.word())
+    }
+
+    /// Runs the search of a position, and lets other threads know.
+    #[inline(always)]
+    pub fn inside<T>(&mut self, key: Key, search: impl FnOnce(&mut Self) -> T) -> T {
+        let slot = self.occupied.filter(|_| !self.is_occupied(key)).map(|occupied| occupied.slot(key));
+        slot.inspect(|slot| slot.store(key.word(), Relaxed));
+        let found = search(self);
+        slot.inspect(|slot| slot.store(0, Relaxed));
         found
     }
 }

@@ -1,11 +1,11 @@
 //! Depth-first proof-number search (df-pn) for freestyle. Unlike in the maker-breaker game, the defender's
 //! own threats must be answered.
 
-use super::context::ProofContext;
+use super::context::{Cut, ProofContext};
 use super::lines::{LiveLines, Survey};
 use super::maker_breaker::MakerBreaker;
 use super::table::Key;
-use crate::board::Cells;
+use crate::board::{Cells, MAX_CELLS, Rules};
 use crate::error::Stopped;
 
 const SALTS: [u64; 3] = [0x6174_7461, 0x6465_6665, 0x666f_7572];
@@ -13,6 +13,10 @@ const SALTS: [u64; 3] = [0x6174_7461, 0x6465_6665, 0x666f_7572];
 const WEAK_NODES: u64 = 40;
 /// How much harder each move is taken to be than the one before it, until it has been tried.
 const HEAD_START: u32 = 2;
+/// How many times harder a move may look, and still be taken to keep out of another thread's way.
+const DETOUR: u32 = 3;
+/// After this many nodes, other threads may have changed the numbers of the other moves.
+const STALE_NODES: u64 = 100;
 /// An infinite proof number.
 const INFINITE: u32 = 1 << 30;
 
@@ -29,6 +33,10 @@ impl ProofNumbers {
 
     fn reversed(self) -> Self {
         Self { own: self.other, other: self.own }
+    }
+
+    fn is_solved(self) -> bool {
+        self.own == 0 || self.other == 0
     }
 
     fn reach(self, limits: Self) -> bool {
@@ -48,6 +56,7 @@ pub(super) struct LinePosition<const W: usize> {
 }
 
 impl<const W: usize> LinePosition<W> {
+    #[inline(always)]
     fn attacked(&self, cell: usize) -> Self {
         Self {
             attack: self.attack.claimed(cell),
@@ -56,6 +65,7 @@ impl<const W: usize> LinePosition<W> {
         }
     }
 
+    #[inline(always)]
     fn defended(&self, cell: usize) -> Self {
         Self {
             attack: self.attack.blocked(cell),
@@ -64,6 +74,7 @@ impl<const W: usize> LinePosition<W> {
         }
     }
 
+    #[inline(always)]
     fn after(&self, cell: usize) -> Self {
         if self.attacker_to_move { self.attacked(cell) } else { self.defended(cell) }
     }
@@ -73,6 +84,7 @@ impl<const W: usize> LinePosition<W> {
         if self.attacker_to_move { [&self.attack, &self.defence] } else { [&self.defence, &self.attack] }
     }
 
+    #[inline(always)]
     fn key(&self) -> Key {
         self.attack.key(SALTS[0]) + self.defence.key(SALTS[1] + u64::from(self.attacker_to_move))
     }
@@ -91,8 +103,8 @@ pub(super) struct Dfpn<const W: usize> {
 }
 
 impl<const W: usize> Dfpn<W> {
-    pub fn new() -> Self {
-        Self { maker_breaker: MakerBreaker::new(), survey: Survey::new() }
+    pub fn new(rules: Rules) -> Self {
+        Self { maker_breaker: MakerBreaker::new(rules), survey: Survey::new() }
     }
 
     /// Whether the attacker can force a line. The side to move need not try `skipped`.
@@ -109,6 +121,21 @@ impl<const W: usize> Dfpn<W> {
 
     /// Works on a position until one of its numbers reaches its limit.
     fn search(
+        &mut self,
+        node: &LinePosition<W>,
+        key: Key,
+        skipped: Cells<W>,
+        limits: ProofNumbers,
+        context: &mut ProofContext<'_>,
+    ) -> Result<ProofNumbers, Stopped> {
+        Cells::<W>::quickly(
+            #[inline(always)]
+            || self.visit(node, key, skipped, limits, context),
+        )
+    }
+
+    #[inline(always)]
+    fn visit(
         &mut self,
         node: &LinePosition<W>,
         key: Key,
@@ -137,6 +164,12 @@ impl<const W: usize> Dfpn<W> {
                 self.try_moves(node, &moves, limits, context)?
             }
         };
+        // Another thread may have solved it meanwhile.
+        let solved = context
+            .occupied
+            .and_then(|_| ProofNumbers::stored(key, context))
+            .filter(|known| known.is_solved());
+        let numbers = solved.unwrap_or(numbers);
         context.table.put(
             key,
             1,
@@ -147,6 +180,7 @@ impl<const W: usize> Dfpn<W> {
     }
 
     /// Whether the attacker wins by threats alone, or the defender holds by blocks alone.
+    #[inline(always)]
     fn wins_outright(
         &mut self,
         node: &LinePosition<W>,
@@ -154,12 +188,17 @@ impl<const W: usize> Dfpn<W> {
     ) -> Result<bool, Stopped> {
         match node.attacker_to_move {
             true => Ok(win_by_threats(node, context)?.is_some()),
-            false => Ok(context
-                .within(WEAK_NODES, |context| self.maker_breaker.breaker_to_move(&node.attack, context))
-                == Some(None)),
+            false if context.uses(Cut::WeakGame) => {
+                let weak = context.within(WEAK_NODES, |context| {
+                    self.maker_breaker.breaker_to_move(&node.attack, MAX_CELLS, context)
+                });
+                Ok(weak.is_some_and(|weak| weak.holds))
+            }
+            false => Ok(false),
         }
     }
 
+    #[inline(always)]
     fn moves(
         &mut self,
         node: &LinePosition<W>,
@@ -171,12 +210,13 @@ impl<const W: usize> Dfpn<W> {
         self.survey.clear();
         self.survey.add(&node.attack);
         self.survey.add(&node.defence);
-        let mut moves = self.survey.moves();
+        let mut moves = self.survey.moves(context).0;
         moves.retain(|&cell| (relevant.unwrap_or(Cells::ALL) - skipped).has(cell));
         Ok(moves)
     }
 
     /// Expands moves heaviest first, each once the ones before it have come to look harder.
+    #[inline(always)]
     fn try_moves(
         &mut self,
         node: &LinePosition<W>,
@@ -208,6 +248,18 @@ impl<const W: usize> Dfpn<W> {
             if numbers.reach(limits) {
                 return Ok(numbers);
             }
+            // If another thread is in the best move, one that looks not much harder will do.
+            if best.is_some_and(|index| context.is_occupied(branches[index].key)) {
+                let free = branches.iter().enumerate().filter(|(_, branch)| !context.is_occupied(branch.key));
+                let options = free
+                    .map(|(index, branch)| (branch.numbers.own, Some(index)))
+                    .chain([(next_effort, None)]);
+                if let Some((own, other)) =
+                    options.min().filter(|&(own, _)| own < limits.own && own / DETOUR <= least)
+                {
+                    (best, second) = (other, own);
+                }
+            }
             let Some(branch) = best.map(|index| &mut branches[index]) else {
                 let next = node.after(moves[branches.len()]);
                 let (key, fresh) = (next.key(), ProofNumbers { own: next_effort, other: 1 });
@@ -223,8 +275,16 @@ impl<const W: usize> Dfpn<W> {
                 own: limits.own.min(second + second / 2 + 1),
                 other: limits.other - (live - 1),
             };
-            branch.numbers =
-                self.search(&branch.node, branch.key, Cells::NONE, within.reversed(), context)?.reversed();
+            let (Branch { node, key, numbers }, began) = (branch, context.nodes);
+            *numbers = context
+                .inside(*key, |context| self.search(node, *key, Cells::NONE, within.reversed(), context))?
+                .reversed();
+            if context.occupied.is_some() && context.nodes - began > STALE_NODES {
+                for branch in branches.iter_mut().filter(|branch| !branch.numbers.is_solved()) {
+                    branch.numbers = ProofNumbers::stored(branch.key, context)
+                        .map_or(branch.numbers, ProofNumbers::reversed);
+                }
+            }
         }
     }
 }
@@ -232,6 +292,20 @@ impl<const W: usize> Dfpn<W> {
 /// Looks for a win in which each of the attacker's moves threatens to win at once. It gives the
 /// cells on which one more stone of the defender's could spoil that win.
 fn win_by_threats<const W: usize>(
+    node: &LinePosition<W>,
+    context: &mut ProofContext<'_>,
+) -> Result<Option<Cells<W>>, Stopped> {
+    match context.uses(Cut::ThreatSequences) {
+        true => Cells::<W>::quickly(
+            #[inline(always)]
+            || try_threats(node, context),
+        ),
+        false => Ok(None),
+    }
+}
+
+#[inline(always)]
+fn try_threats<const W: usize>(
     node: &LinePosition<W>,
     context: &mut ProofContext<'_>,
 ) -> Result<Option<Cells<W>>, Stopped> {

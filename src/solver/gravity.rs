@@ -4,10 +4,10 @@
 //! *score* is for the side to move, with the winner hurrying and the loser stalling: 0 for a draw, 1 for a win with
 //! the winner's last stone, and one more for each stone that it has to spare.
 
-use super::context::ProofContext;
+use super::context::{Cut, ProofContext};
 use super::prover::Prover;
 use super::table::Key;
-use crate::board::{Cells, Position, Rack, Rules, Side, Stacks, vectorised};
+use crate::board::{Cells, Position, Rack, Rules, Side, Stacks};
 use crate::error::Stopped;
 use crate::pattern::Prospects;
 
@@ -26,6 +26,10 @@ const FOR_KEEPING_THE_MOVE: i32 = 5;
 const FOR_THE_TABLES_MOVE: i32 = 5;
 /// From this many stones on, a search seldom meets a position's mirror image.
 const MIRRORED_STONES: i32 = 10;
+/// Threads keep out of each other's way while this many cells are empty. Smaller searches are over too soon.
+const SHARED_ROOM: usize = 18;
+/// Below every urgency, and above that of a move which has been put off.
+const PUT_OFF: i32 = -(1 << 24);
 const UNBOUNDED: i32 = i16::MAX as i32;
 
 pub(super) struct GravitySearch<const W: usize> {
@@ -93,6 +97,23 @@ impl<const W: usize> Prover for GravitySearch<W> {
         })
     }
 
+    fn wins_within(
+        &mut self,
+        position: &Position,
+        attacker: Side,
+        moves: u8,
+        context: &mut ProofContext<'_>,
+    ) -> Result<bool, Stopped> {
+        let is_to_move = attacker == position.to_move();
+        let last_ply = position.moves().len() as i32 + 2 * i32::from(moves) - i32::from(is_to_move);
+        let score = win_at(self.rack.rules, last_ply).max(1);
+        Ok(if is_to_move {
+            self.bound(position, score, context)? >= score
+        } else {
+            self.bound(position, 1 - score, context)? <= -score
+        })
+    }
+
     fn score_bound(
         &mut self,
         position: &Position,
@@ -120,7 +141,7 @@ impl<const W: usize> GravitySearch<W> {
             return Ok(win_at(self.rack.rules, stacks.stones + 1));
         }
         self.children.clear();
-        match self.settle(stacks, 1 - wanted) {
+        match self.settle(stacks, 1 - wanted, context) {
             Ok(child) => self.search_child(child, 1 - wanted, context).map(|bound| -bound),
             Err(bound) => Ok(-bound),
         }
@@ -129,7 +150,12 @@ impl<const W: usize> GravitySearch<W> {
     /// Plays any forced moves from `stacks`, where there is no win in one. The error is a bound that needs no search. That
     /// and `wanted` are for the side that has just moved.
     #[inline(always)]
-    fn settle(&self, mut stacks: Stacks<W>, wanted: i32) -> Result<Child<W>, i32> {
+    fn settle(
+        &self,
+        mut stacks: Stacks<W>,
+        wanted: i32,
+        context: &ProofContext<'_>,
+    ) -> Result<Child<W>, i32> {
         let (rack, mut is_own_turn) = (&self.rack, false);
         let mut moves = rack.safe_moves(&stacks);
         while let Some(forced) = moves.iter().next().filter(|_| moves.has_at_most(1)) {
@@ -143,26 +169,30 @@ impl<const W: usize> GravitySearch<W> {
         } else if -win_in(4) >= wanted {
             return Err(sign * -win_in(4));
         }
-        let most = win_in(3).min(self.follow_up(&stacks));
+        let most =
+            win_in(3).min(if context.uses(Cut::FollowUp) { self.follow_up(&stacks) } else { UNBOUNDED });
         if most < wanted {
             return Err(sign * most);
         }
         let open = rack.open_windows(&stacks);
-        let live = [rack.covered_by(open[0]), rack.covered_by(open[1])];
+        let live = match context.uses(Cut::DeadStones) {
+            true => [rack.covered_by(open[0]), rack.covered_by(open[1])],
+            false => [rack.cells; 2],
+        };
         if live[usize::from(wanted <= 0)].is_empty() {
             return Err(0);
         }
         let [mover, other] = PROSPECTS.of(rack, &stacks, open);
         let tempo = if is_own_turn { FOR_KEEPING_THE_MOVE } else { PER_REPLY * moves.len() as i32 };
-        let (key, urgency) = (self.key(&stacks, live), sign * (mover - other) + tempo);
+        let (key, urgency) = (self.key(&stacks, live, context), sign * (mover - other) + tempo);
         Ok(Child { stacks, key, bit: 0, is_own_turn, urgency })
     }
 
     /// A stone in none of its side's open windows only fills a cell, so its colour is left out.
     #[inline(always)]
-    fn key(&self, stacks: &Stacks<W>, live: [Cells<W>; 2]) -> Key {
+    fn key(&self, stacks: &Stacks<W>, live: [Cells<W>; 2], context: &ProofContext<'_>) -> Key {
         let mut sets = [stacks.own & live[0] | self.rack.skyline(stacks), stacks.other & live[1]];
-        if stacks.stones < MIRRORED_STONES {
+        if stacks.stones < MIRRORED_STONES && context.uses(Cut::Symmetry) {
             sets = sets.min(sets.map(|set| self.rack.mirrored(set)));
         }
         Key::of_sets(self.salt, sets)
@@ -210,14 +240,10 @@ impl<const W: usize> GravitySearch<W> {
     ) -> Result<i32, Stopped> {
         let (sign, wanted) = if child.is_own_turn { (1, wanted) } else { (-1, 1 - wanted) };
         let first = self.children.len();
-        // The widest boards are not worth compiling twice.
-        let bound = match W {
-            ..=4 => vectorised(
-                #[inline(always)]
-                || self.search(&child, wanted, context),
-            ),
-            _ => self.search(&child, wanted, context),
-        };
+        let bound = Cells::<W>::quickly(
+            #[inline(always)]
+            || self.search(&child, wanted, context),
+        );
         self.children.truncate(first);
         Ok(sign * bound?)
     }
@@ -238,7 +264,7 @@ impl<const W: usize> GravitySearch<W> {
         }
         let (first, mut highest) = (self.children.len(), -UNBOUNDED);
         for bit in self.rack.safe_moves(&node.stacks).iter() {
-            match self.settle(self.rack.after(&node.stacks, bit), wanted) {
+            match self.settle(self.rack.after(&node.stacks, bit), wanted, context) {
                 Err(bound) if bound >= wanted => return Ok(bound),
                 Err(bound) => highest = highest.max(bound),
                 Ok(child) => {
@@ -278,10 +304,22 @@ impl<const W: usize> GravitySearch<W> {
                 self.children.swap_remove(index);
             }
         }
+        // The first child usually settles it, so all threads go there. After that they spread out.
+        let mut is_eldest = true;
         while let Some(next) = (first..self.children.len()).max_by_key(|&index| self.children[index].urgency)
         {
+            let child = &mut self.children[next];
+            let is_shared = context.occupied.is_some() && self.rack.empty(&child.stacks).len() >= SHARED_ROOM;
+            if is_shared && !is_eldest && child.urgency > PUT_OFF && context.is_occupied(child.key) {
+                child.urgency += 2 * PUT_OFF;
+                continue;
+            }
             let child = self.children.swap_remove(next);
-            *highest = self.search_child(child, wanted, context)?.max(*highest);
+            let bound = match is_shared {
+                true => context.inside(child.key, |context| self.search_child(child, wanted, context)),
+                false => self.search_child(child, wanted, context),
+            };
+            (*highest, is_eldest) = (bound?.max(*highest), false);
             if *highest >= wanted {
                 return Ok(Some(child.bit));
             }

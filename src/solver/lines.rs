@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::context::{Cut, ProofContext};
 use super::table::Key;
 use crate::board::{Cells, Grid, MAX_CELLS, Side, bits, rays};
 
@@ -47,7 +48,7 @@ impl<const W: usize> LiveLines<W> {
     }
 
     /// After the side itself plays `cell`. A line that now holds another is of no more use.
-    #[inline]
+    #[inline(always)]
     pub fn claimed(&self, cell: usize) -> Self {
         let mut lines = Vec::with_capacity(self.0.len());
         lines.extend(self.0.iter().filter(|line| line.has(cell)).map(|&line| line - Cells::only(cell)));
@@ -61,7 +62,7 @@ impl<const W: usize> LiveLines<W> {
     }
 
     /// After the opponent plays `cell`.
-    #[inline]
+    #[inline(always)]
     pub fn blocked(&self, cell: usize) -> Self {
         let mut lines = self.0.clone();
         lines.retain(|line| !line.has(cell));
@@ -69,7 +70,7 @@ impl<const W: usize> LiveLines<W> {
     }
 
     /// The cells of the lines that need at most `most`.
-    #[inline]
+    #[inline(always)]
     pub fn within(&self, most: usize) -> Cells<W> {
         self.0
             .iter()
@@ -77,7 +78,7 @@ impl<const W: usize> LiveLines<W> {
     }
 
     /// A cell that leaves two cells to win on, with those two.
-    #[inline]
+    #[inline(always)]
     pub fn fork(&self) -> Option<Cells<W>> {
         let mut seen = Cells::NONE;
         for (i, &line) in self.0.iter().enumerate().filter(|(_, line)| line.has_at_most(2) && line.len() == 2)
@@ -93,48 +94,15 @@ impl<const W: usize> LiveLines<W> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, salt: u64) -> Key {
         self.0.iter().fold(Key::of_part(salt), |sum, line| sum + Key::of_part(line.hash(salt)))
     }
 
     /// Erdős and Selfridge: if this is under [`WHOLE`] with the defender to move, it can block every line.
-    #[inline]
+    #[inline(always)]
     pub fn potential(&self) -> u64 {
         self.0.iter().map(|line| WHOLE >> line.len()).sum()
-    }
-
-    /// Whether a greedy search gives every line a pair of its cells, with the pairs disjoint or
-    /// equal. The defender then answers each cell with its partner.
-    pub fn has_pairing(&self) -> bool {
-        let mut open = self.0.clone();
-        while let Some(&tightest) = open.iter().min_by_key(|line| line.len()) {
-            // Only the lines that cross the tightest can gain or lose by its pair.
-            let crossing: Vec<(Cells<W>, i64)> = open
-                .iter()
-                .filter(|&&line| !(line & tightest).is_empty())
-                .map(|&line| (line, (WHOLE >> line.len()) as i64))
-                .collect();
-            let gain = |&pair: &Cells<W>| -> i64 {
-                let effect = |&(line, weight): &(Cells<W>, i64)| {
-                    if line.holds(pair) {
-                        weight
-                    } else if (line & pair).is_empty() {
-                        0
-                    } else {
-                        -weight
-                    }
-                };
-                crossing.iter().map(effect).sum()
-            };
-            let pairs = tightest.iter().flat_map(|a| {
-                tightest.iter().take_while(move |&b| b < a).map(move |b| Cells::only(a) | Cells::only(b))
-            });
-            let Some(pair) = pairs.max_by_key(gain) else { return false };
-            open.retain(|line| !line.holds(pair));
-            open.iter_mut().for_each(|line| *line = *line - pair);
-        }
-        true
     }
 }
 
@@ -143,14 +111,14 @@ impl<const W: usize> Survey<W> {
         Self { weights: vec![0; 64 * W], companions: vec![Cells::ALL; 64 * W], live: Cells::NONE }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.weights.fill(0);
         self.companions.fill(Cells::ALL);
         self.live = Cells::NONE;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, lines: &LiveLines<W>) {
         for &line in &lines.0 {
             let weight = WHOLE >> line.len();
@@ -162,20 +130,38 @@ impl<const W: usize> Survey<W> {
         }
     }
 
-    /// The cells worth playing, heaviest first. A cell whose lines all pass through another cell
-    /// is no better than that one, for either side.
-    #[inline]
-    pub fn moves(&self) -> Vec<usize> {
-        let is_dominated = |cell: usize| {
-            (self.companions[cell] - Cells::only(cell))
+    /// The cells that lie on exactly the same lines as some other.
+    #[inline(always)]
+    pub fn twins(&self) -> Cells<W> {
+        let mut twins = Cells::NONE;
+        for cell in self.live.iter() {
+            if (self.companions[cell] - Cells::only(cell))
                 .iter()
-                .any(|other| other < cell || !self.companions[other].has(cell))
-        };
-        let mut moves = Vec::with_capacity(self.live.len());
-        // One number for each move sorts quicker than a pair would.
-        let key = |cell: usize| !self.weights[cell] << CELL_BITS | cell as u64;
-        moves.extend(self.live.iter().filter(|&cell| !is_dominated(cell)).map(key));
-        moves.sort_unstable();
-        moves.into_iter().map(|key| (key % (1 << CELL_BITS)) as usize).collect()
+                .any(|other| self.companions[other].has(cell))
+            {
+                twins = twins | Cells::only(cell);
+            }
+        }
+        twins
+    }
+
+    /// The cells worth playing, heaviest first, and those that stand in for the others. A cell whose lines all pass
+    /// through another cell is no better than that one, for either side.
+    #[inline(always)]
+    pub fn moves(&self, context: &ProofContext<'_>) -> (Vec<usize>, Cells<W>) {
+        let (mut keys, mut dominating) = (Vec::with_capacity(self.live.len()), Cells::NONE);
+        for cell in self.live.iter() {
+            let others = self.companions[cell] - Cells::only(cell);
+            if context.uses(Cut::Domination)
+                && others.iter().any(|other| other < cell || !self.companions[other].has(cell))
+            {
+                dominating = dominating | others;
+            } else {
+                // One number for each move sorts quicker than a pair would.
+                keys.push(!self.weights[cell] << CELL_BITS | cell as u64);
+            }
+        }
+        keys.sort_unstable();
+        (keys.into_iter().map(|key| (key % (1 << CELL_BITS)) as usize).collect(), dominating)
     }
 }

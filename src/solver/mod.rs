@@ -2,7 +2,7 @@
 //!
 //! A value comes from asking of each side, "can it force a line?". Freestyle is answered by [`dfpn`], whose
 //! pruning rests on an extra stone never hurting. The other rules are answered by [a plain
-//! search](prover::plain_search). Both first try [`maker_breaker`], the game in which the defender only
+//! search](plain::plain_search). Both first try [`maker_breaker`], the game in which the defender only
 //! blocks: an attacker that cannot fill a line there cannot win under any rule. [`gravity`] has a search of its own.
 
 mod context;
@@ -10,8 +10,11 @@ mod dfpn;
 mod gravity;
 mod lines;
 mod maker_breaker;
+mod pairing;
+mod plain;
 mod prover;
 mod table;
+mod team;
 #[cfg(test)]
 mod tests;
 
@@ -19,8 +22,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use crate::board::{Cell, Position, Rule, Rules, Side};
-use crate::error::Stopped;
-use context::{ProofContext, StopCheck};
+use context::StopCheck;
 use prover::{Prover, prover_for};
 use table::{FIRST_BYTES, ProofMemory};
 
@@ -76,6 +78,10 @@ impl Value {
 pub(crate) struct Solver {
     pub rules: Rules,
     pub nodes: u64,
+    /// With more than one, `nodes` differs from run to run, and so may the choice among best moves.
+    pub threads: usize,
+    /// A bit for each [`context::Cut`] that a test has turned off.
+    without: u16,
     memory: Arc<ProofMemory>,
     prover: Box<dyn Prover>,
 }
@@ -98,20 +104,7 @@ impl Solver {
     }
 
     fn with_memory(rules: Rules, memory: Arc<ProofMemory>) -> Self {
-        Self { rules, nodes: 0, memory, prover: prover_for(rules) }
-    }
-
-    fn run<T>(
-        &mut self,
-        most_nodes: u64,
-        should_stop: &mut StopCheck<'_>,
-        search: impl Fn(&mut dyn Prover, &mut ProofContext<'_>) -> Result<T, Stopped>,
-    ) -> Option<T> {
-        let should_stop = &mut |nodes| should_stop(nodes);
-        let mut context = ProofContext::new(&self.memory, self.nodes, should_stop);
-        let answer = context.within(most_nodes, |context| search(self.prover.as_mut(), context));
-        self.nodes = context.nodes;
-        answer
+        Self { rules, nodes: 0, threads: 1, without: 0, memory, prover: prover_for(rules) }
     }
 
     fn can_win(
@@ -128,7 +121,24 @@ impl Solver {
         if self.rules.rule() == Rule::Freestyle && side == Side::White && position.moves().is_empty() {
             return Some(false);
         }
-        self.run(most_nodes, should_stop, |prover, context| prover.can_win(position, side, context))
+        self.ask(most_nodes, should_stop, &|prover, context| prover.can_win(position, side, context))
+    }
+
+    /// Whether `side` can force a win within so many of its own `moves`: under gravity in any way, and otherwise by
+    /// [threats](plain::threat_search).
+    pub fn wins_within(
+        &mut self,
+        position: &Position,
+        side: Side,
+        moves: u8,
+        should_stop: &mut StopCheck<'_>,
+    ) -> Option<bool> {
+        match position.outcome() {
+            Some(outcome) => Some(outcome.winner() == Some(side)),
+            None => self.ask(u64::MAX, should_stop, &|prover, context| {
+                prover.wins_within(position, side, moves, context)
+            }),
+        }
     }
 
     /// The [score](gravity) for `side`, whoever is to move. Only gravity has scores.
@@ -156,7 +166,7 @@ impl Solver {
         most_nodes: u64,
         should_stop: &mut StopCheck<'_>,
     ) -> Option<i32> {
-        self.run(most_nodes, should_stop, |prover, context| prover.score_bound(position, wanted, context))?
+        self.ask(most_nodes, should_stop, &|prover, context| prover.score_bound(position, wanted, context))?
     }
 
     /// The value for `side`, whoever is to move.

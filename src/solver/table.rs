@@ -33,6 +33,12 @@ impl Key {
         Self { bucket: hash, check: (square >> 64) as u64 ^ square as u64 }
     }
 
+    /// Enough of it to tell positions apart where a mistake does no harm.
+    #[inline(always)]
+    pub fn word(self) -> u64 {
+        self.check
+    }
+
     /// The key of a whole position.
     #[inline(always)]
     pub fn of_sets<const W: usize>(salt: u64, [first, second]: [Cells<W>; 2]) -> Self {

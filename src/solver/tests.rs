@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
+use super::context::{Cut, ProofContext};
 use super::*;
 use crate::board::naive::{any_gravity, any_rules, quiet_position, seeded};
 use crate::board::{Position, Rule, Rules};
@@ -114,9 +115,126 @@ proptest! {
         let mut cache = crate::pattern::PatternCache::new(crate::pattern::Patterns::new);
         let (memory, never) = (ProofMemory::new(1 << 24), &mut |_| false);
         let mut context = ProofContext::new(&memory, 0, never);
-        let mut can_win = |side| prover::plain_search(cache.follow(&position), prover::plain_key(&position, side), side, &mut context).unwrap();
+        let mut can_win = |side| plain::plain_search(cache.follow(&position), plain::plain_key(&position, side), side, &mut context).unwrap();
         let side = position.to_move();
         let expected = if can_win(side) { Value::Win } else if can_win(!side) { Value::Loss } else { Value::Draw };
         prop_assert_eq!(Solver::new(rules, 1 << 24).value(&position, side, &mut |_| false), Some(expected));
     }
+}
+
+/// Whether `attacker` wins, by trying every move. It shares no code with the solver.
+fn plainly_wins(position: &mut Position, attacker: Side, known: &mut HashMap<u64, bool>) -> bool {
+    let attacking = position.to_move() == attacker;
+    if let Some(outcome) = position.outcome() {
+        return outcome.winner() == Some(attacker);
+    } else if !position.winning_cells(position.to_move()).is_empty() {
+        return attacking;
+    } else if let Some(&wins) = known.get(&position.key()) {
+        return wins;
+    }
+    let prevails = Vec::from_iter(position.playable_cells()).into_iter().any(|cell| {
+        position.play(cell).unwrap();
+        let wins = plainly_wins(position, attacker, known);
+        position.undo();
+        wins == attacking
+    });
+    known.insert(position.key(), prevails == attacking);
+    prevails == attacking
+}
+
+const CUTS: [Cut; 12] = {
+    use Cut::*;
+    [
+        WeakGame,
+        Potential,
+        Twins,
+        Pairing,
+        Domination,
+        FreeThreats,
+        MakersZones,
+        BreakersZones,
+        Symmetry,
+        ThreatSequences,
+        FollowUp,
+        DeadStones,
+    ]
+};
+
+/// Solves a seeded position with every cut, with each turned off, with none, and on 2 and 8 threads. Gives its value.
+fn check_every_way(seed: u64) -> Option<Value> {
+    let mut stream = crate::board::Stream::new(seed);
+    let rule = *stream.pick(&[&Rule::ALL[..], &[Rule::Freestyle; 2]].concat())?;
+    let k = if rule == Rule::Renju { 5 } else { *stream.pick(&[3, 4, 4, 4, 5])? };
+    let rules = Rules::new(3 + stream.below(k), k + stream.below(3), k, rule).ok()?;
+    let mut position = quiet_position(rules, 8 + stream.below(if rules.drops() { 12 } else { 6 }), seed)?;
+    let side = position.to_move();
+    let mut wins = |side| plainly_wins(&mut position, side, &mut HashMap::new());
+    let expected = if wins(side) {
+        Value::Win
+    } else if wins(!side) {
+        Value::Loss
+    } else {
+        Value::Draw
+    };
+    let ways =
+        CUTS.map(|cut| (1 << cut as u16, 1)).into_iter().chain([(0, 1), (u16::MAX, 1), (0, 2), (0, 8)]);
+    for (without, threads) in ways {
+        let mut solver = Solver { without, threads, ..Solver::new(rules, 1 << 14) };
+        let value = solver.value(&position, side, &mut |_| false);
+        assert_eq!(
+            value,
+            Some(expected),
+            "{rules} {:?}, without {without:b}, on {threads}",
+            position.moves()
+        );
+    }
+    // A win within a few moves is a win.
+    for (side, value) in [(side, Value::Win), (!side, Value::Loss)] {
+        let is_quick = Solver::new(rules, 1 << 14).wins_within(&position, side, 5, &mut |_| false)?;
+        assert!(!is_quick || expected == value, "{rules} {:?}", position.moves());
+    }
+    Some(expected)
+}
+
+fn check_positions(count: usize) {
+    use rayon::prelude::*;
+    let values: Vec<Value> = (0..count as u64 * 5 / 4).into_par_iter().filter_map(check_every_way).collect();
+    let decided = values.iter().filter(|&&value| value != Value::Draw).count();
+    assert!(values.len() >= count && decided > values.len() / 5, "{decided} of {}", values.len());
+    println!("{} positions, {decided} of them won or lost", values.len());
+}
+
+#[test]
+fn no_cut_and_no_number_of_threads_changes_a_value() {
+    check_positions(300);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_cut_and_no_number_of_threads_changes_a_value_on_many_slow_boards() {
+    check_positions(100_000);
+}
+
+/// Pairings and zones come into their own only with more room than a plain search can take on.
+#[test]
+fn the_weak_games_cuts_agree_with_each_other_on_open_boards() {
+    let mut held = Vec::new();
+    for seed in 0..150 {
+        let (rows, cols, k) = [(4, 6, 4), (5, 5, 4), (4, 7, 4), (6, 6, 5), (6, 7, 5)][seed as usize % 5];
+        let rules = Rules::new(rows, cols, k, Rule::Freestyle).unwrap();
+        let position = quiet_position(rules, rules.area() - 2 - seed as usize % 7, seed).unwrap();
+        let holds = |without| {
+            let (memory, never) = (ProofMemory::new(1 << 20), &mut |_| false);
+            let mut context = ProofContext::new(&memory, 0, never);
+            context.without = without;
+            let (lines, stones) =
+                (lines::LiveLines::<1>::of(position.grid(), Side::Black), position.moves().len());
+            maker_breaker::MakerBreaker::new(rules).maker_to_move(lines, stones, &mut context).unwrap().holds
+        };
+        let without =
+            [Cut::Pairing, Cut::BreakersZones, Cut::Symmetry].map(|cut| 1 << cut as u16).iter().sum();
+        assert_eq!(holds(0), holds(without), "{rules} {:?}", position.moves());
+        held.push(holds(0));
+    }
+    assert!(held.iter().filter(|&&holds| !holds).count() > 20 && held.contains(&true));
 }

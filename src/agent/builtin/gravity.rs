@@ -4,9 +4,7 @@ use super::expert::Budget;
 use super::minimax::check_full_search;
 use crate::agent::context::{Context, Evaluation, SearchInfo};
 use crate::agent::{Agent, AgentError};
-use crate::board::{
-    Cell, Cells, MAX_CELLS, MOST_WORDS, Position, Rack, Rules, Stacks, rack_words, vectorised,
-};
+use crate::board::{Cell, Cells, MAX_CELLS, MOST_WORDS, Position, Rack, Rules, Stacks, rack_words};
 use crate::error::Stopped;
 use crate::pattern::Prospects;
 
@@ -232,14 +230,10 @@ impl<const W: usize> GravityPlayer<W> {
         {
             return Err(Stopped);
         }
-        // The widest boards are not worth compiling twice.
-        match W {
-            ..=4 => vectorised(
-                #[inline(always)]
-                || self.search(&stacks, depth, window, context),
-            ),
-            _ => self.search(&stacks, depth, window, context),
-        }
+        Cells::<W>::quickly(
+            #[inline(always)]
+            || self.search(&stacks, depth, window, context),
+        )
     }
 
     #[inline(always)]
