@@ -57,7 +57,7 @@ def resume(folder: Path, *, agents: Agents | None = None, **options: object) -> 
 
 
 def grade(agents: Agents | None = None, *, engines: Engines | None = None, **options: object) -> Run:
-    """Counts each agent's mistakes against perfect play, in `grades` and `mistakes`.
+    """Counts each agent's mistakes against perfect play, in `grades`, `grades_by_depth` and `mistakes`.
 
     The arguments are as for `tournament`, and the options are the flags of `kinarow grade`.
     """

@@ -100,8 +100,12 @@ class Run:
 
     @property
     def grades(self) -> DataFrame:
-        """Only from `grade`, as is `mistakes`."""
+        """Only from `grade`, as are `grades_by_depth` and `mistakes`."""
         return self._table("grades")
+
+    @property
+    def grades_by_depth(self) -> DataFrame:
+        return self._table("grades_by_depth")
 
     @property
     def mistakes(self) -> DataFrame:

@@ -106,7 +106,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     } else if !quiet {
         let boards: String = grades.chunks(agents).map(report::render_grades).collect();
         console::print(&format!(
-            "{boards}In {}: grades.csv, the worst mistakes in mistakes.csv, and plots\n",
+            "{boards}In {}: grades.csv, grades_by_depth.csv, the worst mistakes in mistakes.csv, and plots\n",
             folder.path().display()
         ))?;
     }

@@ -1,9 +1,14 @@
 //! Gives each agent the same test positions, and counts its mistakes.
 
 mod positions;
+mod test_position;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
 
 use crate::agent::answer_seed;
 use crate::board::{Cell, Position, Rules, mix, mix_text};
@@ -11,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::referee::{BatchPlayer, Conditions, Entrant, Game, Player};
 use crate::runner::{TICK, Threads};
 use crate::stats::Estimate;
-use positions::{Mistake, TestPosition};
+use test_position::{Mistake, Task, TestPosition};
 
 pub(crate) use positions::{PositionSet, draw_positions};
 
@@ -30,10 +35,17 @@ impl Grade<'_> {
         self.set.positions.len() as u64
     }
 
-    /// A count of mistakes as a share of the positions, if there were any.
-    pub fn rate(&self, mistakes: u64) -> Option<Estimate> {
-        let positions = self.positions() as f64;
-        (positions > 0.0).then(|| Estimate::wilson(mistakes as f64 / positions, positions))
+    pub fn blunders(&self) -> Blunders {
+        Blunders { positions: self.positions(), blunders: self.count(|mistake| mistake.blunder.is_some()) }
+    }
+
+    pub fn blunders_by_task(&self) -> BTreeMap<Task, Blunders> {
+        let mut tasks = BTreeMap::<Task, Blunders>::new();
+        self.set.positions.iter().for_each(|position| tasks.entry(position.task).or_default().positions += 1);
+        for (position, _, mistake) in &self.mistakes {
+            tasks.entry(position.task).or_default().blunders += u64::from(mistake.blunder.is_some());
+        }
+        tasks
     }
 
     pub fn missed_wins(&self) -> u64 {
@@ -47,22 +59,34 @@ impl Grade<'_> {
     fn count(&self, kind: fn(&Mistake) -> bool) -> u64 {
         self.mistakes.iter().filter(|(.., mistake)| kind(mistake)).count() as u64
     }
+}
 
-    /// `None` on a board that cannot be solved.
-    pub fn blunders(&self) -> Option<u64> {
-        self.set.solvable.then(|| self.count(|mistake| mistake.blunder.is_some()))
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Blunders {
+    pub positions: u64,
+    pub blunders: u64,
+}
+
+impl Blunders {
+    /// Their share of the positions, if there were any.
+    pub fn rate(self) -> Option<Estimate> {
+        let positions = self.positions as f64;
+        (positions > 0.0).then(|| Estimate::wilson(self.blunders as f64 / positions, positions))
     }
 }
+
+/// How many answers are marked between two looks at `progress`.
+const MARKED_AT_ONCE: usize = 64;
 
 /// A move, or the fault that was committed in place of one.
 type Attempt = Result<Cell, String>;
 
-/// Has an agent answer every position. `progress` gets the number of new answers several times a second, and says
+/// Has an agent answer every position on `threads`, and then marks the answers in `pool`. `progress` gets the number of new answers several times a second, and says
 /// whether to stop.
 pub(crate) fn grade_agent<'a>(
     entrant: &'a Arc<Entrant>,
     set: &'a PositionSet,
-    (seed, threads): (u64, usize),
+    (seed, threads, pool): (u64, usize, &ThreadPool),
     progress: &mut dyn FnMut(usize) -> bool,
 ) -> Result<Grade<'a>> {
     let exam = Exam {
@@ -78,9 +102,15 @@ pub(crate) fn grade_agent<'a>(
     answers.sort_by_key(|&(index, _)| index);
     let mark = |(index, answer): &(usize, Attempt)| {
         let (position, cell) = (&set.positions[*index], answer.as_ref().ok().copied());
-        Some((position, cell, position.mark(cell)?))
+        Some((position, cell, position.mark(set.rules, cell)?))
     };
-    let mut mistakes: Vec<_> = answers.iter().filter_map(mark).collect();
+    let mut mistakes = Vec::new();
+    for answers in answers.chunks(MARKED_AT_ONCE) {
+        pool.install(|| mistakes.par_extend(answers.par_iter().filter_map(mark)));
+        if progress(0) {
+            return Err(interrupted());
+        }
+    }
     mistakes
         .sort_by_key(|(position, _, mistake)| (std::cmp::Reverse(mistake.severity()), position.moves.len()));
     let faults = answers.into_iter().filter_map(|(_, answer)| answer.err()).collect();

@@ -5,65 +5,82 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
+use super::test_position::TestPosition;
 use crate::agent::{Context, Registry};
 use crate::board::{Cell, Position, Rules, Stream, mix};
-use crate::solver::{Solver, Value, is_solvable};
+use crate::solver::{SOLVABLE_CELLS, Solver};
 
 /// A board of up to this many cells has few enough positions to list them all.
 const LISTABLE_CELLS: usize = 12;
-/// Drawing stops once this many candidates in a row have given nothing new.
-const MAX_FRUITLESS_TRIES: usize = 20_000;
-const CHUNK: usize = 256;
-/// A candidate is passed over unless all its moves are valued within this many nodes.
-const MOST_NODES: u64 = 50_000;
-/// On a board that cannot be solved, positions come from this agent's games against itself.
-const SELF_PLAY_AGENT: &str = "pattern:noise=0.3:revision=1";
+/// On a board too large for exact values, positions come from this agent's games against itself.
+const SELF_PLAY_AGENT: &str = "pattern:noise=0.1:revision=1";
+/// A candidate is passed over unless its answers are known within this many nodes.
+const CANDIDATE_NODES: u64 = 50_000;
+/// What making a candidate is charged for each cell of the board, in nodes.
+const SET_UP_NODES: u64 = 16;
+/// Sampling stops once this many nodes have given nothing new...
+const FRUITLESS_NODES: u64 = 10_000_000;
+/// ...or once it has spent this many more for each position that is wanted.
+const NODES_PER_POSITION: u64 = 200_000;
+const CHUNK: usize = 64;
 
 /// The test positions of one board.
 pub(crate) struct PositionSet {
     pub rules: Rules,
-    pub solvable: bool,
     pub positions: Vec<TestPosition>,
 }
 
-/// Up to `count` distinct positions: on a solvable board ones that allow a blunder, and on any
-/// other ones with a win to take or to block. They depend on the seed alone.
+impl PositionSet {
+    /// Whether every move of every position has an exact value. If not, they are forced wins and defences.
+    pub fn is_exact(&self) -> bool {
+        self.rules.area() <= SOLVABLE_CELLS
+    }
+}
+
+/// Up to `count` distinct positions that allow a blunder. Each candidate has a solver of its own, so they depend on
+/// the seed alone.
 pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &AtomicBool) -> PositionSet {
-    let solvable = is_solvable(rules);
-    let listed =
-        (solvable && rules.area() <= LISTABLE_CELLS).then(|| every_position(rules, &mut Stream::new(seed)));
-    let candidate = |index: usize| {
+    let mut set = PositionSet { rules, positions: Vec::new() };
+    let is_exact = set.is_exact();
+    let listed = (rules.area() <= LISTABLE_CELLS).then(|| every_position(rules, &mut Stream::new(seed)));
+    let candidate = |index: usize, solver: &mut Solver| {
         let mut stream = Stream::new(mix(mix(seed, rules.key()), index as u64));
-        match &listed {
+        let position = match &listed {
             Some(all) => Position::set_up(rules, all.get(index)?).ok(),
-            None if solvable => random_position(rules, &mut stream),
-            None => tactical_position(rules, &mut stream),
-        }
+            None if is_exact => random_position(rules, &mut stream),
+            None => self_play_position(rules, &mut stream),
+        }?;
+        let should_stop = &mut |nodes| nodes > CANDIDATE_NODES || halt.load(Ordering::Relaxed);
+        let test = match is_exact {
+            true => TestPosition::by_values(&position, solver, should_stop),
+            false => {
+                TestPosition::by_threats(&position, position.random_move(&mut stream), solver, should_stop)
+            }
+        };
+        Some((position.key(), test?))
     };
-    let ask = |position: Position| {
-        if !solvable {
-            return Some((position.key(), TestPosition::new(&position, Vec::new())));
-        }
-        let should_stop = &mut |nodes| nodes > MOST_NODES || halt.load(Ordering::Relaxed);
-        let values = Solver::small(rules).move_values(&position, should_stop);
-        Some((position.key(), TestPosition::new(&position, values?)))
-            .filter(|(_, test)| test.allows_a_blunder())
-    };
-    let (mut positions, mut seen, mut tried, mut last_new) = (Vec::new(), HashSet::new(), 0, 0);
-    while positions.len() < count
-        && listed.as_ref().map_or(tried < last_new + MAX_FRUITLESS_TRIES, |all| tried < all.len())
+    let (mut seen, mut tried, mut spent, mut last_new) = (HashSet::new(), 0, 0, 0);
+    let has_budget =
+        |spent, last_new: u64| spent < FRUITLESS_NODES + last_new.min(count as u64 * NODES_PER_POSITION);
+    while set.positions.len() < count
+        && listed.as_ref().map_or(has_budget(spent, last_new), |all| tried < all.len())
         && !halt.load(Ordering::Relaxed)
     {
-        let found: Vec<_> =
-            (tried..tried + CHUNK).into_par_iter().filter_map(|index| ask(candidate(index)?)).collect();
-        tried += CHUNK;
-        for (_, test) in found.into_iter().filter(|(key, _)| seen.insert(*key)) {
-            positions.push(test);
-            last_new = tried;
+        let charged = |index| {
+            let mut solver = Solver::small(rules);
+            (candidate(index, &mut solver), SET_UP_NODES * rules.area() as u64 + solver.nodes)
+        };
+        for (found, nodes) in (tried..tried + CHUNK).into_par_iter().map(charged).collect::<Vec<_>>() {
+            spent += nodes;
+            if let Some((_, test)) = found.filter(|(key, _)| seen.insert(*key)) {
+                set.positions.push(test);
+                last_new = spent;
+            }
         }
+        tried += CHUNK;
     }
-    positions.truncate(count);
-    PositionSet { rules, solvable, positions }
+    set.positions.truncate(count);
+    set
 }
 
 /// The moves to each unfinished position, shuffled, with the stages of the game taking turns.
@@ -100,82 +117,11 @@ fn random_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
     position.outcome().is_none().then_some(position)
 }
 
-/// One of the positions in a game that have a win to take or to block.
-fn tactical_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
-    let (mut agent, mut position, mut plies) =
-        (Registry::default().build(SELF_PLAY_AGENT).ok()?, Position::new(rules), Vec::new());
+/// One of the positions in a game of [`SELF_PLAY_AGENT`].
+fn self_play_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
+    let (mut agent, mut position) = (Registry::default().build(SELF_PLAY_AGENT).ok()?, Position::new(rules));
     while position.outcome().is_none() {
-        let test = TestPosition::new(&position, Vec::new());
-        plies.extend((!test.wins.is_empty() || !test.blocks.is_empty()).then_some(position.moves().len()));
         position.play(agent.choose(&position, &mut Context::new(stream)).ok()?).ok()?;
     }
-    Position::set_up(rules, &position.moves()[..*stream.pick(&plies)?]).ok()
-}
-
-/// A position, and what is known of its moves.
-pub(crate) struct TestPosition {
-    pub moves: Vec<Cell>,
-    /// The value of each playable cell, on a solvable board.
-    pub(super) values: Vec<(Cell, Value)>,
-    /// The cells that win at once.
-    pub(super) wins: Vec<Cell>,
-    /// If there are none, and the opponent threatens to win, the cells that leave it no win.
-    pub(super) blocks: Vec<Cell>,
-}
-
-/// What is wrong with an answer.
-pub(crate) struct Mistake {
-    /// The position's value and the answer's, if the answer gives some away.
-    pub blunder: Option<[Value; 2]>,
-    pub missed_win: bool,
-    pub missed_block: bool,
-    pub better: Cell,
-}
-
-impl TestPosition {
-    pub(super) fn new(position: &Position, values: Vec<(Cell, Value)>) -> Self {
-        let side = position.to_move();
-        let (wins, threats) = (position.winning_cells(side), position.winning_cells(!side));
-        let mut blocks = if wins.is_empty() && !threats.is_empty() { threats } else { Vec::new() };
-        if !blocks.is_empty() {
-            position.grid().turn_into_blocks(&mut blocks, 0);
-        }
-        blocks.retain(|&cell| {
-            let mut next = position.clone();
-            next.play(cell).is_ok() && next.winning_cells(!side).is_empty()
-        });
-        Self { moves: position.moves().to_vec(), values, wins, blocks }
-    }
-
-    pub(super) fn allows_a_blunder(&self) -> bool {
-        self.values.iter().any(|(_, value)| *value != self.values[0].1)
-    }
-
-    /// Grades an answer. No answer, or an illegal one, loses the game.
-    pub(super) fn mark(&self, answer: Option<Cell>) -> Option<Mistake> {
-        let misses =
-            |cells: &[Cell]| !cells.is_empty() && answer.is_none_or(|answer| !cells.contains(&answer));
-        let best = self.values.iter().max_by_key(|(_, value)| value);
-        let got = self
-            .values
-            .iter()
-            .find(|(cell, _)| Some(*cell) == answer)
-            .map_or(Value::Loss, |&(_, value)| value);
-        let blunder = best.map(|&(_, value)| [value, got]).filter(|[value, got]| got < value);
-        let (missed_win, missed_block) = (misses(&self.wins), misses(&self.blocks));
-        let better = *self.wins.first().or(self.blocks.first()).or(best.map(|(cell, _)| cell))?;
-        (blunder.is_some() || missed_win || missed_block).then_some(Mistake {
-            blunder,
-            missed_win,
-            missed_block,
-            better,
-        })
-    }
-}
-
-impl Mistake {
-    /// Higher for a worse mistake: by the value given away, and then by how plain it was.
-    pub fn severity(&self) -> (u8, bool, bool) {
-        (self.blunder.map_or(0, |[had, got]| had as u8 - got as u8), self.missed_win, self.missed_block)
-    }
+    Position::set_up(rules, &position.moves()[..stream.below(position.moves().len())]).ok()
 }

@@ -10,7 +10,8 @@ const ENOUGH: usize = 30;
 
 /// How many different openings are among the first `pairs`, or 0 if the board refuses them.
 fn distinct(spec: &OpeningSpec, rules: Rules, pairs: u64) -> usize {
-    let Ok(openings) = Openings::new(spec, None, rules, 0, &mut BookCache::default()) else { return 0 };
+    // Revision 1 needs no proofs, and a later one refuses no board that it accepts.
+    let Ok(openings) = Openings::new(spec, Some(1), rules, 0, &mut BookCache::default()) else { return 0 };
     let mut position = Position::new(rules);
     let dealt =
         (0..pairs).map(|pair| openings.deal(pair, &mut position).map(|()| fingerprint(position.moves())));

@@ -1,14 +1,17 @@
-//! `balanced:N`: random openings that a search finds near even.
+//! `balanced:N`: random openings that are proved to be drawn, or else that a search finds near even.
 
 use std::sync::{Mutex, PoisonError};
 
 use super::random::scatter;
 use crate::agent::{Agent, Context, Evaluation, PER_LOGIT, Registry};
-use crate::board::{Cell, Position, Stream};
+use crate::board::{Cell, Position, Rule, Rules, Side, Stream};
 use crate::error::{Error, Result};
 use crate::formats::replay;
+use crate::solver::{Solver, Value};
 
-pub(super) const REVISION: u32 = 1;
+pub(super) const REVISION: u32 = 2;
+/// From revision 2, a small board tries this many candidates for a drawn one before it turns to the judges.
+const DRAW_ATTEMPTS: usize = 100;
 /// The side of the square that the stones fall on. It is wider than for `random:N`, since it takes some stray
 /// stones to cancel the first mover's advantage.
 const WIDTH: usize = 11;
@@ -39,13 +42,31 @@ impl Balanced {
         Self { plies, cache: (0..CACHED).map(|_| Mutex::new(None)).collect() }
     }
 
-    pub(super) fn deal(&self, seed: u64, position: &mut Position) -> Result<()> {
+    pub(super) fn deal(&self, revision: u32, seed: u64, position: &mut Position) -> Result<()> {
         let mut slot = self.cache[seed as usize % CACHED].lock().unwrap_or_else(PoisonError::into_inner);
         let moves = match slot.take().filter(|(cached, _)| *cached == seed) {
             Some((_, moves)) => moves,
+            None if revision >= 2 && self.find_draw(&mut Stream::new(seed), position)? => {
+                position.moves().to_vec()
+            }
             None => self.generate(&mut Stream::new(seed), position)?,
         };
         replay(&slot.insert((seed, moves)).1, position)
+    }
+
+    /// Leaves a drawn opening in `position`, if it finds one. Only exact values decide, so the solver may change.
+    fn find_draw(&self, stream: &mut Stream, position: &mut Position) -> Result<bool> {
+        if !is_small(position.rules()) {
+            return Ok(false);
+        }
+        let mut solver = Solver::lasting(position.rules());
+        for _ in 0..DRAW_ATTEMPTS {
+            scatter(self.plies, WIDTH, stream, position)?;
+            if solver.value(position, Side::Black, &mut |_| false) == Some(Value::Draw) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn generate(&self, stream: &mut Stream, position: &mut Position) -> Result<Vec<Cell>> {
@@ -69,6 +90,11 @@ impl Balanced {
             "every opening of {plies} stones on {rules} is won by force: use other plies, or random openings"
         )))
     }
+}
+
+/// Whether any opening can be solved in seconds. Where an extra stone may hurt, the solver has few shortcuts.
+fn is_small(rules: Rules) -> bool {
+    rules.area() <= if matches!(rules.rule(), Rule::Freestyle | Rule::Gravity) { 36 } else { 20 }
 }
 
 /// The lead found by the first judge that rejects a position: 0 if none does, and `None` if it is won.

@@ -153,7 +153,7 @@ impl Openings {
             Generator::Random(plies) => {
                 random::scatter(*plies, random::WIDTH, &mut Stream::new(mix(self.key, pair)), position)
             }
-            Generator::Balanced(balanced) => balanced.deal(mix(self.key, pair), position),
+            Generator::Balanced(balanced) => balanced.deal(self.revision, mix(self.key, pair), position),
             Generator::Book(book) => replay(book.opening(pair), position),
         }
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::board::{Reason, Rules};
 use crate::formats::{guard, spaced};
-use crate::grade::Grade;
+use crate::grade::{Blunders, Grade};
 use crate::rate::Ratings;
 use crate::review::Review;
 use crate::standings::{Matchup, Standing, Standings, TestResult, Wdl};
@@ -159,25 +159,36 @@ fn sprt(test: &TestResult) -> DataTable {
 /// How many of each agent's mistakes are written.
 const WORST: usize = 20;
 
-/// `grades.csv` and `mistakes.csv`.
-pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [DataTable; 2] {
+fn blunder_fields(blunders: Blunders) -> impl Iterator<Item = Field> {
+    let rate = blunders.rate();
+    let rates = [rate.map(|r| r.score), rate.map(|r| r.interval.low), rate.map(|r| r.interval.high)];
+    [blunders.positions, blunders.blunders]
+        .map(Field::from)
+        .into_iter()
+        .chain(rates.map(|rate| rate.map(Field::rate).into()))
+}
+
+/// `grades.csv`, `grades_by_depth.csv` and `mistakes.csv`.
+pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [DataTable; 3] {
     let columns =
         "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults";
-    let (mut summary, mut worst) = (
-        DataTable::new(files::GRADES, columns),
-        DataTable::new(files::MISTAKES, "agent,blunder,missed,position,played,better"),
-    );
+    let mut summary = DataTable::new(files::GRADES, columns);
+    let columns = "agent,task,depth,positions,blunders,blunder_rate,blunder_low,blunder_high";
+    let mut by_depth = DataTable::new(files::GRADES_BY_DEPTH, columns);
+    let mut worst = DataTable::new(files::MISTAKES, "agent,blunder,missed,position,played,better");
     for grade in grades {
-        let mut row = vec![grade.agent.into(), grade.positions().into(), grade.blunders().into()];
-        let rate = grade.blunders().and_then(|blunders| grade.rate(blunders));
-        row.extend(
-            [rate.map(|r| r.score), rate.map(|r| r.interval.low), rate.map(|r| r.interval.high)]
-                .map(|rate| rate.map(Field::rate).into()),
-        );
+        for (task, blunders) in grade.blunders_by_task() {
+            let row = [grade.agent.into(), task.name().into(), task.depth.map(u64::from).into()];
+            by_depth.push(Some(grade.set.rules), row.into_iter().chain(blunder_fields(blunders)));
+        }
+        let mut row = vec![grade.agent.into()];
+        row.extend(blunder_fields(grade.blunders()));
         row.extend([grade.missed_wins(), grade.missed_blocks(), grade.faults.len() as u64].map(Field::from));
         summary.push(Some(grade.set.rules), row);
         for (position, played, mistake) in grade.mistakes.iter().take(WORST) {
-            let blunder = mistake.blunder.map(|[had, got]| format!("{}_to_{}", had.name(), got.name()));
+            let blunder = mistake
+                .blunder
+                .map(|values| values.map(|value| value.map_or("unknown", |value| value.name())).join("_to_"));
             let missed = mistake.missed_win.then_some("win").or(mistake.missed_block.then_some("block"));
             let texts = [
                 blunder.unwrap_or_default(),
@@ -189,7 +200,7 @@ pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [DataTable; 2] {
             worst.push(Some(grade.set.rules), [grade.agent.into()].into_iter().chain(texts.map(Field::Text)));
         }
     }
-    [summary, worst]
+    [summary, by_depth, worst]
 }
 
 /// `review.csv` and `turning_points.csv`.

@@ -135,38 +135,25 @@ pub(crate) fn render_ratings(ratings: &Ratings, rows: &[&Rated]) -> String {
 /// One board's grades, for the screen.
 pub(crate) fn render_grades(grades: &[Grade<'_>]) -> String {
     let set = grades[0].set;
-    let kind = if set.solvable {
-        "that allow a blunder"
-    } else {
-        "with a win to take or block (the board cannot be solved)"
+    let (kind, key) = match set.is_exact() {
+        true => ("that allow a blunder", "gives away a win or a draw"),
+        false => ("with a forced win to keep or to prevent", "lets a forced win slip, or allows one"),
     };
     let row = |grade: &Grade<'_>| {
-        let blunders = grade.blunders().and_then(|blunders| Some((blunders, grade.rate(blunders)?))).map(
-            |(blunders, rate)| {
-                [
-                    grouped(blunders),
-                    percent(rate.score),
-                    format!("{} to {}", percent(rate.interval.low), percent(rate.interval.high)),
-                ]
-            },
-        );
-        let missed = [grade.missed_wins(), grade.missed_blocks()].map(grouped);
-        [grade.agent.to_owned()].into_iter().chain(missed).chain(blunders.into_iter().flatten()).collect()
+        let counts = [grade.missed_wins(), grade.missed_blocks(), grade.blunders().blunders].map(grouped);
+        let rate = grade.blunders().rate().map(|rate| {
+            [
+                percent(rate.score),
+                format!("{} to {}", percent(rate.interval.low), percent(rate.interval.high)),
+            ]
+        });
+        [grade.agent.to_owned()].into_iter().chain(counts).chain(rate.unwrap_or_default()).collect()
     };
     let header =
         ["agent", "missed wins", "missed blocks", "blunders", "rate", "95% interval"].map(str::to_owned);
-    let table = TextTable {
-        header: header[..if set.solvable { 6 } else { 3 }].to_vec(),
-        rows: grades.iter().map(row).collect(),
-        labels: 1,
-    };
-    let key = if set.solvable {
-        "\n  A blunder gives away a win or a draw. A missed win or block in one may be a blunder too.\n"
-    } else {
-        ""
-    };
+    let table = TextTable { header: header.to_vec(), rows: grades.iter().map(row).collect(), labels: 1 };
     format!(
-        "{}: {} {kind}\n\n{}{key}\n",
+        "{}: {} {kind}\n\n{}\n  A blunder {key}. A missed win or block in one may be a blunder too.\n\n",
         set.rules,
         counted(grades[0].positions(), "position"),
         aligned(&table)

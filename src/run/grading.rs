@@ -23,9 +23,9 @@ pub(crate) struct Grading {
     /// How many of the experiment's entrants are graded. A lone agent's copy is not.
     pub agents: usize,
     positions: usize,
-    /// For drawing the positions.
+    /// For drawing the positions, and marking the answers.
     pool: ThreadPool,
-    /// For answering them.
+    /// For answering.
     threads: usize,
     output: Output,
 }
@@ -80,12 +80,14 @@ impl Grading {
         }
         let entrants = &self.experiment.entrants[..self.agents];
         let all = sets.iter().flat_map(|set| entrants.iter().map(move |entrant| (entrant, set)));
-        all.map(|(entrant, set)| grade_agent(entrant, set, (self.experiment.seed, self.threads), progress))
-            .collect()
+        all.map(|(entrant, set)| {
+            grade_agent(entrant, set, (self.experiment.seed, self.threads, &self.pool), progress)
+        })
+        .collect()
     }
 
     /// Writes the tables and charts, and gives the tables.
-    pub fn publish(&self, grades: &[Grade<'_>], folder: &Folder) -> Result<[DataTable; 2]> {
+    pub fn publish(&self, grades: &[Grade<'_>], folder: &Folder) -> Result<[DataTable; 3]> {
         let tables = report::grade_tables(grades);
         write_tables(&tables, folder)?;
         files::grade_charts(folder.path()).iter().try_for_each(|chart| files::remove(chart))?;

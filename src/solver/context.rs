@@ -10,7 +10,7 @@ use crate::error::Stopped;
 pub(super) const NODES_PER_POLL: u64 = 256;
 
 /// Told the nodes searched so far, it says whether to stop.
-pub(super) type StopCheck<'a> = dyn FnMut(u64) -> bool + 'a;
+pub(crate) type StopCheck<'a> = dyn FnMut(u64) -> bool + 'a;
 
 /// A shortcut that must change no value. Tests turn each off to check that.
 #[derive(Clone, Copy, Debug)]

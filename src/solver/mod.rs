@@ -22,7 +22,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use crate::board::{Cell, Position, Rule, Rules, Side};
-use context::StopCheck;
+pub(crate) use context::StopCheck;
+pub(crate) use plain::moves_by_urgency;
 use prover::{Prover, prover_for};
 use table::{FIRST_BYTES, ProofMemory};
 

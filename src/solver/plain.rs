@@ -5,7 +5,7 @@ use super::context::ProofContext;
 use super::table::Key;
 use crate::board::{Cell, Position, Rule, Side, mix};
 use crate::error::Stopped;
-use crate::pattern::{Patterns, Sum, Threat};
+use crate::pattern::{PatternCache, Patterns, Sum, Threat};
 
 const WINS: u8 = 1;
 const FAILS: u8 = 2;
@@ -21,6 +21,13 @@ pub(super) fn plain_key(position: &Position, attacker: Side) -> Key {
 
 fn by_urgency(patterns: &Patterns, moves: &mut [Cell]) {
     moves.sort_by_cached_key(|&cell| -patterns.score(Side::Black, cell) - patterns.score(Side::White, cell));
+}
+
+/// The playable cells, those that do the most for either side's lines first.
+pub(crate) fn moves_by_urgency(position: &Position) -> Vec<Cell> {
+    let mut moves = Vec::from_iter(position.playable_cells());
+    by_urgency(PatternCache::new(Patterns::new).follow(position), &mut moves);
+    moves
 }
 
 /// Whether `attacker` can force a win, trying every empty cell unless a move is forced.

@@ -17,6 +17,7 @@ pub(crate) const RATINGS: &str = "ratings.csv";
 pub(crate) const TIMING: &str = "timing.csv";
 pub(crate) const SPRT: &str = "sprt.csv";
 pub(crate) const GRADES: &str = "grades.csv";
+pub(crate) const GRADES_BY_DEPTH: &str = "grades_by_depth.csv";
 pub(crate) const MISTAKES: &str = "mistakes.csv";
 pub(crate) const REVIEW: &str = "review.csv";
 pub(crate) const TURNING_POINTS: &str = "turning_points.csv";
@@ -59,7 +60,7 @@ pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
 
 /// Refuses a folder that already holds grades, unless `force` is set.
 pub(crate) fn check_no_grades(folder: &Path, force: bool) -> Result<()> {
-    [GRADES, MISTAKES]
+    [GRADES, GRADES_BY_DEPTH, MISTAKES]
         .iter()
         .map(|name| folder.join(name))
         .chain(grade_charts(folder))

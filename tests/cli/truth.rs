@@ -11,8 +11,8 @@ fn solved(sandbox: &Sandbox, flags: &str) -> Value {
     sandbox.ok(&format!("solve --json {flags}")).out.parse().unwrap()
 }
 
-/// The boards of up to 64 cells that take seconds. 8×8 with k = 5 takes many hours.
-const SLOW: [&str; 4] = ["4x8 -k 4", "4x9 -k 4", "4x10 -k 4", "7x7 -k 5"];
+/// The boards of up to 64 cells that take seconds. 8×8 with k = 5 takes minutes.
+const SLOW: [&str; 4] = ["4x8 -k 4", "4x9 -k 4", "4x10 -k 4", "8x8 -k 5"];
 
 /// Checks the known values of either the slow boards or the others, and counts them.
 fn prove_known_values(slow: bool) -> usize {
@@ -22,7 +22,7 @@ fn prove_known_values(slow: bool) -> usize {
         rows(&data("mnk-values.csv")).iter().filter(|row| row.number("rows") * row.number("cols") <= 64.0)
     {
         let board = format!("{}x{} -k {}", row.text("rows"), row.text("cols"), row.text("k"));
-        if SLOW.contains(&board.as_str()) == slow && board != "8x8 -k 5" {
+        if SLOW.contains(&board.as_str()) == slow {
             assert_eq!(solved(&sandbox, &format!("-n {board}"))["value"], row.text("value"), "{board}");
             proved += 1;
         }
@@ -32,11 +32,11 @@ fn prove_known_values(slow: bool) -> usize {
 
 #[test]
 fn the_known_values_of_the_quick_boards_are_proved() {
-    assert_eq!(prove_known_values(false), 25);
+    assert_eq!(prove_known_values(false), 26);
 }
 
 #[test]
-#[ignore = "takes a minute or two, in a release build"]
+#[ignore = "takes some minutes, in a release build"]
 fn the_known_values_of_the_slow_boards_are_proved() {
     assert_eq!(prove_known_values(true), SLOW.len());
 }
@@ -101,7 +101,11 @@ fn grades_on_tic_tac_toe_match_enumeration() {
     let grade = "grade -a perfect,minimax,random,pattern --positions 100k --seed 1";
     sandbox.ok(&format!("{grade} -j 1 -o one"));
     sandbox.ok(&format!("{grade} -j 3 -o three"));
-    sandbox.assert_same("one", "three", &["grades.csv", "mistakes.csv", "plots/grades-3x3-k3-freestyle.svg"]);
+    sandbox.assert_same(
+        "one",
+        "three",
+        &["grades.csv", "grades_by_depth.csv", "mistakes.csv", "plots/grades-3x3-k3-freestyle.svg"],
+    );
     assert_eq!(
         ["perfect", "minimax"].map(|agent| sandbox.row("one/grades.csv", agent).number("blunders")),
         [0.0; 2]
@@ -121,22 +125,62 @@ fn grades_on_tic_tac_toe_match_enumeration() {
 }
 
 #[test]
-fn on_gomoku_only_missed_wins_and_blocks_are_counted() {
+fn on_gomoku_forced_wins_and_defences_tell_agents_apart() {
     let sandbox = Sandbox::new();
     let served = format!("served={} engine pattern", shell_words::quote(env!("CARGO_BIN_EXE_kinarow")));
-    sandbox.ok(&format!(
-        "grade -n 15 -a random --engine {} --positions 200 --seed 1 -o out",
-        shell_words::quote(&served)
-    ));
-    let columns = ["positions", "blunders", "blunder_rate", "missed_wins", "missed_blocks"];
-    let (served, random) = (sandbox.row("out/grades.csv", "served"), sandbox.row("out/grades.csv", "random"));
-    assert_eq!(columns.map(|column| served.text(column)), ["200", "", "", "0", "0"]);
-    assert!(
-        random.number("missed_wins") + random.number("missed_blocks") > 190.0
-            && random.number("missed_blocks") > 20.0
+    let agents = format!("-a random,expert:nodes=4k --engine {}", shell_words::quote(&served));
+    sandbox.ok(&format!("grade -n 15 {agents} --positions 200 --seed 1 -o out"));
+    let [random, served, expert] =
+        ["random", "served", "expert:nodes=4k"].map(|agent| sandbox.row("out/grades.csv", agent));
+    assert_eq!(
+        ["positions", "missed_wins", "missed_blocks"].map(|column| served.text(column)),
+        ["200", "0", "0"]
     );
-    let worst = sandbox.row("out/mistakes.csv", "random");
-    assert_eq!([worst.text("blunder"), worst.text("missed")], ["", "win"]);
+    assert!(random.number("missed_wins") > 10.0 && random.number("missed_blocks") > 10.0);
+    assert!(random.number("blunders") > 150.0 && served.number("blunders") > 2.0 * expert.number("blunders"));
+
+    let mut by_depth = sandbox.rows("out/grades_by_depth.csv");
+    by_depth.retain(|row| row.text("agent") == "served");
+    let tasks =
+        Vec::from_iter(by_depth.iter().map(|row| format!("{}{}", &row.text("task")[..1], row.text("depth"))));
+    assert_eq!(tasks.join(" "), "w1 w2 w3 w4 w5 d1 d2 d3 d4 d5");
+    for column in ["positions", "blunders"] {
+        assert_eq!(by_depth.iter().map(|row| row.number(column)).sum::<f64>(), served.number(column));
+    }
+    // The full solver agrees with each half of a label that names a value.
+    for worst in sandbox.rows("out/mistakes.csv").iter().filter(|row| row.text("agent") == "random") {
+        let mover = worst.text("position").split(' ').count() % 2;
+        let winner = |cell| {
+            solved(&sandbox, &format!("-n 15 --moves '{} {}'", worst.text("position"), worst.text(cell)))["value"].clone()
+        };
+        assert_eq!(worst.text("blunder"), "win_to_loss");
+        assert_eq!(
+            [winner("better"), winner("played")],
+            [mover, 1 - mover].map(|side| ["black", "white"][side])
+        );
+    }
+}
+
+#[test]
+fn grade_ends_on_boards_with_hard_positions_or_none() {
+    let sandbox = Sandbox::new();
+    for (board, positions) in [("-n 6 -k 4", 20.0), ("-n 9 --rule renju", 20.0), ("-n 2 -k 2", 0.0)] {
+        sandbox.ok(&format!("grade {board} -a random --positions 20 --seed 1 -o out --force"));
+        assert_eq!(sandbox.row("out/grades.csv", "random").number("positions"), positions, "{board}");
+    }
+}
+
+#[test]
+fn balanced_openings_on_a_small_board_are_drawn() {
+    let sandbox = Sandbox::new();
+    let draws = |revision: u32| {
+        sandbox.write("run.toml", &format!("openings = 'balanced:4'\nopenings_revision = {revision}"));
+        sandbox.ok(
+            "tournament --config run.toml -n 5x6 -k 4 -a perfect -g 24 --seed 1 --no-report -o run --force",
+        );
+        sandbox.row("run/winrates.csv", "perfect").number("draws")
+    };
+    assert!(draws(2) == 24.0 && draws(1) < 24.0);
 }
 
 #[test]

@@ -96,19 +96,17 @@ pub(super) fn colours(board: &BoardStandings) -> Option<Scene> {
     Some(scene)
 }
 
-/// Each agent's share of mistakes. The grades are of one board.
+/// Each agent's share of blunders. The grades are of one board.
 pub(super) fn grades(grades: &[Grade<'_>]) -> Scene {
-    let set = grades[0].set;
-    let what = if set.solvable { "Blunders" } else { "Missed wins and blocks" };
-    let mut scene = Scene::new(&format!("{what}, {}", set.rules), "Lower is better; 95% intervals");
+    let mut scene =
+        Scene::new(&format!("Blunders, {}", grades[0].set.rules), "Lower is better; 95% intervals");
     scene.row_labels(&grades.iter().map(|grade| shortened(grade.agent)).collect::<Vec<_>>(), ROW);
     let x = Axis { values: [0.0, 100.0], pixels: [0.0, WIDTH] };
     scene.x_axis(x, [0.0, grades.len() as f64 * ROW], 1.0, "share of positions", |percent| {
         format!("{percent:.0}%")
     });
     for (row, grade) in grades.iter().enumerate() {
-        let Some(rate) = grade.rate(grade.blunders().unwrap_or(grade.missed_wins() + grade.missed_blocks()))
-        else {
+        let Some(rate) = grade.blunders().rate() else {
             continue;
         };
         let y = (row as f64 + 0.5) * ROW;
