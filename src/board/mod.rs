@@ -28,7 +28,7 @@ pub(crate) use cells::Cells;
 pub(crate) use grid::Grid;
 pub(crate) use line::{Direction, LINES, bits, rays, run_starts};
 pub(crate) use playout::Playout;
-pub(crate) use rack::{MOST_WORDS, Rack, Stacks, Windows, rack_words};
+pub(crate) use rack::{MOST_WORDS, Rack, Stacks, WindowStarts, rack_words};
 pub(crate) use rules::Symmetry;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use simd::HAS_AVX2;

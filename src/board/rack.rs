@@ -21,7 +21,7 @@ pub(crate) fn rack_words(rules: Rules) -> usize {
 }
 
 /// For each direction, the vertical first, the first cells of some windows of k cells.
-pub(crate) type Windows<const W: usize> = [Cells<W>; 4];
+pub(crate) type WindowStarts<const W: usize> = [Cells<W>; 4];
 
 /// The geometry of a board.
 pub(crate) struct Rack<const W: usize> {
@@ -158,7 +158,7 @@ impl<const W: usize> Rack<W> {
     /// For each n under `N`, the windows in which at most n cells are not among `cells`. Unless n is 0, some of those
     /// run off the board.
     #[inline(always)]
-    pub fn windows_lacking<const N: usize>(&self, cells: Cells<W>) -> [Windows<W>; N] {
+    pub fn windows_lacking<const N: usize>(&self, cells: Cells<W>) -> [WindowStarts<W>; N] {
         let (mut lacking, mut next) = ([[Cells::ALL; 4]; N], [cells; 4]);
         for _ in 0..self.k() {
             for n in (0..N).rev() {
@@ -176,13 +176,13 @@ impl<const W: usize> Rack<W> {
 
     /// The windows that lie wholly in `cells`.
     #[inline(always)]
-    fn windows_in(&self, cells: Cells<W>) -> Windows<W> {
+    fn windows_in(&self, cells: Cells<W>) -> WindowStarts<W> {
         self.windows_lacking::<1>(cells)[0]
     }
 
     /// The windows that the side to move could still fill, and those that the other could.
     #[inline(always)]
-    pub fn open_windows(&self, stacks: &Stacks<W>) -> [Windows<W>; 2] {
+    pub fn open_windows(&self, stacks: &Stacks<W>) -> [WindowStarts<W>; 2] {
         [self.windows_in(self.cells - stacks.other), self.windows_in(self.cells - stacks.own)]
     }
 
@@ -194,7 +194,7 @@ impl<const W: usize> Rack<W> {
 
     /// All the cells of some windows.
     #[inline(always)]
-    pub fn covered_by(&self, mut windows: Windows<W>) -> Cells<W> {
+    pub fn covered_by(&self, mut windows: WindowStarts<W>) -> Cells<W> {
         for _ in 1..self.k() {
             for (cells, &step) in windows.iter_mut().zip(&self.steps) {
                 *cells = *cells | cells.raised(step);

@@ -273,11 +273,11 @@ mod tests {
             ),
             (
                 "START 15|BEGIN|TURN 7,7|INFO rule 8|TURN 0,0",
-                "OK|7,7|ERROR h8 is already taken|ERROR rule 8 (caro in which overlines win) is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)",
+                "OK|7,7|ERROR h8 is already taken|ERROR rule 8 (caro in which overlines win) is not supported: use 0 (freestyle), 1 (standard), 4 (renju), 9 (caro) or 256 (gravity)",
             ),
             (
                 "INFO rule 2|START 15|INFO rule 4|START 15",
-                "ERROR rule 2 (a continuous game) is not supported: use 0 (freestyle), 1 (standard), 4 (renju) or 9 (caro)|OK",
+                "ERROR rule 2 (a continuous game) is not supported: use 0 (freestyle), 1 (standard), 4 (renju), 9 (caro) or 256 (gravity)|OK",
             ),
         ] {
             assert_eq!(replies(commands), expected);

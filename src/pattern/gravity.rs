@@ -1,6 +1,6 @@
 //! What each side has to hope for under gravity, where a threat may have to wait until the cell below it is filled.
 
-use crate::board::{Cells, Rack, Stacks, Windows};
+use crate::board::{Cells, Rack, Stacks, WindowStarts};
 
 /// The worth of each thing that a side can have. Vertical windows get none, since any stone on top ends them.
 pub(crate) struct Prospects {
@@ -22,7 +22,12 @@ pub(crate) struct Prospects {
 impl Prospects {
     /// The totals of the side to move and of the other. `open` is each one's open windows.
     #[inline(always)]
-    pub fn of<const W: usize>(&self, rack: &Rack<W>, stacks: &Stacks<W>, open: [Windows<W>; 2]) -> [i32; 2] {
+    pub fn of<const W: usize>(
+        &self,
+        rack: &Rack<W>,
+        stacks: &Stacks<W>,
+        open: [WindowStarts<W>; 2],
+    ) -> [i32; 2] {
         // Whoever would play the board's last cell gets every second row from the top.
         let plays_last = (rack.rules.area() as i32 - stacks.stones) % 2 == 1;
         let own_rows = if plays_last { rack.alternate_rows } else { rack.cells - rack.alternate_rows };

@@ -150,6 +150,8 @@ impl<const W: usize> Dfpn<W> {
             return Ok(ProofNumbers::WON);
         } else if threats.len() > 1 {
             return Ok(ProofNumbers::LOST);
+        } else if node.attack.0.is_empty() {
+            return Ok(if node.attacker_to_move { ProofNumbers::LOST } else { ProofNumbers::WON });
         }
         let known = ProofNumbers::stored(key, context);
         let numbers = match (known, threats.iter().next()) {

@@ -1,5 +1,6 @@
 //! Decides whether one side can force a win, by running the searches that suit the rules in turn.
 
+use super::SOLVABLE_CELLS;
 use super::context::{Cut, ProofContext};
 use super::dfpn::{Dfpn, LinePosition};
 use super::gravity::GravitySearch;
@@ -12,6 +13,8 @@ use crate::pattern::{PatternCache, Patterns};
 /// The nodes of each search's first turn. They double from turn to turn, and the table keeps
 /// most of what the last turn proved.
 const FIRST_TURN: u64 = 2000;
+/// The most moves in a win that is looked for by threats alone.
+const LONGEST_ATTACK: u8 = 20;
 
 pub(super) trait Prover: Send {
     /// Whether `attacker` can force a win of an unfinished game.
@@ -102,7 +105,17 @@ impl<const W: usize> Prover for Searches<W> {
         };
         let (mut maybe_blockable, mut nodes) =
             (!grid.restricts(!attacker) && context.uses(Cut::WeakGame), FIRST_TURN);
+        let is_open = position.empty_cells().len() > SOLVABLE_CELLS;
         loop {
+            // Among so many moves, the other searches take long to come upon a win by threats.
+            if is_open {
+                let mut wins = |moves| {
+                    context.within(nodes, |context| self.wins_within(position, attacker, moves, context))
+                };
+                if (2..=LONGEST_ATTACK).map_while(&mut wins).any(|wins| wins) {
+                    return Ok(true);
+                }
+            }
             if maybe_blockable {
                 match context.within(4 * nodes, |context| self.is_blockable(&node, grid.stones(), context)) {
                     Some(true) => return Ok(false),
@@ -119,7 +132,7 @@ impl<const W: usize> Prover for Searches<W> {
                     context,
                 ),
             };
-            let answer = context.within(if maybe_blockable { nodes } else { u64::MAX }, search);
+            let answer = context.within(if maybe_blockable || is_open { nodes } else { u64::MAX }, search);
             if let Some(wins) = answer {
                 return Ok(wins);
             }

@@ -238,3 +238,27 @@ fn the_weak_games_cuts_agree_with_each_other_on_open_boards() {
     }
     assert!(held.iter().filter(|&&holds| !holds).count() > 20 && held.contains(&true));
 }
+
+#[test]
+fn a_win_by_threats_is_a_win_on_open_boards() {
+    let mut depths = Vec::new();
+    for seed in 0..200 {
+        let rules = Rules::new(8, 8, 5, Rule::Freestyle).unwrap();
+        let position = quiet_position(rules, 36 + seed as usize % 12, seed).unwrap();
+        for side in Side::BOTH {
+            let mut wins = |&moves: &u8| {
+                Solver::small(rules).wins_within(&position, side, moves, &mut |_| false).unwrap()
+            };
+            if let Some(depth) = (2..=6).find(&mut wins) {
+                assert_eq!(
+                    Solver::small(rules).value(&position, side, &mut |_| false),
+                    Some(Value::Win),
+                    "{:?}",
+                    position.moves()
+                );
+                depths.push(depth);
+            }
+        }
+    }
+    assert!(depths.iter().filter(|&&depth| depth > 3).count() > 10, "{depths:?}");
+}

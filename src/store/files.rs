@@ -165,7 +165,7 @@ pub(super) fn replace(path: &Path, bytes: &[u8], durable: bool) -> Result<()> {
 
 /// Waits until a file's bytes are on the disk.
 pub(super) fn sync(path: &Path) -> Result<()> {
-    let file = fs::File::options().append(true).open(path);
+    let file = fs::File::options().write(true).open(path);
     file.and_then(|file| file.sync_data()).map_err(|error| Error::writing(path, &error))
 }
 
@@ -211,6 +211,9 @@ impl AtomicFile {
 
     pub fn finish(mut self, durable: bool) -> Result<()> {
         self.flush(durable)?;
-        self.temporary.persist(&self.path).map_err(|failed| Error::writing(&self.path, &failed.error))
+        // Unlike `persist`, this replaces a file that a `report` on Windows is reading.
+        fs::rename(&self.temporary, &self.path).map_err(|error| Error::writing(&self.path, &error))?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
     }
 }

@@ -121,9 +121,11 @@ impl Folder {
 
     /// Takes the lock on a folder that exists.
     pub fn open(path: &Path) -> Result<Self> {
+        // Windows will not lock a file that is open only for appending.
         let lock = File::options()
-            .append(true)
+            .write(true)
             .create(true)
+            .truncate(false)
             .open(path.join(LOCK))
             .map_err(|error| unwritable(path, &error))?;
         match lock.try_lock() {

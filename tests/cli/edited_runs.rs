@@ -183,7 +183,7 @@ fn a_recount_that_falls_short_replaces_no_tables() {
     assert_has(&sandbox.refused("report run"), "line 11: the run wrote game 6");
     assert_has(&sandbox.refused("resume run"), "line 11: the run wrote game 6");
     assert_eq!(sandbox.snapshot("run"), before);
-    assert_has(&sandbox.ok("report run/games.csv").out, "19 games");
+    assert_has(&sandbox.ok("report run/games.csv").out, "39 games");
 
     edit(&sandbox, "run/games.csv", |text| text.split_inclusive('\n').take(9).collect());
     let before = sandbox.snapshot("run");

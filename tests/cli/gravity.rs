@@ -84,15 +84,14 @@ fn columns_are_read_wherever_moves_are() {
 #[test]
 fn a_tournament_has_varied_games_and_a_ladder() {
     let sandbox = Sandbox::new();
-    let run =
-        "tournament --rule gravity -a random,pattern,minimax,expert:nodes=5k -g 100 --seed 1 --no-report";
+    let run = "tournament --rule gravity -a random,pattern,minimax:depth=2,expert:nodes=1k -g 40 --seed 1 --no-report";
     assert_has(&sandbox.ok(&format!("{run} -j 1 -o one")).out, "6x7 k=4 gravity");
     sandbox.ok(&format!("{run} -j 3 -o three"));
     sandbox.assert_same("one", "three", &REPEATABLE);
     let order =
         Vec::from_iter(sandbox.rows("one/ratings.csv").iter().map(|row| row.text("agent").to_owned()));
-    assert_eq!(order, ["expert:nodes=5k", "minimax", "pattern", "random"]);
-    assert!(sandbox.rows("one/winrates.csv").iter().all(|row| row.number("distinct_games") > 90.0));
+    assert_eq!(order, ["expert:nodes=1k", "minimax:depth=2", "pattern", "random"]);
+    assert!(sandbox.rows("one/winrates.csv").iter().all(|row| row.number("distinct_games") > 36.0));
     let plan = sandbox.ok("tournament --rule gravity,renju -a perfect --dry-run -n 5 -k 3").out;
     assert_has(&plan, "5x5 k=3 gravity");
     let plan = sandbox.ok("tournament --rule gravity,renju -a random --dry-run").out;

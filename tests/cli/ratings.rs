@@ -54,7 +54,7 @@ fn zero_is_the_mean_of_the_ratings_that_the_games_bound() {
     let elo = ["a", "b"].map(|agent| sandbox.row("out/ratings.csv", agent).number("elo").round());
     assert_eq!(elo, [120.0, -120.0]);
     assert_has(&ran.out, "0 Elo is the mean of a and b");
-    assert_has(&report("a,b,10,0,0", "").1.out, "no rating is bounded");
+    assert_has(&report("a,b,10,0,0", "").1.out, "0 is only the mean of such guesses");
 }
 
 #[test]

@@ -262,7 +262,7 @@ fn the_answer_says_where_each_agent_leads_and_when_that_may_be_chance() {
     assert_eq!(
         answer(&[20, 50, 70, 80, 90]),
         "a is stronger than b on 7x7 to 9x9, by 147 to 382 Elo, each with 95% confidence. b is stronger than a on 5x5, \
-         by 241 Elo (95% interval: 166 to 345). No clear difference on 6x6."
+         by 241 Elo (95% interval: 165 to 344). No clear difference on 6x6."
     );
     assert_has(&answer(&[50, 50, 61, 50]), "which over so many boards may be chance");
 }

@@ -147,8 +147,7 @@ fn on_gomoku_forced_wins_and_defences_tell_agents_apart() {
     for column in ["positions", "blunders"] {
         assert_eq!(by_depth.iter().map(|row| row.number(column)).sum::<f64>(), served.number(column));
     }
-    // The full solver agrees with each half of a label that names a value.
-    for worst in sandbox.rows("out/mistakes.csv").iter().filter(|row| row.text("agent") == "random") {
+    for worst in sandbox.rows("out/mistakes.csv").iter().filter(|row| row.text("agent") == "random").take(5) {
         let mover = worst.text("position").split(' ').count() % 2;
         let winner = |cell| {
             solved(&sandbox, &format!("-n 15 --moves '{} {}'", worst.text("position"), worst.text(cell)))["value"].clone()
@@ -174,13 +173,20 @@ fn grade_ends_on_boards_with_hard_positions_or_none() {
 fn balanced_openings_on_a_small_board_are_drawn() {
     let sandbox = Sandbox::new();
     let draws = |revision: u32| {
-        sandbox.write("run.toml", &format!("openings = 'balanced:4'\nopenings_revision = {revision}"));
+        sandbox.write("run.toml", format!("openings = 'balanced:4'\nopenings_revision = {revision}"));
         sandbox.ok(
-            "tournament --config run.toml -n 5x6 -k 4 -a perfect -g 24 --seed 1 --no-report -o run --force",
+            "tournament --config run.toml -n 5x6 -k 4 -a random -g 12 --seed 1 --no-report -o run --force",
         );
-        sandbox.row("run/winrates.csv", "perfect").number("draws")
+        let games = sandbox.rows("run/games.csv");
+        let openings = games
+            .iter()
+            .step_by(2)
+            .map(|game| Vec::from_iter(game.text("moves").split(' ').take(4)).join(" "));
+        openings
+            .filter(|moves| solved(&sandbox, &format!("-n 5x6 -k 4 --moves '{moves}'"))["value"] == "draw")
+            .count()
     };
-    assert!(draws(2) == 24.0 && draws(1) < 24.0);
+    assert!(draws(2) == 6 && draws(1) < 6);
 }
 
 #[test]

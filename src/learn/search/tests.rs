@@ -130,7 +130,8 @@ fn self_play_is_the_same_for_any_batch_size_and_threads_under_every_rule() {
             "the batch is kept full"
         );
         assert!(one.game.is_sorted() && (one.game[0], one.game.last()) == (1, Some(&12)));
-        for (policy, legal) in one.policy.chunks(42).zip(one.observations.legal.chunks(42)) {
+        let actions = if rule.drops() { 7 } else { 42 };
+        for (policy, legal) in one.policy.chunks(actions).zip(one.observations.legal.chunks(actions)) {
             assert!((policy.iter().sum::<f32>() - 1.0).abs() < 1e-5);
             assert!(policy.iter().zip(legal).all(|(&share, &legal)| legal || share == 0.0));
         }

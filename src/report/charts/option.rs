@@ -16,7 +16,7 @@ const WIDE: f64 = 16.0;
 const MOST_OTHERS: usize = 4;
 
 /// A number in an agent's name.
-struct Setting<'a> {
+struct OptionValue<'a> {
     key: &'a str,
     /// The name without it.
     family: String,
@@ -25,7 +25,7 @@ struct Setting<'a> {
 }
 
 /// Those of a spec, or of a swept `name=`, which ends in `-VALUE`. `full` comes after every number.
-fn settings(name: &str) -> impl Iterator<Item = Setting<'_>> {
+fn settings(name: &str) -> impl Iterator<Item = OptionValue<'_>> {
     let options = name.split(':').filter_map(|part| {
         let (key, written) = part.split_once('=')?;
         Some((key, Vec::from_iter(name.split(':').filter(|other| *other != part)).join(":"), written))
@@ -37,11 +37,11 @@ fn settings(name: &str) -> impl Iterator<Item = Setting<'_>> {
         let value = number
             .filter(|number: &f64| number.is_finite())
             .or((written == "full").then_some(f64::INFINITY))?;
-        Some(Setting { key, family, written, value })
+        Some(OptionValue { key, family, written, value })
     })
 }
 
-type Families<'a> = BTreeMap<String, Vec<(Setting<'a>, &'a Standing)>>;
+type Families<'a> = BTreeMap<String, Vec<(OptionValue<'a>, &'a Standing)>>;
 
 /// The option that most agents are a sweep of, and those agents in its order.
 fn swept(board: &BoardStandings) -> Option<(&str, Families<'_>)> {
@@ -82,7 +82,7 @@ pub(super) fn draw(board: &BoardStandings) -> Option<Scene> {
     let is_wide = least > 0.0 && most >= WIDE * least;
     let scaled = |value: f64| if is_wide { value.log10() } else { value };
     let place = |value: f64| scaled(value).min(scaled(most) + (scaled(most) - scaled(least)) / 3.0);
-    let point = |(setting, agent): &(Setting<'_>, &Standing)| {
+    let point = |(setting, agent): &(OptionValue<'_>, &Standing)| {
         BandPoint::of_elo(place(setting.value), agent.rating.elo)
     };
 

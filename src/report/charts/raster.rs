@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ab_glyph::{Font, FontRef, GlyphId, OutlineCurve};
 use ab_glyph_rasterizer::{Rasterizer, point};
 
-use super::scene::{Align, BASELINE, Colour, Picture, Point, SHADE, Shape, hull};
+use super::scene::{Align, BASELINE, Colour, Picture, Point, Primitive, SHADE, hull};
 
 /// Sharp enough to print.
 const SCALE: f64 = 2.0;
@@ -36,24 +36,24 @@ pub(super) fn text_advance(text: &str) -> f64 {
 }
 
 /// A quadratic curve: its start, its control point and its end.
-type Curve = [Point; 3];
+type Bezier = [Point; 3];
 
-fn polygon(corners: &[Point]) -> Vec<Curve> {
+fn polygon(corners: &[Point]) -> Vec<Bezier> {
     corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, from, to]).collect()
 }
 
-fn disc((x, y): Point, radius: f64) -> Vec<Curve> {
+fn disc((x, y): Point, radius: f64) -> Vec<Bezier> {
     let angles = (0..SIDES).map(|side| std::f64::consts::TAU * f64::from(side) / f64::from(SIDES));
     polygon(&Vec::from_iter(angles.map(|angle| (x + radius * angle.cos(), y + radius * angle.sin()))))
 }
 
 /// The parts of a shape all turn the same way, so they do not cancel where they overlap.
-fn outline(shape: &Shape) -> Vec<Curve> {
+fn outline(shape: &Primitive) -> Vec<Bezier> {
     match *shape {
-        Shape::Box([near, far]) => polygon(&[near, (far.0, near.1), far, (near.0, far.1)]),
-        Shape::Shade(ref corners) => polygon(corners),
-        Shape::Dot(centre, radius) => disc(centre, radius),
-        Shape::Line(ref points, width) => {
+        Primitive::Box([near, far]) => polygon(&[near, (far.0, near.1), far, (near.0, far.1)]),
+        Primitive::Shade(ref corners) => polygon(corners),
+        Primitive::Dot(centre, radius) => disc(centre, radius),
+        Primitive::Line(ref points, width) => {
             let stroke = |ends: &[Point]| {
                 let [(x, y), (to_x, to_y)] = [ends[0], ends[1]];
                 let scale = width / 2.0 / (to_x - x).hypot(to_y - y).max(1e-9);
@@ -63,7 +63,7 @@ fn outline(shape: &Shape) -> Vec<Curve> {
             let joints = points.windows(3).flat_map(|three| disc(three[1], width / 2.0));
             points.windows(2).flat_map(stroke).chain(joints).collect()
         }
-        Shape::Text { ref text, at: (x, y), size, align } => {
+        Primitive::Text { ref text, at: (x, y), size, align } => {
             let before = text_advance(text) * align.share();
             let glyphs =
                 layout(text).filter_map(|(glyph, [start, _])| Some((FONT.outline(glyph)?.curves, start)));
@@ -104,7 +104,7 @@ impl Picture {
                     rasterizer.draw_quad(from, control, to)
                 }
             }
-            let opacity = if let Shape::Shade(_) = shape { SHADE as f32 } else { 1.0 };
+            let opacity = if let Primitive::Shade(_) = shape { SHADE as f32 } else { 1.0 };
             rasterizer.for_each_pixel_2d(|x, y, coverage| {
                 let (x, y, share) =
                     (left as usize + x as usize, top as usize + y as usize, opacity * coverage.min(1.0));

@@ -66,7 +66,7 @@ impl Align {
 }
 
 #[derive(Clone)]
-pub(super) enum Shape {
+pub(super) enum Primitive {
     Box([Point; 2]),
     /// With its width.
     Line(Vec<Point>, f64),
@@ -82,7 +82,7 @@ pub(super) enum Shape {
     },
 }
 
-impl Shape {
+impl Primitive {
     /// Its top left corner and its bottom right.
     pub fn bounds(&self) -> [Point; 2] {
         let (points, reach) = match *self {
@@ -115,7 +115,7 @@ pub(crate) struct Scene {
     pub title: String,
     /// How to read it.
     pub subtitle: String,
-    marks: Vec<(Shape, Colour)>,
+    marks: Vec<(Primitive, Colour)>,
 }
 
 impl Scene {
@@ -124,19 +124,19 @@ impl Scene {
     }
 
     pub(super) fn fill(&mut self, corner: Point, (width, height): Point, colour: Colour) {
-        self.marks.push((Shape::Box([corner, (corner.0 + width, corner.1 + height)]), colour));
+        self.marks.push((Primitive::Box([corner, (corner.0 + width, corner.1 + height)]), colour));
     }
 
     pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour, width: f64) {
-        self.marks.push((Shape::Line(points.into_iter().collect(), width), colour));
+        self.marks.push((Primitive::Line(points.into_iter().collect(), width), colour));
     }
 
     pub(super) fn shade(&mut self, outline: Vec<Point>, colour: Colour) {
-        self.marks.push((Shape::Shade(outline), colour));
+        self.marks.push((Primitive::Shade(outline), colour));
     }
 
     pub(super) fn dot(&mut self, centre: Point, radius: f64, colour: Colour) {
-        self.marks.push((Shape::Dot(centre, radius), colour));
+        self.marks.push((Primitive::Dot(centre, radius), colour));
     }
 
     pub(super) fn text(&mut self, text: &str, at: Point, align: Align, colour: Colour) {
@@ -146,7 +146,7 @@ impl Scene {
     /// Its marks, under its title and subtitle if it is to be `titled`.
     pub fn picture(&self, titled: bool) -> Picture {
         let mut marks = self.marks.clone();
-        let around = |marks: &[(Shape, Colour)]| hull(marks.iter().flat_map(|(shape, _)| shape.bounds()));
+        let around = |marks: &[(Primitive, Colour)]| hull(marks.iter().flat_map(|(shape, _)| shape.bounds()));
         let [(left, mut top), (right, _)] = around(&marks);
         for (text, size, colour) in
             [(&self.subtitle, TEXT, MUTED), (&self.title, TITLE, INK)].into_iter().filter(|_| titled)
@@ -167,10 +167,10 @@ impl Scene {
     }
 }
 
-fn label(text: &str, at: Point, size: f64, align: Align) -> Shape {
+fn label(text: &str, at: Point, size: f64, align: Align) -> Primitive {
     // XML cannot hold these at all.
     let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    Shape::Text { text, at, size, align }
+    Primitive::Text { text, at, size, align }
 }
 
 /// Lines no wider than `width` at the usual size, unless a word is.
@@ -193,7 +193,7 @@ pub(super) fn text_width(text: &str) -> f64 {
 
 /// Marks in a frame.
 pub(crate) struct Picture {
-    pub(super) marks: Vec<(Shape, Colour)>,
+    pub(super) marks: Vec<(Primitive, Colour)>,
     pub(super) corner: Point,
     pub size: Point,
 }
@@ -212,15 +212,15 @@ impl Picture {
                 rect x=(left) y=(top) width=(width) height=(height) fill=(WHITE) {}
                 @for (shape, colour) in &self.marks {
                     @match *shape {
-                        Shape::Box([(x, y), far]) => {
+                        Primitive::Box([(x, y), far]) => {
                             rect x=(short(x)) y=(short(y)) width=(short(far.0 - x)) height=(short(far.1 - y)) fill=(colour) {}
                         }
-                        Shape::Line(ref points, width) => {
+                        Primitive::Line(ref points, width) => {
                             polyline points=(list(points)) fill="none" stroke=(colour) stroke-width=(width) {}
                         }
-                        Shape::Shade(ref points) => { polygon points=(list(points)) fill=(colour) fill-opacity=(SHADE) {} }
-                        Shape::Dot((x, y), radius) => { circle cx=(short(x)) cy=(short(y)) r=(radius) fill=(colour) {} }
-                        Shape::Text { ref text, at: (x, y), size, align } => {
+                        Primitive::Shade(ref points) => { polygon points=(list(points)) fill=(colour) fill-opacity=(SHADE) {} }
+                        Primitive::Dot((x, y), radius) => { circle cx=(short(x)) cy=(short(y)) r=(radius) fill=(colour) {} }
+                        Primitive::Text { ref text, at: (x, y), size, align } => {
                             text x=(short(x)) y=(short(y + BASELINE * size)) fill=(colour) font-size=[(size != TEXT).then_some(size)]
                                 text-anchor=[Some(anchors[align as usize]).filter(|anchor| !anchor.is_empty())]
                                 transform=[(align == Align::Upward).then(|| format!("rotate(-90 {})", list(&[(x, y)])))] { (text) }

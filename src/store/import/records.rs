@@ -13,7 +13,7 @@ use crate::units::counted;
 
 /// What is worth a note if it is true of any game.
 #[derive(Clone, Copy)]
-enum Doubt {
+enum Oddity {
     NoResult,
     Contradicted,
     Nameless,
@@ -39,7 +39,7 @@ struct RecordedGames {
     files: Vec<PathBuf>,
     /// The first file of each game, by its seating and its moves.
     seen: HashMap<u64, usize>,
-    /// For each [`Doubt`], its games and where the first is.
+    /// For each [`Oddity`], its games and where the first is.
     doubts: [(u64, String); DOUBTS.len()],
 }
 
@@ -77,7 +77,7 @@ impl RecordCounter {
 }
 
 impl RecordedGames {
-    fn doubt_if(&mut self, applies: bool, doubt: Doubt, line: u64) {
+    fn doubt_if(&mut self, applies: bool, doubt: Oddity, line: u64) {
         let (games, place) = &mut self.doubts[doubt as usize];
         if let Some(file) = self.files.last().filter(|_| applies && *games == 0) {
             *place = format!("{}:{line}", file.display());
@@ -91,16 +91,16 @@ impl RecordedGames {
             return self.add_result(&record, names).map_err(|error| error.on_line(line));
         }
         let game = record.referee(self.flags)?;
-        self.doubt_if(game.contradiction().is_some(), Doubt::Contradicted, line);
-        self.doubt_if(game.outcome().is_none(), Doubt::NoResult, line);
+        self.doubt_if(game.contradiction().is_some(), Oddity::Contradicted, line);
+        self.doubt_if(game.outcome().is_none(), Oddity::NoResult, line);
         let (Some(outcome), record) = (game.outcome(), &game.record) else { return Ok(()) };
-        self.doubt_if(record.players.contains(&None), Doubt::Nameless, line);
+        self.doubt_if(record.players.contains(&None), Oddity::Nameless, line);
         let seating =
             self.counter.seating(game.position.rules().into(), names).map_err(|e| e.on_line(line))?;
         if let Some((index, seat)) = seating {
             let key = mix(fingerprint(&record.moves), (2 * index + seat) as u64);
             let first_file = *self.seen.entry(key).or_insert(self.files.len());
-            self.doubt_if(first_file != self.files.len(), Doubt::Repeated, line);
+            self.doubt_if(first_file != self.files.len(), Oddity::Repeated, line);
         }
         let (number, opening_plies, moves) = (record.number, record.opening_plies, &record.moves[..]);
         let game =
@@ -111,7 +111,7 @@ impl RecordedGames {
 
     /// Counts a game that has no moves to referee.
     fn add_result(&mut self, record: &GameRecord, names: [String; 2]) -> Result<()> {
-        self.doubt_if(record.recorded.is_none(), Doubt::NoResult, record.line);
+        self.doubt_if(record.recorded.is_none(), Oddity::NoResult, record.line);
         let Some(outcome) = record.recorded else { return Ok(()) };
         let seating = self.counter.seating(record.board.or(self.flags), names)?;
         let game = ImportedGame { outcome, number: None, plies: None, moves: None, opening_plies: 0 };

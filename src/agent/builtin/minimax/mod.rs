@@ -85,6 +85,7 @@ impl Agent for Minimax {
             check_full_search(rules)?;
         }
         self.cache.prepare(rules);
+        self.searcher.forget_killers(rules);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::game_tree::{Depth, GameTree, INFINITY, Utility, push_moves, stuck_value};
 use crate::agent::context::{Context, Evaluation, PER_LOGIT, SearchInfo};
-use crate::board::{Cell, MAX_CELLS, Position, vectorised};
+use crate::board::{Cell, MAX_CELLS, Position, Rules, vectorised};
 use crate::error::Stopped;
 use crate::pattern::{Patterns, Sum, Threat};
 
@@ -43,6 +43,11 @@ impl Searcher {
             nodes: 0,
             finished: depth,
         }
+    }
+
+    /// They change no move, but a game's count of nodes must not depend on the game before.
+    pub fn forget_killers(&mut self, rules: Rules) {
+        self.killers[..rules.area()].fill(Cell::ORIGIN);
     }
 
     /// The best moves at `depth`, or at the greatest depth finished before the clock ran out.
