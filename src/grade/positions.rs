@@ -22,6 +22,7 @@ const SET_UP_NODES: u64 = 16;
 const FRUITLESS_NODES: u64 = 10_000_000;
 /// ...or once it has spent this many more for each position that is wanted.
 const NODES_PER_POSITION: u64 = 200_000;
+const PLIES_AROUND_A_THREAT: usize = 6;
 const CHUNK: usize = 64;
 
 /// The test positions of one board.
@@ -120,8 +121,17 @@ fn random_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
 /// One of the positions in a game of [`SELF_PLAY_AGENT`].
 fn self_play_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
     let (mut agent, mut position) = (Registry::default().build(SELF_PLAY_AGENT).ok()?, Position::new(rules));
+    let mut threats = Vec::new();
     while position.outcome().is_none() {
+        if rules.k() > 5 && !position.winning_cells(!position.to_move()).is_empty() {
+            threats.push(position.moves().len());
+        }
         position.play(agent.choose(&position, &mut Context::new(stream)).ok()?).ok()?;
     }
-    Position::set_up(rules, &position.moves()[..stream.below(position.moves().len())]).ok()
+    // With longer lines than gomoku's, next to nothing is forced except in the plies that lead to a threat.
+    let plies = match stream.pick(&threats) {
+        Some(threat) => (threat + 1).saturating_sub(stream.below(PLIES_AROUND_A_THREAT)),
+        None => stream.below(position.moves().len()),
+    };
+    Position::set_up(rules, &position.moves()[..plies]).ok().filter(|position| position.outcome().is_none())
 }

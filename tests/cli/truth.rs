@@ -163,7 +163,9 @@ fn on_gomoku_forced_wins_and_defences_tell_agents_apart() {
 #[test]
 fn grade_ends_on_boards_with_hard_positions_or_none() {
     let sandbox = Sandbox::new();
-    for (board, positions) in [("-n 6 -k 4", 20.0), ("-n 9 --rule renju", 20.0), ("-n 2 -k 2", 0.0)] {
+    for (board, positions) in
+        [("-n 6 -k 4", 20.0), ("-n 9 --rule renju", 20.0), ("-n 24 -k 12", 20.0), ("-n 2 -k 2", 0.0)]
+    {
         sandbox.ok(&format!("grade {board} -a random --positions 20 --seed 1 -o out --force"));
         assert_eq!(sandbox.row("out/grades.csv", "random").number("positions"), positions, "{board}");
     }

@@ -77,11 +77,6 @@ impl GameTree {
         Patterns::summing(rules, [TERMS[usize::from(is_short_line)].get_or_init(terms); 2])
     }
 
-    /// Fitted to the results of its own games at depth 4 on 15×15. It bears on no move.
-    pub fn utility_per_logit(self) -> f32 {
-        if self.revision < 2 { 1000.0 } else { 3000.0 }
-    }
-
     /// The value of a position that needs no search, or `None` if its moves must be tried.
     #[inline(always)]
     pub fn leaf_value(self, patterns: &Patterns, depth: Depth) -> Option<Utility> {

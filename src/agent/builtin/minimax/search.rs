@@ -6,6 +6,10 @@ use crate::board::{Cell, MAX_CELLS, Position, Rules, vectorised};
 use crate::error::Stopped;
 use crate::pattern::{Patterns, Sum, Threat};
 
+/// Fitted to the results of its own games at depth 4 on 15×15, where both revisions come near it. It bears on
+/// no move.
+const UTILITY_PER_LOGIT: f32 = 2000.0;
+
 /// How many inner nodes pass between looks at the clock.
 const NODES_PER_POLL: u32 = 64;
 
@@ -84,7 +88,7 @@ impl Searcher {
             }
             // The width may have left out a defence.
             ..4096 => Evaluation::Likely { wins: value > 0 },
-            _ => Evaluation::Estimate((value as f32 * PER_LOGIT / self.tree.utility_per_logit()) as i32),
+            _ => Evaluation::Estimate((value as f32 * PER_LOGIT / UTILITY_PER_LOGIT) as i32),
         };
         SearchInfo { depth, evaluation, nodes: self.nodes.into() }
     }
