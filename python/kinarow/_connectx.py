@@ -28,7 +28,9 @@ class _ConnectX:
 
     def __call__(self, position: Position) -> Any:
         if position.rule != "gravity":
-            raise Error(f'a ConnectX agent drops its stones, so it cannot play {position.rule}: give rule="gravity"')
+            raise Error(
+                f'a ConnectX agent drops its stones, so it cannot play {position.rule}: give rule="gravity"'
+            )
         observation = _Fields(
             board=[stone % 3 for row in position.grid for stone in row],
             mark=1 + len(position.moves) % 2,
@@ -48,7 +50,7 @@ class _ConnectX:
 
 
 def connectx(agent: Callable[..., Any]) -> Function:
-    """Makes an agent of a Kaggle ConnectX function, `agent(observation, configuration)`, for `rule="gravity"`.
+    """Makes an agent, for `rule="gravity"`, of a Kaggle ConnectX `agent(observation, configuration)`.
 
     kinarow.tournament([kinarow.connectx(my_agent), "minimax"], rule="gravity")
     """

@@ -26,7 +26,9 @@ def to_html(folder: Path, complete: bool) -> str | None:
     for board, rows in boards[:_MOST_BOARDS]:
         parts.append(_html_table(board, [_ROWS[stem](row) for row in rows]))
         charts = (folder / "plots").glob("*.svg")
-        wanted = [chart for chart in charts if chart.stem in (f"{stem}-{board}", f"pairings-{board}", "curve")]
+        wanted = [
+            chart for chart in charts if chart.stem in (f"{stem}-{board}", f"pairings-{board}", "curve")
+        ]
         parts += [chart.read_text("utf-8") for chart in sorted(wanted, reverse=True)]
     more = f"{len(boards) - _MOST_BOARDS} more boards and the" if len(boards) > _MOST_BOARDS else "The"
     parts.append(f"<p>{more} tables are in <code>{html.escape(str(folder))}</code></p>")

@@ -38,7 +38,12 @@ def test_a_kaggle_agent_sees_what_it_would_there():
     assert kinarow.Game(rule="gravity", moves="4453").ask(kinarow.connectx(agent)) == (5, 6)
     observation, configuration = seen[0]
     assert {i: stone for i, stone in enumerate(observation.board) if stone} == {31: 2, 37: 2, 38: 1, 39: 1}
-    assert (observation["mark"], configuration.rows, configuration.columns, configuration.inarow) == (1, 6, 7, 4)
+    assert (observation["mark"], configuration.rows, configuration.columns, configuration.inarow) == (
+        1,
+        6,
+        7,
+        4,
+    )
 
 
 def leftmost(observation):
@@ -54,7 +59,11 @@ def test_every_kind_of_agent_plays_the_same_games(tmp_path):
         kinarow.tournament({"mine": agent, "random": "random"}, out=tmp_path / str(i), **options)
         for i, agent in enumerate(agents)
     ]
-    runs.append(kinarow.tournament("random", engines={"mine": [sys.executable, script]}, out=tmp_path / "e", **options))
+    runs.append(
+        kinarow.tournament(
+            "random", engines={"mine": [sys.executable, script]}, out=tmp_path / "e", **options
+        )
+    )
     assert all(run.games.equals(runs[0].games) for run in runs)
     assert set(runs[0].games.reason) == {"line"}
     with pytest.raises(kinarow.Error, match='give rule="gravity"'):
@@ -67,7 +76,15 @@ def test_environments_take_columns_and_a_full_one_loses():
     assert envs.single_action_space.n == 7
     for _ in range(6):
         planes, *_ = envs.step([2])
-    assert planes[0, 0, :, 2].tolist() == [0, 1] * 3 and envs.action_masks()[0].tolist() == [1, 1, 0, 1, 1, 1, 1]
+    assert planes[0, 0, :, 2].tolist() == [0, 1] * 3 and envs.action_masks()[0].tolist() == [
+        1,
+        1,
+        0,
+        1,
+        1,
+        1,
+        1,
+    ]
     assert envs.step([2])[1].tolist() == [-1]
 
 

@@ -4,16 +4,20 @@ use std::fs;
 use std::time::Duration;
 
 use kinarow::{
-    Agent, AgentError, Cell, CellError, Context, Error, Kind, MoveError, Options, Outcome, Position, Reason,
-    Registry, Results, Rule, Rules, RulesError, Score, Side, Stream, Tournament,
+    Agent, AgentError, Batch, BatchAgent, Cell, CellError, Context, Error, Kind, MoveError, Options, Outcome,
+    Position, Reason, Registry, Results, Rule, Rules, RulesError, Score, Side, Stream, Tournament,
 };
 
 use crate::harness::{REPEATABLE, Sandbox, assert_has, data, quoted};
 
 fn stored(names: &[&str]) -> Sandbox {
+    stored_in("format-1", names)
+}
+
+fn stored_in(format: &str, names: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     for name in names {
-        for entry in data("format-1").join(name).read_dir().unwrap().map(Result::unwrap) {
+        for entry in data(format).join(name).read_dir().unwrap().map(Result::unwrap) {
             sandbox
                 .write(&format!("{name}/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
         }
@@ -98,8 +102,46 @@ fn a_format_1_config_with_every_key_is_accepted() {
 }
 
 #[test]
+fn format_2_folders_open_resume_and_repeat() {
+    let sandbox = stored_in("format-2", &["finished", "half", "python"]);
+    sandbox.ok("resume half --games 4");
+    sandbox.ok("tournament --config finished/run.toml -o again");
+    let moves = |folder: &str| {
+        let rows = sandbox.rows(&format!("{folder}/annotations.csv"));
+        Vec::from_iter(
+            rows.iter().map(|row| ["game", "ply", "move"].map(|column| row.text(column).to_owned())),
+        )
+    };
+    for folder in ["half", "again"] {
+        assert_as_finished(&sandbox, folder, &REPEATABLE);
+        assert_eq!(moves(folder), moves("finished"));
+    }
+    for folder in ["finished", "python"] {
+        sandbox.ok(&format!("report {folder} -o {folder}-report"));
+        sandbox.assert_same(folder, &format!("{folder}-report"), &["winrates.csv", "boards.csv"]);
+    }
+}
+
+#[test]
+fn every_released_table_keeps_its_columns() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("tournament -n 3 -a random -g 2 --annotate --no-report -o run");
+    sandbox.ok("tournament -n 3 -a pattern,random -g 2 --sprt 0,10 --no-report -o sprt");
+    sandbox.ok("review run -o review");
+    sandbox.ok("grade -a random --positions 5 -o grade");
+    sandbox.ok("rate -n 3 -a random --within 300 --no-report -o rate");
+    for line in fs::read_to_string(data("format-2/columns.txt")).unwrap().lines() {
+        let (table, columns) = line.split_once(": ").unwrap();
+        let header = sandbox.read(table).lines().next().unwrap().to_owned() + ",";
+        assert!(header.starts_with(&format!("{columns},")), "{table} has {header}");
+    }
+}
+
+#[test]
 fn every_released_command_keeps_its_flags() {
-    for line in fs::read_to_string(data("format-1/flags.txt")).unwrap().lines() {
+    let lists =
+        ["format-1/flags.txt", "format-2/flags.txt"].map(|list| fs::read_to_string(data(list)).unwrap());
+    for line in lists.concat().lines() {
         let (command, flags) = line.split_once(':').unwrap();
         let help = Sandbox::new().ok(&format!("{command} --help")).out;
         for flag in flags.split(';').map(str::trim) {
@@ -206,4 +248,35 @@ fn the_rust_api_keeps_its_signatures() {
     assert_eq!([score.games(), score.wins(), score.draws(), score.losses()], [2u64, 1, 0, 1]);
     assert!(score.interval().0 < score.score() && score.score() < score.interval().1);
     assert!(tournament.agent("nobody").run(&registry).unwrap_err().is_bad_input());
+}
+
+#[test]
+fn the_rust_api_for_batches_gravity_and_retries_keeps_its_signatures() {
+    struct Leftmost;
+    impl BatchAgent for Leftmost {
+        fn choose(&mut self, batch: &Batch<'_>) -> Vec<Result<Cell, AgentError>> {
+            let (positions, seeds): (&[&Position], &[u64]) = (batch.positions(), batch.seeds());
+            assert_eq!(positions.len(), seeds.len());
+            positions.iter().map(|position| Ok(position.legal_moves()[0])).collect()
+        }
+
+        fn batch_size(&self) -> usize {
+            2
+        }
+    }
+    let rules = Rules::new(6, 7, 4, Rule::Gravity).unwrap();
+    let position = Position::new(rules);
+    let legal: Vec<Cell> = position.legal_moves();
+    assert_eq!((legal.len(), legal[0]), (7, "a6".parse().unwrap()));
+    assert_eq!(Leftmost.choose(&Batch::new(&[&position], &[1u64]))[0].as_ref().ok(), Some(&legal[0]));
+    let _: [fn(Cell) -> MoveError; 2] = [MoveError::Unsupported, MoveError::ColumnFull];
+
+    let mut stream = Stream::new(1);
+    let mut context = Context::new(&mut stream);
+    context.annotate(Some(0.5f64), "even");
+    assert_eq!(context.rejected(), None::<&str>);
+
+    let registry = Registry::default().with(Kind::batched("leftmost", "", |_: &Options| Ok(Leftmost)));
+    let results = Tournament::new().board(rules).agent("leftmost").retries(1u32).games(2).run(&registry);
+    assert_eq!(results.unwrap().scores()[0].games(), 2);
 }

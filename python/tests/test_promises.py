@@ -1,0 +1,75 @@
+"""What docs/compatibility.md promises of the package. Add to these tests, but never change what they hold."""
+
+import inspect
+import operator
+import shutil
+from pathlib import Path
+
+import pytest
+
+import kinarow
+import kinarow.envs
+
+STORED = Path(__file__).parents[2] / "tests/data/format-2"
+
+# The parameters that may be given by position, and after the star those that need their names.
+SIGNATURES = {
+    "tournament": "agents * engines client shards options",
+    "resume": "folder * agents options",
+    "rate": "agents * engines options",
+    "grade": "agents * engines options",
+    "report": "paths * options",
+    "review": "paths * options",
+    "solve": "game * options",
+    "load": "folder *",
+    "serve": "choose * name",
+    "batched": "function batch_size *",
+    "connectx": "agent *",
+    "network": "evaluate sims search batch_size *",
+    "self_play": "net size k rule * games seed openings threads symmetries",
+    "Position": "* rows cols k rule moves grid to_move legal time_left rng rejected",
+    "Move": "cell score comment *",
+    "Batch": "planes legal last_move seeds *",
+    "Samples": "planes legal last_move policy value game *",
+    "Solution": "value best values nodes score scores *",
+    "Run": "folder *",
+    "Run.samples": "self symmetries * size k rule",
+    "Game": "size k rule * moves seed",
+    "Game.play": "self move *",
+    "Game.ask": "self agent *",
+    "envs.Env": "size k rule * opponent openings side render_mode",
+    "envs.VectorEnv": "num_envs size k rule * opponent openings side threads render_mode",
+    "envs.aec_env": "size k rule * openings render_mode",
+}
+
+
+@pytest.mark.parametrize(("name", "promised"), SIGNATURES.items())
+def test_parameters_keep_their_names_and_places(name, promised):
+    positional, named = (part.split() for part in promised.split("*"))
+    parameters = inspect.signature(operator.attrgetter(name)(kinarow)).parameters
+    assert list(parameters)[: len(positional)] == positional
+    assert set(named) <= set(parameters)
+    added = [parameter for key, parameter in parameters.items() if key not in positional + named]
+    assert all(parameter.default is not parameter.empty for parameter in added)
+
+
+def test_objects_keep_their_attributes():
+    tables = "winrates ratings boards timing games sprt annotations scale review turning_points"
+    for thing, names in [
+        (kinarow.Run("."), f"folder complete {tables} grades grades_by_depth mistakes"),
+        (kinarow.Game(), "rows cols k rule moves legal to_move result position batch undo copy"),
+        (kinarow.envs.Env(), "action_masks"),
+        (kinarow.envs.VectorEnv(1), "action_masks"),
+        (kinarow.Error(), "exit_code"),
+    ]:
+        assert set(names.split()) <= set(dir(thing))
+
+
+def test_a_stored_run_of_agents_in_memory_resumes():
+    shutil.copytree(STORED / "python", "run")
+    agents = {
+        "function": lambda position: position.legal[0],
+        "batched": kinarow.batched(lambda batch: batch.legal.argmax(1)),
+    }
+    games = kinarow.resume("run", games=4, agents=agents).games
+    assert list(games.moves) == 2 * list(kinarow.load(STORED / "python").games.moves)
