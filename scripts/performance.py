@@ -165,26 +165,21 @@ def scale() -> Table:
 
 
 def solver() -> Table:
-    yield ["Board", "k", "Value", "Nodes", "Time", "Peak memory"]
-    for size, k in [
-        ("5x5", 4),
-        ("6x5", 4),
-        ("7x7", 4),
-        ("4x7", 4),
-        ("4x8", 4),
-        ("4x9", 4),
-        ("4x10", 4),
-        ("7x7", 5),
-    ]:
-        cost = command(f"solve --size {size} --k {k} --json")
-        proof = json.loads(cost.output)
+    yield ["Board", "k", "Value", "Nodes", "One thread", "Two", "Peak memory"]
+    boards = [("5x5", 4), ("6x5", 4), ("4x8", 4), ("4x9", 4), ("4x10", 4), ("7x7", 5), ("7x8", 5)]
+    for size, k, rule in [*((size, k, "freestyle") for size, k in boards), ("6x7", 4, "gravity")]:
+        one, two = (
+            command(f"solve -n {size} -k {k} --rule {rule} -j {threads} --json") for threads in (1, 2)
+        )
+        proof = json.loads(one.output)
         yield [
-            size,
+            "Connect Four" if rule == "gravity" else size,
             str(k),
             proof["value"],
             figure(proof["nodes"]),
-            duration(cost.seconds),
-            f"{cost.megabytes:.0f} MB",
+            duration(one.seconds),
+            duration(two.seconds),
+            f"{one.megabytes:.0f} MB",
         ]
 
 

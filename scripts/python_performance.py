@@ -97,7 +97,9 @@ def agents() -> Table:
     )
 
 
-def vector_step(size: int | None, opponent: str | None = None, steps: int = 1000, rule: str | None = None) -> float:
+def vector_step(
+    size: int | None, opponent: str | None = None, steps: int = 1000, rule: str | None = None
+) -> float:
     """One game's share of a step, with its observation and mask. Actions are drawn off the clock."""
     envs, spent = VectorEnv(GAMES, size, rule=rule, opponent=opponent), 0.0
     envs.reset(seed=1)
@@ -154,7 +156,9 @@ def pettingzoo_step(games: int = 200) -> float:
 
 def environments() -> Table:
     yield ["A step", "Theirs", "`VectorEnv`", *RATIO]
-    yield compared("Tic-tac-toe: pgx, compiled, with its auto-reset", pgx_step("tic_tac_toe"), partial(vector_step, 3))
+    yield compared(
+        "Tic-tac-toe: pgx, compiled, with its auto-reset", pgx_step("tic_tac_toe"), partial(vector_step, 3)
+    )
     yield compared("Connect Four: pgx", pgx_step("connect_four"), partial(vector_step, None, rule="gravity"))
     yield compared("Tic-tac-toe: PettingZoo, without wrappers", pettingzoo_step, partial(vector_step, 3))
     for size, opponent in [(9, None), (15, None), (9, "random"), (9, "pattern")]:
