@@ -1,46 +1,79 @@
-"""Plays the study in results/baseline from its configs, and draws its charts.
+"""Plays the study in results/baseline, and draws its charts.
 
-    pip install pandas matplotlib && python scripts/baseline.py [STUDY ...]
+    pip install '.[pandas]' matplotlib torch && python scripts/baseline.py [STUDY ...]
 
-With names, only those studies are played again.
+With names, only those studies are played again. Only `learning` needs the package and PyTorch.
 """
 
-import shutil
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from baseline_charts import draw_all
 from program import ROOT, kinarow
 
 FOLDER = ROOT / "results/baseline"
-POSITIONS = "5k"
+SIX, EIGHT, CONNECT_FOUR = "--size 6 --k 4", "--size 8 --k 5", "--size 6x7 --rule gravity"
+
+Command = list[str | Path]
+
+
+def keep(study: str, tables: list[str], commands: list[Command]) -> None:
+    """Runs each command in a new folder, and joins the rows of their tables."""
+    lines: dict[str, list[bytes]] = {table: [] for table in tables}
+    # With this variable the package would refuse the example's network.
+    environment = {name: value for name, value in os.environ.items() if name != "KINAROW_BINARY"}
+    for command in commands:
+        with tempfile.TemporaryDirectory() as out:
+            subprocess.run([*command, "--out", out], env=environment, check=True)
+            for table, kept in lines.items():
+                header, *rows = Path(out, f"{table}.csv").read_bytes().splitlines(keepends=True)
+                kept += rows if kept else [header, *rows]
+    (FOLDER / study).mkdir(exist_ok=True)
+    for table, kept in lines.items():
+        (FOLDER / study / f"{table}.csv").write_bytes(b"".join(kept))
 
 
 def play(config: Path) -> None:
     """Keeps only the tables that are the same bytes every time."""
-    if config.stem == "blunders":
-        command, tables = ["grade", "--positions", POSITIONS], ["grades"]
+    if config.stem.startswith("blunders"):
+        command, tables = ["grade", "--positions", "5k"], ["grades"]
     else:
         command = ["tournament", "--no-games", "--no-report"]
         tables = ["boards"] if config.stem.startswith("first-") else ["winrates", "ratings", "boards"]
-    with tempfile.TemporaryDirectory() as out:
-        subprocess.run([kinarow(), *command, "--config", config, "--out", out, "--quiet"], check=True)
-        (FOLDER / config.stem).mkdir(exist_ok=True)
-        for table in tables:
-            shutil.copyfile(Path(out) / f"{table}.csv", FOLDER / config.stem / f"{table}.csv")
+    keep(config.stem, tables, [[kinarow(), *command, "--config", config, "--quiet"]])
+
+
+def scales() -> None:
+    """Rating `expert` works out the rungs up to the top."""
+    flags = "--agents mcts,pattern,minimax,expert --seed 1 --no-report --quiet"
+    boards = ["--size 3", SIX, CONNECT_FOUR, EIGHT, "--size 9", "--size 15"]
+    keep(
+        "scales", ["scale", "ratings"], [[kinarow(), "rate", *f"{board} {flags}".split()] for board in boards]
+    )
+
+
+def learning() -> None:
+    example: Command = [sys.executable, ROOT / "examples/alphazero.py", "--minutes", "5"]
+    keep("learning", ["ratings"], [[*example, *board.split()] for board in (SIX, CONNECT_FOUR, EIGHT)])
 
 
 def main(names: list[str]) -> None:
-    configs = {config.stem: config for config in sorted(FOLDER.glob("configs/*.toml"))}
-    if not set(names) <= set(configs):
-        sys.exit(f"{__doc__}\nThe studies are {', '.join(configs)}.")
+    studies: dict[str, Callable[[], None]] = {
+        config.stem: partial(play, config) for config in sorted(FOLDER.glob("configs/*.toml"))
+    }
+    studies |= {"scales": scales, "learning": learning}
+    if not set(names) <= set(studies):
+        sys.exit(f"{__doc__}\nThe studies are {', '.join(studies)}.")
     kinarow()
-    for name in names or configs:
+    for name in names or studies:
         began = time.monotonic()
-        play(configs[name])
+        studies[name]()
         print(f"{name}: {time.monotonic() - began:.0f} s", flush=True)
     draw_all(FOLDER)
     print(f"Wrote {FOLDER}")

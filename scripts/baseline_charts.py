@@ -23,10 +23,18 @@ def arms(middle: "pd.Series[float]", low: "pd.Series[float]", high: "pd.Series[f
     return [list(middle - low), list(high - middle)]
 
 
+def boards(folder: Path, table: str, *studies: str) -> list[tuple[str, pd.DataFrame]]:
+    """Each board's name and rows, in the order of the tables."""
+    rows = pd.concat((pd.read_csv(folder / study / f"{table}.csv") for study in studies), ignore_index=True)
+    names = rows.rows.astype(str) + "x" + rows.cols.astype(str) + ", k=" + rows.k.astype(str)
+    names = names.mask(rows.rule == "gravity", "Connect Four")
+    return [(str(name), board) for name, board in rows.groupby(names, sort=False)]
+
+
 def ladder(folder: Path) -> Figure:
-    scores = pd.concat(pd.read_csv(folder / name / "winrates.csv") for name in ("ladder-3x3", "ladder"))
-    figure, axes = plt.subplots(1, 3, figsize=(12, 4))
-    for axis, (size, board) in zip(axes, scores.groupby("rows"), strict=True):
+    scores = boards(folder, "winrates", "ladder-3x3", "ladder-connect-four", "ladder")
+    figure, axes = plt.subplots(2, 2, figsize=(9, 8.4))
+    for axis, (title, board) in zip(axes.flat, scores, strict=True):
         names = list(board.agent.unique())
         grid = 100 * board.pivot_table(index="agent", columns="opponent", values="score").loc[names, names]
         axis.imshow(grid, cmap="RdBu", vmin=-15, vmax=115)
@@ -36,7 +44,7 @@ def ladder(folder: Path) -> Figure:
                 axis.text(col, row, "" if row == col else f"{score:.1f}", ha="center", va="center", color=ink)
         axis.set_xticks(range(len(names)), names, rotation=30, ha="right")
         axis.set_yticks(range(len(names)), names)
-        axis.set_title(f"{size}x{size}, k={board.k.iloc[0]}")
+        axis.set_title(title)
         axis.spines[:].set_visible(False)
     figure.suptitle("Score in percent, row against column")
     return figure
@@ -80,18 +88,34 @@ def first_player(folder: Path) -> Figure:
 
 
 def blunders(folder: Path) -> Figure:
-    figure, axes = plt.subplots(1, 2, figsize=(12, 3.8), sharex=True, sharey=True)
-    for axis, (k, grades) in zip(axes, pd.read_csv(folder / "blunders/grades.csv").groupby("k"), strict=True):
+    figure, axes = plt.subplots(2, 2, figsize=(12, 6.6), sharex=True, height_ratios=(10, 6))
+    graded = boards(folder, "grades", "blunders", "blunders-large")
+    for axis, (title, grades) in zip(axes.flat, graded, strict=True):
         rate, low, high = (100 * grades[f"blunder_{column}"] for column in ("rate", "low", "high"))
         bars = axis.barh(grades.agent, rate, xerr=arms(rate, low, high), color=BLUE)
         axis.bar_label(bars, [f"{percent:.2f}%" for percent in rate], padding=4)
-        axis.set(title=f"4x4, k={k}", xlabel="blunders in percent, with 95% interval", xlim=(0, 100))
-    axes[0].invert_yaxis()
+        axis.set(title=title, xlim=(0, 100))
+        axis.invert_yaxis()
+    figure.supxlabel("blunders in percent, with 95% interval", fontsize="medium")
+    return figure
+
+
+def learning(folder: Path) -> Figure:
+    figure, axes = plt.subplots(1, 3, figsize=(12, 3.8), sharey=True)
+    built_ins = dict(boards(folder, "ratings", "scales"))
+    for axis, (title, curve) in zip(axes, boards(folder, "ratings", "learning"), strict=True):
+        axis.plot(curve.step, curve.elo, "o-", color=BLUE)
+        axis.fill_between(curve.step, curve.elo_low, curve.elo_high, color=BLUE, alpha=0.2, linewidth=0)
+        for agent, elo in built_ins[title].set_index("agent").elo[["mcts", "minimax"]].items():
+            axis.axhline(elo, color="grey", linewidth=1, linestyle="--")
+            axis.annotate(agent, (0, elo), (0, 3), textcoords="offset points", color="dimgrey")
+        axis.set(title=title, xlabel="games of self-play")
+    axes[0].set(ylabel="Elo above random, with 95% interval", ylim=(0, None))
     return figure
 
 
 def draw_all(folder: Path) -> None:
     with plt.style.context(STYLE):
-        for draw in (ladder, budget, first_player, blunders):
+        for draw in (ladder, budget, first_player, blunders, learning):
             path = folder / f"{draw.__name__.replace('_', '-')}.svg"
             draw(folder).savefig(path, metadata={"Date": None, "Creator": None})
