@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from pandas import DataFrame
 
-_GUARDED = ["agent", "opponent", "black", "white", "text"]
+_GUARDED = ["agent", "opponent", "black", "white", "text", "file"]
 _TEXTS = [*_GUARDED, "note", "moves"]
 
 

@@ -1,5 +1,6 @@
 """A network's search as an agent, its self-play, and `rate`."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -116,7 +117,9 @@ def test_rate_gathers_checkpoints_into_a_curve():
 
 
 def test_a_minute_of_the_alphazero_example_learns_and_can_be_played():
-    example = [sys.executable, str(Path(__file__).parents[2] / "examples/alphazero.py"), "--out", "training"]
+    root = Path(__file__).parents[2]
+    (in_readme,) = re.findall(r"^python (examples/alphazero.py) (.*)", (root / "README.md").read_text(), re.M)
+    example = [sys.executable, str(root / in_readme[0]), *in_readme[1].split(), "--out", "training"]
     subprocess.run([*example, "--minutes", "1"], check=True)
     ratings = kinarow.load("training").ratings
     assert ratings.elo_low.iloc[-1] > ratings.elo.iloc[0] + 100

@@ -22,7 +22,7 @@ impl<const W: usize> Cells<W> {
     /// Does a node of a search on such sets with the processor's wider instructions, unless they are too large to be
     /// worth compiling it twice.
     #[inline(always)]
-    pub fn quickly<T>(work: impl FnOnce() -> T) -> T {
+    pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
         if W <= 4 { vectorised(work) } else { work() }
     }
 

@@ -53,7 +53,8 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
     let (mut unreadable, mut unknown, mut forfeited, mut caveat) = (0, 0, 0, None);
     let mut annotator = Annotator::default();
-    let notes = read_records(&args.paths, args.board.partial_rules(), &mut |path, game| {
+    let mut notes = Vec::new();
+    read_records(&args.paths, args.board.partial_rules(), &mut notes, &mut |path, game| {
         let Ok(mut game) = game.inspect_err(|error| console::error(error)) else {
             unreadable += 1;
             return Ok(());

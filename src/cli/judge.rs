@@ -47,7 +47,8 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         read_pasted(text, args.board.partial_rules())?.iter().try_for_each(|game| print(args, None, game))?;
     }
     let mut all_read = true;
-    let notes = read_records(&args.paths, args.board.partial_rules(), &mut |path, game| match game {
+    let mut notes = Vec::new();
+    read_records(&args.paths, args.board.partial_rules(), &mut notes, &mut |path, game| match game {
         Ok(game) => print(args, Some(path), &game),
         Err(error) => {
             console::error(error);
@@ -66,7 +67,7 @@ fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
     let (position, record) = (&game.position, &game.record);
     let mut text = file.map(|file| format!("{}:{}: ", file.display(), record.line)).unwrap_or_default();
     if record.players != [None, None] {
-        text += &format!("{}: ", game.players().join(" v "));
+        text += &format!("{}: ", game.record.names().join(" v "));
     }
     text +=
         &position.outcome().map_or_else(|| format!("unfinished, {} to move", position.to_move()), describe);

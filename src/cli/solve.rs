@@ -1,7 +1,9 @@
 //! `kinarow solve`
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::console;
@@ -11,7 +13,8 @@ use crate::board::{Cell, Position};
 use crate::error::{Error, Result};
 use crate::experiment::threads_or_cores;
 use crate::formats::{Diagram, move_name};
-use crate::solver::{SOLVABLE_CELLS, Solver, Value, for_each_move};
+use crate::runner::thread_pool;
+use crate::solver::{SOLVABLE_CELLS, Solver, StopCheck, Value, for_each_move};
 use crate::units::{Bytes, Count, Time, counted, duration};
 
 const LEAST_MEMORY: u64 = 1 << 20;
@@ -54,7 +57,7 @@ struct Proved {
     score: Option<i32>,
 }
 
-struct Findings {
+struct Solution {
     position: Proved,
     best: Option<Cell>,
     moves: Vec<(Cell, Proved)>,
@@ -76,40 +79,44 @@ pub(super) fn run(args: &Args) -> Result<u8> {
             args.time
         ));
     }
-    let findings = search(args, &position, threads_or_cores(args.threads)?);
+    let threads = threads_or_cores(args.threads)?;
+    let bar = console::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
+    // A deep proof needs more stack than the main thread may have.
+    let pool = thread_pool(rayon::ThreadPoolBuilder::new(), 1)?;
+    let solution = interrupt::watching(|halt| pool.install(|| search(args, &position, threads, bar, halt)));
     console::print(&if args.json {
-        to_json(args, &position, &findings)
+        to_json(args, &position, &solution)
     } else {
-        to_text(&position, &findings)
+        to_text(&position, &solution)
     })?;
     Ok(if interrupt::is_requested() { INTERRUPTED } else { 0 })
 }
 
-fn search(args: &Args, position: &Position, threads: usize) -> Findings {
-    let (began, _) = (Instant::now(), interrupt::catch());
-    let bar = console::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
+fn search(args: &Args, position: &Position, threads: usize, bar: ProgressBar, halt: &AtomicBool) -> Solution {
+    let began = Instant::now();
     let mut watcher = |nodes| {
         bar.set_position(nodes);
-        interrupt::is_requested() || began.elapsed() >= args.time.0
+        halt.load(Ordering::Relaxed) || began.elapsed() >= args.time.0
     };
     let (mut solver, side) = (Solver::new(position.rules(), args.memory.0), position.to_move());
     solver.threads = threads;
-    let mut prove = |position: &Position| {
-        let score = args.score.then(|| solver.score(position, side, &mut watcher)).flatten();
-        Proved {
-            value: score.map(Value::of_score).or_else(|| solver.value(position, side, &mut watcher)),
-            score,
+    let prove = |solver: &mut Solver, position: &Position, watcher: &mut StopCheck<'_>| {
+        if !args.score {
+            return Proved { value: solver.value(position, side, watcher), score: None };
         }
+        let [least, most] = solver.score(position, side, watcher);
+        let value = (least.signum() == most.signum()).then(|| Value::of_sign(least));
+        Proved { value, score: (least == most).then_some(least) }
     };
-    let (proved, goes_on) = (prove(position), position.outcome().is_none());
-    let moves = (args.all && goes_on).then(|| for_each_move(position, |next| Some(prove(next)))).flatten();
+    let (proved, goes_on) = (prove(&mut solver, position, &mut watcher), position.outcome().is_none());
     let best = match proved {
         Proved { score: Some(score), .. } if goes_on => solver.move_with_score(position, score, &mut watcher),
         Proved { value: Some(value), .. } if goes_on => solver.best_move(position, value, &mut watcher),
         _ => None,
     };
-    let moves = moves.unwrap_or_default();
-    Findings { position: proved, best, moves, nodes: solver.nodes, took: began.elapsed() }
+    let each_move = || for_each_move(position, |next| Some(prove(&mut solver, next, &mut watcher)));
+    let moves = (args.all && goes_on).then(each_move).flatten().unwrap_or_default();
+    Solution { position: proved, best, moves, nodes: solver.nodes, took: began.elapsed() }
 }
 
 /// `black`, `white`, `draw` or `unknown`.
@@ -117,14 +124,14 @@ fn result(position: &Position, value: Option<Value>) -> &'static str {
     value.map_or("unknown", |value| value.winner(position.to_move()).map_or("draw", |winner| winner.name()))
 }
 
-fn to_json(args: &Args, position: &Position, findings: &Findings) -> String {
+fn to_json(args: &Args, position: &Position, solution: &Solution) -> String {
     let values =
-        findings.moves.iter().map(|(cell, proved)| (cell.to_string(), result(position, proved.value)));
+        solution.moves.iter().map(|(cell, proved)| (cell.to_string(), result(position, proved.value)));
     let rules = position.rules();
     let mut object = json!({
-        "value": result(position, findings.position.value),
-        "best": findings.best.map(|cell| cell.to_string()),
-        "nodes": findings.nodes,
+        "value": result(position, solution.position.value),
+        "best": solution.best.map(|cell| cell.to_string()),
+        "nodes": solution.nodes,
         "values": values.collect::<serde_json::Value>(),
         "to_move": position.to_move().name(),
         "rows": rules.rows(),
@@ -133,16 +140,16 @@ fn to_json(args: &Args, position: &Position, findings: &Findings) -> String {
         "rule": rules.rule().name(),
     });
     if args.score {
-        object["score"] = findings.position.score.into();
+        object["score"] = solution.position.score.into();
         object["scores"] =
-            findings.moves.iter().map(|(cell, proved)| (cell.to_string(), proved.score)).collect();
+            solution.moves.iter().map(|(cell, proved)| (cell.to_string(), proved.score)).collect();
     }
     format!("{object}\n")
 }
 
-fn to_text(position: &Position, findings: &Findings) -> String {
+fn to_text(position: &Position, solution: &Solution) -> String {
     let side = position.to_move();
-    let verdict = match result(position, findings.position.value) {
+    let verdict = match result(position, solution.position.value) {
         "unknown" if interrupt::is_requested() => "unknown, as the search was interrupted".to_owned(),
         "unknown" => "unknown, as the search ran out of time: raise --time, and --memory with it".to_owned(),
         "draw" => "a draw".to_owned(),
@@ -151,25 +158,30 @@ fn to_text(position: &Position, findings: &Findings) -> String {
     let stage =
         if position.outcome().is_some() { "the game is over".to_owned() } else { format!("{side} to move") };
     let mut text = format!("{}, {stage}: {verdict}\n", position.rules());
-    text.extend(findings.position.score.map(|score| format!("The score for {side}: {score}\n")));
-    text.extend(findings.best.map(|cell| format!("A best move: {}\n", move_name(position.rules(), cell))));
-    if !findings.moves.is_empty() {
+    text.extend(solution.position.score.map(|score| format!("The score for {side}: {score}\n")));
+    text.extend(solution.best.map(|cell| format!("A best move: {}\n", move_name(position.rules(), cell))));
+    if !solution.moves.is_empty() {
         let lines = Diagram::new(position).lines(|cell, face| {
-            match findings.moves.iter().find(|(other, _)| *other == cell) {
-                Some((_, Proved { score: Some(score), .. })) if *score != 0 => format!("{score:<+3}"),
+            match solution.moves.iter().find(|(other, _)| *other == cell) {
                 Some((_, Proved { value, .. })) => {
                     format!(" {} ", value.map_or('?', |value| ['-', '=', '+'][value as usize]))
                 }
                 None => face,
             }
         });
-        let more =
-            if findings.position.score.is_some() { ", and the larger the score the sooner" } else { "" };
-        text += &format!("\n{}\n\nFor {side}, + wins, = draws and - loses{more}.\n", lines.join("\n"));
+        text += &format!("\n{}\n\nFor {side}, + wins, = draws and - loses.\n", lines.join("\n"));
+        let mut scores = Vec::from_iter(
+            solution.moves.iter().filter_map(|(cell, proved)| Some((cell.col() + 1, proved.score?))),
+        );
+        scores.sort_unstable();
+        let scores = Vec::from_iter(scores.iter().map(|(column, score)| format!("{column}: {score}")));
+        text.extend(
+            (!scores.is_empty()).then(|| format!("The scores by column are {}\n", scores.join(", "))),
+        );
     }
     text + &format!(
         "Searched {} in {}\n",
-        counted(findings.nodes, "node"),
-        duration(findings.took.as_secs_f64())
+        counted(solution.nodes, "node"),
+        duration(solution.took.as_secs_f64())
     )
 }

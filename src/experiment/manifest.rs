@@ -101,7 +101,13 @@ impl Manifest {
         };
         Config {
             // The oldest format that holds it, so that older releases open what they can.
-            format: Some(if *retries > 0 || self.output.annotate { 2 } else { 1 }),
+            format: Some(
+                if *retries > 0 || self.output.annotate || boards.iter().any(|board| board.rules.drops()) {
+                    2
+                } else {
+                    1
+                },
+            ),
             version: Some(self.version.clone()),
             spec,
             output: self.output.clone(),

@@ -112,24 +112,27 @@ impl AnnotationReader {
     pub fn next_game(&mut self) -> Result<Option<(GameId, AnnotatedMoves)>> {
         let Some(game) = self.game_of_row()? else { return Ok(None) };
         let mut moves = Vec::new();
-        while self.game_of_row()?.as_ref() == Some(&game) {
+        // A bad row is the next call's error, so that this game is kept.
+        while self.game_of_row().is_ok_and(|next| next.as_ref() == Some(&game)) {
             moves.push(self.move_of_row()?);
             self.has_row = self.sheet.advance()?;
         }
         Ok(Some((game, moves)))
     }
 
-    /// The annotations of the game that had these `moves`. It is quick if games are asked for in the file's order.
-    pub fn of_game(&mut self, game: &GameId, moves: &[Cell]) -> Result<Vec<Annotation>> {
-        while !self.passed.contains_key(game)
+    /// The annotations of the game that had these `moves`, of which the last so many were `chosen` by its agents. It is
+    /// quick if games are asked for in the file's order.
+    pub fn of_game(&mut self, game: &GameId, moves: &[Cell], chosen: usize) -> Result<Vec<Annotation>> {
+        while self.passed.get(game).map_or(0, Vec::len) < chosen
             && let Some((other, moves)) = self.next_game()?
         {
             self.passed.entry(other).or_default().extend(moves);
         }
-        let found = self.passed.remove(game).unwrap_or_default().into_iter();
+        let mut found = self.passed.remove(game).unwrap_or_default();
+        found.sort_unstable_by_key(|(_, annotation)| annotation.ply);
         let fits =
             |(cell, annotation): &(Cell, Annotation)| moves.get(annotation.ply.wrapping_sub(1)) == Some(cell);
-        Ok(found.filter(fits).map(|(_, annotation)| annotation).collect())
+        Ok(found.into_iter().filter(fits).map(|(_, annotation)| annotation).collect())
     }
 
     fn game_of_row(&self) -> Result<Option<GameId>> {

@@ -95,7 +95,12 @@ pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<P
     let sought = FORMATS.iter().filter(|format| format.is_sought).flat_map(|format| format.extensions);
     let sought = sought.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");
     let example = others.first().map(|file| format!(", such as {}", file.display())).unwrap_or_default();
-    if records.is_empty() {
+    if records.is_empty() && path.join("run.toml").is_file() {
+        return Err(Error::input(format!(
+            "{} has no games.csv: play the run again without --no-games",
+            path.display()
+        )));
+    } else if records.is_empty() {
         return Err(Error::input(format!(
             "{} holds no games.csv and no {sought} file: name a folder that does, or a file{example}",
             path.display()
@@ -178,21 +183,22 @@ const NO_GAME: &str = "there is no game here: give a PSQ, REC, SGF, RIF or SAV f
 /// Takes each refereed game, or what is wrong with it, with its file. Its own error ends the reading.
 pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> + 'a;
 
-/// Referees the games in files and folders, and returns notes of what it assumed or passed over. A bad game or file
+/// Referees the games in files and folders, and adds `notes` of what it assumed or passed over. A bad game or file
 /// goes to `visit` as an error, and the rest are still read.
 pub(crate) fn read_records(
     paths: &[PathBuf],
     flags: PartialRules,
+    notes: &mut Vec<String>,
     visit: &mut Visitor<'_>,
-) -> Result<Vec<String>> {
-    let (mut notes, mut files, mut reader) = (Vec::new(), Vec::new(), RecordReader::new(flags));
+) -> Result<()> {
+    let (mut files, mut reader) = (Vec::new(), RecordReader::new(flags));
     // Listed first, so that what `visit` writes is never read.
     for path in paths {
-        record_files(path, &mut notes)
+        record_files(path, notes)
             .map(|found| files.extend(found))
             .or_else(|error| visit(path, Err(error)))?;
     }
-    for path in &files {
+    let read = files.iter().try_for_each(|path| {
         let (in_file, mut has_visit_failed) = (|error: Error| error.at(path.display()), false);
         let mut referee = |record: Result<GameRecord>| {
             // A file of results is refused once, not for each of them.
@@ -201,12 +207,12 @@ pub(crate) fn read_records(
             visit(path, game).inspect_err(|_| has_visit_failed = true)
         };
         match TextFile::open(path).and_then(|file| reader.read(file, &mut referee)) {
-            Err(error) if !has_visit_failed => visit(path, Err(error))?,
-            read => read?,
+            Err(error) if !has_visit_failed => visit(path, Err(error)),
+            read => read,
         }
-    }
+    });
     notes.extend(reader.into_notes());
-    Ok(notes)
+    read
 }
 
 /// Referees the games in text that was typed or pasted: moves, with or without tags above them.

@@ -133,11 +133,6 @@ impl Refereed {
             describe(recorded)
         ))
     }
-
-    /// The names, with stand-ins for any that are missing.
-    pub fn players(&self) -> [&str; 2] {
-        self.record.names()
-    }
 }
 
 /// An outcome in words: `black wins by a line`.

@@ -21,7 +21,7 @@ const INDEPENDENT: &str = "PGN does not show openings, so each game counts as in
                            they were repeated: give the games with their moves instead";
 
 pub(crate) fn write_pgn(game: &Refereed, outcome: Outcome, round: u64) -> String {
-    let [first, second] = game.players().map(|name| name.replace('\\', "\\\\").replace('"', "\\\""));
+    let [first, second] = game.record.names().map(|name| name.replace('\\', "\\\\").replace('"', "\\\""));
     let result = outcome.winner().map_or("1/2-1/2", |winner| ["1-0", "0-1"][winner.index()]);
     format!(
         "[Event \"{}\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"{round}\"]\n[White \"{first}\"]\n[Black \"{second}\"]\n\

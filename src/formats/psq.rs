@@ -214,7 +214,7 @@ pub(crate) fn psq_caveat(rules: Rules) -> Option<String> {
 }
 
 pub(crate) fn write_psq(game: &Refereed) -> String {
-    let (rules, [black, white]) = (game.position.rules(), game.players());
+    let (rules, [black, white]) = (game.position.rules(), game.record.names());
     let mut text = format!("Piskvorky {}x{}, 11:11, 0\n", rules.cols(), rules.rows());
     text.extend(game.record.moves.iter().map(|cell| format!("{},{},0\n", cell.col() + 1, cell.row() + 1)));
     text += &format!("{black}\n{white}\n-1\n");

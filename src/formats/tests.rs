@@ -14,7 +14,7 @@ fn read(name: &str, bytes: &[u8], fallback: PartialRules) -> Vec<Result<Refereed
         games.push(game);
         Ok(())
     };
-    read_records(&[folder.path().join(name)], fallback, &mut keep).unwrap();
+    read_records(&[folder.path().join(name)], fallback, &mut Vec::new(), &mut keep).unwrap();
     games
 }
 
@@ -51,7 +51,7 @@ fn any_game() -> impl Strategy<Value = Refereed> {
 /// Each format's file name and bytes, and what must be said of the board to read it back.
 fn files(game: &Refereed) -> [(String, Vec<u8>, PartialRules); 3] {
     let (rules, outcome, [black, white]): (Rules, _, _) =
-        (game.position.rules(), game.outcome().unwrap(), game.players());
+        (game.position.rules(), game.outcome().unwrap(), game.record.names());
     let mut csv = GAMES_HEADER.as_bytes().to_vec();
     RowFormat::new(rules, black, white).write(
         &mut csv,
@@ -74,7 +74,7 @@ proptest! {
     fn every_format_reads_back_the_same_game(game in any_game()) {
         for (name, bytes, fallback) in files(&game) {
             let [copy] = <[_; 1]>::try_from(read(&name, &bytes, fallback)).unwrap().map(Result::unwrap);
-            prop_assert_eq!((copy.position.rules(), copy.players()), (game.position.rules(), game.players()), "{}", name);
+            prop_assert_eq!((copy.position.rules(), copy.record.names()), (game.position.rules(), game.record.names()), "{}", name);
             prop_assert_eq!((&copy.record.moves, copy.contradiction()), (&game.record.moves, None));
             prop_assert_eq!(copy.outcome().map(Outcome::winner), game.outcome().map(Outcome::winner));
             prop_assert_eq!(copy.record.opening_plies, game.record.opening_plies);
@@ -102,7 +102,7 @@ fn sgf_gives_each_trees_main_line() {
     let games: Vec<Refereed> =
         read("two.sgf", text, PartialRules::default()).into_iter().map(Result::unwrap).collect();
     let summary = |game: &Refereed| {
-        format!("{}: {} {}", game.position.rules(), game.players()[0], spaced(&game.record.moves))
+        format!("{}: {} {}", game.position.rules(), game.record.names()[0], spaced(&game.record.moves))
     };
     assert_eq!(
         games.iter().map(summary).collect::<Vec<_>>(),

@@ -125,7 +125,7 @@ pub(super) fn unnamed(bytes: &[u8], folder: &Path) -> Result<()> {
 
 fn games_in(path: &Path) -> Result<Vec<Refereed>> {
     let mut games = Vec::new();
-    read_records(&[path.to_owned()], PartialRules::default(), &mut |_, game| {
+    read_records(&[path.to_owned()], PartialRules::default(), &mut Vec::new(), &mut |_, game| {
         game.map(|game| games.push(game))
     })?;
     Ok(games)

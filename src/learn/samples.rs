@@ -38,7 +38,7 @@ pub(crate) fn read_samples(
     poll: &dyn Fn() -> Result<()>,
 ) -> Result<Samples> {
     let (mut games, mut boards, mut id) = (Vec::new(), BTreeSet::new(), 0);
-    read_records(&[folder.to_owned()], PartialRules::default(), &mut |_, game| {
+    read_records(&[folder.to_owned()], PartialRules::default(), &mut Vec::new(), &mut |_, game| {
         let game = game?;
         let Some(outcome) = game.outcome().filter(|&outcome| teaches(outcome)) else { return Ok(()) };
         let rules = game.position.rules();

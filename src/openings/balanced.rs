@@ -92,7 +92,7 @@ impl Balanced {
     }
 }
 
-/// Whether any opening can be solved in seconds. Where an extra stone may hurt, the solver has few shortcuts.
+/// Whether any opening can be solved in seconds. Under the other rules the solver has few shortcuts.
 fn is_small(rules: Rules) -> bool {
     rules.area() <= if matches!(rules.rule(), Rule::Freestyle | Rule::Gravity) { 36 } else { 20 }
 }

@@ -213,7 +213,7 @@ pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
                 .concat();
         summary.push(Some(rules), [name.into()].into_iter().chain(counts.into_iter().map(Field::from)));
     }
-    let columns = "game,black,white,ply,agent,move,better,before,after,mark,proved,lost_the_game";
+    let columns = "game,black,white,ply,agent,move,better,before,after,mark,proved,lost_the_game,file,line";
     let mut marked = DataTable::new(files::TURNING_POINTS, columns);
     for game in &review.games {
         let [black, white] = game.record.names().map(Field::from);
@@ -228,6 +228,7 @@ pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
             row.extend(cells.map(|cell| Field::Text(spaced(cell.as_slice()))));
             row.extend([Field::measure(reviewed.before), Field::measure(reviewed.after), mark.name().into()]);
             row.extend([reviewed.is_proved, game.turning_point == Some(index)].map(Field::Flag));
+            row.extend([game.file.as_str().into(), game.record.line.into()]);
             marked.push(Some(game.rules), row);
         }
     }

@@ -127,7 +127,10 @@ fn stronger([leader, other]: [&str; 2], group: &[&Comparison<'_>], place: &str, 
     let [least, most] = [gaps().fold(f64::MAX, f64::min), gaps().fold(0.0, f64::max)];
     let amount = match group {
         _ if group.iter().any(|comparison| !comparison.lead.is_bounded()) => {
-            format!("at least {least:.0} Elo")
+            format!(
+                "at least {:.0} Elo",
+                group.iter().map(|comparison| comparison.gap()[1]).fold(f64::MAX, f64::min)
+            )
         }
         [only] => {
             let far = if only.finding == Finding::Behind { only.lead.low } else { only.lead.high };
@@ -135,8 +138,9 @@ fn stronger([leader, other]: [&str; 2], group: &[&Comparison<'_>], place: &str, 
         }
         _ => format!("{least:.0} to {most:.0} Elo, each with 95% confidence"),
     };
-    // No lead is three standard errors.
-    let is_marginal = group.iter().all(|comparison| comparison.gap()[1] < 0.35 * comparison.gap()[0]);
+    // A lead is under three standard errors if its lower bound, 1.96 of them below it, is under this share of it.
+    let share = 1.0 - 1.96 / 3.0;
+    let is_marginal = group.iter().all(|comparison| comparison.gap()[1] < share * comparison.gap()[0]);
     let chance =
         if is_marginal && boards >= MANY_BOARDS { ", which over so many boards may be chance" } else { "" };
     let but = (forfeits > 0).then(|| {

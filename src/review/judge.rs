@@ -76,10 +76,10 @@ impl Judge {
         let value = solver
             .value(position, position.to_move(), &mut |nodes| nodes > limit || halt.load(Ordering::Relaxed));
         let best = value
-            .filter(|value| value.score() > played)
+            .filter(|value| value.points() > played)
             .and_then(|value| solver.best_move(position, value, &mut |_| halt.load(Ordering::Relaxed)));
         self.solver.take_if(|_| value.is_none());
-        Some(Assessment { score: value?.score(), best, is_proved: true })
+        Some(Assessment { score: value?.points(), best, is_proved: true })
     }
 
     pub(super) fn assess(&mut self, position: &Position) -> Option<Assessment> {

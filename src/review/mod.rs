@@ -64,6 +64,8 @@ impl ReviewedMove {
 }
 
 pub(crate) struct GameReview {
+    /// Where the record came from, if from a file.
+    pub file: String,
     pub rules: Rules,
     pub record: GameRecord,
     pub outcome: Option<Outcome>,
@@ -104,7 +106,7 @@ impl Judge {
         let outplayed = loser.filter(|&loser| for_side(loser, record.moves.len(), last_score) <= LOST);
         let turning_point = outplayed.and_then(|loser| mark_turning_point(&mut moves, loser));
         let opening_score = for_side(Side::Black, record.opening_plies, score);
-        Some(GameReview { rules, record, outcome, moves, opening_score, turning_point })
+        Some(GameReview { file: String::new(), rules, record, outcome, moves, opening_score, turning_point })
     }
 }
 

@@ -74,7 +74,7 @@ impl Publication {
         warnings: &[String],
         drawing: Drawing,
     ) -> Result<()> {
-        // A chart that the folder has been given once is kept up to date.
+        // `report` on a run keeps any chart that an earlier `--all-charts` drew there.
         let is_there = |stem: &str| folder.path().join(files::PLOTS).join(format!("{stem}.svg")).exists();
         let charts = report::charts(&self.standings, &|stem| drawing.all || is_there(stem));
         folder.remove_page()?;

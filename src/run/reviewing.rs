@@ -13,16 +13,17 @@ use crate::error::{Error, Result};
 use crate::experiment::{Names, Output, threads_or_cores};
 use crate::formats::{GameRecord, PartialRules, read_records};
 use crate::report::{self, DataTable};
-use crate::review::{Judge, Review};
+use crate::review::{GameReview, Judge, Review};
 use crate::runner::thread_pool;
 use crate::store::{Annotator, Folder, files};
-use crate::units::{Count, grouped};
+use crate::units::{Count, counted, grouped};
 
 const MAX_GAMES: u64 = 100_000;
 const MAX_NODES: u64 = 1_000_000_000;
 
 pub(crate) struct Reviewing {
-    pub games: Vec<(Rules, GameRecord, Option<Outcome>)>,
+    /// Each with its file.
+    pub games: Vec<(String, Rules, GameRecord, Option<Outcome>)>,
     /// About the files read.
     pub warnings: Vec<String>,
     agent: Option<String>,
@@ -38,22 +39,27 @@ impl Reviewing {
     ) -> Result<Self> {
         let wanted = most.map_or(Ok(MAX_GAMES + 1), |most| most.up_to(MAX_GAMES, "--games"))? as usize;
         let (mut games, mut names, mut annotator) = (Vec::new(), BTreeSet::new(), Annotator::default());
-        let read = read_records(paths, board, &mut |path, game| {
+        let (mut notes, mut number, mut contradicted) = (Vec::new(), 0, Vec::new());
+        let read = read_records(paths, board, &mut notes, &mut |path, game| {
             let mut game = game?;
-            names.extend(game.players().map(str::to_owned));
-            if agent.is_none_or(|agent| game.players().contains(&agent)) {
+            number += 1;
+            names.extend(game.record.names().map(str::to_owned));
+            if agent.is_none_or(|agent| game.record.names().contains(&agent)) {
                 annotator.annotate(path, &mut game);
-                let (rules, outcome, number) =
-                    (game.position.rules(), game.outcome(), games.len() as u64 + 1);
-                games.push((
-                    rules,
-                    GameRecord { number: game.record.number.or(Some(number)), ..game.record },
-                    outcome,
-                ));
+                game.record.number.get_or_insert(number);
+                contradicted.extend(game.contradiction().map(|_| games.len()));
+                let (rules, outcome) = (game.position.rules(), game.outcome());
+                games.push((path.display().to_string(), rules, game.record, outcome));
             }
             if games.len() < wanted { Ok(()) } else { Err(Error::input("there are enough games")) }
         });
-        let notes = if games.len() == wanted { Vec::new() } else { read? };
+        if games.len() < wanted {
+            read?;
+        }
+        if let Some((file, _, record, _)) = contradicted.first().map(|&first| &games[first]) {
+            let (count, line) = (counted(contradicted.len() as u64, "game"), record.line);
+            notes.push(format!("the moves contradict the recorded result in {count}, so they decide; the first is at {file}:{line}"));
+        }
         let names = Vec::from_iter(names.iter().map(String::as_str));
         Names(Vec::from_iter(agent.map(str::to_owned))).among("--agent", &names)?;
         if games.is_empty() {
@@ -81,8 +87,11 @@ impl Reviewing {
             .out
             .as_ref()
             .map_or_else(|| Folder::fresh("review"), |out| Folder::for_review(out, output.force))?;
-        let judge = |judge: &mut Judge, (rules, record, outcome)| {
-            judge.review(rules, record, outcome).inspect(|_| progress())
+        let judge = |judge: &mut Judge, (file, rules, record, outcome)| {
+            judge
+                .review(rules, record, outcome)
+                .map(|review| GameReview { file, ..review })
+                .inspect(|_| progress())
         };
         let reviews = self
             .games

@@ -128,7 +128,7 @@ impl<const W: usize> Dfpn<W> {
         limits: ProofNumbers,
         context: &mut ProofContext<'_>,
     ) -> Result<ProofNumbers, Stopped> {
-        Cells::<W>::quickly(
+        Cells::<W>::vectorised(
             #[inline(always)]
             || self.visit(node, key, skipped, limits, context),
         )
@@ -298,7 +298,7 @@ fn win_by_threats<const W: usize>(
     context: &mut ProofContext<'_>,
 ) -> Result<Option<Cells<W>>, Stopped> {
     match context.uses(Cut::ThreatSequences) {
-        true => Cells::<W>::quickly(
+        true => Cells::<W>::vectorised(
             #[inline(always)]
             || try_threats(node, context),
         ),

@@ -4,6 +4,8 @@
 //! *score* is for the side to move, with the winner hurrying and the loser stalling: 0 for a draw, 1 for a win with
 //! the winner's last stone, and one more for each stone that it has to spare.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::context::{Cut, ProofContext};
 use super::prover::Prover;
 use super::table::Key;
@@ -142,12 +144,12 @@ impl<const W: usize> GravitySearch<W> {
         }
         self.children.clear();
         match self.settle(stacks, 1 - wanted, context) {
-            Ok(child) => self.search_child(child, 1 - wanted, context).map(|bound| -bound),
-            Err(bound) => Ok(-bound),
+            Continue(child) => self.search_child(child, 1 - wanted, context).map(|bound| -bound),
+            Break(bound) => Ok(-bound),
         }
     }
 
-    /// Plays any forced moves from `stacks`, where there is no win in one. The error is a bound that needs no search. That
+    /// Plays any forced moves from `stacks`, where there is no win in one. It breaks with any bound that needs no search. That
     /// and `wanted` are for the side that has just moved.
     #[inline(always)]
     fn settle(
@@ -155,7 +157,7 @@ impl<const W: usize> GravitySearch<W> {
         mut stacks: Stacks<W>,
         wanted: i32,
         context: &ProofContext<'_>,
-    ) -> Result<Child<W>, i32> {
+    ) -> ControlFlow<i32, Child<W>> {
         let (rack, mut is_own_turn) = (&self.rack, false);
         let mut moves = rack.safe_moves(&stacks);
         while let Some(forced) = moves.iter().next().filter(|_| moves.has_at_most(1)) {
@@ -165,14 +167,14 @@ impl<const W: usize> GravitySearch<W> {
         let (sign, wanted) = if is_own_turn { (1, wanted) } else { (-1, 1 - wanted) };
         let win_in = |plies| win_at(rack.rules, stacks.stones + plies);
         if moves.is_empty() {
-            return Err(sign * -win_in(2));
+            return Break(sign * -win_in(2));
         } else if -win_in(4) >= wanted {
-            return Err(sign * -win_in(4));
+            return Break(sign * -win_in(4));
         }
         let most =
             win_in(3).min(if context.uses(Cut::FollowUp) { self.follow_up(&stacks) } else { UNBOUNDED });
         if most < wanted {
-            return Err(sign * most);
+            return Break(sign * most);
         }
         let open = rack.open_windows(&stacks);
         let live = match context.uses(Cut::DeadStones) {
@@ -180,12 +182,12 @@ impl<const W: usize> GravitySearch<W> {
             false => [rack.cells; 2],
         };
         if live[usize::from(wanted <= 0)].is_empty() {
-            return Err(0);
+            return Break(0);
         }
         let [mover, other] = PROSPECTS.of(rack, &stacks, open);
         let tempo = if is_own_turn { FOR_KEEPING_THE_MOVE } else { PER_REPLY * moves.len() as i32 };
         let (key, urgency) = (self.key(&stacks, live, context), sign * (mover - other) + tempo);
-        Ok(Child { stacks, key, bit: 0, is_own_turn, urgency })
+        Continue(Child { stacks, key, bit: 0, is_own_turn, urgency })
     }
 
     /// A stone in none of its side's open windows only fills a cell, so its colour is left out.
@@ -240,7 +242,7 @@ impl<const W: usize> GravitySearch<W> {
     ) -> Result<i32, Stopped> {
         let (sign, wanted) = if child.is_own_turn { (1, wanted) } else { (-1, 1 - wanted) };
         let first = self.children.len();
-        let bound = Cells::<W>::quickly(
+        let bound = Cells::<W>::vectorised(
             #[inline(always)]
             || self.search(&child, wanted, context),
         );
@@ -265,9 +267,9 @@ impl<const W: usize> GravitySearch<W> {
         let (first, mut highest) = (self.children.len(), -UNBOUNDED);
         for bit in self.rack.safe_moves(&node.stacks).iter() {
             match self.settle(self.rack.after(&node.stacks, bit), wanted, context) {
-                Err(bound) if bound >= wanted => return Ok(bound),
-                Err(bound) => highest = highest.max(bound),
-                Ok(child) => {
+                Break(bound) if bound >= wanted => return Ok(bound),
+                Break(bound) => highest = highest.max(bound),
+                Continue(child) => {
                     context.table.prefetch(child.key);
                     let bonus = if bit as u16 == known.best { FOR_THE_TABLES_MOVE } else { 0 };
                     self.children.push(Child { bit: bit as u16, urgency: child.urgency + bonus, ..child });

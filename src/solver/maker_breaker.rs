@@ -56,7 +56,7 @@ impl<const W: usize> MakerBreaker<W> {
         stones: usize,
         context: &mut ProofContext<'_>,
     ) -> Result<WeakResult<W>, Stopped> {
-        Cells::<W>::quickly(
+        Cells::<W>::vectorised(
             #[inline(always)]
             || self.search_for_maker(lines, stones, context),
         )
@@ -69,7 +69,7 @@ impl<const W: usize> MakerBreaker<W> {
         stones: usize,
         context: &mut ProofContext<'_>,
     ) -> Result<WeakResult<W>, Stopped> {
-        Cells::<W>::quickly(
+        Cells::<W>::vectorised(
             #[inline(always)]
             || self.search_for_breaker(lines, stones, context),
         )

@@ -59,12 +59,13 @@ impl Value {
         ["loss", "draw", "win"][self as usize]
     }
 
-    /// The points that it is worth.
-    pub fn score(self) -> f64 {
+    /// 0, a half or 1.
+    pub fn points(self) -> f64 {
         f64::from(self as u8) / 2.0
     }
 
-    pub fn of_score(score: i32) -> Self {
+    /// The value that goes with a [score](gravity) under gravity.
+    pub fn of_sign(score: i32) -> Self {
         [Self::Loss, Self::Draw, Self::Win][(score.signum() + 1) as usize]
     }
 
@@ -142,22 +143,24 @@ impl Solver {
         }
     }
 
-    /// The [score](gravity) for `side`, whoever is to move. Only gravity has scores.
-    pub fn score(&mut self, position: &Position, side: Side, should_stop: &mut StopCheck<'_>) -> Option<i32> {
+    /// The least and the most that the [score](gravity) for `side` may be, whoever is to move. They are equal unless it is
+    /// stopped. Only gravity has scores.
+    pub fn score(&mut self, position: &Position, side: Side, should_stop: &mut StopCheck<'_>) -> [i32; 2] {
         if let Some(outcome) = position.outcome() {
             let win = gravity::win_at(self.rules, position.moves().len() as i32);
-            return Some(i32::from(outcome.reward(side)) * win);
+            return [i32::from(outcome.reward(side)) * win; 2];
         }
         // Stepping away from a draw costs less than bisecting, as each proof is much of the next.
         let (mut least, mut most) = (-i32::MAX, i32::MAX);
         while least < most {
             let wanted = 1.clamp(least + 1, most);
-            match self.score_bound(position, wanted, u64::MAX, should_stop)? {
-                bound if bound >= wanted => least = bound,
-                bound => most = bound,
+            match self.score_bound(position, wanted, u64::MAX, should_stop) {
+                Some(bound) if bound >= wanted => least = bound,
+                Some(bound) => most = bound,
+                None => break,
             }
         }
-        Some(if side == position.to_move() { least } else { -least })
+        if side == position.to_move() { [least, most] } else { [-most, -least] }
     }
 
     fn score_bound(

@@ -100,7 +100,7 @@ proptest! {
         let mut known = HashMap::new();
         let score = enumerate_scores(&mut position, &mut known, &mut |position, score| {
             if position.empty_cells().len() >= 7 {
-                assert_eq!(solver.score(position, position.to_move(), &mut |_| false), Some(score), "{rules} {:?}", position.moves());
+                assert_eq!(solver.score(position, position.to_move(), &mut |_| false), [score; 2], "{rules} {:?}", position.moves());
             }
         });
         position.play(solver.move_with_score(&position, score, &mut |_| false).unwrap()).unwrap();

@@ -16,7 +16,7 @@ use crate::referee::Timing;
 use crate::stats::{Estimate, Rating, RatingNote, rate};
 
 pub(crate) use matchup::{Crosstable, Matchup};
-pub(crate) use samples::{Record, SAMPLED_GAMES, SampleGame};
+pub(crate) use samples::{Extreme, SAMPLED_GAMES, SampleGame};
 pub(crate) use sequential::{TestResult, TestState};
 pub(crate) use tally::{FEW_DISTINCT, GameSummary, Tally, Wdl};
 pub(crate) use warnings::{Doubt, advice_on_repeats, or_generated};

@@ -24,7 +24,7 @@ pub(crate) struct SampleGame {
 
 /// What is telling about a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Record {
+pub(crate) enum Extreme {
     Quickest,
     Longest,
 }
@@ -66,18 +66,18 @@ impl SampleGames {
     }
 
     fn is_kept(&self, index: usize) -> bool {
-        index < FIRST || self.record(index).is_some()
+        index < FIRST || self.extreme(index).is_some()
     }
 
-    /// The record that a game holds, if any. Among equals it goes to the first.
-    pub fn record(&self, index: usize) -> Option<Record> {
+    /// The extreme that a game is, if any. Among equals it goes to the first.
+    pub fn extreme(&self, index: usize) -> Option<Extreme> {
         let (own, mut is_quickest, mut is_longest) = (&self.0[index], true, true);
         for (other, sample) in self.0.iter().enumerate().filter(|(_, sample)| sample.ending() == own.ending())
         {
             is_quickest &= (own.summary.plies, index) <= (sample.summary.plies, other);
             is_longest &= (sample.summary.plies, index) <= (own.summary.plies, other);
         }
-        is_quickest.then_some(Record::Quickest).or(is_longest.then_some(Record::Longest))
+        is_quickest.then_some(Extreme::Quickest).or(is_longest.then_some(Extreme::Longest))
     }
 }
 

@@ -110,9 +110,13 @@ impl Annotator {
         if let (Some((_, Some(reader))), Some(number)) = (&mut self.source, game.record.number)
             && game.record.moves.len() > game.record.opening_plies
         {
-            let id =
-                GameId { rules: game.position.rules(), number, players: game.players().map(str::to_owned) };
-            game.record.annotations = reader.of_game(&id, &game.record.moves)?;
+            let id = GameId {
+                rules: game.position.rules(),
+                number,
+                players: game.record.names().map(str::to_owned),
+            };
+            let chosen = game.record.moves.len() - game.record.opening_plies;
+            game.record.annotations = reader.of_game(&id, &game.record.moves, chosen)?;
         }
         Ok(())
     }

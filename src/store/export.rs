@@ -75,7 +75,7 @@ impl Exporter {
     pub fn add(&mut self, game: &Refereed, outcome: Outcome) -> Result<()> {
         self.written += 1;
         let is_long = |name: &&str| self.format == Format::Pgn && name.len() >= BAYESELO_NAME_BYTES;
-        self.long_names.extend(game.players().into_iter().filter(is_long).map(str::to_owned));
+        self.long_names.extend(game.record.names().into_iter().filter(is_long).map(str::to_owned));
         let bytes = match self.format {
             Format::Sgf => write_sgf(game).into_bytes(),
             Format::Psq => write_psq(game).into_bytes(),
@@ -90,7 +90,7 @@ impl Exporter {
     }
 
     fn row(&mut self, game: &Refereed, outcome: Outcome) -> Vec<u8> {
-        let (rules, [black, white], record) = (game.position.rules(), game.players(), &game.record);
+        let (rules, [black, white], record) = (game.position.rules(), game.record.names(), &game.record);
         let count =
             self.numbers.entry((rules, [black.min(white), black.max(white)].map(str::to_owned))).or_default();
         *count += 1;

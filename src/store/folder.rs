@@ -88,6 +88,12 @@ impl Folder {
     /// came from anywhere else are replaced only with `force`.
     pub fn for_report(path: &Path, force: bool) -> Result<Self> {
         super::ratings::check_holds_no_ratings(path)?;
+        if path.join(files::REVIEW).exists() {
+            return Err(Error::input(format!(
+                "{} holds a review, with a page of its own: choose another --out",
+                path.display()
+            )));
+        }
         let force = force || (path.join(LOCK).exists() && path.join(PAGE).exists());
         Self::check(path, force)?;
         let charts = files::report_charts(path);

@@ -55,6 +55,22 @@ fn they_survive_resume_and_merge_however_the_file_was_left() {
     }
 }
 
+#[test]
+fn neither_sorting_the_rows_nor_a_torn_one_loses_any() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("{RUN} -g 2 --annotate --no-report -o run"));
+    let (whole, text) = (annotations(&sandbox, "run"), sandbox.read("run/annotations.csv"));
+    sandbox.ok("export run -o before.sgf");
+    let mut lines = Vec::from_iter(text.lines());
+    lines[1..].sort_by_key(|line| line.split(',').nth(7));
+    sandbox.write("run/annotations.csv", lines.join("\n"));
+    sandbox.ok("export run -o after.sgf");
+    assert_eq!(sandbox.read("after.sgf"), sandbox.read("before.sgf"));
+    sandbox.write("run/annotations.csv", text + "7,7,5,free");
+    sandbox.ok("resume run -g 4");
+    assert_eq!(annotations(&sandbox, "run")[..whole.len()], whole);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_engines_words_stay_text_in_the_table_the_sgf_and_the_page() {

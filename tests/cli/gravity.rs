@@ -53,6 +53,7 @@ fn solve_scores_each_column() {
     assert_eq!((&found["score"], &found["scores"]["b6"]), (&(-18).into(), &(-18).into()));
     assert_eq!(found["values"].as_object().unwrap().len(), 7);
     assert_has(&sandbox.ok("solve --rule gravity --moves 4455").out, "A best move: c6 (column 3)");
+    assert_has(&sandbox.ok("solve --rule gravity --moves 445566 --all --score").out, "2: 17, 3: 18, 4: 17");
     assert_has(&sandbox.refused("solve -n 3 --score"), "only gravity has scores");
 }
 

@@ -72,6 +72,7 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         ("tournament --openings long.txt", "more moves than any board has cells"),
         ("openings --count 11M", "from 1 to 10,000,000"),
         ("grade --positions 2M", "from 1 to 1,000,000"),
+        ("review games.csv --games 1M", "from 1 to 100,000"),
         ("judge huge.psq", "limit of 1 MB"),
         ("judge psq.sgf", "limit of 1 MB"),
         ("judge huge.sgf", "limit of 256 MB"),
@@ -93,6 +94,14 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         assert!(ran.code == Some(2) && ran.err.len() < 1100, "{line}: {:?} {:.2000}", ran.code, ran.err);
         assert_has(&ran.err, cause);
     }
+}
+
+#[test]
+fn a_deep_proof_needs_no_more_than_the_main_stack_of_windows() {
+    let script = "ulimit -s 1024; exec \"$0\" solve --rule gravity --size 32 --k 7 --time 1s --json";
+    let ran: Ran =
+        Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_kinarow")]).output().unwrap().into();
+    assert_has(&ran.out, "unknown");
 }
 
 #[test]

@@ -225,6 +225,13 @@ fn two_agents_get_a_conclusion() {
 }
 
 #[test]
+fn at_least_means_the_lowest_bound_on_any_board() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scores.csv", "size,k,agent,opponent,wins,losses\n9,5,a,b,62,38\n15,5,a,b,300,0\n");
+    assert_has(&sandbox.ok("report scores.csv -o out").out, "by at least 17 Elo");
+}
+
+#[test]
 fn a_sweep_opens_with_the_answer_and_has_a_row_for_each_board() {
     let sandbox = Sandbox::new();
     let tables = ["pattern,minimax:depth=1", "pattern,minimax:depth=1,random"].map(|agents| {

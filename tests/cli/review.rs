@@ -34,7 +34,24 @@ fn it_takes_one_agents_first_games_and_replaces_nothing_unasked() {
     assert_has(&sandbox.refused(&format!("{review} -o run --force")), "choose another --out");
     assert_has(&sandbox.refused("review run --agent patern"), "did you mean \"pattern\"?");
     assert_has(&sandbox.refused("review run/winrates.csv"), "moves");
+    assert_has(&sandbox.refused("report run -o out"), "holds a review");
     assert_eq!(sandbox.snapshot("run"), before);
+}
+
+#[test]
+fn a_part_of_an_archive_keeps_its_games_places_and_its_warnings() {
+    let sandbox = Sandbox::new();
+    let game =
+        |black| format!("(;GM[4]SZ[3]KR[3]RU[odd]PB[{black}]PW[w]RE[W+];B[bb];W[ba];B[aa];W[ca];B[cc])\n");
+    sandbox.write("games.sgf", game("a") + &game("b").replace("PW[w]", "PW[x]") + &game("c"));
+    let ran = sandbox.ok("review games.sgf --agent x --games 1 -o out");
+    assert_has(&ran.err, "odd");
+    assert_has(
+        &ran.err,
+        "contradict the recorded result in 1 game, so they decide; the first is at games.sgf:2",
+    );
+    let rows = sandbox.rows("out/turning_points.csv");
+    assert_eq!(["game", "file", "line"].map(|column| rows[0].text(column)), ["2", "games.sgf", "2"]);
 }
 
 #[test]

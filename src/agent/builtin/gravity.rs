@@ -24,7 +24,7 @@ const NODES_PER_POLL: u64 = 1024;
 
 /// How far an agent looks.
 #[derive(Clone, Copy)]
-pub(super) enum Sight {
+pub(super) enum Lookahead {
     /// At its own move, weighing the opponent's prospects by `defence`.
     OneMove { defence: f64, noise: f64 },
     /// So many plies, or to the end once `endgame` cells are left.
@@ -36,22 +36,22 @@ pub(super) enum Sight {
 /// An agent that knows only the rules under which stones stay where they are put, made to play gravity too.
 pub(super) struct WithGravity<A> {
     agent: A,
-    sight: Sight,
+    lookahead: Lookahead,
     /// For each board with gravity that it has seen.
     players: Vec<(Rules, Box<dyn Agent + Send>)>,
 }
 
 impl<A: Agent> WithGravity<A> {
-    pub fn new(agent: A, sight: Sight) -> Self {
-        Self { agent, sight, players: Vec::new() }
+    pub fn new(agent: A, lookahead: Lookahead) -> Self {
+        Self { agent, lookahead, players: Vec::new() }
     }
 
     fn player(&mut self, rules: Rules) -> &mut dyn Agent {
         let index = self.players.iter().position(|(seen, _)| *seen == rules).unwrap_or_else(|| {
             let player: Box<dyn Agent + Send> = match rack_words(rules) {
-                1 => Box::new(GravityPlayer::<1>::new(rules, self.sight)),
-                4 => Box::new(GravityPlayer::<4>::new(rules, self.sight)),
-                _ => Box::new(GravityPlayer::<MOST_WORDS>::new(rules, self.sight)),
+                1 => Box::new(GravityPlayer::<1>::new(rules, self.lookahead)),
+                4 => Box::new(GravityPlayer::<4>::new(rules, self.lookahead)),
+                _ => Box::new(GravityPlayer::<MOST_WORDS>::new(rules, self.lookahead)),
             };
             self.players.push((rules, player));
             self.players.len() - 1
@@ -90,7 +90,7 @@ struct Searched {
 
 struct GravityPlayer<const W: usize> {
     rack: Rack<W>,
-    sight: Sight,
+    lookahead: Lookahead,
     /// Emptied for each move, so that a move depends on nothing before it.
     table: Vec<Searched>,
     /// The moves of the nodes on the current path: their urgency, their bit and where they lead.
@@ -101,7 +101,11 @@ struct GravityPlayer<const W: usize> {
 
 impl<const W: usize> Agent for GravityPlayer<W> {
     fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
-        if let Sight::Plies { plies: MAX_CELLS, .. } = self.sight { check_full_search(rules) } else { Ok(()) }
+        if let Lookahead::Plies { plies: MAX_CELLS, .. } = self.lookahead {
+            check_full_search(rules)
+        } else {
+            Ok(())
+        }
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
@@ -111,7 +115,7 @@ impl<const W: usize> Agent for GravityPlayer<W> {
         let blocks = rack.playable(&stacks) & stacks.other_threats;
         let proven =
             |wins, plies| SearchInfo { depth: 1, evaluation: Evaluation::Proven { wins, plies }, nodes: 1 };
-        let best = match self.sight {
+        let best = match self.lookahead {
             _ if !wins.is_empty() => {
                 context.report(proven(true, 1));
                 wins
@@ -120,17 +124,17 @@ impl<const W: usize> Agent for GravityPlayer<W> {
                 context.report(proven(false, 2));
                 if blocks.is_empty() { rack.playable(&stacks) } else { blocks }
             }
-            Sight::OneMove { noise, .. }
+            Lookahead::OneMove { noise, .. }
                 if blocks.is_empty() && noise > 0.0 && context.rng().chance(noise) =>
             {
                 rack.playable(&stacks)
             }
-            Sight::OneMove { defence, .. } => self.most_promising(&stacks, defence),
-            Sight::Plies { plies, endgame } => {
+            Lookahead::OneMove { defence, .. } => self.most_promising(&stacks, defence),
+            Lookahead::Plies { plies, endgame } => {
                 let depth = if room <= endgame { room } else { plies.min(room) };
                 self.deepen(&stacks, depth, (u64::MAX, 4 << (2 * depth.min(10))), context)
             }
-            Sight::Deepening(budget) => {
+            Lookahead::Deepening(budget) => {
                 let depth = budget.depth.map_or(room, usize::from).min(room);
                 self.deepen(&stacks, depth, budget.nodes(context.time_left()), context)
             }
@@ -141,8 +145,15 @@ impl<const W: usize> Agent for GravityPlayer<W> {
 }
 
 impl<const W: usize> GravityPlayer<W> {
-    fn new(rules: Rules, sight: Sight) -> Self {
-        Self { rack: Rack::new(rules), sight, table: Vec::new(), moves: Vec::new(), nodes: 0, most_nodes: 0 }
+    fn new(rules: Rules, lookahead: Lookahead) -> Self {
+        Self {
+            rack: Rack::new(rules),
+            lookahead,
+            table: Vec::new(),
+            moves: Vec::new(),
+            nodes: 0,
+            most_nodes: 0,
+        }
     }
 
     /// The prospects of the side to move, and of the other.
@@ -230,7 +241,7 @@ impl<const W: usize> GravityPlayer<W> {
         {
             return Err(Stopped);
         }
-        Cells::<W>::quickly(
+        Cells::<W>::vectorised(
             #[inline(always)]
             || self.search(&stacks, depth, window, context),
         )
@@ -311,7 +322,7 @@ mod tests {
         #[test]
         fn the_search_finds_the_moves_that_plain_minimax_does(room in 6..42usize, depth in 1..5u16, seed: u64) {
             let Some(position) = quiet_position(gravity(6, 7, 4), room, seed) else { return Ok(()) };
-            let mut player = GravityPlayer::<1>::new(position.rules(), Sight::Plies { plies: 0, endgame: 0 });
+            let mut player = GravityPlayer::<1>::new(position.rules(), Lookahead::Plies { plies: 0, endgame: 0 });
             let stacks = player.rack.stacks(&position);
             let value = |bit| -plain_minimax(&player, &player.rack.after(&stacks, bit), depth - 1);
             let highest = player.rack.safe_moves(&stacks).iter().map(value).max();

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::gravity::{Sight, WithGravity};
+use super::gravity::{Lookahead, WithGravity};
 use crate::agent::context::Context;
 use crate::agent::kind::Kind;
 use crate::agent::{Agent, AgentError};
@@ -16,7 +16,7 @@ pub(super) fn kind() -> Kind {
         let defence = options.number("defence", 0.0..=10.0)?.unwrap_or(DEFAULT_DEFENCE);
         let noise = options.number("noise", 0.0..=1.0)?.unwrap_or(0.0);
         let scorer = Scorer { blend: Blend::new(defence), noise, cells: Vec::new(), own: None };
-        Ok(WithGravity::new(scorer, Sight::OneMove { defence, noise }))
+        Ok(WithGravity::new(scorer, Lookahead::OneMove { defence, noise }))
     })
     .keeping(|_, _| 2 * size_of::<Scores>() as u64)
     .numeric_option("defence", "Weight of blocking, where attack is 1 (0 to 10; default 0.8)")

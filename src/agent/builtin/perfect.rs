@@ -49,7 +49,7 @@ impl Agent for Perfect {
         if moves.iter().any(|&cell| !position.is_forbidden(cell)) {
             moves.retain(|&cell| !position.is_forbidden(cell));
         }
-        context.annotate(Some(value.score()), "");
+        context.annotate(Some(value.points()), "");
         Ok(moves[context.rng().below(moves.len())])
     }
 }

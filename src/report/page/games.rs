@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::board::{Outcome, Rules, Side};
 use crate::formats::{Annotation, describe, spaced};
 use crate::review::{GameReview, Review, ReviewedMove};
-use crate::standings::{BoardStandings, Record, SampleGame};
+use crate::standings::{BoardStandings, Extreme, SampleGame};
 
 /// What the viewer needs of any game. `players` are indices into the names, black's first.
 fn game(
@@ -49,19 +49,23 @@ pub(super) fn samples(board: &BoardStandings, each: usize) -> Option<String> {
         );
         let players =
             |sample: &SampleGame| [0, 1].map(|side| ranks[(sample.black_seat ^ side) % 2].unwrap_or(0));
-        let records =
-            samples.0.iter().enumerate().filter_map(|(index, sample)| Some((sample, samples.record(index)?)));
-        let (mut records, mut winners) = (Vec::from_iter(records), BTreeSet::new());
+        let extremes = samples
+            .0
+            .iter()
+            .enumerate()
+            .filter_map(|(index, sample)| Some((sample, samples.extreme(index)?)));
+        let (mut extremes, mut winners) = (Vec::from_iter(extremes), BTreeSet::new());
         // An upset comes first, and each kind of result once before any comes again.
         let winner =
             |sample: &SampleGame| sample.summary.outcome.winner().map(|side| players(sample)[side.index()]);
-        records.sort_by_key(|&(sample, record)| {
-            (record, std::cmp::Reverse(winner(sample)), sample.summary.plies)
+        extremes.sort_by_key(|&(sample, extreme)| {
+            (extreme, std::cmp::Reverse(winner(sample)), sample.summary.plies)
         });
-        let mut records =
-            Vec::from_iter(records.into_iter().map(|entry| (!winners.insert(winner(entry.0)), entry)));
-        records.sort_by_key(|&(is_again, _)| is_again);
-        for (_, (sample @ SampleGame { summary, annotations, .. }, record)) in records.into_iter().take(each)
+        let mut extremes =
+            Vec::from_iter(extremes.into_iter().map(|entry| (!winners.insert(winner(entry.0)), entry)));
+        extremes.sort_by_key(|&(is_again, _)| is_again);
+        for (_, (sample @ SampleGame { summary, annotations, .. }, extreme)) in
+            extremes.into_iter().take(each)
         {
             let opening = summary.opening_plies.into();
             let mut game = game(
@@ -72,7 +76,7 @@ pub(super) fn samples(board: &BoardStandings, each: usize) -> Option<String> {
                 Some(summary.outcome),
                 annotations,
             );
-            game["why"] = if record == Record::Quickest { "the quickest" } else { "the longest" }.into();
+            game["why"] = if extreme == Extreme::Quickest { "the quickest" } else { "the longest" }.into();
             let opinions = |side: Side| {
                 let own = annotations.iter().filter(|said| Side::after(said.ply + 1) == side);
                 let points = Vec::from_iter(own.filter_map(|said| Some(point(said.ply, side, said.score?))));

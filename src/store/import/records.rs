@@ -20,7 +20,7 @@ enum Oddity {
     Repeated,
 }
 
-const DOUBTS: [&str; 4] = [
+const ODDITIES: [&str; 4] = [
     "left out, as neither the moves nor the file give a result",
     "with a recorded result that the moves contradict, so the moves decide (`kinarow judge` lists them)",
     "without a player's name, rated under \"unknown black\" or \"unknown white\"",
@@ -40,7 +40,7 @@ struct RecordedGames {
     /// The first file of each game, by its seating and its moves.
     seen: HashMap<u64, usize>,
     /// For each [`Oddity`], its games and where the first is.
-    doubts: [(u64, String); DOUBTS.len()],
+    oddities: [(u64, String); ODDITIES.len()],
 }
 
 impl RecordCounter {
@@ -58,10 +58,11 @@ impl RecordCounter {
 
     /// The first file and the matchups of all, if there was a file.
     pub fn finish(self, notes: &mut Vec<String>) -> Result<Option<(PathBuf, Vec<Matchup>)>> {
-        let RecordedGames { counter, files, doubts, .. } = self.games;
+        let RecordedGames { counter, files, oddities, .. } = self.games;
         let Some(first) = files.first() else { return Ok(None) };
         notes.extend(self.reader.into_notes());
-        for ((games, place), what) in doubts.into_iter().zip(DOUBTS).filter(|((games, _), _)| *games > 0) {
+        for ((games, place), what) in oddities.into_iter().zip(ODDITIES).filter(|((games, _), _)| *games > 0)
+        {
             notes.push(format!("{} {what}; the first is at {place}", counted(games, "game")));
         }
         let matchups = counter.finish(notes);
@@ -77,8 +78,8 @@ impl RecordCounter {
 }
 
 impl RecordedGames {
-    fn doubt_if(&mut self, applies: bool, doubt: Oddity, line: u64) {
-        let (games, place) = &mut self.doubts[doubt as usize];
+    fn count_if(&mut self, applies: bool, oddity: Oddity, line: u64) {
+        let (games, place) = &mut self.oddities[oddity as usize];
         if let Some(file) = self.files.last().filter(|_| applies && *games == 0) {
             *place = format!("{}:{line}", file.display());
         }
@@ -91,16 +92,16 @@ impl RecordedGames {
             return self.add_result(&record, names).map_err(|error| error.on_line(line));
         }
         let game = record.referee(self.flags)?;
-        self.doubt_if(game.contradiction().is_some(), Oddity::Contradicted, line);
-        self.doubt_if(game.outcome().is_none(), Oddity::NoResult, line);
+        self.count_if(game.contradiction().is_some(), Oddity::Contradicted, line);
+        self.count_if(game.outcome().is_none(), Oddity::NoResult, line);
         let (Some(outcome), record) = (game.outcome(), &game.record) else { return Ok(()) };
-        self.doubt_if(record.players.contains(&None), Oddity::Nameless, line);
+        self.count_if(record.players.contains(&None), Oddity::Nameless, line);
         let seating =
             self.counter.seating(game.position.rules().into(), names).map_err(|e| e.on_line(line))?;
         if let Some((index, seat)) = seating {
             let key = mix(fingerprint(&record.moves), (2 * index + seat) as u64);
             let first_file = *self.seen.entry(key).or_insert(self.files.len());
-            self.doubt_if(first_file != self.files.len(), Oddity::Repeated, line);
+            self.count_if(first_file != self.files.len(), Oddity::Repeated, line);
         }
         let (number, opening_plies, moves) = (record.number, record.opening_plies, &record.moves[..]);
         let game =
@@ -111,7 +112,7 @@ impl RecordedGames {
 
     /// Counts a game that has no moves to referee.
     fn add_result(&mut self, record: &GameRecord, names: [String; 2]) -> Result<()> {
-        self.doubt_if(record.recorded.is_none(), Oddity::NoResult, record.line);
+        self.count_if(record.recorded.is_none(), Oddity::NoResult, record.line);
         let Some(outcome) = record.recorded else { return Ok(()) };
         let seating = self.counter.seating(record.board.or(self.flags), names)?;
         let game = ImportedGame { outcome, number: None, plies: None, moves: None, opening_plies: 0 };

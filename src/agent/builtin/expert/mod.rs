@@ -14,7 +14,7 @@ pub(crate) mod weights;
 
 use std::time::Duration;
 
-use super::gravity::{Sight, WithGravity};
+use super::gravity::{Lookahead, WithGravity};
 use crate::agent::context::{Context, Evaluation, SearchInfo};
 use crate::agent::kind::{Kind, Options};
 use crate::agent::{Agent, AgentError};
@@ -41,7 +41,10 @@ pub(crate) fn kind(revision: u32) -> Kind {
     Kind::built_in("expert", "Selective threat search with weights tuned by self-play", move |options| {
         let budget = Budget::of_options(options)?;
         let expert = Expert::new(budget, move |rules| Model::for_rules(rules, revision));
-        Ok(WithGravity::new(Expert { skips_dead_boards: revision >= 2, ..expert }, Sight::Deepening(budget)))
+        Ok(WithGravity::new(
+            Expert { skips_dead_boards: revision >= 2, ..expert },
+            Lookahead::Deepening(budget),
+        ))
     })
     .revision(revision)
     .keeping(|options, has_clock| {

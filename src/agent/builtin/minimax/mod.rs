@@ -5,7 +5,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use super::gravity::{Sight, WithGravity};
+use super::gravity::{Lookahead, WithGravity};
 use crate::agent::context::Context;
 use crate::agent::kind::Kind;
 use crate::agent::{Agent, AgentError};
@@ -39,9 +39,9 @@ pub(super) fn kind(revision: u32) -> Kind {
         let width = options.count("width", 1..=MAX_CELLS as u64)?;
         let width = width.map_or(default_width, |width| width as usize);
         let sight = match depth {
-            None => Sight::Plies { plies: DEFAULT_DEPTH.into(), endgame: ENDGAME_CELLS },
-            Some(Depth::Plies(plies)) => Sight::Plies { plies: plies.into(), endgame: 0 },
-            Some(Depth::Full) => Sight::Plies { plies: MAX_CELLS, endgame: 0 },
+            None => Lookahead::Plies { plies: DEFAULT_DEPTH.into(), endgame: ENDGAME_CELLS },
+            Some(Depth::Plies(plies)) => Lookahead::Plies { plies: plies.into(), endgame: 0 },
+            Some(Depth::Full) => Lookahead::Plies { plies: MAX_CELLS, endgame: 0 },
         };
         Ok(WithGravity::new(Minimax::new(depth, GameTree { revision, width }), sight))
     })
