@@ -11,6 +11,8 @@ The folder gets the weights, and a page with the learning curve. To play the res
 import argparse
 import itertools
 import math
+import shlex
+import sys
 import time
 from collections import deque
 from pathlib import Path
@@ -111,7 +113,9 @@ def learn(model: Model, board: dict[str, Any], minutes: float, seed: int, out: P
             kinarow.rate({"net": net}, **board, step=played, within=70, seed=seed, out=out, quiet=True)
             torch.save(model.state_dict(), out / "weights.pt")
             rating = kinarow.load(out).ratings.iloc[-1]
-            print(f"{rating.elo:+.0f} Elo, {rating.note}")
+            print(
+                f"\n  {rating.elo:+.0f} Elo ({rating.elo_low:.0f} to {rating.elo_high:.0f}), {rating.note}\n"
+            )
             rated += 1
             if progress >= 1:
                 return
@@ -150,7 +154,11 @@ def main() -> None:
         parser.error(f"{args.out} holds an earlier training: choose another --out")
     else:
         learn(model, {"size": args.size, "k": args.k, "rule": args.rule}, args.minutes, args.seed, args.out)
-        print(f"The learning curve is in {args.out / 'report.html'}")
+        engine = "net=" + shlex.join(["python", sys.argv[0], "--serve", "--out", str(args.out)])
+        print(f"The curve of Elo against games is in {args.out / 'report.html'}. To play the network:")
+        print(
+            f"kinarow play --size {args.size} --k {args.k} --rule {args.rule} --engine {shlex.quote(engine)}"
+        )
 
 
 if __name__ == "__main__":

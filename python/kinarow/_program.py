@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -139,7 +140,17 @@ def _spawn(command: list[str], console: Console) -> str:
 def result(command: str, given: Sequence[str], agents: InMemory | None = None, **how: Any) -> dict[str, Any]:
     """Runs a command as `call` does, and returns what its `--json` prints."""
     ours = [] if "--json" in given else ["--json"]
-    printed: dict[str, Any] = json.loads(call([command, *ours, *given], agents, **how))
+    try:
+        printed: dict[str, Any] = json.loads(call([command, *ours, *given], agents, **how))
+    except BadInput as error:
+        if not (unknown := re.match(r"unexpected argument '--([\w-]+)", str(error))):
+            raise
+        known = ", ".join(
+            re.findall(r"^ +(?:-\w, )?--(?!help|json|dry-run)([\w-]+)", call([command, "-h"]), re.M)
+        )
+        raise BadInput(
+            f"{command}() has no keyword {unknown[1]}: it takes {known}".replace("-", "_")
+        ) from None
     return printed
 
 

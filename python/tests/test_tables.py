@@ -38,6 +38,8 @@ def test_bad_input_raises_with_kinarows_message():
     with pytest.raises(kinarow.Error, match='did you mean "minimax"') as caught:
         kinarow.tournament(agents="minmax")
     assert caught.value.exit_code == 2
+    with pytest.raises(kinarow.Error, match=r"rate\(\) has no keyword n_games: it takes size, .* games, "):
+        kinarow.rate("random", n_games=10)
     with pytest.raises(kinarow.Error, match="name a run folder"):
         kinarow.load("nowhere")
 

@@ -146,7 +146,7 @@ impl<'a> Series<'a> {
                 ": it makes two threats at once".to_owned()
             }
             Evaluation::Proven { plies, .. } => format!(": it forces a win in {} moves", (plies + 1) / 2),
-            _ => String::new(),
+            _ => ", which is expert's choice".to_owned(),
         };
         Some((cell, format!("Hint: try {}{reason}.", move_name(position.rules(), cell))))
     }
@@ -175,8 +175,9 @@ impl<'a> Series<'a> {
         };
         let better = turn.better.map(|cell| format!(" Better was {}.", name(cell))).unwrap_or_default();
         let played = name(position.moves()[turn.ply - 1]);
+        let opinion = if turn.is_proved { "It" } else { "In expert's opinion it" };
         let text = format!(
-            "It turned at move {}, when {}'s {played} {change}.{better}",
+            "{opinion} turned at move {}, when {}'s {played} {change}.{better}",
             turn.ply,
             symbol(turn.side())
         );

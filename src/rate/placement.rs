@@ -201,12 +201,18 @@ impl Placement {
                 counted(self.games(..), "game")
             )
         });
-        let warnings =
-            self.misfit(scale, elo.estimate).into_iter().chain(ran_out).chain(self.forfeits(scale));
+        let (misfit, forfeits) = (self.misfit(scale, elo.estimate), self.forfeits(scale));
+        // A training loop may read only the table.
+        let note = self.note(scale)
+            + misfit
+                .as_ref()
+                .map_or("", |_| "; but no one rating fits its scores, so the interval is too narrow")
+            + forfeits.as_ref().map_or("", |_| "; it forfeited games");
+        let warnings = misfit.into_iter().chain(ran_out).chain(forfeits);
         let warnings = warnings.map(|warning| format!("{} {warning}", super::title(name, step))).collect();
-        let (note, named) = (self.note(scale), |(rung, tally): (usize, Tally)| {
+        let named = |(rung, tally): (usize, Tally)| {
             (scale.rungs[rung].spec.clone(), Tally { samples: Default::default(), ..tally })
-        });
+        };
         let tallies = self.tallies.into_iter().map(named).collect();
         Rated { name: name.to_owned(), step, seed, elo, note, warnings, tallies }
     }

@@ -104,8 +104,10 @@ fn an_agent_that_throws_some_games_away_is_warned_of() {
     let mut scale = whole_scale();
     for share in [0.4, 0.5, 0.6] {
         let erratic = |rung: f64| share * score_of(2000.0 - rung) + (1.0 - share) * score_of(-rung);
-        let warns =
-            |seed| place(&mut scale, USUAL, seed, erratic).warnings.iter().any(|w| w.contains("do not fit"));
+        let warns = |seed| {
+            let rated = place(&mut scale, USUAL, seed, erratic);
+            rated.warnings.iter().any(|w| w.contains("do not fit")) && rated.note.contains("too narrow")
+        };
         let warned = (0..20).map(warns).filter(|&warned| warned).count();
         assert!(warned >= 16, "{share}: {warned}");
     }

@@ -21,7 +21,8 @@ pub(crate) struct TextTable {
 /// A share as a percentage, never rounded to 0% or 100% unless it is exactly that.
 pub(crate) fn percent(share: f64) -> String {
     let shown = if share > 0.0 && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
-    format!("{:.1}%", 100.0 * shown)
+    // Two ways of summing one score may differ in the last bit, which must not decide a tie.
+    format!("{:.1}%", (shown * 1e12).round() / 1e10)
 }
 
 pub(super) fn signed(elo: f64) -> String {

@@ -154,7 +154,10 @@ fn offer_another(series: &mut Series<'_>, screen: &mut dyn Screen) -> Result<boo
             (_, Ok(Input::Undo | Input::Save(_) | Input::Help | Input::Quit)) => {
                 handle(&line, series, screen)?
             }
-            _ => screen.say("The game is over. Answer y or n, or use undo or save FILE.")?,
+            _ => {
+                let why = if series.is_lost() { "why, " } else { "" };
+                screen.say(&format!("The game is over. Answer y or n, or use {why}undo or save FILE."))?;
+            }
         }
     }
     Ok(true)

@@ -15,7 +15,7 @@ pub(super) fn draw(ratings: &Ratings) -> Option<Scene> {
     let rows = || curves.iter().flatten();
     let steps = [rows().filter_map(|row| row.step).min()?, rows().filter_map(|row| row.step).max()?];
     let mut hint =
-        format!("Bands are 95% intervals, and lines the rungs of scale {}", ratings.scale.revision);
+        format!("Bands are 95% intervals, and lines the built-ins of scale {}", ratings.scale.revision);
     if curves.len() < all.len() {
         hint += &format!("; the last {} of {} curves", curves.len(), all.len());
     }
