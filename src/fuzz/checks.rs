@@ -24,6 +24,10 @@ use crate::stats::Estimate;
 use crate::store::{Pool, StoredRun, files, read_ratings};
 use crate::units::{Bytes, Count, Size, Time};
 
+fn connect_four() -> Rules {
+    Rules::new(6, 7, 4, Rule::Gravity).unwrap()
+}
+
 fn gomoku() -> Rules {
     PartialRules::default().rules().unwrap()
 }
@@ -48,7 +52,7 @@ pub(super) fn spec(bytes: &[u8], _: &Path) -> Result<()> {
 /// Cells, and the other short things that people type.
 pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
     let (text, mut moves, mut again) = (String::from_utf8_lossy(bytes), Vec::new(), Vec::new());
-    for rules in [gomoku(), Rules::new(6, 7, 4, Rule::Gravity).unwrap()] {
+    for rules in [gomoku(), connect_four()] {
         if let Ok(Input::Move(cell)) = Input::parse(&text, &Position::new(rules)) {
             assert!(rules.contains(cell));
         }
@@ -97,13 +101,26 @@ pub(super) fn messages(bytes: &[u8], _: &Path) -> Result<()> {
 }
 
 pub(super) fn book(bytes: &[u8], folder: &Path) -> Result<()> {
-    let book = Book::parse(&text::read(&saved(folder, "book.txt", bytes), 1)?, gomoku())?;
-    let mut position = Position::new(gomoku());
-    for index in 0..book.len() {
-        replay(book.opening(index), &mut position).unwrap();
-        assert_eq!(position.outcome(), None);
-    }
-    Ok(())
+    let text = text::read(&saved(folder, "book.txt", bytes), 1)?;
+    let check = |rules| {
+        let (book, mut position) = (Book::parse(&text, rules)?, Position::new(rules));
+        for index in 0..book.len() {
+            replay(book.opening(index), &mut position).unwrap();
+            assert_eq!(position.outcome(), None);
+        }
+        Ok(())
+    };
+    check(gomoku()).or(check(connect_four()))
+}
+
+/// Games of Connect Four, as lines of digits.
+pub(super) fn columns(bytes: &[u8], folder: &Path) -> Result<()> {
+    let paths = [saved(folder, "columns.txt", bytes)];
+    read_records(&paths, connect_four().into(), &mut Vec::new(), &mut |_, game| {
+        let game = game?;
+        replay(&game.record.moves, &mut Position::new(game.position.rules())).unwrap();
+        Ok(())
+    })
 }
 
 pub(super) fn psq(bytes: &[u8], folder: &Path) -> Result<()> {

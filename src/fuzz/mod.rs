@@ -25,10 +25,11 @@ impl Parser {
 }
 
 /// All of them.
-pub const PARSERS: [Parser; 16] = [
+pub const PARSERS: [Parser; 17] = [
     Parser { name: "spec", samples: SPECS, read: checks::spec },
     Parser { name: "cells", samples: CELLS, read: checks::cells },
     Parser { name: "book", samples: BOOKS, read: checks::book },
+    Parser { name: "columns", samples: COLUMNS, read: checks::columns },
     Parser { name: "psq", samples: PSQ, read: checks::psq },
     Parser { name: "sgf", samples: SGF, read: checks::sgf },
     Parser { name: "sav", samples: SAV, read: checks::sav },
@@ -63,7 +64,9 @@ const SPECS: &[&str] = &[
 
 const CELLS: &[&str] = &["h8 i9,h10;af32", "H8I9a1"];
 
-const BOOKS: &[&str] = &["h8i9h10\nH8 G7 # a note\n\n0,0, 1,-1, -7,7\r\n"];
+const BOOKS: &[&str] = &["h8i9h10\nH8 G7 # a note\n\n0,0, 1,-1, -7,7\r\n", "4453\n1 2 # a note\nd6d5\n"];
+
+const COLUMNS: &[&str] = &["4453\n1212121\r\n\n44444433\n"];
 
 const PSQ: &[&str] = &[
     "Piskvorky 15x15, 11:11, 1\n8,8,12\n1,1,0\n9,8,3\n2,1,0\none.zip\ntwo.zip\n-1\n0,Freestyle\n",

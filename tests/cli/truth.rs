@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use kinarow::{Position, Rule, Rules};
 use serde_json::Value;
 
-use crate::harness::{Sandbox, assert_has, data, rows};
+use crate::harness::{Ran, Sandbox, assert_has, data, rows};
 
 fn solved(sandbox: &Sandbox, flags: &str) -> Value {
-    sandbox.ok(&format!("solve --json {flags}")).out.parse().unwrap()
+    // A slow proof outlasts the harness's guard against hangs, and `solve` has a time limit of its own.
+    let ran: Ran = sandbox.command(&format!("solve --json {flags}")).output().unwrap().into();
+    assert_eq!(ran.code, Some(0), "{flags}\n{}", ran.err);
+    ran.out.parse().unwrap()
 }
 
 /// The boards of up to 64 cells that take seconds. 8×8 with k = 5 takes minutes.
