@@ -90,7 +90,7 @@ def test_a_review_draws_the_evaluation_and_jumps_to_the_turning_point(visit):
 
 
 def test_names_stay_text(visit):
-    names = ['<b>&"x"', "</script><img src=x onerror=alert(1)>"]
+    names = ['<b>&"x"', "</script><img src onerror=alert()>"]  # Short enough for a chart to show whole.
     quoted = ['"' + name.replace('"', '""') + '"' for name in names]
     Path("games.csv").write_text(
         f"size,black,white,result,moves\n3,{','.join(quoted)},black,a1 a2 b1 b2 c1\n"
