@@ -2,7 +2,7 @@
 //! place where a file's bytes become text.
 
 use std::fs::File;
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -25,7 +25,9 @@ fn decoded(mut bytes: impl Read + 'static) -> io::Result<Box<dyn Read>> {
     // The `uk` hint makes it prefer Windows-1252, which Excel saves, to the other Latin encodings.
     let encoding = detector.guess(Some(b"uk"), Utf8Detection::Allow);
     let mut decoder = DecodeReaderBytesBuilder::new();
-    Ok(Box::new(decoder.encoding(Some(encoding)).bom_override(true).build(Cursor::new(start).chain(bytes))))
+    let text = decoder.encoding(Some(encoding)).bom_override(true).build(Cursor::new(start).chain(bytes));
+    // Asked for fewer than four bytes at the end of a file, the decoder gives part of a character.
+    Ok(Box::new(BufReader::new(text)))
 }
 
 /// Bytes as UTF-8. ASCII is the same in every encoding, and a table may have gigabytes of it before
@@ -190,6 +192,19 @@ mod tests {
             let path = folder.path().join("file");
             std::fs::write(&path, &bytes).unwrap();
             assert_eq!(read(&path, 1).unwrap(), "café\nb\n", "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_ends_inside_a_character_is_still_text() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for length in 0..70 {
+            let text = "a".repeat(length);
+            let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+            for whole in [utf16, format!("\u{feff}{text}").into_bytes()] {
+                std::fs::write(&file, [whole, vec![0xc3]].concat()).unwrap();
+                assert_eq!(read(file.path(), 1).unwrap(), format!("{text}\u{fffd}"));
+            }
         }
     }
 
