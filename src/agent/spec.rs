@@ -76,6 +76,8 @@ pub(super) fn sweep(value: &str) -> Result<Vec<String>> {
 
 /// Refuses names that a table could not hold, or that a spreadsheet would run as a formula.
 pub(crate) fn check_name(name: &str) -> Result<()> {
+    // A run records a copy as `NAME#2`, which must be read back however long the name is.
+    let copy = name.rsplit_once('#').filter(|(_, number)| number.len() <= 4 && number.parse::<u16>().is_ok());
     let problem = if name.trim().is_empty() {
         "is empty"
     } else if needs_guard(name) {
@@ -84,7 +86,7 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
         "holds a control character"
     } else if name.trim() != name {
         "starts or ends with a space"
-    } else if name.chars().count() > MAX_NAME_CHARS {
+    } else if copy.map_or(name, |(original, _)| original).chars().count() > MAX_NAME_CHARS {
         "is longer than 200 characters"
     } else {
         return Ok(());

@@ -61,6 +61,7 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         ("tournament --threads 1025", "from 1 to 1,024"),
         ("tournament --move-time 1001h", "up to 1000h"),
         (&format!("tournament --agents random:name={}", "x".repeat(201)), "longer than 200"),
+        (&format!("tournament --agents random:name={}#2", "x".repeat(200)), "longer than 200"),
         ("tournament --config huge.toml", "limit of 4 MB"),
         ("tournament --config values.toml", "too many lines and values"),
         ("tournament --config nested.toml", "line 1"),
@@ -94,6 +95,14 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
         assert!(ran.code == Some(2) && ran.err.len() < 1100, "{line}: {:?} {:.2000}", ran.code, ran.err);
         assert_has(&ran.err, cause);
     }
+}
+
+#[test]
+fn a_run_resumes_when_the_longest_name_plays_its_own_copy() {
+    let (sandbox, name) = (Sandbox::new(), "x".repeat(200));
+    sandbox.ok(&format!("tournament -n 3 -a random:name={name} -g 2 --no-report -o run"));
+    sandbox.ok("resume run -g 4");
+    assert_eq!(sandbox.read("run/games.csv").matches(&format!("{name}#2")).count(), 4);
 }
 
 #[test]

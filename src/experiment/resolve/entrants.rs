@@ -46,7 +46,7 @@ impl Spec {
             }
             _ => {}
         }
-        number_copies(&mut entrants);
+        number_copies(&mut entrants)?;
         Ok(entrants)
     }
 
@@ -130,14 +130,16 @@ pub(super) fn change_of_revision(
 }
 
 /// Renames the second copy of a name to `NAME#2`, and so on, around any such names in use.
-fn number_copies(entrants: &mut [Entrant]) {
+fn number_copies(entrants: &mut [Entrant]) -> Result<()> {
     let given: HashSet<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
     let mut used = HashSet::new();
     for Entrant { name, .. } in entrants {
         if used.contains(name) {
             let free = |copy: &String| !used.contains(copy) && !given.contains(copy);
             *name = (2..).map(|copy| format!("{name}#{copy}")).find(free).expect("the numbers never end");
+            check_name(name)?;
         }
         used.insert(name.clone());
     }
+    Ok(())
 }
