@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::agent::{self, AgentError, Context, Kind, Registry};
 use crate::board::{Cell, Position, Rules};
 use crate::error::{Error, Result};
-use crate::formats::{Diagram, PartialRules, describe};
+use crate::formats::text::TextFile;
+use crate::formats::{CsvReader, Diagram, PartialRules, describe};
 use crate::gomocup::{PROGRAM, UNTIMED_HINT};
 use crate::referee::{Conditions, Game, Player};
 use crate::{cli, learn, report};
@@ -68,6 +69,11 @@ pub fn samples(host: &dyn Host, folder: &Path, board: &BoardWords, all_symmetrie
         let poll = || if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) };
         learn::read_samples(folder, board, all_symmetries, &poll)
     })
+}
+
+/// One of kinarow's tables as it writes them, however it has been saved since. The columns in `texts` hold no numbers.
+pub fn plain_table(path: &Path, texts: &[String]) -> Result<Vec<u8>> {
+    CsvReader::open(TextFile::open(path)?, &[&["rows", "cols", "k", "rule"]])?.0.into_plain(texts)
 }
 
 /// The move of the built-in agent that `spec` names.

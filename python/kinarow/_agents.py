@@ -72,7 +72,7 @@ class Batched:
                 f"the reply to {count} positions has shape {actions.shape} and type {actions.dtype}: return "
                 f"one whole-number action for each, shape ({count},), as batch.legal.argmax(1) does"
             )
-        return np.ascontiguousarray(actions, np.int64)
+        return packed(actions, np.int64)
 
     def _batching(self) -> int | Search:
         """How the native module is to ask it."""
@@ -97,6 +97,13 @@ def batched(function: Callable[[Batch], Any], batch_size: int = 256) -> Batched:
     if not callable(function):
         raise BadInput(f"batched takes a function of a batch, not {function!r}")
     return Batched(function, whole_number("batch_size", batch_size, 1, MOST_IN_BATCH))
+
+
+def packed(array: Any, dtype: Any) -> NDArray[Any]:
+    """An array as the native module must have it, whatever its layout: it misreads a field of a record array."""
+    import numpy as np
+
+    return np.require(np.asarray(array), dtype, ["C_CONTIGUOUS", "ALIGNED"])
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int = 2**64 - 1) -> int:

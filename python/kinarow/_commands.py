@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from . import _program
 from ._agents import Agents, InMemory, to_specs
@@ -39,7 +39,7 @@ def tournament(
     """
     if shards is not None and client is None:
         raise BadInput("shards need somewhere to run: pass client= too")
-    flags, in_memory = _flags(agents, engines, options)
+    flags, in_memory = _flags(agents, engines, _with_sizes(options))
     if client is None:
         return _run("tournament", flags, in_memory)
     from . import _shards
@@ -48,10 +48,10 @@ def tournament(
 
 
 def resume(folder: Path, *, agents: Agents | None = None, **options: object) -> Run:
-    """Finishes an interrupted run, or extends one. The options are `games`, `threads` and `quiet`.
+    """Finishes an interrupted run, or extends one. The options are `games`, `threads`, `force` and `quiet`.
 
-    Its agents in memory must be handed in again, under the same names. Specs among `agents` are passed over,
-    since the run has its own.
+    Its agents in memory must be handed in again, under the same names, and must repeat their recorded moves
+    unless `force` is set. Specs among `agents` are passed over, since the run has its own.
     """
     return _run("resume", [*_program.flags(options), "--", os.fspath(folder)], to_specs(agents or [])[1])
 
@@ -61,7 +61,7 @@ def grade(agents: Agents | None = None, *, engines: Engines | None = None, **opt
 
     The arguments are as for `tournament`, and the options are the flags of `kinarow grade`.
     """
-    return _run("grade", *_flags(agents, engines, options))
+    return _run("grade", *_flags(agents, engines, _with_sizes(options)))
 
 
 def rate(agents: Agents | None = None, *, engines: Engines | None = None, **options: object) -> Run:
@@ -72,7 +72,7 @@ def rate(agents: Agents | None = None, *, engines: Engines | None = None, **opti
 
         kinarow.rate({"net": net}, size=9, step=400, out="results/training")
     """
-    return _run("rate", *_flags(agents, engines, options))
+    return _run("rate", *_flags(agents, engines, _with_one_size(options)))
 
 
 def report(*paths: Path | Iterable[Path], **options: object) -> Run:
@@ -90,9 +90,31 @@ def review(*paths: Path | Iterable[Path], **options: object) -> Run:
     return _run("review", _with_paths(paths, options))
 
 
+def _rows_and_columns(size: object) -> tuple[int, int] | None:
+    is_pair = isinstance(size, tuple) and len(size) == 2 and all(hasattr(side, "__index__") for side in size)
+    return cast("tuple[int, int]", size) if is_pair else None
+
+
+def _with_sizes(options: dict[str, object]) -> dict[str, object]:
+    """The options of a command that takes a list of boards, where a pair could mean one or two."""
+    if pair := _rows_and_columns(options.get("size")):
+        rows, cols = pair
+        raise BadInput(
+            f'size=({rows}, {cols}) could be one board or two: write "{rows}x{cols}" for one, '
+            f"or [{rows}, {cols}] for two"
+        )
+    return options
+
+
+def _with_one_size(options: dict[str, object]) -> dict[str, object]:
+    """The options of a command that takes one board, where a pair is its rows and columns, as in `Game`."""
+    pair = _rows_and_columns(options.get("size"))
+    return {**options, "size": [pair]} if pair else options
+
+
 def _with_paths(paths: Iterable[Path | Iterable[Path]], options: dict[str, object]) -> list[str]:
     lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
-    return [*_program.flags(options), "--", *(os.fspath(path) for some in lists for path in some)]
+    return [*_program.flags(_with_one_size(options)), "--", *(os.fspath(path) for some in lists for path in some)]
 
 
 def _run(command: str, flags: list[str], agents: InMemory | None = None) -> Run:

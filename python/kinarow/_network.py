@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ._agents import MOST_IN_BATCH, Batch, Batched, awaited, whole_number
+from ._agents import MOST_IN_BATCH, Batch, Batched, awaited, packed, whole_number
 from ._error import BadInput
 from ._game import Size, board_words
 from ._position import Cell
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
     from ._native import Board, Search
 
+# How far from 1 the sum of a softmax in half precision may be.
+_ROUNDING = 5e-3
+_PROBABILITIES = "the network returns probabilities, not logits, so their logarithms are used"
+
 
 @dataclass(frozen=True)
 class Network(Batched):
@@ -26,6 +31,7 @@ class Network(Batched):
 
     sims: int
     search: str
+    _said: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def _batching(self) -> Search:
         from ._native import Search
@@ -45,7 +51,7 @@ class Network(Batched):
                 f"the network returned a {type(reply).__name__}: return the pair (logits, values), of shapes "
                 f"({count}, {actions}) and ({count},)"
             )
-        logits, values = (np.ascontiguousarray(np.asarray(part), np.float32) for part in reply)
+        logits, values = (packed(part, np.float32) for part in reply)
         if logits.shape != (count, actions):
             raise BadInput(
                 f"the network's logits have shape {logits.shape}, not ({count}, {actions}): return a row for "
@@ -55,7 +61,21 @@ class Network(Batched):
             raise BadInput(
                 f"the network's values have shape {values.shape}, not ({count},): return one for each row"
             )
-        return logits, values.reshape(count)
+        return self._as_logits(logits), values.reshape(count)
+
+    def _as_logits(self, policies: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A row with no negative number that sums to 1 holds probabilities, as from a softmax."""
+        import numpy as np
+
+        rows = np.abs(policies.sum(1) - 1) < _ROUNDING
+        if not rows.any() or not (rows := rows & (policies.min(1) >= 0)).any():
+            return policies
+        if _PROBABILITIES not in self._said:
+            self._said.add(_PROBABILITIES)
+            warnings.warn(_PROBABILITIES, stacklevel=2)
+        logits = policies.copy()
+        logits[rows] = np.log(np.maximum(policies[rows], np.finfo(np.float32).tiny))
+        return logits
 
 
 def network(
@@ -65,7 +85,8 @@ def network(
 
     `evaluate` takes a `Batch` of `n` positions, at most `batch_size`, and returns `(logits, values)`: a logit
     for each action, `(n, actions)`, and a value from -1 to 1 for the mover, `(n,)`. It need not mask illegal
-    actions. `search` is `"gumbel"` or `"puct"`, and `sims=0` plays the policy alone.
+    actions. `search` is `"gumbel"` or `"puct"`, and `sims=0` plays the policy alone. Probabilities in
+    place of logits are taken for what they are.
     """
     if not callable(evaluate):
         raise BadInput(f"network takes a function of a batch, not {evaluate!r}")

@@ -2,6 +2,7 @@
 
 import csv
 import html
+import io
 import itertools
 import re
 from collections.abc import Callable
@@ -17,11 +18,11 @@ def to_html(folder: Path, complete: bool) -> str | None:
     stem = next((stem for stem in _ROWS if (folder / f"{stem}.csv").is_file()), None)
     if not stem:
         return None
-    with (folder / f"{stem}.csv").open(encoding="utf-8-sig", newline="") as file:
-        by_board = itertools.groupby(
-            csv.DictReader(file), lambda row: "{rows}x{cols}-k{k}-{rule}".format(**row)
-        )
-        boards = [(board, list(rows)) for board, rows in by_board]
+    from ._native import plain_table
+
+    table = csv.DictReader(io.StringIO(plain_table(folder / f"{stem}.csv", ["agent", "note"]).decode()))
+    by_board = itertools.groupby(table, lambda row: "{rows}x{cols}-k{k}-{rule}".format(**row))
+    boards = [(board, list(rows)) for board, rows in by_board]
     parts = [] if complete else ["<p><b>The run is unfinished, so these results are partial.</b></p>"]
     for board, rows in boards[:_MOST_BOARDS]:
         parts.append(_html_table(board, [_ROWS[stem](row) for row in rows]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _GUARDED = ["agent", "opponent", "black", "white", "text", "file"]
-_TEXTS = [*_GUARDED, "note", "moves"]
+_TEXTS = [*_GUARDED, "note", "moves", "position", "rung"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,11 +145,12 @@ class Run:
             import pandas
         except ImportError:
             raise ImportError("kinarow's tables need pandas: pip install 'kinarow[pandas]'") from None
+        from ._native import plain_table
+
         texts = [column for column in _TEXTS if column != "moves" or stem == "games"]
+        plain = io.BytesIO(plain_table(self._path(stem), texts))
         # An agent may be named NA or 007, so text is neither a missing value nor a number.
-        table = pandas.read_csv(
-            self._path(stem), dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""]
-        )
+        table = pandas.read_csv(plain, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""])
         table = table.fillna(dict.fromkeys(table.columns.intersection(texts), ""))
         for column in table.columns.intersection(_GUARDED):
             table[column] = table[column].astype(str).str.replace(GUARD, "", regex=True)

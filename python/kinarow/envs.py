@@ -12,6 +12,7 @@ from typing import Any, ClassVar, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._agents import packed
 from ._error import BadInput
 from ._game import Size, board_words
 from ._native import Board, Environments
@@ -69,14 +70,19 @@ class _Games:
             raise gymnasium.error.ResetNeeded("no game is under way: call reset")
         return self._legal
 
-    def reset(self, seed: int | Sequence[int | None] | None) -> _Planes:
+    def reset(self, seed: int | Sequence[int | None] | None, mask: ArrayLike | None = None) -> _Planes:
+        chosen = np.ones(self.count, bool) if mask is None else np.asarray(mask)
+        if chosen.shape != (self.count,) or chosen.dtype != bool:
+            raise BadInput(f"reset_mask needs {self.count} bools, not shape {chosen.shape} of {chosen.dtype}")
+        if self._legal is None and not chosen.all():
+            raise gymnasium.error.ResetNeeded("no game is under way: reset them all first")
         if isinstance(seed, int | np.integer):
             seed = range(int(seed), int(seed) + self.count)
         if seed is not None and len(seed) != self.count:
             raise BadInput(f"give one seed, or one for each of the {self.count} games")
         seeds = [] if seed is None else [each and int(each) % 2**64 for each in seed]
         self._legal = None
-        planes, self._legal, _ = self.native.reset(seeds)
+        planes, self._legal, _ = self.native.reset(seeds, chosen.tolist())
         return planes
 
     def step(
@@ -90,7 +96,7 @@ class _Games:
             )
         # An interruption leaves some games half played.
         self._legal = None
-        seen, rewards, ended, replaced = self.native.step(array.astype(np.int64, copy=False), restarts)
+        seen, rewards, ended, replaced = self.native.step(packed(array, np.int64), restarts)
         self._legal = seen[1]
         return seen[0], rewards, ended, replaced[0]
 
@@ -134,7 +140,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
         self, *, seed: int | Sequence[int | None] | None = None, options: _Info | None = None
     ) -> tuple[_Planes, _Info]:
         super().reset(seed=seed if isinstance(seed, int) else None)
-        return self._games.reset(seed), {}
+        return self._games.reset(seed, (options or {}).get("reset_mask")), {}
 
     def step(self, actions: ArrayLike) -> tuple[_Planes, NDArray[Any], NDArray[Any], NDArray[Any], _Info]:
         planes, rewards, ended, last = self._games.step(actions, restarts=True)

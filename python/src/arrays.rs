@@ -38,6 +38,12 @@ fn by_action<T: Element>(py: Python<'_>, rules: Rules, values: Vec<T>) -> Bound<
     Array::from_shape_vec((values.len() / actions, actions), values).expect(SHAPED).into_pyarray(py)
 }
 
+/// A table as kinarow writes it, however it has been saved since. The columns in `texts` hold no numbers.
+#[pyfunction]
+pub fn plain_table(py: Python<'_>, path: PathBuf, texts: Vec<String>) -> PyResult<Vec<u8>> {
+    py.detach(|| bindings::plain_table(&path, &texts)).map_err(crate::raised)
+}
+
 /// The fields of `kinarow.Samples`, for the games of a run.
 #[pyfunction]
 pub fn samples(

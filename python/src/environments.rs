@@ -60,8 +60,8 @@ impl Environments {
         Ok(Self(Mutex::new(py.detach(|| bindings::Environments::new(&settings)).map_err(raised)?)))
     }
 
-    fn reset<'py>(&self, py: Python<'py>, seeds: Vec<Option<u64>>) -> PyResult<Arrays<'py>> {
-        observations(py, self.work(py, |games, halt| games.reset(&seeds, halt))?)
+    fn reset<'py>(&self, py: Python<'py>, seeds: Vec<Option<u64>>, mask: Vec<bool>) -> PyResult<Arrays<'py>> {
+        observations(py, self.work(py, |games, halt| games.reset(&seeds, &mask, halt))?)
     }
 
     fn step<'py>(

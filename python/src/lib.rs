@@ -25,7 +25,7 @@ fn raised(error: kinarow::Error) -> PyErr {
 mod _native {
     #[pymodule_export]
     use super::{
-        arrays::samples,
+        arrays::{plain_table, samples},
         board::Board,
         environments::Environments,
         host::{call, main},

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::AgentError;
 use crate::board::Stream;
-use crate::formats::Annotation;
+use crate::formats::{Annotation, Secrets};
 use crate::units::Time;
 
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
@@ -78,14 +78,16 @@ impl<'a> Context<'a> {
     /// A run with `--annotate` keeps them.
     pub fn annotate(&mut self, score: Option<f64>, comment: &str) {
         if let Some(annotation) = &mut self.annotation {
-            annotation.say(score, comment);
+            let comment =
+                if comment.is_empty() { String::new() } else { Secrets::of_environment().redact(comment) };
+            annotation.say(score, &comment);
         }
     }
 
     /// Says how a search went.
     pub(crate) fn report(&mut self, info: SearchInfo) {
         self.search_info = Some(info);
-        if let Some(annotation) = &mut self.annotation {
+        if let Some(annotation) = self.annotation.as_mut().filter(|_| info.is_searched()) {
             (annotation.depth, annotation.nodes) = (Some(info.depth.into()), Some(info.nodes));
             let is_proven = matches!(info.evaluation, Evaluation::Proven { .. });
             let text = if is_proven { info.evaluation.to_string().replace('-', " ") } else { String::new() };
@@ -103,10 +105,15 @@ impl<'a> Context<'a> {
         self.halt.load(Ordering::Relaxed)
     }
 
+    /// How much longer an answer would count, or `None` if there is no clock.
+    pub(crate) fn time_to_forfeit(&self) -> Option<Duration> {
+        self.deadlines
+            .map(|deadlines| (deadlines.limit + deadlines.margin).saturating_duration_since(Instant::now()))
+    }
+
     /// Why no answer would count any more, if none would.
     pub(crate) fn expiry(&self) -> Option<AgentError> {
-        let is_late =
-            self.deadlines.is_some_and(|deadlines| Instant::now() > deadlines.limit + deadlines.margin);
+        let is_late = self.time_to_forfeit().is_some_and(|left| left.is_zero());
         let late = || AgentError::Timeout("it gave no answer within its time".to_owned());
         self.is_halted().then_some(AgentError::Interrupted).or(is_late.then(late))
     }
@@ -118,6 +125,13 @@ pub(crate) struct SearchInfo {
     pub depth: u8,
     pub evaluation: Evaluation,
     pub nodes: u64,
+}
+
+impl SearchInfo {
+    /// False if its evaluation is only a first glance, as at a forced block, which is no score to give out.
+    pub fn is_searched(self) -> bool {
+        self.depth > 0 || !matches!(self.evaluation, Evaluation::Estimate(_))
+    }
 }
 
 /// An [`Evaluation::Estimate`] of this much is odds of e to 1.
@@ -178,7 +192,7 @@ pub(crate) struct Clock {
     pub game_time: Option<Duration>,
     /// Added to the game's time after each move.
     pub increment: Duration,
-    /// How far past its limit a move may run before it forfeits.
+    /// How far past their limits a game's moves may run, all told, before it forfeits.
     pub margin: Duration,
 }
 

@@ -54,6 +54,8 @@ pub struct Kind {
     pub(super) game_bytes: fn(&Options, bool) -> u64,
     /// What to tell whoever is about to wait for it on a board. It follows the agent's name.
     pub(crate) caveat: fn(Rules) -> Option<&'static str>,
+    /// How much a built-in searches for a move if it has no clock, in words.
+    pub(super) budget: Option<fn(&Options) -> String>,
     /// Set for an agent in another language's memory.
     pub(crate) thread_wrapper: Option<ThreadWrapper>,
     pub(super) builder: Builder,
@@ -98,7 +100,7 @@ impl Kind {
         build: impl Fn(&Options) -> Result<A, BuildError> + Send + Sync + 'static,
     ) -> Self {
         let builder = Builder::Portable(Arc::new(move |options| Ok(Box::new(build(options)?))));
-        Self::built_by(name, summary, builder).keeping(|_, _| 0)
+        Self::built_by(name, summary, builder).keeping(|_, _| 0).searching(|_| "no search".to_owned())
     }
 
     fn built_by(name: &str, summary: &str, builder: Builder) -> Self {
@@ -110,6 +112,7 @@ impl Kind {
             uniform: false,
             game_bytes: |_, _| UNKNOWN_BYTES,
             caveat: |_| None,
+            budget: None,
             thread_wrapper: None,
             builder,
         }
@@ -117,6 +120,10 @@ impl Kind {
 
     pub(super) fn keeping(self, game_bytes: fn(&Options, bool) -> u64) -> Self {
         Self { game_bytes, ..self }
+    }
+
+    pub(super) fn searching(self, budget: fn(&Options) -> String) -> Self {
+        Self { budget: Some(budget), ..self }
     }
 
     pub(crate) fn is_batched(&self) -> bool {

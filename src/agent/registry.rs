@@ -1,6 +1,7 @@
 //! The kinds of agent by name and revision, and how a spec becomes agents.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use super::batch::Singly;
 use super::kind::{Builder, Kind, Options, ThreadWrapper};
@@ -60,6 +61,18 @@ impl AgentFactory {
             Builder::Portable(build) => self.checked(build(&self.options)),
             _ => Err(Error::input(format!("{} is not a built-in agent: see kinarow agents", self.spec))),
         }
+    }
+
+    /// The files that its options name.
+    pub fn files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
+        let texts = self.kind.options.iter().filter(|option| !option.numeric);
+        let values = texts.filter_map(|option| self.options.text(&option.key));
+        values.map(|value| (value, PathBuf::from(value))).filter(|(_, path)| path.is_file())
+    }
+
+    /// How much it searches for a move if it has no clock, if it is a built-in.
+    pub fn budget(&self) -> Option<String> {
+        self.kind.budget.map(|budget| budget(&self.options))
     }
 
     /// About what each game in flight needs of it. With 0, one instance can serve them all.

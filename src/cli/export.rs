@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use super::console;
 use super::flags::BoardFlags;
 use crate::error::{Error, Result};
-use crate::formats::{psq_caveat, read_records, record_files, teaches};
+use crate::formats::{read_records, record_files, teaches};
 use crate::store::{Annotator, Exporter, Format, Overlap, StoredRun, files};
 use crate::units::counted;
 
@@ -51,7 +51,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     }
     check_inputs(args)?;
     let mut exporter = Exporter::new(format, args.symmetries, &args.out, args.force)?;
-    let (mut unreadable, mut unknown, mut forfeited, mut caveat) = (0, 0, 0, None);
+    let (mut unreadable, mut unknown, mut forfeited) = (0, 0, 0);
     let mut annotator = Annotator::default();
     let mut notes = Vec::new();
     read_records(&args.paths, args.board.partial_rules(), &mut notes, &mut |path, game| {
@@ -64,9 +64,6 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         });
         if format == Format::Sgf {
             annotator.annotate(path, &mut game);
-        }
-        if format == Format::Psq && caveat.is_none() {
-            caveat = psq_caveat(game.position.rules());
         }
         match game.outcome() {
             None => unknown += 1,
@@ -84,7 +81,6 @@ pub(super) fn run(args: &Args) -> Result<u8> {
             console::warning(format_args!("left out {} {why}", counted(games, "game")));
         }
     }
-    caveat.iter().for_each(console::note);
     if exporter.written == 0 {
         return Err(Error::input("there is no game to write: give records of finished games"));
     }

@@ -61,7 +61,7 @@ pub(super) struct ClockFlags {
     /// Added to the game time after each move
     #[arg(long, value_name = "TIME", help_heading = "Clocks")]
     increment: Option<String>,
-    /// How late a move may be before it forfeits [default: 200ms]
+    /// How late a game's moves may be, all told, before it is forfeited [default: 200ms]
     #[arg(long, value_name = "TIME", help_heading = "Clocks")]
     time_margin: Option<String>,
     /// How long an engine may take to start [default: 30s]

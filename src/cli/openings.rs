@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// Keep only openings that a search finds near even, or take any
     #[arg(long, default_value = "balanced", value_parser = ["balanced", "random"])]
     kind: String,
+    /// Keep only those that this agent finds even too: a long search such as expert:nodes=200k, or perfect for draws
+    #[arg(long, value_name = "SPEC")]
+    judge: Option<String>,
     /// The same seed gives the same book [default: drawn at random, and printed]
     #[arg(long, value_name = "N")]
     seed: Option<Count>,
@@ -50,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let seed = seed_or_random(args.seed);
     let spec = format!("{}:{}", args.kind, args.plies).parse().map_err(Error::input)?;
     let (bar, mut text) = (console::bar(count, "openings", false), String::new());
-    write_book(rules, &spec, seed, count, |moves| {
+    write_book(rules, &spec, args.judge.as_deref(), seed, count, |moves| {
         text += &joined(moves);
         text.push('\n');
         bar.inc(1);

@@ -21,14 +21,22 @@ pub(super) struct Args {
     /// Games to play at once [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<String>,
+    /// Go on with an agent that has changed, or that cannot be checked; its old and new games are pooled
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     print: PrintFlags,
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
     let (games, threads) = (read_flag("--games", &args.games)?, read_flag("--threads", &args.threads)?);
-    match Plan::resume(&args.folder, games, threads, registry)? {
+    match Plan::resume(&args.folder, games, threads, args.force, registry)? {
         Resumption::Unfinished(plan) => {
+            // The folder may be someone else's.
+            for (name, settings) in plan.engines().filter(|_| !args.print.quiet) {
+                let command = settings.command.join(" ");
+                console::note(format_args!("starting {name} in {}: {command}", settings.dir.display()));
+            }
             let _guard = check(&plan, args.print)?;
             play_and_show(plan, args.print)
         }

@@ -11,10 +11,12 @@ use super::host;
 use super::interrupt::{self, INTERRUPTED};
 use crate::error::Result;
 use crate::experiment::Experiment;
-use crate::gomocup::{Guard, UNTIMED_HINT, UNTIMED_LIMIT};
+use crate::gomocup::{Guard, UNTIMED_LIMIT};
+use crate::referee::Source;
 use crate::report;
 use crate::run::{Observer, Plan, Publication, resume_command};
 use crate::runner::Ledger;
+use crate::standings::Detail;
 use crate::store::files;
 use crate::units::{Time, counted, duration, grouped};
 
@@ -44,7 +46,7 @@ pub(super) fn play_and_show(plan: Plan, print: PrintFlags) -> Result<u8> {
 
 /// The warnings come first, so that the results are what stays on the screen.
 pub(super) fn show(publication: &Publication, print: PrintFlags) -> Result<()> {
-    let warnings = publication.standings.warnings();
+    let warnings = publication.standings.warnings(Detail::Full);
     warnings.iter().for_each(console::warning);
     if print.json {
         console::print(&format!("{}\n", publication.to_json()))?;
@@ -88,6 +90,10 @@ impl Observer for Progress {
 
     fn warning(&mut self, text: &str) {
         self.bar.suspend(|| console::warning(text));
+    }
+
+    fn waiting(&mut self) {
+        interrupt::is_requested();
     }
 
     fn started(&mut self, plan: &Plan, ledger: &Ledger) {
@@ -154,20 +160,24 @@ fn test(experiment: &Experiment) -> Option<String> {
     ))
 }
 
-/// What clocks apply, if there are any or there are engines.
+/// What each agent may spend on a move, if any has a clock or is an engine.
 fn clocks(experiment: &Experiment) -> Vec<String> {
+    if !experiment.entrants.iter().any(|entrant| entrant.clock.is_set() || entrant.is_engine()) {
+        return Vec::new();
+    }
     let mut groups = BTreeMap::<String, Vec<&str>>::new();
     for entrant in &experiment.entrants {
-        let terms = match (entrant.clock.is_set(), entrant.is_engine()) {
-            (true, _) => {
+        let terms = match &entrant.source {
+            _ if entrant.clock.is_set() => {
                 format!("{}, and a margin of {}", &entrant.clock.to_string()[2..], Time(entrant.clock.margin))
             }
-            (false, true) => format!(
+            Source::Engine(settings) => format!(
                 "no clock: told {} a move, and forfeited only after {}",
-                Time(UNTIMED_HINT),
+                Time(settings.thinking_time(entrant.clock)),
                 Time(UNTIMED_LIMIT)
             ),
-            (false, false) => continue,
+            Source::Kind(factory) if let Some(budget) = factory.budget() => format!("no clock: {budget}"),
+            _ => "no clock".to_owned(),
         };
         groups.entry(terms).or_default().push(&entrant.name);
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicU32;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +10,7 @@ use super::setting::{List, Text, no_decimals};
 use super::spec::Spec;
 use crate::agent::{DEFAULT_MARGIN, in_memory_name, split_list};
 use crate::error::{Error, Result};
+use crate::formats::Secrets;
 use crate::gomocup::{DEFAULT_STARTUP, EngineSettings, new_tag};
 use crate::referee::{Entrant, Source};
 use crate::units::{Bytes, Time};
@@ -164,11 +164,12 @@ impl AgentSpec {
         }
     }
 
-    /// `startup` is the experiment's start-up limit, for an engine with none of its own.
+    /// `startup` is the experiment's start-up limit, for an engine with none of its own. Its secrets join the other engines'.
     pub(super) fn engine_settings(
         &self,
-        command: &CommandLine,
+        (name, command): (&str, &CommandLine),
         startup: Option<Time>,
+        secrets: &mut Secrets,
     ) -> Result<EngineSettings> {
         let is_one_word = |text: &str| !text.is_empty() && !text.contains(char::is_whitespace);
         if let Some((key, _)) =
@@ -178,20 +179,24 @@ impl AgentSpec {
                 "info {key:?} would not be one line of the protocol: use a one-word key and a one-line value"
             )));
         }
-        let texts = |table: &BTreeMap<String, Text>, key: fn(&str) -> String| {
-            table.iter().map(|(name, value)| (key(name), value.0.clone())).collect()
+        let mut texts = |table: &BTreeMap<String, Text>, spelling: fn(&str) -> String| {
+            table
+                .iter()
+                .map(|(key, value)| (spelling(key), secrets.conceal_value(name, key, &value.0)))
+                .collect()
         };
         Ok(EngineSettings {
-            command: command.words()?,
-            dir: absolute(self.dir.as_deref().unwrap_or(Path::new(""))),
             env: texts(&self.env, str::to_owned),
             info: texts(&self.info, str::to_lowercase),
+            command: secrets.conceal_command(name, &command.words()?),
+            secrets: secrets.clone(),
+            dir: absolute(self.dir.as_deref().unwrap_or(Path::new(""))),
             memory: self.memory.map(|Bytes(bytes)| bytes),
             pause: self.pause.map(|Time(pause)| pause),
             startup: self.startup_time.or(startup).map_or(DEFAULT_STARTUP, |Time(time)| time),
             ks: self.k.clone().map_or(vec![5], |List(ks)| ks),
             tag: new_tag(),
-            failed_starts: AtomicU32::new(0),
+            ..EngineSettings::default()
         })
     }
 }

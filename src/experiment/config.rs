@@ -20,7 +20,7 @@ use crate::formats::text;
 use crate::openings::OpeningSpec;
 
 /// The newest format of configs and run folders.
-const FORMAT: u32 = 2;
+pub(super) const FORMAT: u32 = 3;
 const MAX_CONFIG_MB: u64 = 4;
 /// The parser keeps hundreds of bytes for each value and table, so their number is limited too.
 const MAX_TOKENS: usize = 100_000;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::agent_spec::AgentSpec;
 use super::{Experiment, Pairing};
 use crate::board::{mix, mix_text};
+use crate::formats::without_secrets_names;
 use crate::openings::ShuffledBook;
 use crate::referee::Entrant;
 use crate::stats::Sprt;
@@ -79,7 +80,8 @@ impl Experiment {
     }
 }
 
-/// A number that is equal for the same agent, with the same clock, on another machine or day.
+/// A number that is equal for the same agent, with the same clock, on another machine or day. Checkpoints store it.
 pub(crate) fn agent_identity(entrant: &Entrant) -> u64 {
-    mix_text(0, &format!("{:?}", AgentSpec { dir: None, startup_time: None, ..entrant.into() }))
+    let table = AgentSpec { dir: None, startup_time: None, pause: None, time_margin: None, ..entrant.into() };
+    mix_text(0, &without_secrets_names(&toml::to_string(&table).expect("a config holds only what TOML can")))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::agent_spec::AgentSpec;
-use super::config::{Config, Output};
+use super::config::{Config, FORMAT, Output};
 use super::names::Names;
 use super::setting::{Chance, EloBounds};
 use super::spec::{BoardSpec, Spec, shared};
@@ -78,7 +78,7 @@ impl Manifest {
             ..(*rules).into()
         };
         let mut board: Vec<BoardSpec> = boards.iter().map(table).collect();
-        // A shared revision goes at the top level, the only place where release 1 reads it.
+        // A shared revision goes at the top level.
         let openings_revision = shared(&board, |board| &board.openings_revision);
         board
             .iter_mut()
@@ -100,14 +100,7 @@ impl Manifest {
             ..Spec::default()
         };
         Config {
-            // The oldest format that holds it, so that older releases open what they can.
-            format: Some(
-                if *retries > 0 || self.output.annotate || boards.iter().any(|board| board.rules.drops()) {
-                    2
-                } else {
-                    1
-                },
-            ),
+            format: Some(FORMAT),
             version: Some(self.version.clone()),
             spec,
             output: self.output.clone(),

@@ -16,8 +16,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::board::{Rules, mix, mix_text};
+use crate::error::{Error, Result};
 use crate::formats::{GameId, RowFormat};
-use crate::gomocup::Guard;
+use crate::gomocup::{EngineSettings, Guard};
 use crate::openings::{BookFile, Openings};
 use crate::referee::{Conditions, Entrant, Source};
 use crate::stats::Sprt;
@@ -41,6 +42,8 @@ pub(crate) const MAX_PAIRINGS: usize = 500_000;
 pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;
 pub(super) const MAX_THREADS: u64 = 1024;
 const MAX_RETRIES: u64 = 1000;
+/// A run offers this many of each pairing's first games as samples.
+pub(crate) const SAMPLED_GAMES: u64 = 200;
 
 /// Everything that decides a tournament's games, checked and with no default left open.
 #[derive(Clone, Debug)]
@@ -156,12 +159,34 @@ impl Experiment {
             || self.seated(pairing).iter().any(|entrant| entrant.is_uniform())
     }
 
+    /// Its engines, with their names.
+    pub fn engines(&self) -> impl Iterator<Item = (&str, &EngineSettings)> {
+        self.entrants.iter().filter_map(|entrant| match &entrant.source {
+            Source::Engine(settings) => Some((entrant.name.as_str(), &**settings)),
+            _ => None,
+        })
+    }
+
+    /// Refuses to log if the only agents that might say anything leave no transcript.
+    pub fn check_can_log(&self, output: &Output) -> Result<()> {
+        if output.log && self.has_agents_in_memory() && self.engines().next().is_none() {
+            return Err(Error::input(
+                "log keeps what engines say, and an agent in memory leaves no transcript: leave it out, and keep \
+                 each move's comment with annotate=True",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The last game of each pairing whose moves may be kept as a sample. A late shard keeps some of its own.
+    pub fn last_sampled_game(&self) -> u64 {
+        let before = 2 * self.pairs_before(self.span().start, 0);
+        if before < SAMPLED_GAMES { SAMPLED_GAMES } else { before + SAMPLED_GAMES }
+    }
+
     /// A guard that ends its engines when it is dropped, if it has any.
     pub fn guard_engines(&self) -> Option<Guard> {
-        let tags = Vec::from_iter(self.entrants.iter().filter_map(|entrant| match &entrant.source {
-            Source::Engine(settings) => Some(settings.tag.as_str()),
-            _ => None,
-        }));
+        let tags = Vec::from_iter(self.engines().map(|(_, settings)| settings.tag.as_str()));
         (!tags.is_empty()).then(|| Guard::spawn(&tags))
     }
 

@@ -24,6 +24,12 @@ impl Slot {
         Self { pair: round, pairing: pairing as usize, leg: (index % 2) as usize, pairings }
     }
 
+    /// The game with this number, from 1, of one of so many `pairings`.
+    pub fn of_game(game: u64, pairing: usize, pairings: usize) -> Self {
+        let index = game.saturating_sub(1);
+        Self { pair: index / 2, pairing, leg: (index % 2) as usize, pairings }
+    }
+
     /// The game after this one.
     #[inline]
     pub fn next(self) -> Self {

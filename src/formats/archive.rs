@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::assumed::Assumptions;
 use super::game::{GameRecord, Games, PartialRules, RecordText, Refereed};
 use super::games_csv::GameTable;
 use super::text::{TextFile, extension};
@@ -115,8 +116,8 @@ pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<P
     Ok(records)
 }
 
-/// Takes each game, or what is wrong with it. Its own error ends the reading.
-type RecordVisitor<'a> = dyn FnMut(Result<GameRecord>) -> Result<()> + 'a;
+/// Takes each game, or what is wrong with it, from the reader. Its own error ends the reading.
+type RecordVisitor<'a> = dyn FnMut(&RecordReader, Result<GameRecord>) -> Result<()> + 'a;
 
 /// Reads record files, and keeps what their reader should be told.
 pub(crate) struct RecordReader {
@@ -124,6 +125,9 @@ pub(crate) struct RecordReader {
     flags: PartialRules,
     /// Each once, with the first file that it applied to.
     notes: Vec<(String, PathBuf)>,
+    assumptions: Assumptions,
+    /// Why games that have been passed on cannot be trusted after all.
+    refusal: Option<String>,
 }
 
 /// Files that each name another unknown rule get only this many notes.
@@ -131,7 +135,7 @@ const MOST_NOTES: usize = 20;
 
 impl RecordReader {
     pub fn new(flags: PartialRules) -> Self {
-        Self { flags, notes: Vec::new() }
+        Self { flags, notes: Vec::new(), assumptions: Assumptions::default(), refusal: None }
     }
 
     /// Passes on a file's games, unchecked. It fails if the file cannot be read on, or if `visit` does.
@@ -151,13 +155,8 @@ impl RecordReader {
             return refused(NO_GAME);
         }
         games.try_for_each(|game| {
-            if let Ok(GameRecord { note: Some(note), .. }) = &game
-                && self.notes.len() < MOST_NOTES
-                && self.notes.iter().all(|(known, _)| known != note)
-            {
-                self.notes.push((note.clone(), path.clone()));
-            }
-            visit(game.map_err(|error| error.at(path.display())))
+            game.iter().for_each(|record| self.observe(record, &path));
+            visit(self, game.map_err(|error| error.at(path.display())))
         })
     }
 
@@ -166,10 +165,32 @@ impl RecordReader {
         let mut is_empty = true;
         while table.sheet.advance()? {
             is_empty = false;
-            visit(table.record(self.flags))?;
+            if let Err(error) = table.check_columns(self.flags) {
+                self.refusal = Some(error.to_string());
+                return Err(error);
+            }
+            let record = table.record(self.flags).inspect(|record| self.observe(record, &path));
+            visit(self, record)?;
         }
         self.notes.extend(is_empty.then(|| ("there are no games under its header".to_owned(), path)));
         Ok(())
+    }
+
+    fn observe(&mut self, record: &GameRecord, path: &Path) {
+        self.assumptions.add(record, self.flags, path);
+        let unread = record.unread_result.as_ref().map(|result| {
+            format!("the result {result:?} is not understood, so only the moves decide: write B+, W+ or 0")
+        });
+        for note in record.note.iter().chain(&unread) {
+            if self.notes.len() < MOST_NOTES && self.notes.iter().all(|(known, _)| known != note) {
+                self.notes.push((note.clone(), path.to_owned()));
+            }
+        }
+    }
+
+    /// Refuses the records so far, if they seem to be of another k, rule or notation than was assumed.
+    pub fn check(&self) -> Result<()> {
+        self.refusal.as_ref().map_or_else(|| self.assumptions.check(), |why| Err(Error::input(why)))
     }
 
     pub fn into_notes(self) -> impl Iterator<Item = String> {
@@ -183,6 +204,9 @@ const NO_GAME: &str = "there is no game here: give a PSQ, REC, SGF, RIF or SAV f
 /// Takes each refereed game, or what is wrong with it, with its file. Its own error ends the reading.
 pub(crate) type Visitor<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<()> + 'a;
 
+/// So many games are read before any is passed on, so that a wrong guess at their rules or notation is refused before it is used.
+const HELD_GAMES: usize = 10_000;
+
 /// Referees the games in files and folders, and adds `notes` of what it assumed or passed over. A bad game or file
 /// goes to `visit` as an error, and the rest are still read.
 pub(crate) fn read_records(
@@ -191,28 +215,60 @@ pub(crate) fn read_records(
     notes: &mut Vec<String>,
     visit: &mut Visitor<'_>,
 ) -> Result<()> {
-    let (mut files, mut reader) = (Vec::new(), RecordReader::new(flags));
+    read_first_records(paths, flags, notes, &mut |path, game| visit(path, game).map(|()| true))
+}
+
+/// As [`read_records`], for as long as `visit` says that it wants more.
+pub(crate) fn read_first_records(
+    paths: &[PathBuf],
+    flags: PartialRules,
+    notes: &mut Vec<String>,
+    visit: &mut dyn FnMut(&Path, Result<Refereed>) -> Result<bool>,
+) -> Result<()> {
+    let mut files = Vec::new();
     // Listed first, so that what `visit` writes is never read.
     for path in paths {
         record_files(path, notes)
             .map(|found| files.extend(found))
-            .or_else(|error| visit(path, Err(error)))?;
+            .or_else(|error| visit(path, Err(error)).map(drop))?;
     }
-    let read = files.iter().try_for_each(|path| {
-        let (in_file, mut has_visit_failed) = (|error: Error| error.at(path.display()), false);
-        let mut referee = |record: Result<GameRecord>| {
-            // A file of results is refused once, not for each of them.
-            record.iter().try_for_each(GameRecord::check_has_moves).map_err(in_file)?;
-            let game = record.and_then(|record| record.referee(flags).map_err(in_file));
-            visit(path, game).inspect_err(|_| has_visit_failed = true)
-        };
-        match TextFile::open(path).and_then(|file| reader.read(file, &mut referee)) {
-            Err(error) if !has_visit_failed => visit(path, Err(error)),
-            read => read,
+    let mut reader = RecordReader::new(flags);
+    let mut held: Vec<(&Path, Result<GameRecord>)> = Vec::new();
+    // What `visit` said that ended the reading.
+    let mut end: Option<Result<()>> = None;
+    let mut release = |reader: &RecordReader, held: &mut Vec<(&Path, Result<GameRecord>)>| {
+        reader.check()?;
+        for (path, record) in held.drain(..) {
+            let game =
+                record.and_then(|record| record.referee(flags).map_err(|error| error.at(path.display())));
+            if !visit(path, game)? {
+                return Ok(false);
+            }
         }
-    });
+        Ok(true)
+    };
+    for path in &files {
+        let mut hold = |reader: &RecordReader, record: Result<GameRecord>| {
+            // A file of results is refused once, not for each of them.
+            record
+                .iter()
+                .try_for_each(GameRecord::check_has_moves)
+                .map_err(|error| error.at(path.display()))?;
+            held.push((path, record));
+            if held.len() >= HELD_GAMES {
+                end = release(reader, &mut held).map(|wants_more| (!wants_more).then_some(())).transpose();
+            }
+            if end.is_none() { Ok(()) } else { Err(Error::input("no more are wanted")) }
+        };
+        let read = TextFile::open(path).and_then(|file| reader.read(file, &mut hold));
+        if end.is_some() {
+            break;
+        }
+        held.extend(read.err().map(|error| (path.as_path(), Err(error))));
+    }
+    let end = end.unwrap_or_else(|| release(&reader, &mut held).map(drop));
     notes.extend(reader.into_notes());
-    read
+    end
 }
 
 /// Referees the games in text that was typed or pasted: moves, with or without tags above them.

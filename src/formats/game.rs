@@ -49,16 +49,24 @@ pub(crate) struct GameRecord {
     /// The line of each move, if the format gives each its own.
     pub move_lines: Vec<u64>,
     pub opening_plies: usize,
+    /// Whether an `opening_plies` of 0 means the empty board, and not that the opening is unknown.
+    pub states_opening: bool,
+    /// The fingerprint of all its moves, if `moves` has only the opening.
+    pub fingerprint: Option<u64>,
     /// For some of the moves, in order.
     pub annotations: Vec<Annotation>,
     /// Its number within its pairing.
     pub number: Option<u64>,
     pub recorded: Option<Outcome>,
+    /// Whether the file says that the loser resigned or forfeited.
+    pub is_conceded: bool,
     /// The result, unless the moves end the game.
     pub adjudicated: Option<Outcome>,
     pub detail: Detail,
     /// What had to be assumed, in the same words for every game that it applies to.
     pub note: Option<String>,
+    /// A result that the file gives in words that are not understood.
+    pub unread_result: Option<String>,
     /// Whether the file ends without the lines that close a record.
     pub unclosed: bool,
 }
@@ -81,6 +89,11 @@ impl GameRecord {
 
     pub(super) fn check_has_moves(&self) -> Result<()> {
         if self.detail == Detail::Moves { Ok(()) } else { Err(Error::input(NO_MOVES)) }
+    }
+
+    /// `None` if it is unknown.
+    pub fn opening(&self) -> Option<&[Cell]> {
+        (self.states_opening || self.opening_plies > 0).then(|| &self.moves[..self.opening_plies])
     }
 
     /// The names, with stand-ins for any that are missing.

@@ -2,10 +2,11 @@
 
 use super::field::{guard, unguard};
 use super::game::{GameRecord, PartialRules};
-use super::notation::{parse_cells, parse_moves, push_spaced};
+use super::move_text::COLUMNS_FROM_ZERO;
+use super::notation::{is_columns, parse_cells, parse_moves, push_spaced};
 use super::spreadsheet::{Column, CsvReader, GAME_COLUMNS};
 use super::text::TextFile;
-use crate::board::{Cell, Outcome, Reason, Rules, Side};
+use crate::board::{Cell, Outcome, Reason, Rule, Rules, Side};
 use crate::error::{Result, excerpt};
 
 pub(crate) const GAMES_HEADER: &str =
@@ -154,6 +155,15 @@ impl GameTable {
         self.sheet.count(self.opening_plies)
     }
 
+    /// Refuses a table whose moves are columns, if the current row shows that they count from 0.
+    pub fn check_columns(&self, flags: PartialRules) -> Result<()> {
+        let text = self.sheet.text(self.moves);
+        let is_from_zero = is_columns(text)
+            && text.contains('0')
+            && self.board().is_ok_and(|board| board.or(flags).rule.is_some_and(Rule::drops));
+        if is_from_zero { Err(self.sheet.error(COLUMNS_FROM_ZERO)) } else { Ok(()) }
+    }
+
     /// The current row as a whole game. Its result may be blank.
     pub fn record(&self, flags: PartialRules) -> Result<GameRecord> {
         let mut moves = Vec::new();
@@ -169,6 +179,7 @@ impl GameTable {
             board: self.board()?,
             players: self.players()?.map(Some),
             opening_plies: self.opening_plies()?.unwrap_or(0).min(moves.len() as u64) as usize,
+            states_opening: self.opening_plies()?.is_some(),
             number: self.number(),
             recorded: (!self.sheet.bytes(self.result).is_empty()).then(|| self.outcome()).transpose()?,
             moves,

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod archive;
+mod assumed;
 mod binary;
 mod book;
 mod field;
@@ -15,6 +16,7 @@ mod rif;
 mod samples;
 mod sav;
 mod score_lines;
+mod secrets;
 mod sgf;
 mod sgf_trees;
 mod spreadsheet;
@@ -23,7 +25,9 @@ mod tests;
 pub(crate) mod text;
 
 pub(crate) use annotations::{ANNOTATIONS_HEADER, Annotation, AnnotationReader, GameId, annotation_rows};
-pub(crate) use archive::{Content, RecordReader, content_of, read_pasted, read_records, record_files};
+pub(crate) use archive::{
+    Content, RecordReader, content_of, read_first_records, read_pasted, read_records, record_files,
+};
 pub(crate) use book::{Book, MAX_BOOK_MB};
 pub(crate) use field::{fraction, guard, needs_guard};
 pub(crate) use game::{Detail, GameRecord, PartialRules, Refereed, describe};
@@ -33,8 +37,9 @@ pub(crate) use notation::{
     symbol,
 };
 pub(crate) use pgn::{BAYESELO_NAME_BYTES, write_pgn};
-pub(crate) use psq::{psq_caveat, psq_name, write_psq};
+pub(crate) use psq::{psq_name, write_psq};
 pub(crate) use samples::{SAMPLES_HEADER, teaches, write_samples};
 pub(crate) use score_lines::{MAX_SCORE_LINES_MB, read_score_lines};
+pub(crate) use secrets::{Secrets, without_secrets_names};
 pub(crate) use sgf::write_sgf;
 pub(crate) use spreadsheet::{Column, CsvReader, GAME_COLUMNS, WIN_RATE_COLUMNS};

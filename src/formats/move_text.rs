@@ -11,6 +11,10 @@ const NUMBERS_ALONE: &str = "a move in numbers does not say whether it counts fr
                              and a row from 1, so that the top left cell is a1 and the centre of 15x15 is h8; \
                              column digits need --rule gravity";
 
+/// A game that never uses the first column would look sound, so one 0 speaks for the whole file.
+pub(super) const COLUMNS_FROM_ZERO: &str = "there is a column 0, so the file seems to count from 0, and none of its \
+    games is read: add 1 to every column, as the left one is 1";
+
 /// The moves of some text, and what else it says.
 #[derive(Default)]
 pub(super) struct MoveText {
@@ -92,6 +96,11 @@ pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
         || !lines(file.text).next().is_some_and(|(_, line)| is_columns(line))
     {
         return one_game(read_game(file.text));
+    }
+    if let Some((line, _)) = lines(file.text).find(|(_, line)| is_columns(line) && line.contains('0'))
+        && file.text.contains('\n')
+    {
+        return one_game(Err(Error::input(COLUMNS_FROM_ZERO).on_line(line)));
     }
     let is_one_line = !file.text.contains('\n');
     Box::new(lines(file.text).map(move |(line, text)| {

@@ -9,26 +9,33 @@ use super::game::{
     Detail, GameRecord, Games, PartialRules, RecordText, Refereed, player_name, termination, winner_of_score,
 };
 use super::move_text::MoveText;
+use super::notation::{parse_cells, spaced};
 use super::text::numbered_lines;
-use crate::board::{Outcome, Reason};
+use crate::board::{Outcome, Reason, fingerprint};
 use crate::error::{Error, Result, excerpt};
 
 /// How much of a name BayesElo keeps.
 pub(crate) const BAYESELO_NAME_BYTES: usize = 63;
 /// The tags that are read.
-const TAGS: [&str; 7] = ["event", "site", "white", "black", "result", "termination", "gametype"];
-const INDEPENDENT: &str = "PGN does not show openings, so each game counts as independent, which is too sure if \
+const TAGS: [&str; 10] =
+    ["event", "site", "round", "white", "black", "result", "termination", "gametype", "opening", "moveshash"];
+const INDEPENDENT: &str = "this PGN does not show openings, so each game counts as independent, which is too sure if \
                            they were repeated: give the games with their moves instead";
 
+/// `round` is the game's number within its pairing. The moves are left out, as rating tools read only those of chess.
 pub(crate) fn write_pgn(game: &Refereed, outcome: Outcome, round: u64) -> String {
+    let moves = &game.record.moves;
     let [first, second] = game.record.names().map(|name| name.replace('\\', "\\\\").replace('"', "\\\""));
     let result = outcome.winner().map_or("1/2-1/2", |winner| ["1-0", "0-1"][winner.index()]);
     format!(
         "[Event \"{}\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"{round}\"]\n[White \"{first}\"]\n[Black \"{second}\"]\n\
-         [Result \"{result}\"]\n[Termination \"{}\"]\n[PlyCount \"{}\"]\n\n{result}\n\n",
+         [Result \"{result}\"]\n[Termination \"{}\"]\n[PlyCount \"{}\"]\n[Opening \"{}\"]\n[MovesHash \"{:016x}\"]\n\n\
+         {result}\n\n",
         game.position.rules(),
         outcome.reason(),
-        game.record.moves.len()
+        moves.len(),
+        spaced(&moves[..game.record.opening_plies]),
+        fingerprint(moves)
     )
 }
 
@@ -162,7 +169,16 @@ impl PgnGame {
         let is_cgc =
             ["Black ", "White ", "Draw by "].iter().any(|start| self.tag("termination").starts_with(start));
         match own_board(self.tag("event")) {
-            Some(board) => record.board = board,
+            Some(board) => {
+                record.board = board;
+                record.fingerprint = u64::from_str_radix(self.tag("moveshash"), 16).ok();
+                if record.fingerprint.is_some() {
+                    parse_cells(self.tag("opening"), &mut record.moves)
+                        .map_err(|error| error.on_line(self.line))?;
+                    (record.opening_plies, record.states_opening) = (record.moves.len(), true);
+                    (record.number, record.note) = (self.tag("round").parse().ok(), None);
+                }
+            }
             None if is_cgc => swap_colours(&mut record),
             None => record.detail = Detail::Result,
         }

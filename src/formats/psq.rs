@@ -3,7 +3,7 @@
 use super::game::{GameRecord, Games, RecordText, Refereed, one_game, player_name, rule_at_start};
 use super::notation::push_move;
 use super::text::numbered_lines;
-use crate::board::{Cell, Outcome, Reason, Rule, Rules, Side};
+use crate::board::{Cell, Outcome, Reason, Side};
 use crate::error::{Error, Result, excerpt};
 use crate::units::Size;
 
@@ -14,8 +14,8 @@ const DRAWN_CELLS: usize = 25;
 /// The most that Piskvork charges for placing an opening's first stone: one tick of Windows' clock.
 const FIRST_STONE_MS: u64 = 16;
 
-/// What kinarow puts for a league, before the length of the opening. It has no times to show that by.
-const OWN_LEAGUE: &str = "kinarow opening_plies=";
+/// What kinarow puts for a league, before what PSQ has no place for: `opening_plies=4 k=5 rule=renju`.
+const OWN_LEAGUE: &str = "kinarow ";
 
 /// A line's number and its text.
 type NumberedLine<'a> = (u64, &'a str);
@@ -159,8 +159,9 @@ fn apply_status(status: &str, record: &mut GameRecord) {
 /// GomocupJudge's last line: 0 for a draw, or 1 if the engine that moved first after the opening won and 2 if it
 /// lost, and then the league.
 fn apply_verdict(seat: &str, league: &str, file: RecordText<'_>, record: &mut GameRecord) {
-    if let Some(plies) = league.strip_prefix(OWN_LEAGUE).and_then(|plies| plies.parse().ok()) {
-        record.opening_plies = record.moves.len().min(plies);
+    let own = |key: &str| league.strip_prefix(OWN_LEAGUE)?.split(' ').find_map(|word| word.strip_prefix(key));
+    if let Some(plies) = own("opening_plies=").and_then(|plies| plies.parse().ok()) {
+        (record.opening_plies, record.states_opening) = (record.moves.len().min(plies), true);
     }
     match (seat, record.recorded.map(Outcome::winner)) {
         ("0", None) => record.recorded = Some(Outcome::new(None, Reason::Recorded)),
@@ -176,6 +177,8 @@ fn apply_verdict(seat: &str, league: &str, file: RecordText<'_>, record: &mut Ga
             "games whose league is named for {rule} are judged by that rule: give --rule to choose another"
         )
     });
+    record.board.k = own("k=").and_then(|k| k.parse().ok());
+    record.board.rule = own("rule=").and_then(|rule| rule.parse().ok()).or(record.board.rule);
 }
 
 /// GomocupJudge keeps the move on a taken cell that lost a game.
@@ -206,13 +209,6 @@ pub(crate) fn psq_name(number: u64, outcome: Outcome) -> String {
     format!("{number}_0_1_{}.psq", outcome.winner().map_or(0, |winner| winner.index() + 1))
 }
 
-/// The flags that a PSQ file of a game under these rules must be read with, if any.
-pub(crate) fn psq_caveat(rules: Rules) -> Option<String> {
-    let (k, rule) = (rules.k(), rules.rule());
-    (k != rule.default_k(rules.rows(), rules.cols()) || rule != Rule::default())
-        .then(|| format!("PSQ states only a board's size, so read it with --k {k} --rule {rule}"))
-}
-
 pub(crate) fn write_psq(game: &Refereed) -> String {
     let (rules, [black, white]) = (game.position.rules(), game.record.names());
     let mut text = format!("Piskvorky {}x{}, 11:11, 0\n", rules.cols(), rules.rows());
@@ -221,6 +217,6 @@ pub(crate) fn write_psq(game: &Refereed) -> String {
     // Seat 1 moves first after the opening.
     let opening = game.record.opening_plies;
     let seat = |outcome: Outcome| outcome.winner().map_or(0, |winner| 1 + (winner.index() + opening) % 2);
-    text.extend(game.outcome().map(|outcome| format!("{},{OWN_LEAGUE}{opening}\n", seat(outcome))));
-    text
+    let seat = game.outcome().map_or("*".to_owned(), |outcome| seat(outcome).to_string());
+    text + &format!("{seat},{OWN_LEAGUE}opening_plies={opening} k={} rule={}\n", rules.k(), rules.rule())
 }

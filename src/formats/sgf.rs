@@ -103,25 +103,32 @@ impl SgfGame {
             "KR" => {
                 record.board.k = Some(value.parse().map_err(|_| "is not a line's length: write a number")?)
             }
-            "KP" => record.opening_plies = value.parse().unwrap_or(0),
+            "KP" => {
+                (record.opening_plies, record.states_opening) =
+                    value.parse().map_or((0, false), |plies| (plies, true))
+            }
             "KE" => self.reason = Reason::named(value),
             "TE" => self.reason = self.reason.or(termination(value)),
             "GN" => (record.number, self.is_named_renju) = (value.parse().ok(), names_renju(value)),
-            "RE" => self.take_result(&value.to_lowercase()),
+            "RE" => self.take_result(value),
             "C" => self.take_comment(value),
             _ => {}
         }
         Ok(())
     }
 
-    fn take_result(&mut self, result: &str) {
-        let (winner, how) = result.split_once('+').unwrap_or((result, ""));
+    fn take_result(&mut self, written: &str) {
+        let result = written.trim().to_lowercase();
+        let (winner, how) = result.split_once('+').unwrap_or((&result, ""));
         self.winner = match (winner.trim(), how.trim()) {
             ("0" | "d" | "draw" | "jigo" | "1/2" | "½", _) | (_, "draw") => Some(None),
             ("b" | "black", _) => Some(Some(Side::Black)),
             ("w" | "white", _) => Some(Some(Side::White)),
-            _ => winner_of_score(result),
+            _ => winner_of_score(&result).or_else(|| winner_in_cjk(&result)),
         };
+        let is_no_result = ["", "?", "*", "void", "unknown"].contains(&result.as_str());
+        self.record.unread_result = (self.winner.is_none() && !is_no_result).then(|| excerpt(written));
+        self.record.is_conceded = ["r", "resign", "f", "forfeit"].contains(&how.trim());
         self.reason = self.reason.or(["t", "time"].contains(&how.trim()).then_some(Reason::Timeout));
     }
 
@@ -165,6 +172,27 @@ impl SgfGame {
         record.recorded =
             self.winner.map(|winner| Outcome::new(winner, self.reason.unwrap_or(Reason::Recorded)));
         Ok(record)
+    }
+}
+
+/// The winner that a result in Chinese, Japanese or Korean gives, such as `黑胜`, `白中盘胜` or `黑超时负`: `Some(None)` is a draw.
+fn winner_in_cjk(result: &str) -> Option<Option<Side>> {
+    if ["和", "和棋", "和局", "平局", "引き分け", "引分", "満局", "무승부"].contains(&result)
+    {
+        return Some(None);
+    }
+    let side = match (result.contains(['黑', '黒', '흑']), result.contains(['白', '백'])) {
+        (true, false) => Side::Black,
+        (false, true) => Side::White,
+        _ => return None,
+    };
+    match (
+        result.contains(['胜', '勝', '赢', '贏', '승']),
+        result.contains(['负', '負', '输', '輸', '败', '敗', '패']),
+    ) {
+        (true, false) => Some(Some(side)),
+        (false, true) => Some(Some(!side)),
+        _ => None,
     }
 }
 

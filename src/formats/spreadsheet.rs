@@ -1,6 +1,7 @@
 //! Reads CSV tables as spreadsheets save them: with any usual separator and encoding, titles
 //! above the header, blank rows, and columns in any order and letter case. It streams.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
@@ -36,6 +37,13 @@ fn places<'a>(header: &'a [String], name: &'a str) -> impl Iterator<Item = usize
     let is_named =
         move |found: &str| found == name || others.is_some_and(|(_, others)| others.contains(&found));
     (0..header.len()).filter(move |&index| is_named(&header[index]))
+}
+
+/// Whether a column of kinarow's own holds decimals. Any other number is a count.
+fn is_measure(name: &str) -> bool {
+    let starts = ["score", "elo", "mean_", "max_move", "blunder_"];
+    starts.iter().any(|start| name.starts_with(start))
+        || ["win_rate", "alpha", "beta", "llr", "lower", "upper", "before", "after"].contains(&name)
 }
 
 pub(super) fn is_table(head: &str) -> bool {
@@ -224,6 +232,47 @@ impl CsvReader {
                 self.heading(column)
             ))
         })
+    }
+
+    /// The whole table in UTF-8, with commas between its values and points in its decimals. The columns in `texts`
+    /// hold no numbers.
+    pub fn into_plain(mut self, texts: &[String]) -> Result<Vec<u8>> {
+        let named = Vec::from_iter((0..self.header.len()).filter(|&index| !self.header[index].is_empty()));
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(named.iter().map(|&index| &self.header[index])).expect("memory takes any write");
+        while self.advance()? {
+            for &index in &named {
+                let column = Some(Column { index });
+                let value = if texts.contains(&self.header[index]) {
+                    self.text(column).into()
+                } else {
+                    self.number(column)?
+                };
+                writer.write_field(value.as_bytes()).expect("memory takes any write");
+            }
+            writer.write_record(None::<&[u8]>).expect("memory takes any write");
+        }
+        Ok(writer.into_inner().expect("memory takes any write"))
+    }
+
+    /// A value in plain digits, if it is a number.
+    fn number(&self, column: Option<Column>) -> Result<Cow<'_, str>> {
+        let text = self.text(column);
+        let is_number = text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
+        let decimal = || text.replace(',', ".");
+        let may_have_thousands = text.rsplit_once([',', '.']).is_some_and(|(_, last)| last.len() == 3);
+        if !is_number || text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Ok(text.into());
+        } else if is_measure(self.heading(column)) {
+            let problem = || format!("{} is {:?}: write it as in 0.25", self.heading(column), excerpt(text));
+            return decimal().parse::<f64>().map(|_| decimal().into()).map_err(|_| self.error(problem()));
+        }
+        match self.count(column) {
+            Ok(count) => Ok(count.unwrap_or(0).to_string().into()),
+            Err(error) if may_have_thousands => Err(error),
+            // The column is the user's own.
+            Err(_) => Ok(if decimal().parse::<f64>().is_ok() { decimal().into() } else { text.into() }),
+        }
     }
 
     /// The columns that say which board a row is of.

@@ -17,7 +17,7 @@ use crate::gomocup::Messages;
 use crate::gomocup::{Reply, serve};
 use crate::openings::OpeningSpec;
 use crate::play::Input;
-use crate::report::{self, Provenance};
+use crate::report;
 use crate::runner;
 use crate::standings::{Crosstable, Standings};
 use crate::stats::Estimate;
@@ -175,9 +175,12 @@ fn publish(results: Crosstable) {
         assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{estimate:?}");
     }
     let standings = Standings::new(results, &[]);
-    let provenance = Provenance { command: String::new(), experiment: None };
-    let page =
-        report::page(&standings, &report::charts(&standings, &|_| true), &standings.warnings(), &provenance);
+    let page = report::page(
+        &standings,
+        &report::charts(&standings, &|_| true),
+        &standings.warnings(crate::standings::Detail::Full),
+        None,
+    );
     assert_eq!(page.matches("<script").count(), 1);
     assert!(report::tables(&standings).iter().all(|table| table.to_json().is_array()));
     #[cfg(feature = "cli")]

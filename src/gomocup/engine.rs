@@ -163,7 +163,7 @@ impl<'a> Engine<'a> {
     }
 
     fn ask(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        let limit = context.time_left().map_or(UNTIMED_LIMIT, |left| left + self.clock.margin);
+        let limit = context.time_to_forfeit().unwrap_or(UNTIMED_LIMIT);
         let after_fault = match self.clock.is_set() {
             true => limit,
             false => self.settings.thinking_time(self.clock).min(limit) + LATE_MOVE_WAIT,

@@ -1,6 +1,8 @@
 //! The Gomocup (Piskvork) pipe protocol, from both sides: driving an engine, and being one.
 
 mod engine;
+mod files;
+mod listening;
 mod messages;
 mod process;
 mod protocol;

@@ -208,7 +208,7 @@ impl Server<'_> {
         (context.rejected, context.annotation) = (rejected.as_deref(), Some(&mut annotation));
         let cell = self.agent.choose(&position, &mut context).map_err(|error| error.to_string())?;
         self.moves.push(cell);
-        let said = match context.search_info {
+        let said = match context.search_info.filter(|info| info.is_searched()) {
             Some(info) => [Some(info.to_string()), None],
             None => [annotation.score.map(|score| format!("{SCORE_KEY} {score:.4}")), Some(annotation.text)],
         };

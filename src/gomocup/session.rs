@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::listening::blind_pause;
 use super::messages::Messages;
 use super::process::{NoReply, Process};
 use super::protocol::{EXTENSION, Reply, STOP_WORD, cell_at, split_word};
@@ -17,8 +18,6 @@ use crate::agent::AgentError;
 use crate::board::{Cell, Position};
 use crate::units::{abridged, duration};
 
-/// Rapfi prints its move before it listens again, and loses what comes in between.
-const RAPFI_PAUSE: Duration = Duration::from_millis(5);
 /// How long an `OK` gets to follow an `ERROR`.
 const LATE_OK_WAIT: Duration = Duration::from_millis(300);
 /// How long the answer to `ABOUT` gets to follow one.
@@ -52,15 +51,17 @@ pub(super) struct Session<'a> {
     /// Whether the process answered the latest `ABOUT`.
     answers_about: bool,
     is_extended: bool,
-    pause: Duration,
-    last_move: Instant,
+    /// When its last move came and how long that took, until it is known to listen again.
+    last_move: Option<(Instant, Duration)>,
+    slowest_move: Duration,
     /// The `ERROR` lines that the process has written. It is ended at a fault, so an answer followed each.
     errors: HashSet<String>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(settings: Arc<EngineSettings>, halt: &'a AtomicBool) -> Self {
-        let (process, transcript, answers_about, is_extended, pause, errors) = Default::default();
+        let (process, transcript, answers_about, is_extended, last_move, slowest_move, errors) =
+            Default::default();
         Self {
             settings,
             halt,
@@ -68,8 +69,8 @@ impl<'a> Session<'a> {
             transcript,
             answers_about,
             is_extended,
-            pause,
-            last_move: Instant::now(),
+            last_move,
+            slowest_move,
             errors,
         }
     }
@@ -95,10 +96,8 @@ impl<'a> Session<'a> {
     /// takes over them is part of its start-up.
     pub fn launch(&mut self, infos: &[String], start: String) -> Result<(), AgentError> {
         self.end();
-        let process = Process::spawn(&self.settings);
-        self.process = Some(process.map_err(|error| AgentError::Fatal(self.settings.cannot_start(&error)))?);
-        (self.answers_about, self.is_extended, self.pause) =
-            (false, false, self.settings.pause.unwrap_or_default());
+        self.process = Some(Process::spawn(&self.settings).map_err(AgentError::Fatal)?);
+        (self.answers_about, self.is_extended) = (false, false);
         self.errors.clear();
         // Some engines never answer `ABOUT`, so the answer to `START` is what ends the wait for it.
         let lines = [&["ABOUT".to_owned()], infos, &[start]].concat();
@@ -156,14 +155,10 @@ impl<'a> Session<'a> {
     /// Notes what a line says of the engine, if it is the answer to `ABOUT`. That may follow a line that
     /// the engine left unfinished.
     fn take_about(&mut self, line: &str) -> bool {
-        let text = line.to_lowercase();
-        let is_extension = text.contains(EXTENSION);
+        let is_extension = line.to_lowercase().contains(EXTENSION);
         let is_about = is_extension || (line.contains("=\"") && Reply::parse(line) == Reply::Other);
         if is_about {
             (self.answers_about, self.is_extended) = (true, self.is_extended || is_extension);
-            if text.contains("rapfi") {
-                self.pause = self.settings.pause.unwrap_or(RAPFI_PAUSE);
-            }
         }
         is_about
     }
@@ -210,13 +205,30 @@ impl<'a> Session<'a> {
         Patience { limit: self.settings.startup, after_fault: LATE_ABOUT_WAIT }
     }
 
-    /// Waits out the pause after its last move, and passes over what it has written since, which answers
+    /// Waits until it listens again after its last move, and passes over what it has written since, which answers
     /// nothing. This is not on its clock.
     pub fn settle(&mut self) {
-        if !self.pause.is_zero() {
-            std::thread::sleep(self.pause.saturating_sub(self.last_move.elapsed()));
+        if let Some((came, took)) = self.last_move.take() {
+            let pause = if self.answers_about { Duration::ZERO } else { blind_pause(self.slowest_move) };
+            let pause = self.settings.pause.unwrap_or(pause);
+            if !pause.is_zero() {
+                std::thread::sleep(pause.saturating_sub(came.elapsed()));
+            }
+            if self.answers_about && self.settings.hearing.needs_asking(took) {
+                let settings = Arc::clone(&self.settings);
+                self.answers_about = settings.hearing.wait_for_answer(|limit| self.ask_about(limit));
+            }
         }
         self.process.iter_mut().for_each(|process| process.skip_output(&mut self.transcript));
+    }
+
+    /// Whether there is nothing more to wait for. If the process has gone, its next command will find that out.
+    fn ask_about(&mut self, limit: Duration) -> bool {
+        self.send(&["ABOUT".to_owned()]);
+        let heard = self.listen(Patience { limit, after_fault: limit }, |session, line| {
+            if session.take_about(line) { Heard::Answer(()) } else { Heard::Noise }
+        });
+        !matches!(heard, Err(AgentError::Timeout(_)))
     }
 
     /// Sends the lines that ask for a move, and gives it if it is legal. `previous` is its last move of the game.
@@ -228,6 +240,7 @@ impl<'a> Session<'a> {
         patience: Patience,
         mut messages: Option<&mut Messages>,
     ) -> Result<Cell, AgentError> {
+        let asked = Instant::now();
         self.send(request);
         let mut message = None;
         let answer = self.listen(patience, |session, line| match Reply::parse(line) {
@@ -260,7 +273,9 @@ impl<'a> Session<'a> {
             )),
             _ => Heard::Noise,
         });
-        self.last_move = Instant::now();
+        let came = Instant::now();
+        self.last_move = Some((came, came - asked));
+        self.slowest_move = self.slowest_move.max(came - asked);
         answer?
     }
 
@@ -300,7 +315,7 @@ impl<'a> Session<'a> {
 
     /// Kills the process, whose state is now unknown, and quotes it if it broke down.
     pub fn abandon(&mut self, error: AgentError) -> AgentError {
-        self.process = None;
+        (self.process, self.last_move) = (None, None);
         match error {
             AgentError::Crash(what) => AgentError::Crash(what + &self.transcript.last_output()),
             AgentError::Timeout(what) => AgentError::Timeout(what + &self.transcript.last_output()),

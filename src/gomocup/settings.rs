@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
+use super::files::FileStamp;
+use super::listening::Hearing;
 use crate::agent::Clock;
 use crate::board::Rule;
 use crate::error::plain;
+use crate::formats::Secrets;
 
 /// With no clock, an engine is told that it has this long for a move...
 pub(crate) const UNTIMED_HINT: Duration = Duration::from_secs(1);
@@ -17,9 +21,8 @@ pub(crate) const UNTIMED_LIMIT: Duration = Duration::from_secs(60);
 pub(crate) const DEFAULT_STARTUP: Duration = Duration::from_secs(30);
 const DEFAULT_MEMORY: u64 = 100_000_000;
 
-/// How to run one external engine.
-#[derive(Debug)]
-#[cfg_attr(test, derive(Default))]
+/// How to run one external engine. Its command, `env` and `info` have marks in place of their `secrets`.
+#[derive(Debug, Default)]
 pub(crate) struct EngineSettings {
     /// The program and its arguments. A program with a slash is relative to `dir`.
     pub command: Vec<String>,
@@ -39,9 +42,19 @@ pub(crate) struct EngineSettings {
     pub tag: String,
     /// How many games in a row it has lost without making a move, over all threads.
     pub failed_starts: AtomicU32,
+    pub secrets: Secrets,
+    pub hearing: Hearing,
+    /// Its files as they were before its first game.
+    pub files: OnceLock<BTreeMap<String, FileStamp>>,
 }
 
 impl EngineSettings {
+    /// One of its texts, with any secret put back.
+    pub(super) fn reveal(&self, text: &str) -> Result<String, String> {
+        self.secrets.reveal(text).map_err(|name| {
+            format!("it needs a secret, which no run stores: set the environment's variable {name} to it")
+        })
+    }
     /// The `INFO` lines of a game, the rule first: ours with the user's values in place of ours, and
     /// then the user's others.
     pub(super) fn infos(&self, rule: Rule, clock: Clock) -> Vec<String> {
@@ -59,29 +72,9 @@ impl EngineSettings {
     }
 
     /// How long it is told that a move may take.
-    pub(super) fn thinking_time(&self, clock: Clock) -> Duration {
+    pub fn thinking_time(&self, clock: Clock) -> Duration {
         let own = self.info.get("timeout_turn").and_then(|millis| millis.parse().ok());
         own.map(Duration::from_millis).or(clock.move_time).or(clock.game_time).unwrap_or(UNTIMED_HINT)
-    }
-
-    /// The files that its command names, by the text that names them: a word, or a part of one, as
-    /// in `--net=latest.npz`.
-    pub fn files(&self) -> BTreeMap<&str, PathBuf> {
-        let is_separator = |c: char| c.is_whitespace() || "=,:;'\"".contains(c);
-        let names = self.command.iter().flat_map(|word| {
-            let value = word.split_once('=').map_or("", |(_, value)| value);
-            word.split(is_separator).chain([word, value])
-        });
-        let named = names.map(|name| (name, self.dir.join(name))).chain(self.program_on_path());
-        named.filter(|(_, path)| path.is_file()).collect()
-    }
-
-    fn program_on_path(&self) -> Option<(&str, PathBuf)> {
-        let program =
-            Some(&self.command[0]).filter(|program| Path::new(program).components().count() == 1)?;
-        let folders = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"))?;
-        let mut places = std::env::split_paths(&folders).map(|folder| self.dir.join(folder).join(program));
-        Some((program, places.find(|path| path.is_file())?))
     }
 
     /// Why its program could not be started, with the remedy.

@@ -26,6 +26,8 @@ pub(crate) struct Grade<'a> {
     pub set: &'a PositionSet,
     /// Each with its position and the answer given, the gravest first.
     pub mistakes: Vec<(&'a TestPosition, Option<Cell>, Mistake)>,
+    /// The task of each answer that was proved neither to keep its win nor to give it away.
+    unsettled: Vec<Task>,
     /// Why it gave no legal answer, for each position that it gave none to.
     pub faults: Vec<String>,
 }
@@ -36,7 +38,8 @@ impl Grade<'_> {
     }
 
     pub fn blunders(&self) -> Blunders {
-        Blunders { positions: self.positions(), blunders: self.count(|mistake| mistake.blunder.is_some()) }
+        let blunders = self.count(|mistake| mistake.blunder.is_some());
+        Blunders { positions: self.positions(), blunders, unsettled: self.unsettled.len() as u64 }
     }
 
     pub fn blunders_by_task(&self) -> BTreeMap<Task, Blunders> {
@@ -45,6 +48,7 @@ impl Grade<'_> {
         for (position, _, mistake) in &self.mistakes {
             tasks.entry(position.task).or_default().blunders += u64::from(mistake.blunder.is_some());
         }
+        self.unsettled.iter().for_each(|&task| tasks.entry(task).or_default().unsettled += 1);
         tasks
     }
 
@@ -65,18 +69,23 @@ impl Grade<'_> {
 pub(crate) struct Blunders {
     pub positions: u64,
     pub blunders: u64,
+    pub unsettled: u64,
 }
 
 impl Blunders {
-    /// Their share of the positions, if there were any.
+    /// Their share of the answers that are settled, if there are any.
     pub fn rate(self) -> Option<Estimate> {
-        let positions = self.positions as f64;
+        let positions = (self.positions - self.unsettled) as f64;
         (positions > 0.0).then(|| Estimate::wilson(self.blunders as f64 / positions, positions))
     }
 }
 
 /// How many answers are marked between two looks at `progress`.
 const MARKED_AT_ONCE: usize = 64;
+
+/// The solver's nodes for all of an agent's answers that threats alone do not settle, and the least and most for one.
+const SETTLING_NODES: u64 = 200_000;
+const NODES_FOR_ONE: [u64; 2] = [500, 50_000];
 
 /// A move, or the fault that was committed in place of one.
 type Attempt = Result<Cell, String>;
@@ -111,10 +120,25 @@ pub(crate) fn grade_agent<'a>(
             return Err(interrupted());
         }
     }
+    let is_unsettled = |(.., mistake): &(_, _, Mistake)| mistake.is_unsettled;
+    let mut doubtful = Vec::from_iter(mistakes.extract_if(.., |marked| is_unsettled(marked)));
+    let nodes = (SETTLING_NODES / doubtful.len().max(1) as u64).clamp(NODES_FOR_ONE[0], NODES_FOR_ONE[1]);
+    for some in doubtful.chunks_mut((NODES_FOR_ONE[1] / nodes) as usize * pool.current_num_threads()) {
+        let settle = |(position, cell, mistake): &mut (&TestPosition, _, _)| {
+            position.settle(set.rules, *cell, nodes, mistake)
+        };
+        pool.install(|| some.par_iter_mut().for_each(settle));
+        if progress(0) {
+            return Err(interrupted());
+        }
+    }
+    let unsettled =
+        doubtful.iter().filter(|marked| is_unsettled(marked)).map(|(position, ..)| position.task).collect();
+    mistakes.extend(doubtful.into_iter().filter(|(.., mistake)| mistake.is_one()));
     mistakes
         .sort_by_key(|(position, _, mistake)| (std::cmp::Reverse(mistake.severity()), position.moves.len()));
     let faults = answers.into_iter().filter_map(|(_, answer)| answer.err()).collect();
-    Ok(Grade { agent: &entrant.name, set, mistakes, faults })
+    Ok(Grade { agent: &entrant.name, set, mistakes, unsettled, faults })
 }
 
 /// The positions that one agent is to answer. It owns all that it needs, so that a thread can be left behind with it.

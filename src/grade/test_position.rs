@@ -11,6 +11,7 @@ const DEFENCE_HORIZON: u8 = 6;
 const WIN_HORIZON: u8 = 12;
 /// The most nodes for finding either.
 const MARKING_NODES: u64 = 200_000;
+const SETTLING_BYTES: u64 = 34 << 20;
 
 /// What a position asks of the side to move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +43,11 @@ pub(crate) struct TestPosition {
 
 /// What is wrong with an answer.
 pub(crate) struct Mistake {
-    /// The position's value and the answer's, if the answer gives some away. A value is `None` where no forced win
-    /// was found for either side.
+    /// The position's value and the answer's, if the answer is proved to give some away. The first is `None` where
+    /// a defence leaves no forced win for either side.
     pub blunder: Option<[Option<Value>; 2]>,
+    /// Whether it leaves no forced win by threats, and has yet to be proved right or wrong.
+    pub is_unsettled: bool,
     pub missed_win: bool,
     pub missed_block: bool,
     pub better: Cell,
@@ -160,20 +163,34 @@ impl TestPosition {
         let (missed_win, missed_block) = (misses(&self.wins), misses(&self.blocks));
         let [had, got] = [Some(self.solution), answer]
             .map(|cell| cell.map_or(Some(Value::Loss), |cell| self.value_of(rules, cell)));
-        let (blunder, better) = (
-            (got != had).then_some([had, got]),
-            *self.wins.first().or(self.blocks.first()).unwrap_or(&self.solution),
-        );
-        (blunder.is_some() || missed_win || missed_block).then_some(Mistake {
-            blunder,
-            missed_win,
-            missed_block,
-            better,
-        })
+        let is_unsettled = had.is_some() && got.is_none();
+        let blunder = (got != had && !is_unsettled).then_some([had, got]);
+        let better = *self.wins.first().or(self.blocks.first()).unwrap_or(&self.solution);
+        Some(Mistake { blunder, is_unsettled, missed_win, missed_block, better })
+            .filter(|mistake| mistake.is_one() || is_unsettled)
+    }
+
+    /// Has the solver search an unsettled answer, for at most so many nodes.
+    pub(super) fn settle(&self, rules: Rules, answer: Option<Cell>, nodes: u64, mistake: &mut Mistake) {
+        let position = Position::set_up(rules, &self.moves).expect("a test position's moves are legal");
+        let value = answer.and_then(|cell| {
+            Solver::new(rules, SETTLING_BYTES).value(
+                &position.after(cell),
+                position.to_move(),
+                &mut |spent| spent > nodes,
+            )
+        });
+        mistake.is_unsettled = value.is_none();
+        mistake.blunder =
+            value.filter(|&value| value != Value::Win).map(|value| [Some(Value::Win), Some(value)]);
     }
 }
 
 impl Mistake {
+    /// Whether anything is known to be wrong.
+    pub fn is_one(&self) -> bool {
+        self.blunder.is_some() || self.missed_win || self.missed_block
+    }
     /// Higher for a worse mistake: by the value given away, and then by how plain it was.
     pub fn severity(&self) -> (u8, bool, bool) {
         let rank = |value: Option<Value>| value.unwrap_or(Value::Draw) as u8;

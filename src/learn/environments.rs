@@ -127,13 +127,16 @@ impl Environments {
         self.slices.iter().flat_map(|slice| &slice.episodes).map(|episode| episode.game.position())
     }
 
-    /// Starts every game afresh. One that has no seed goes on with its random numbers.
+    /// Starts afresh each game that `mask` does not leave out. One that has no seed goes on with its random numbers.
     ///
     /// # Errors
     /// If no opening can be found, every game ends before the learner has moved, or `halt` is set. The games must
     /// then be reset.
-    pub fn reset(&mut self, seeds: &[Option<u64>], halt: &AtomicBool) -> Result<Observations> {
+    pub fn reset(&mut self, seeds: &[Option<u64>], mask: &[bool], halt: &AtomicBool) -> Result<Observations> {
         let step = self.for_each(|slice, setup, index, _| {
+            if mask.get(slice.first + index) == Some(&false) {
+                return Ok(());
+            }
             if let Some(&Some(seed)) = seeds.get(slice.first + index) {
                 slice.episodes[index].stream = Stream::new(seed);
             }
@@ -306,7 +309,7 @@ mod tests {
 
     /// The reward, the end and the last move of one game's steps, when each plays its first legal action.
     fn history(mut games: Environments, seeds: &[Option<u64>], watched: usize) -> Vec<(f32, bool, i64)> {
-        let mut legal = games.reset(seeds, &NEVER).unwrap().legal;
+        let mut legal = games.reset(seeds, &[], &NEVER).unwrap().legal;
         let step = |_| {
             games.took = WORTH_THREADS;
             let first = |legal: &[bool]| legal.iter().position(|&legal| legal).unwrap() as i64;
@@ -344,7 +347,7 @@ mod tests {
             threads: None,
         })
         .unwrap();
-        games.reset(&[], &NEVER).unwrap();
+        games.reset(&[], &[], &NEVER).unwrap();
         for actions in [[0, 0, 0], [3, 3, 3], [1, 1, 1], [4, 4, 4], [8, 8, 8]] {
             assert_eq!(games.step(&actions, false, &NEVER).unwrap().ended, [false; 3]);
         }

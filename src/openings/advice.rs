@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::auto::has_openings;
 use super::{BookCache, OpeningSpec, Openings};
 use crate::board::{Position, Rules, fingerprint};
 
@@ -10,28 +11,29 @@ const ENOUGH: usize = 30;
 
 /// How many different openings are among the first `pairs`, or 0 if the board refuses them.
 fn distinct(spec: &OpeningSpec, rules: Rules, pairs: u64) -> usize {
-    // Revision 1 needs no proofs, and a later one refuses no board that it accepts.
-    let Ok(openings) = Openings::new(spec, Some(1), rules, 0, &mut BookCache::default()) else { return 0 };
+    let Ok(openings) = Openings::new(spec, None, rules, 0, &mut BookCache::default()) else { return 0 };
     let mut position = Position::new(rules);
     let dealt =
         (0..pairs).map(|pair| openings.deal(pair, &mut position).map(|()| fingerprint(position.moves())));
     dealt.collect::<Result<HashSet<u64>, _>>().map_or(0, |dealt| dealt.len())
 }
 
-/// Balanced openings, if the board has any. With k under 4 it would take long to find that it has none.
-pub(crate) fn balanced_openings(rules: Rules) -> Option<OpeningSpec> {
-    Some(OpeningSpec::Balanced(Some(4))).filter(|spec| rules.k() >= 4 && distinct(spec, rules, 1) > 0)
+/// Whether `auto` may find openings that neither side has won. With k under 4 there are next to none.
+pub(crate) fn has_even_openings(rules: Rules) -> bool {
+    has_openings(rules) && rules.k() >= 4
 }
 
 /// Openings that start games in many ways, and in more than those `in_use` do.
 pub(crate) fn varied_openings(rules: Rules, in_use: &str) -> Option<OpeningSpec> {
+    if has_openings(rules) && in_use != "auto" {
+        return Some(OpeningSpec::Auto);
+    }
     let plies = match in_use.parse() {
         Ok(OpeningSpec::Random(plies) | OpeningSpec::Balanced(plies)) => plies.unwrap_or(0),
         _ => 0,
     };
     let mut random = ((plies + 1).max(2)..plies + 5).map(|plies| OpeningSpec::Random(Some(plies)));
-    let balanced = (rules.k() >= 5 && plies < 4).then(|| balanced_openings(rules)).flatten();
-    balanced.or_else(|| random.find(|spec| distinct(spec, rules, 3 * ENOUGH as u64) >= ENOUGH))
+    random.find(|spec| distinct(spec, rules, 3 * ENOUGH as u64) >= ENOUGH)
 }
 
 #[cfg(test)]
@@ -44,8 +46,7 @@ mod tests {
         for (rules, in_use, expected) in [
             (freestyle(3, 3, 3), "empty", Some("random:2")),
             (freestyle(3, 3, 3), "random:2", Some("random:3")),
-            (freestyle(9, 9, 5), "a book of 3", Some("balanced:4")),
-            (freestyle(9, 9, 5), "balanced:4", Some("random:5")),
+            (freestyle(9, 9, 5), "a book of 3", Some("auto")),
             (freestyle(1, 5, 2), "empty", None),
         ] {
             assert_eq!(
@@ -54,6 +55,5 @@ mod tests {
                 "{rules}"
             );
         }
-        assert_eq!(balanced_openings(freestyle(9, 9, 3)), None);
     }
 }

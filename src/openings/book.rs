@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::balanced::{MARGIN, is_drawn};
+use super::judges::{Balance, Judges};
 use super::{OpeningSpec, Openings};
 use crate::board::{Cell, Position, Rules, Stream, Symmetry, fingerprint, mix};
 use crate::error::{Error, Result};
@@ -99,6 +101,10 @@ impl ShuffledBook {
         self.order.len() as u64
     }
 
+    pub(super) fn fewest_plies(&self) -> usize {
+        (0..self.book.len()).map(|index| self.book.opening(index).len()).min().unwrap_or(0)
+    }
+
     /// A hash of the first few openings that it deals.
     pub fn first_openings(&self) -> u64 {
         (0..8).map(|pair| fingerprint(self.opening(pair))).fold(0, mix)
@@ -119,28 +125,42 @@ impl ShuffledBook {
     }
 }
 
-/// This many repeats in a row mean that there are no more openings to be had.
+/// This many openings in a row that are repeats, or that the judge rejects, mean that there are no more to be had.
 const MAX_FRUITLESS_TRIES: u64 = 2000;
 
-/// Passes on the first `count` openings of a generator that are distinct up to symmetry.
+/// Whether an agent finds an opening near even. `perfect` passes only a draw, so it need not find its moves.
+fn is_passed_by(judge: &str, position: &Position) -> Result<bool> {
+    match judge.split(':').next() {
+        Some("perfect") => Ok(is_drawn(position)),
+        Some("expert" | "minimax") => Ok(Judges::new(&[(judge, MARGIN)])?.balance(position) == Balance::Even),
+        _ => Err(Error::input(format!(
+            "--judge {judge} gives no value of a position: use expert, minimax or perfect, as in expert:nodes=200k"
+        ))),
+    }
+}
+
+/// Passes on the first `count` openings of a generator that are distinct up to symmetry, and that any `judge` passes.
 pub(crate) fn write_book(
     rules: Rules,
     spec: &OpeningSpec,
+    judge: Option<&str>,
     seed: u64,
     count: u64,
     mut write: impl FnMut(&[Cell]),
 ) -> Result<()> {
     let openings = Openings::new(spec, None, rules, seed, &mut BookCache::default())?;
-    let deal =
-        |position: &mut Position, pair| openings.deal(pair, position).map(|()| position.moves().to_vec());
+    let deal = |position: &mut Position, pair| {
+        openings.deal(pair, position)?;
+        let is_kept = judge.map_or(Ok(true), |judge| is_passed_by(judge, position))?;
+        Ok::<_, Error>(is_kept.then(|| position.moves().to_vec()))
+    };
     let (mut seen, mut dealt, mut repeats) = (HashSet::new(), 0, 0);
     loop {
-        let wanted = dealt..dealt + (count - seen.len() as u64).clamp(16, 512);
+        let wanted = dealt..dealt + (count - seen.len() as u64).clamp(4, 512);
         dealt = wanted.end;
         for moves in wanted.into_par_iter().map_init(|| Position::new(rules), deal).collect::<Vec<_>>() {
-            let moves = moves?;
             repeats += 1;
-            if seen.insert(Symmetry::canonical_hash(rules, &moves)) {
+            if let Some(moves) = moves?.filter(|moves| seen.insert(Symmetry::canonical_hash(rules, moves))) {
                 write(&moves);
                 repeats = 0;
             }

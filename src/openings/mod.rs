@@ -1,9 +1,13 @@
 //! Where each pair of games starts.
 
 mod advice;
+mod auto;
 mod balanced;
 mod book;
+mod judges;
+mod pool;
 mod random;
+mod recent;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -14,9 +18,10 @@ use crate::board::{Position, Rules, Stream, fingerprint, mix};
 use crate::error::{Error, Result};
 use crate::formats::replay;
 use crate::units::grouped;
+use auto::Auto;
 use balanced::Balanced;
 
-pub(crate) use advice::{balanced_openings, varied_openings};
+pub(crate) use advice::{has_even_openings, varied_openings};
 pub(crate) use book::{BookCache, BookFile, MAX_CLUSTERS, ShuffledBook, is_book_copy, write_book};
 
 /// The value of `--openings`. A generator's plies are `None` if they are missing or no number, which
@@ -75,11 +80,14 @@ pub(crate) struct Openings {
     pub revision: u32,
     /// It comes from the seed and the board.
     key: u64,
+    /// Whether `auto` finds more openings once it has dealt them all, where it would otherwise deal them again.
+    never_repeats: bool,
 }
 
 #[derive(Clone, Debug)]
 enum Generator {
     Empty,
+    Auto(Arc<Auto>),
     Random(usize),
     Balanced(Arc<Balanced>),
     Book(Arc<ShuffledBook>),
@@ -90,17 +98,12 @@ impl Generator {
     fn newest_revision(&self) -> u32 {
         match self {
             Self::Empty => 1,
+            Self::Auto(_) => auto::REVISION,
             Self::Random(_) => random::REVISION,
             Self::Balanced(_) => balanced::REVISION,
             Self::Book(_) => book::REVISION,
         }
     }
-}
-
-/// Whether four random stones leave most of the game to the agents.
-fn has_room_for_four_stones(rules: Rules) -> bool {
-    let (least_k, least_side) = if rules.drops() { (4, 4) } else { (5, 7) };
-    rules.k() >= least_k && rules.rows().min(rules.cols()) >= least_side
 }
 
 impl Openings {
@@ -122,8 +125,12 @@ impl Openings {
             })
         };
         let generator = match spec {
-            // From one start, good agents replay a handful of games.
-            OpeningSpec::Auto if has_room_for_four_stones(rules) => Generator::Random(4),
+            OpeningSpec::Auto if revision == Some(1) && auto::has_room_for_four_stones(rules) => {
+                Generator::Random(4)
+            }
+            OpeningSpec::Auto if revision != Some(1) && auto::has_openings(rules) => {
+                Generator::Auto(Arc::new(Auto::new(rules, key)?))
+            }
             OpeningSpec::Auto | OpeningSpec::Empty => Generator::Empty,
             OpeningSpec::Random(plies) => Generator::Random(checked("random", *plies, 0)?),
             OpeningSpec::Balanced(plies) => {
@@ -133,7 +140,25 @@ impl Openings {
                 Generator::Book(Arc::new(ShuffledBook::new(books.get(path)?, rules, key)?))
             }
         };
-        Ok(Self { revision: revision.unwrap_or(generator.newest_revision()), generator, key })
+        // The empty board is the same whichever revision of `auto` chose it.
+        let revision =
+            revision.filter(|_| *spec != OpeningSpec::Auto || !matches!(generator, Generator::Empty));
+        Ok(Self {
+            revision: revision.unwrap_or(generator.newest_revision()),
+            generator,
+            key,
+            never_repeats: false,
+        })
+    }
+
+    /// These openings for a sequential test, whose pairs must be independent however many it takes.
+    pub fn for_a_test(self) -> Self {
+        Self { never_repeats: true, ..self }
+    }
+
+    /// Which of `auto`'s openings a pair plays.
+    fn number(&self, auto: &Auto, pair: u64) -> u64 {
+        if self.never_repeats { pair } else { pair % auto.len() }
     }
 
     /// If this release lacks their revision, moves them to the newest and says so.
@@ -150,6 +175,7 @@ impl Openings {
     pub fn deal(&self, pair: u64, position: &mut Position) -> Result<()> {
         match &self.generator {
             Generator::Empty => Ok(()),
+            Generator::Auto(auto) => auto.deal(self.key, self.number(auto, pair), position),
             Generator::Random(plies) => {
                 random::scatter(*plies, random::WIDTH, &mut Stream::new(mix(self.key, pair)), position)
             }
@@ -162,6 +188,7 @@ impl Openings {
     pub fn stored_spec(&self) -> OpeningSpec {
         match &self.generator {
             Generator::Empty => OpeningSpec::Empty,
+            Generator::Auto(_) => OpeningSpec::Auto,
             Generator::Random(plies) => OpeningSpec::Random(Some(*plies)),
             Generator::Balanced(balanced) => OpeningSpec::Balanced(Some(balanced.plies)),
             Generator::Book(book) => OpeningSpec::Book(book.file.copy_name().into()),
@@ -172,6 +199,7 @@ impl Openings {
     pub fn digest(&self) -> u64 {
         match &self.generator {
             Generator::Empty => 0,
+            Generator::Auto(_) => 4,
             Generator::Random(plies) => mix(1, *plies as u64),
             Generator::Balanced(balanced) => mix(2, balanced.plies as u64),
             Generator::Book(dealt) => {
@@ -184,22 +212,28 @@ impl Openings {
     pub fn fewest_plies(&self) -> usize {
         match &self.generator {
             Generator::Empty => 0,
+            Generator::Auto(auto) => auto.fewest_plies(),
             Generator::Random(plies) => *plies,
             Generator::Balanced(balanced) => balanced.plies,
-            Generator::Book(dealt) => {
-                (0..dealt.book.len()).map(|i| dealt.book.opening(i).len()).min().unwrap_or(0)
-            }
+            Generator::Book(book) => book.fewest_plies(),
         }
     }
 
+    /// The book that a user gave, if they come from one.
     pub fn book(&self) -> Option<&ShuffledBook> {
         if let Generator::Book(book) = &self.generator { Some(book) } else { None }
     }
 
-    /// With a book, a number that the pairs which play one opening share.
+    /// If openings may be dealt again, a number that the pairs which play one share.
     #[inline]
     pub fn cluster(&self, pair: u64) -> Option<u64> {
-        self.book().map(|book| book.cluster(pair))
+        match &self.generator {
+            Generator::Auto(auto) if !self.never_repeats => {
+                Some(auto.cluster(self.key, self.number(auto, pair)))
+            }
+            Generator::Book(book) => Some(book.cluster(pair)),
+            _ => None,
+        }
     }
 }
 

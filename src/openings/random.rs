@@ -53,7 +53,7 @@ fn add_quiet_stone(cells: &mut Vec<Cell>, stream: &mut Stream, position: &mut Po
 }
 
 #[inline]
-fn has_win_in_one(position: &Position) -> bool {
+pub(super) fn has_win_in_one(position: &Position) -> bool {
     let mut found = false;
     if position.moves().len().div_ceil(2) + 1 >= position.rules().k() {
         let grid = position.grid();

@@ -9,9 +9,10 @@ use std::sync::atomic::AtomicBool;
 use crate::agent::{AgentError, Evaluation};
 use crate::board::{Cell, Outcome, Position, Rules, Side};
 use crate::error::{Error, Result, plain};
-use crate::formats::{GameRecord, Refereed, describe, move_name, psq_caveat, symbol, write_psq, write_sgf};
+use crate::formats::{GameRecord, Refereed, describe, move_name, symbol, write_psq, write_sgf};
 use crate::referee::{Conditions, Entrant, Game, Player, State};
-use crate::review::{DEFAULT_NODES, Judge};
+use crate::review::{Cause, DEFAULT_NODES, Judge, Suggestion};
+use crate::solver::Value;
 
 pub(crate) use input::{Input, help, normalise};
 
@@ -137,15 +138,22 @@ impl<'a> Series<'a> {
     /// A move to suggest, and the words for it.
     pub fn hint(&mut self) -> Option<(Cell, String)> {
         let (position, side) = (self.game.position(), self.game.position().to_move());
-        let (cell, evaluation) = self.judge.suggest(position)?;
+        let Suggestion { cell, evaluation, proved } = self.judge.suggest(position)?;
         let reason = match evaluation {
             _ if position.would_win(side, cell) => ": it wins".to_owned(),
             _ if position.would_win(!side, cell) => ": it blocks a win".to_owned(),
-            Evaluation::Proven { wins: false, .. } => ", but every move loses to best play".to_owned(),
+            _ if proved == Some(Value::Loss) => ", but every move loses to best play".to_owned(),
+            Some(Evaluation::Proven { wins: false, .. }) if proved.is_none() => {
+                ", but expert finds that every move loses".to_owned()
+            }
             _ if position.after(cell).winning_cells(side).len() > 1 => {
                 ": it makes two threats at once".to_owned()
             }
-            Evaluation::Proven { plies, .. } => format!(": it forces a win in {} moves", (plies + 1) / 2),
+            _ if proved == Some(Value::Draw) => ": with best play it draws".to_owned(),
+            Some(Evaluation::Proven { wins: true, plies }) => {
+                format!(": it forces a win in {} moves", (plies + 1) / 2)
+            }
+            _ if proved == Some(Value::Win) => ": with best play it wins".to_owned(),
             _ => ", which is expert's choice".to_owned(),
         };
         Some((cell, format!("Hint: try {}{reason}.", move_name(position.rules(), cell))))
@@ -159,9 +167,13 @@ impl<'a> Series<'a> {
     /// The position just after the move that lost the game, if there was one, and what to say of it.
     pub fn turning_point(&mut self) -> Option<(Position, String)> {
         let (mut position, outcome) = (self.position().clone(), self.outcome());
-        let review = self.judge.review(position.rules(), self.record(), outcome)?;
-        let Some(turn) = review.turning_point.map(|index| &review.moves[index]) else {
-            return Some((position, "No one move lost it: the game was lost from its start.".to_owned()));
+        let review = self.judge.review(position.rules(), self.record(), outcome, [false; 2])?;
+        let turn = match review.cause {
+            Some(Cause::Move(index)) => &review.moves[index],
+            Some(Cause::Opening) => {
+                return Some((position, "No one move lost it: the game was lost from its start.".to_owned()));
+            }
+            _ => return Some((position, "No one move could be shown to have lost it.".to_owned())),
         };
         while position.moves().len() > turn.ply {
             position.undo();
@@ -214,9 +226,7 @@ impl<'a> Series<'a> {
             format!("Cannot write {}: {}. Choose another place.", path.display(), plain(&error))
         })?;
         self.saved.push(path.to_owned());
-        let caveat =
-            psq_caveat(self.position().rules()).filter(|_| is_psq).map(|caveat| format!(" {caveat}."));
-        Ok(format!("Saved to {}.{}", path.display(), caveat.unwrap_or_default()))
+        Ok(format!("Saved to {}.", path.display()))
     }
 
     /// How this game ended.

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::timer::{Timer, Timing};
 use crate::agent::{AgentError, Clock, Context, answer_seed};
 use crate::board::{Cell, Outcome, Position, Reason, Side, Stream, mix};
-use crate::formats::Annotation;
+use crate::formats::{Annotation, Secrets};
+use crate::units::counted;
 
 /// A game's settings, fixed before it begins.
 #[derive(Clone, Copy, Default)]
@@ -208,14 +209,26 @@ impl Game {
     }
 
     fn judge(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
-        if self.retries > 0 && self.sends_back(&answer) {
-            return Ok(());
-        }
         let side = self.position.to_move();
+        let answer = if self.retries > 0 && self.sends_back(&answer) {
+            let Some(why) = self.lateness(side) else { return Ok(()) };
+            Err(AgentError::Timeout(format!(
+                "{why}, in {}",
+                counted(self.rejections().into(), "refused answer")
+            )))
+        } else {
+            answer
+        };
         let Err(error) = answer.and_then(|cell| self.play(side, cell)) else { return Ok(()) };
         let Some(reason) = error.reason() else { return Err(error) };
-        self.forfeit = Some(Box::new((Outcome::forfeit(side, reason), error.to_string())));
+        let fault = Secrets::of_environment().redact(&error.to_string());
+        self.forfeit = Some(Box::new((Outcome::forfeit(side, reason), fault)));
         Ok(())
+    }
+
+    /// Why even an answer that came now would be too late, if it would.
+    fn lateness(&self, side: Side) -> Option<String> {
+        self.timers[side.index()].clone().charge(self.asked?.elapsed()).err()
     }
 
     fn sends_back(&mut self, answer: &Result<Cell, AgentError>) -> bool {
@@ -265,6 +278,13 @@ impl Game {
     /// `None` unless it is annotated.
     pub fn annotations(&self) -> Option<&[Annotation]> {
         self.annotations.as_deref().map(|(done, _)| &done[..])
+    }
+
+    /// Makes `cell` the move after the first `plies`, whatever was answered there. If it is illegal, nothing is.
+    pub fn impose(&mut self, plies: usize, cell: Cell) {
+        self.take_back(plies);
+        (self.asked, self.rejected) = (None, None);
+        self.position.play(cell).ok();
     }
 
     /// Takes back any forfeit, and every move after the first `plies`. Time and random numbers stay spent.

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
 use std::time::Instant;
@@ -48,6 +49,15 @@ impl Entrant {
 
     pub fn factory(&self) -> Option<&AgentFactory> {
         if let Source::Kind(factory) = &self.source { Some(factory) } else { None }
+    }
+
+    /// The files that its command or its options name, by those names.
+    pub fn files(&self) -> Vec<(&str, PathBuf)> {
+        match &self.source {
+            Source::Engine(settings) => settings.files().collect(),
+            Source::Kind(factory) if !self.is_in_memory() => factory.files().collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// About what each game in flight needs of it. With 0, one instance can serve them all.

@@ -10,18 +10,21 @@ use crate::agent::{Clock, Deadlines};
 const LONG_SAMPLE: Duration = Duration::from_micros(10);
 
 /// One side's clock during a game.
+#[derive(Clone)]
 pub(super) struct Timer {
     clock: Clock,
     /// The game's time with the increments so far, and how much has been used. The margin is for
     /// the whole game too, so `used` may be the greater.
     granted: Option<Duration>,
     used: Duration,
+    /// How far the moves so far have passed the limit for a move. The margin covers a stall, and not a habit.
+    overrun: Duration,
 }
 
 impl Timer {
     #[inline]
     pub fn new(clock: Clock) -> Self {
-        Self { clock, granted: clock.game_time, used: Duration::ZERO }
+        Self { clock, granted: clock.game_time, used: Duration::ZERO, overrun: Duration::ZERO }
     }
 
     fn left(&self) -> Option<Duration> {
@@ -30,7 +33,11 @@ impl Timer {
 
     pub fn deadlines(&self, now: Instant) -> Option<Deadlines> {
         let deadlines = Deadlines::new(now, self.clock.move_time, self.left(), self.clock.increment)?;
-        Some(Deadlines { margin: self.clock.margin, ..deadlines })
+        let for_a_move =
+            self.clock.move_time.map(|time| (time + self.clock.margin).saturating_sub(self.overrun));
+        let for_the_game = self.granted.map(|time| (time + self.clock.margin).saturating_sub(self.used));
+        let forfeit = now + for_a_move.into_iter().chain(for_the_game).min()?;
+        Some(Deadlines { margin: forfeit.saturating_duration_since(deadlines.limit), ..deadlines })
     }
 
     /// Takes a move's time off the clock. It says how late the move was, or why it forfeits.
@@ -49,6 +56,15 @@ impl Timer {
                 ));
             }
             late = late.max(took.saturating_sub(limit));
+        }
+        if let Some(limit) = self.clock.move_time {
+            self.overrun += spent.saturating_sub(limit);
+            if self.overrun > self.clock.margin {
+                let (overrun, limit) = (self.overrun.as_millis(), limit.as_millis());
+                return Err(format!(
+                    "ran {overrun} ms over in all, in a game whose moves had {limit} ms each"
+                ));
+            }
         }
         self.granted = self.granted.map(|granted| granted + self.clock.increment);
         Ok(late)
@@ -127,6 +143,14 @@ mod tests {
         assert_eq!((timer.charge(ms(445)), timer.left()), (Ok(ms(5)), Some(ms(45))));
         assert_eq!(timer.charge(ms(45)), Ok(ms(0)));
         assert_eq!(Timer::new(Clock::default()).charge(Duration::MAX), Ok(ms(0)));
+    }
+
+    #[test]
+    fn a_games_overruns_add_up_against_the_margin() {
+        let mut timer = Timer::new(Clock { move_time: Some(ms(10)), margin: ms(200), ..Clock::default() });
+        assert_eq!([160, 1, 60].map(|spent| timer.charge(ms(spent))), [Ok(ms(150)), Ok(ms(0)), Ok(ms(50))]);
+        assert_eq!(timer.deadlines(Instant::now()).unwrap().margin, ms(0));
+        assert!(timer.charge(ms(11)).unwrap_err().starts_with("ran 201 ms over in all"));
     }
 
     #[test]

@@ -170,20 +170,23 @@ fn blunder_fields(blunders: Blunders) -> impl Iterator<Item = Field> {
 
 /// `grades.csv`, `grades_by_depth.csv` and `mistakes.csv`.
 pub(crate) fn grade_tables(grades: &[Grade<'_>]) -> [DataTable; 3] {
-    let columns =
-        "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults";
+    let columns = "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults,unsettled";
     let mut summary = DataTable::new(files::GRADES, columns);
-    let columns = "agent,task,depth,positions,blunders,blunder_rate,blunder_low,blunder_high";
+    let columns = "agent,task,depth,positions,blunders,blunder_rate,blunder_low,blunder_high,unsettled";
     let mut by_depth = DataTable::new(files::GRADES_BY_DEPTH, columns);
     let mut worst = DataTable::new(files::MISTAKES, "agent,blunder,missed,position,played,better");
     for grade in grades {
         for (task, blunders) in grade.blunders_by_task() {
             let row = [grade.agent.into(), task.name().into(), task.depth.map(u64::from).into()];
-            by_depth.push(Some(grade.set.rules), row.into_iter().chain(blunder_fields(blunders)));
+            by_depth.push(
+                Some(grade.set.rules),
+                row.into_iter().chain(blunder_fields(blunders)).chain([blunders.unsettled.into()]),
+            );
         }
         let mut row = vec![grade.agent.into()];
         row.extend(blunder_fields(grade.blunders()));
         row.extend([grade.missed_wins(), grade.missed_blocks(), grade.faults.len() as u64].map(Field::from));
+        row.push(grade.blunders().unsettled.into());
         summary.push(Some(grade.set.rules), row);
         for (position, played, mistake) in grade.mistakes.iter().take(WORST) {
             let blunder = mistake
@@ -227,7 +230,7 @@ pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
             let cells = [Some(game.record.moves[reviewed.ply - 1]), reviewed.better];
             row.extend(cells.map(|cell| Field::Text(spaced(cell.as_slice()))));
             row.extend([Field::measure(reviewed.before), Field::measure(reviewed.after), mark.name().into()]);
-            row.extend([reviewed.is_proved, game.turning_point == Some(index)].map(Field::Flag));
+            row.extend([reviewed.is_proved, game.turning_point() == Some(index)].map(Field::Flag));
             row.extend([game.file.as_str().into(), game.record.line.into()]);
             marked.push(Some(game.rules), row);
         }

@@ -5,90 +5,86 @@ use std::collections::BTreeMap;
 use super::text_tables::{self, percent, signed};
 use crate::board::Rules;
 use crate::review::{AgentReview, Review};
-use crate::standings::{BoardStandings, Matchup, Standings, Wdl};
+use crate::standings::{BoardStandings, Comparison, Finding, Reservations, Standings};
 use crate::stats::{Elo, elo_of};
 use crate::units::{counted, grouped};
 
 /// Only so many of the strongest agents are compared in words.
 const MOST_AGENTS: usize = 4;
+/// A gauntlet's agent is compared in words with so many of its opponents.
+const MOST_OPPONENTS: usize = 5;
 /// Boards are counted, and not named, if naming them would take more parts than this.
 const MOST_PARTS: usize = 4;
-/// Over this many boards, a lead that only just shows may be chance.
-const MANY_BOARDS: usize = 4;
 
 pub(super) fn findings(standings: &Standings) -> Vec<String> {
-    let agents = standings.agents();
+    let gauntlet = standings.gauntlet();
     let mut sentences = match &standings.test {
         Some(test) => text_tables::verdict(standings, test)[..1].to_vec(),
         None if standings.boards.iter().all(BoardStandings::is_self_play) => {
             Vec::from_iter(colours(standings))
         }
-        None => agents
-            .windows(2)
-            .take(MOST_AGENTS - 1)
-            .filter_map(|two| compare(standings, two[0], two[1]))
-            .collect(),
+        None if gauntlet.is_empty() => the_strongest(standings),
+        None => {
+            let (shown, each) = (MOST_AGENTS.min(gauntlet.len()), MOST_OPPONENTS / gauntlet.len());
+            gauntlet[..shown].iter().flat_map(|agent| against_the_field(standings, agent, each)).collect()
+        }
     };
     sentences.dedup();
-    if agents.len() > MOST_AGENTS && !sentences.is_empty() {
-        sentences.insert(0, format!("The top {MOST_AGENTS} of the {} agents:", agents.len()));
-    }
     sentences.extend(doubts(standings));
     sentences
 }
 
-/// How one agent stands against another on one board.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Finding {
-    Ahead,
-    Behind,
-    Unclear,
-    AllDrawn,
-    CutOff,
-}
-
-struct Comparison<'a> {
-    board: usize,
-    /// `None` if they are compared only through other agents.
-    matchup: Option<&'a Matchup>,
-    lead: Elo,
-    finding: Finding,
-}
-
-impl<'a> Comparison<'a> {
-    /// Neighbours in the standings are compared by their ratings, as the table does, and others by their own games.
-    fn new(standings: &'a Standings, board: usize, agent: &str, other: &str) -> Option<Self> {
-        let of_board = &standings.boards[board];
-        let matchups = &of_board.standing(agent)?.matchups;
-        let matchup =
-            matchups.iter().map(|matchup| &**matchup).find(|matchup| matchup.opponent(agent) == other);
-        let neighbours = of_board.ranking.windows(2).find(|two| two[0].name == agent && two[1].name == other);
-        let rated = neighbours.and_then(|two| two[0].rating.lead).filter(|lead| lead.low != lead.high);
-        let played = matchup.map(|matchup| text_tables::elo_lead(matchup.estimate(agent)));
-        let lead = rated.filter(|_| of_board.ranking.len() > 2).or(played)?;
-        let finding = match matchup.map(|matchup| matchup.tally.wdl()) {
-            _ if of_board.is_all_cut_off() => Finding::CutOff,
-            _ if lead.low.is_some_and(|low| low > 0.0) => Finding::Ahead,
-            _ if lead.high.is_some_and(|high| high < 0.0) => Finding::Behind,
-            Some(Wdl { wins: 0, losses: 0, .. }) => Finding::AllDrawn,
-            _ => Finding::Unclear,
-        };
-        Some(Self { board, matchup, lead, finding })
+/// Each of the top agents against the next. One that cannot be told from the next is also set against the first that it can.
+fn the_strongest(standings: &Standings) -> Vec<String> {
+    let agents = standings.agents();
+    let top = &agents[..agents.len().min(MOST_AGENTS)];
+    let mut sentences = Vec::new();
+    for (rank, agent) in top.iter().enumerate() {
+        for (distance, other) in top[rank + 1..].iter().enumerate() {
+            let comparisons = standings.compare(agent, other);
+            let is_sure = comparisons.iter().any(Comparison::is_sure);
+            if is_sure || distance == 0 {
+                sentences.extend(in_words(standings, [agent, other], &comparisons));
+            }
+            if is_sure {
+                break;
+            }
+        }
     }
-
-    /// The lead of whichever is ahead, and the least that it may be.
-    fn gap(&self) -> [f64; 2] {
-        let least =
-            if self.finding == Finding::Behind { self.lead.high } else { self.lead.low }.unwrap_or(0.0);
-        [if self.lead.is_bounded() { self.lead.estimate } else { least }, least].map(f64::abs)
+    if agents.len() > top.len() && !sentences.is_empty() {
+        sentences.insert(0, format!("The top {MOST_AGENTS} of the {} agents:", agents.len()));
     }
+    sentences
 }
 
-fn compare(standings: &Standings, agent: &str, other: &str) -> Option<String> {
-    let all = Vec::from_iter(
-        (0..standings.boards.len()).filter_map(|board| Comparison::new(standings, board, agent, other)),
-    );
-    let mut groups = BTreeMap::<Finding, Vec<&Comparison<'_>>>::new();
+/// A gauntlet's agent against the `most` opponents that stand nearest to it, after a count of them all if there are more.
+fn against_the_field(standings: &Standings, agent: &str, most: usize) -> Vec<String> {
+    let mut opponents = standings.agents();
+    let rank = opponents.iter().position(|other| *other == agent).unwrap_or(0);
+    opponents.remove(rank);
+    let all = Vec::from_iter(opponents.iter().map(|other| (*other, standings.compare(agent, other))));
+    let count = |finding: Finding, opposite: Finding| {
+        let has = |some: &[Comparison], finding| some.iter().any(|comparison| comparison.finding == finding);
+        all.iter().filter(|(_, some)| has(some, finding) && !has(some, opposite)).count()
+    };
+    let summary = (all.len() > most).then(|| {
+        format!(
+            "Of its {} opponents, {agent} surely outscored {}, and {} surely outscored it.",
+            all.len(),
+            count(Finding::Ahead, Finding::Behind),
+            count(Finding::Behind, Finding::Ahead)
+        )
+    });
+    let nearest =
+        all.iter().skip(rank.saturating_sub(most / 2).min(all.len().saturating_sub(most))).take(most);
+    summary
+        .into_iter()
+        .chain(nearest.filter_map(|(other, some)| in_words(standings, [agent, other], some)))
+        .collect()
+}
+
+fn in_words(standings: &Standings, [agent, other]: [&str; 2], all: &[Comparison]) -> Option<String> {
+    let mut groups = BTreeMap::<Finding, Vec<&Comparison>>::new();
     all.iter().for_each(|comparison| groups.entry(comparison.finding).or_default().push(comparison));
     if groups.contains_key(&Finding::Unclear)
         && let Some(drawn) = groups.remove(&Finding::AllDrawn)
@@ -100,14 +96,17 @@ fn compare(standings: &Standings, agent: &str, other: &str) -> Option<String> {
     let parts = groups.iter().enumerate().map(|(index, (finding, group))| {
         let place = on_boards(standings, group.iter().map(|comparison| comparison.board));
         let between = if index == 0 { format!(" between {agent} and {other}") } else { String::new() };
-        match (finding, &all[..]) {
-            (Finding::Ahead, _) => stronger([agent, other], group, &place, all.len()),
-            (Finding::Behind, _) => stronger([other, agent], group, &place, all.len()),
+        match (finding, all) {
+            (Finding::Ahead, _) => stronger([agent, other], group, &place),
+            (Finding::Behind, _) => stronger([other, agent], group, &place),
             (Finding::Unclear, [Comparison { matchup: Some(only), .. }]) if only.wdl(agent).score() == 1.0 => {
                 format!("No clear difference yet{place}: {agent} won every game against {other}, but they were too few.")
             }
             (Finding::Unclear, [only]) => {
                 format!("No clear difference{place}: {agent} is at {} against {other}.", text_tables::lead(only.lead))
+            }
+            (Finding::Unclear, _) if group.iter().any(|comparison| comparison.lead.excludes_zero()) => {
+                format!("No clear difference{between}{place}, once the number of boards is allowed for.")
             }
             (Finding::Unclear, _) => format!("No clear difference{between}{place}."),
             (Finding::AllDrawn, _) => format!("Every game{between} was drawn{place}."),
@@ -117,36 +116,30 @@ fn compare(standings: &Standings, agent: &str, other: &str) -> Option<String> {
     Some(Vec::from_iter(parts).join(" ")).filter(|text| !text.is_empty())
 }
 
-/// A lead that is sure on each board of the `group`, which is among so many `boards`.
-fn stronger([leader, other]: [&str; 2], group: &[&Comparison<'_>], place: &str, boards: usize) -> String {
-    let matchups = || group.iter().filter_map(|comparison| comparison.matchup);
-    let forfeits: u64 = matchups().map(|matchup| matchup.tally.forfeits(matchup.seat(other))).sum();
-    let wdl: Wdl = matchups().map(|matchup| matchup.wdl(other)).sum();
-    let verb = if text_tables::rests_on_forfeits(forfeits, wdl) { "outscored" } else { "is stronger than" };
-    let gaps = || group.iter().map(|comparison| comparison.gap()[0]);
-    let [least, most] = [gaps().fold(f64::MAX, f64::min), gaps().fold(0.0, f64::max)];
-    let amount = match group {
-        _ if group.iter().any(|comparison| !comparison.lead.is_bounded()) => {
-            format!(
-                "at least {:.0} Elo",
-                group.iter().map(|comparison| comparison.gap()[1]).fold(f64::MAX, f64::min)
-            )
+/// A lead that is sure on each board of the `group`.
+fn stronger([leader, other]: [&str; 2], group: &[&Comparison], place: &str) -> String {
+    let reservations =
+        Reservations::about(leader, group.iter().filter_map(|comparison| comparison.matchup.as_deref()));
+    let verb = if reservations.spoil_the_verdict() { "outscored" } else { "is stronger than" };
+    let leads = Vec::from_iter(group.iter().map(|comparison| match comparison.finding {
+        Finding::Behind => comparison.lead.reversed(),
+        _ => comparison.lead,
+    }));
+    let least = |of: fn(&Elo) -> f64| leads.iter().map(of).fold(f64::MAX, f64::min);
+    let amount = match leads[..] {
+        _ if leads.iter().any(|lead| !lead.is_bounded()) => {
+            format!("at least {:.0} Elo", least(|lead| lead.low.unwrap_or(0.0)))
         }
-        [only] => {
-            let far = if only.finding == Finding::Behind { only.lead.low } else { only.lead.high };
-            format!("{least:.0} Elo (95% interval: {:.0} to {:.0})", only.gap()[1], far.unwrap_or(0.0).abs())
+        [Elo { estimate, low: Some(low), high: Some(high) }] => {
+            format!("{estimate:.0} Elo (95% interval: {low:.0} to {high:.0})")
         }
-        _ => format!("{least:.0} to {most:.0} Elo, each with 95% confidence"),
+        _ => format!(
+            "{:.0} to {:.0} Elo, each with 95% confidence",
+            least(|lead| lead.estimate),
+            -least(|lead| -lead.estimate)
+        ),
     };
-    // A lead is under three standard errors if its lower bound, 1.96 of them below it, is under this share of it.
-    let share = 1.0 - 1.96 / 3.0;
-    let is_marginal = group.iter().all(|comparison| comparison.gap()[1] < share * comparison.gap()[0]);
-    let chance =
-        if is_marginal && boards >= MANY_BOARDS { ", which over so many boards may be chance" } else { "" };
-    let but = (forfeits > 0).then(|| {
-        format!(", but {} of {other}'s {} losses were forfeits", grouped(forfeits), grouped(wdl.losses))
-    });
-    format!("{leader} {verb} {other}{place}, by {amount}{chance}{}.", but.unwrap_or_default())
+    format!("{leader} {verb} {other}{place}, by {amount}{}.", text_tables::but([leader, other], reservations))
 }
 
 /// Of an agent against itself.
@@ -209,7 +202,11 @@ pub(super) fn review_findings(review: &Review) -> Vec<String> {
         let causes = [
             (agent.lost_from_opening, "already lost when the opening ended"),
             (agent.lost_by_a_move, "lost by a move of its own"),
-            (agent.losses - agent.lost_from_opening - agent.lost_by_a_move, "forfeited or given up"),
+            (agent.conceded, "forfeited or given up"),
+            (
+                agent.losses - agent.lost_from_opening - agent.lost_by_a_move - agent.conceded,
+                "lost by no move that could be shown",
+            ),
         ];
         let causes = causes
             .iter()
@@ -235,5 +232,9 @@ pub(super) fn review_findings(review: &Review) -> Vec<String> {
             counted(review.nodes, "node")
         ),
     };
-    losers.into_iter().take(MOST_AGENTS).map(why).chain([judges]).collect()
+    let partial = (!review.is_complete()).then(|| {
+        let (done, wanted) = (grouped(review.games.len() as u64), counted(review.wanted as u64, "game"));
+        format!("This review is partial: it was interrupted after {done} of its {wanted}.")
+    });
+    partial.into_iter().chain(losers.into_iter().take(MOST_AGENTS).map(why)).chain([judges]).collect()
 }

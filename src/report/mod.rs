@@ -15,4 +15,4 @@ pub(crate) use screen::{render, render_grades, render_ratings, render_review, re
 pub(crate) use board::board_svg;
 pub(crate) use charts::{Chart, charts, curve_chart, grades_chart};
 pub(crate) use data_tables::{DataTable, grade_tables, rating_tables, review_tables, tables};
-pub(crate) use page::{Provenance, page, ratings_page, review_page};
+pub(crate) use page::{page, ratings_page, review_page};

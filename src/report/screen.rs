@@ -137,10 +137,15 @@ pub(crate) fn render_grades(grades: &[Grade<'_>]) -> String {
     let set = grades[0].set;
     let (kind, key) = match set.is_exact() {
         true => ("that allow a blunder", "gives away a win or a draw"),
-        false => ("with a forced win to keep or to prevent", "lets a forced win slip, or allows one"),
+        false => (
+            "with a forced win to keep or to prevent",
+            "is proved to give a forced win away, or to allow one. The rate leaves out unsettled moves",
+        ),
     };
     let row = |grade: &Grade<'_>| {
-        let counts = [grade.missed_wins(), grade.missed_blocks(), grade.blunders().blunders].map(grouped);
+        let unsettled = (!set.is_exact()).then(|| grade.blunders().unsettled);
+        let counts = [grade.missed_wins(), grade.missed_blocks()].into_iter().chain(unsettled);
+        let counts = counts.chain([grade.blunders().blunders]).map(grouped);
         let rate = grade.blunders().rate().map(|rate| {
             [
                 percent(rate.score),
@@ -149,9 +154,9 @@ pub(crate) fn render_grades(grades: &[Grade<'_>]) -> String {
         });
         [grade.agent.to_owned()].into_iter().chain(counts).chain(rate.unwrap_or_default()).collect()
     };
-    let header =
-        ["agent", "missed wins", "missed blocks", "blunders", "rate", "95% interval"].map(str::to_owned);
-    let table = TextTable { header: header.to_vec(), rows: grades.iter().map(row).collect(), labels: 1 };
+    let header = ["agent", "missed wins", "missed blocks", "unsettled", "blunders", "rate", "95% interval"];
+    let header = header.into_iter().filter(|&name| name != "unsettled" || !set.is_exact()).map(str::to_owned);
+    let table = TextTable { header: header.collect(), rows: grades.iter().map(row).collect(), labels: 1 };
     format!(
         "{}: {} {kind}\n\n{}\n  A blunder {key}. A missed win or block in one may be a blunder too.\n\n",
         set.rules,

@@ -6,9 +6,9 @@ use crate::board::Rules;
 use crate::rate::{Rated, Ratings};
 use crate::review::{AgentReview, Review};
 use crate::standings::{
-    BoardStandings, Matchup, Standing, Standings, TestResult, Wdl, advice_on_repeats, or_generated,
+    BoardStandings, Comparison, Matchup, Reservations, Standing, Standings, TestResult, advice_on_repeats,
 };
-use crate::stats::{Elo, EloModel, Estimate, Verdict, elo_of};
+use crate::stats::{Elo, EloModel, Estimate, Verdict};
 use crate::units::{abridged, counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
@@ -61,19 +61,17 @@ pub(super) fn subtitle(board: &BoardStandings) -> String {
     text
 }
 
-/// A lead over the next agent, and whether it is sure.
-fn lead_over_next(lead: Elo) -> String {
+/// An agent's lead over the next, as the verdict has it.
+fn lead_over_next(standing: &Standing) -> String {
+    let Some(comparison @ &Comparison { lead, .. }) = standing.over_next.as_ref() else {
+        return String::new();
+    };
     match (lead.low, lead.high) {
-        (Some(low), Some(high)) if low == high => signed(lead.estimate),
         (Some(low), Some(high)) => {
-            format!(
-                "{}{} ±{:.0}",
-                if low > 0.0 { "" } else { "unsure: " },
-                signed(lead.estimate),
-                (high - low) / 2.0
-            )
+            let doubt = if comparison.is_sure() { "" } else { "unsure: " };
+            format!("{doubt}{} ±{:.0}", signed(lead.estimate), (high - low) / 2.0)
         }
-        (Some(low), None) if low > 0.0 => format!("at least {}", signed(low)),
+        _ if comparison.is_sure() => elo_interval(lead),
         _ => "unsure".to_owned(),
     }
 }
@@ -87,9 +85,7 @@ pub(super) fn standings(board: &BoardStandings) -> TextTable {
         column("elo", true, |standing| signed(standing.rating.elo.estimate)),
         column("95% interval", true, |standing| elo_interval(standing.rating.elo)),
         // Between two agents, the findings give it.
-        column("lead over next", board.ranking.len() > 2, |standing| {
-            standing.rating.lead.map(lead_over_next).unwrap_or_default()
-        }),
+        column("lead over next", board.ranking.len() > 2, lead_over_next),
         column("score", true, |standing| percent(standing.wdl().score())),
         column("wins", true, |standing| grouped(standing.wdl().wins)),
         column("draws", true, |standing| grouped(standing.wdl().draws)),
@@ -145,12 +141,6 @@ pub(super) fn head_to_head(board: &BoardStandings, compact: bool) -> TextTable {
     }
 }
 
-/// A score as a lead in Elo.
-pub(super) fn elo_lead(Estimate { score, interval, .. }: Estimate) -> Elo {
-    let [estimate, low, high] = [score, interval.low, interval.high].map(elo_of);
-    Elo { estimate: estimate.or(low).or(high).unwrap_or(0.0), low, high }
-}
-
 /// A lead with its interval, as in `+218 Elo (+184 to +254)`.
 pub(super) fn lead(lead: Elo) -> String {
     match lead.is_bounded() {
@@ -160,9 +150,17 @@ pub(super) fn lead(lead: Elo) -> String {
     }
 }
 
-/// Whether a loser's forfeits make a fifth or more of the margin by which it lost.
-pub(super) fn rests_on_forfeits(forfeits: u64, wdl: Wdl) -> bool {
-    forfeits > 0 && 5 * forfeits >= wdl.losses.saturating_sub(wdl.wins)
+/// What to add to a verdict, if its loser forfeited or its leader was often late.
+pub(super) fn but([leader, loser]: [&str; 2], reservations: Reservations) -> String {
+    let Reservations { loser: results, forfeits, moves, late_moves } = reservations;
+    let forfeited = (forfeits > 0).then(|| {
+        format!("{} of {loser}'s {} losses were forfeits", grouped(forfeits), grouped(results.losses))
+    });
+    let late = reservations
+        .is_often_late()
+        .then(|| format!("{leader} was late on {} of its moves", percent(late_moves as f64 / moves as f64)));
+    let reasons = Vec::from_iter(forfeited.into_iter().chain(late));
+    if reasons.is_empty() { String::new() } else { format!(", but {}", reasons.join(", and ")) }
 }
 
 /// Such as `a, b and c`.
@@ -194,16 +192,6 @@ pub(super) fn rounded_score(matchup: &Matchup, agent: &str, steps: f64) -> f64 {
     let first = matchup.tally.wdl().score() * steps;
     let first = if first > 0.0 && first < steps { first.round().clamp(1.0, steps - 1.0) } else { first };
     (if matchup.seat(agent) == 0 { first } else { steps - first }) / steps
-}
-
-/// What to add to a verdict on these agents, if any of them forfeited.
-fn forfeits(agents: &[Standing]) -> String {
-    let of_agent = agents.iter().filter(|standing| standing.forfeits() > 0).map(|standing| {
-        let [forfeits, losses] = [standing.forfeits(), standing.wdl().losses].map(grouped);
-        format!("{forfeits} of {}'s {losses} losses", standing.name)
-    });
-    let counts = of_agent.collect::<Vec<_>>().join(" and ");
-    if counts.is_empty() { counts } else { format!(", but {counts} were forfeits") }
 }
 
 /// Black's wins, white's wins and the draws.
@@ -256,7 +244,7 @@ pub(super) fn scores(standings: &Standings, compact: bool) -> TextTable {
         let estimate = |agent| board.standing(agent).map(|standing| standing.estimate());
         let mut row = vec![board.title()];
         row.extend(shown.iter().map(|agent| estimate(agent).map_or("-".to_owned(), |e| score(e, compact))));
-        row.extend(leader.map(|leader| estimate(leader).map(elo_lead).map(lead).unwrap_or_default()));
+        row.extend(leader.map(|leader| estimate(leader).map(Elo::of_score).map(lead).unwrap_or_default()));
         row.push(percent(board.draws() as f64 / board.games() as f64));
         row
     };
@@ -272,7 +260,7 @@ pub(super) fn scores(standings: &Standings, compact: bool) -> TextTable {
 pub(super) fn leaders(standings: &Standings) -> TextTable {
     let row = |board: &BoardStandings| {
         let [first, second] = [0, 1].map(|rank| &board.ranking[rank]);
-        let lead = first.rating.lead.map(lead_over_next).unwrap_or_default();
+        let lead = lead_over_next(first);
         vec![board.title(), abridged(&first.name, 30), abridged(&second.name, 30), lead]
     };
     let header = ["board", "first", "second", "lead in Elo"].map(str::to_owned).to_vec();
@@ -303,13 +291,19 @@ pub(super) fn reviewed(review: &Review) -> TextTable {
 pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
     let pairs: u64 = test.pairs.iter().sum();
     let [lower, upper] = test.sprt.thresholds();
+    let matchups = || standings.boards.iter().flat_map(|board| &board.matchups).map(|matchup| &**matchup);
+    let mut names = [test.agent.as_str(), test.opponent.as_str()];
+    if test.llr() < 0.0 {
+        names.reverse();
+    }
+    let reservations = Reservations::about(names[0], matchups());
     let mut lines = vec![
         format!(
             "SPRT {} after {}: {}{}",
             test.verdict_name(),
             counted(2 * pairs, "game"),
-            meaning(standings, test),
-            forfeits(standings.boards.first().map_or(&[], |board| &board.ranking))
+            meaning(standings, test, reservations),
+            but(names, reservations)
         ),
         format!(
             "{} model, alpha {}, beta {}; LLR {:.2} (H0 at {lower:.2}, H1 at {upper:.2})",
@@ -319,30 +313,24 @@ pub(super) fn verdict(standings: &Standings, test: &TestResult) -> Vec<String> {
             test.llr()
         ),
     ];
-    let mut matchups = standings.boards.iter().flat_map(|board| &board.matchups);
-    if let Some(matchup) = matchups.find(|matchup| matchup.agents.contains(&test.agent)) {
-        lines.push(format!(
-            "measured lead {}, which stopping early biases",
-            lead(elo_lead(matchup.estimate(&test.agent)))
-        ));
+    if let Some(matchup) = matchups().find(|matchup| matchup.agents.contains(&test.agent)) {
+        lines.push(format!("measured lead {}", lead(Elo::of_score(matchup.estimate(&test.agent)))));
         let even = test.pairs[2] as f64 / pairs as f64;
         lines.push(format!("{} of pairs were even", percent(even)));
     }
     lines
 }
 
-fn meaning(standings: &Standings, test: &TestResult) -> String {
+/// `reservations` are about the agent that the test favours.
+fn meaning(standings: &Standings, test: &TestResult, reservations: Reservations) -> String {
     let TestResult { agent, opponent, .. } = test;
     let unit = if test.sprt.model == EloModel::Logistic { "logistic Elo" } else { "normalized Elo" };
     let ([elo0, elo1], board) = (test.sprt.elo, standings.boards.first());
     let openings = board.and_then(BoardStandings::openings);
-    let by_forfeits = |loser: &str| {
-        board
-            .and_then(|board| board.standing(loser))
-            .is_some_and(|loser| rests_on_forfeits(loser.forfeits(), loser.wdl()))
-    };
+    let is_spoilt = reservations.spoil_the_verdict();
     match test.state.verdict {
-        Some(Verdict::H1) if elo0 >= 0.0 && by_forfeits(opponent) => format!("{agent} outscored {opponent}"),
+        Some(Verdict::H1) if elo0 >= 0.0 && is_spoilt => format!("{agent} outscored {opponent}"),
+        Some(Verdict::H0) if elo1 <= 0.0 && is_spoilt => format!("{opponent} outscored {agent}"),
         Some(Verdict::H1) if elo0 == 0.0 => {
             format!("{agent} is stronger than {opponent} (a lead of {elo1} {unit} is far likelier than none)")
         }
@@ -362,9 +350,7 @@ fn meaning(standings: &Standings, test: &TestResult) -> String {
             )
         }
         None if standings.partial => "the run was cut short; resume it".to_owned(),
-        None if test.book_ran_out => {
-            format!("the book ran out; use a larger one{}", or_generated(Some(test.board)))
-        }
+        None if test.book_ran_out => "the book ran out; use a larger one, or --openings auto".to_owned(),
         None => "the games ran out; allow more with --games, or widen the bounds".to_owned(),
     }
 }

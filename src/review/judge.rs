@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::Mark;
 use crate::agent::{Agent, Context, Evaluation, Registry, STRONGEST};
 use crate::board::{Cell, Position, Rules, Stream};
-use crate::solver::Solver;
+use crate::solver::{Solver, Value};
 
 pub(crate) const DEFAULT_NODES: u64 = 20_000;
 /// How many times the nodes a second opinion gets.
@@ -14,13 +14,23 @@ const DEEPER: u64 = 8;
 /// A search has missed something if its own move turns out this much worse than it said.
 const SURPRISE: f64 = 0.25;
 
-/// The solver's nodes for one position. They cost more on a larger board, and less under gravity.
-fn proof_nodes(rules: Rules) -> u64 {
+/// A person who asks for a hint will wait this many times as long for its proof.
+const HINT_EFFORT: u64 = 4;
+/// The memory of the solver of one game.
+const SOLVER_BYTES: u64 = 34 << 20;
+/// On a board no larger than Connect Four's, the solver can be expected to prove a better move.
+const PROVABLE_CELLS: usize = 42;
+
+/// The solver's nodes for one position: at first, and once a mark or a hint rests on it. They cost more on a larger
+/// board, and less under gravity.
+fn proof_nodes(rules: Rules) -> [u64; 2] {
     match rules.area() {
-        ..=20 => 1_000_000,
-        21..=64 if rules.drops() => 100_000,
-        21..=64 => 20_000,
-        _ => 1000,
+        ..=20 => [1_000_000, 10_000_000],
+        21..=PROVABLE_CELLS if rules.drops() => [100_000, 30_000_000],
+        21..=PROVABLE_CELLS => [20_000, 2_000_000],
+        ..=64 if rules.drops() => [100_000, 1_000_000],
+        ..=64 => [20_000, 100_000],
+        _ => [1000, 4000],
     }
 }
 
@@ -29,12 +39,29 @@ pub(super) struct Assessment {
     pub score: f64,
     pub best: Option<Cell>,
     pub is_proved: bool,
+    /// False if the score is a guess that the move played, which is proved, must not be measured against.
+    pub is_comparable: bool,
+}
+
+impl Assessment {
+    fn guessed(score: f64) -> Self {
+        Self { score, best: None, is_proved: false, is_comparable: true }
+    }
+}
+
+/// A move for a person who asks for one.
+pub(crate) struct Suggestion {
+    pub cell: Cell,
+    /// The position's value, which the move keeps.
+    pub proved: Option<Value>,
+    /// What `expert` thinks of it, if it is its choice.
+    pub evaluation: Option<Evaluation>,
 }
 
 pub(crate) struct Judge {
     /// For a first opinion and a second.
     experts: [Box<dyn Agent>; 2],
-    /// Until it has failed on this game.
+    /// For as long as the values of this game, from its end, are exact.
     solver: Option<Solver>,
     halt: Arc<AtomicBool>,
 }
@@ -50,14 +77,31 @@ impl Judge {
 
     /// Forgets all else, so that a game's review depends on that game alone.
     pub(super) fn begin(&mut self, rules: Rules) {
-        self.solver = Some(Solver::small(rules));
+        self.solver = Some(Solver::new(rules, SOLVER_BYTES));
         self.experts.iter_mut().for_each(|expert| expert.new_game(rules, 0).expect("it plays any board"));
     }
 
-    /// `expert`'s move in an unfinished game and what it thinks of it, or `None` if it is halted.
-    pub fn suggest(&mut self, position: &Position) -> Option<(Cell, Evaluation)> {
-        self.begin(position.rules());
-        self.search(0, position)
+    /// A move in an unfinished game: one that the solver proves best, or else `expert`'s. `None` if it is halted.
+    pub fn suggest(&mut self, position: &Position) -> Option<Suggestion> {
+        let (rules, side) = (position.rules(), position.to_move());
+        self.begin(rules);
+        let (cell, evaluation) = self.search(0, position)?;
+        let mut solver = Solver::lasting(rules);
+        let is_halted = || self.halt.load(Ordering::Relaxed);
+        let mut value_of = |position: &Position| {
+            let limit = solver.nodes + HINT_EFFORT * proof_nodes(rules)[1];
+            solver.value(position, side, &mut |nodes| nodes > limit || is_halted())
+        };
+        let proved = value_of(position);
+        let is_experts = match proved {
+            None | Some(Value::Loss) => true,
+            // A win that it has not seen is seldom one that its move keeps, and that would take long to prove.
+            Some(Value::Win) if !matches!(evaluation, Evaluation::Proven { wins: true, .. }) => false,
+            Some(_) => value_of(&position.after(cell)) == proved,
+        };
+        let cell =
+            if is_experts { cell } else { solver.best_move(position, proved?, &mut |_| is_halted())? };
+        (!is_halted()).then_some(Suggestion { cell, proved, evaluation: is_experts.then_some(evaluation) })
     }
 
     fn search(&mut self, opinion: usize, position: &Position) -> Option<(Cell, Evaluation)> {
@@ -70,34 +114,39 @@ impl Judge {
     }
 
     /// With a best move, if the value is above `played`.
-    fn prove(&mut self, position: &Position, played: f64) -> Option<Assessment> {
+    fn prove(&mut self, position: &Position, played: f64, nodes: u64) -> Option<Assessment> {
         let solver = self.solver.as_mut()?;
-        let (limit, halt) = (solver.nodes + proof_nodes(position.rules()), &self.halt);
+        let (limit, halt) = (solver.nodes + nodes, &self.halt);
         let value = solver
             .value(position, position.to_move(), &mut |nodes| nodes > limit || halt.load(Ordering::Relaxed));
         let best = value
             .filter(|value| value.points() > played)
             .and_then(|value| solver.best_move(position, value, &mut |_| halt.load(Ordering::Relaxed)));
-        self.solver.take_if(|_| value.is_none());
-        Some(Assessment { score: value?.points(), best, is_proved: true })
+        Some(Assessment { score: value?.points(), best, is_proved: true, is_comparable: true })
     }
 
-    pub(super) fn assess(&mut self, position: &Position) -> Option<Assessment> {
-        let estimate = |score| Assessment { score, best: None, is_proved: false };
-        self.prove(position, 1.0).or_else(|| self.estimate(position).map(estimate))
+    /// The score of a game's last position.
+    pub(super) fn assess(&mut self, position: &Position) -> Option<f64> {
+        let proved = self.prove(position, 1.0, proof_nodes(position.rules())[0]);
+        self.solver.take_if(|_| proved.is_none());
+        proved.map(|proved| proved.score).or_else(|| self.estimate(0, position))
     }
 
     /// `expert`'s expected score for the side to move. It does not search a forced block, so that is played first.
-    fn estimate(&mut self, position: &Position) -> Option<f64> {
+    fn estimate(&mut self, opinion: usize, position: &Position) -> Option<f64> {
         if let Some(outcome) = position.outcome() {
             return Some(f64::from(outcome.reward(position.to_move())).midpoint(1.0));
         }
-        let (cell, evaluation) = self.search(0, position)?;
-        if is_forced(position) { self.estimate_move(position, cell) } else { Some(evaluation.score()) }
+        let (cell, evaluation) = self.search(opinion, position)?;
+        if is_forced(position) {
+            self.estimate_move(opinion, position, cell)
+        } else {
+            Some(evaluation.score())
+        }
     }
 
-    fn estimate_move(&mut self, position: &Position, cell: Cell) -> Option<f64> {
-        Some(1.0 - self.estimate(&position.after(cell))?)
+    fn estimate_move(&mut self, opinion: usize, position: &Position, cell: Cell) -> Option<f64> {
+        Some(1.0 - self.estimate(opinion, &position.after(cell))?)
     }
 
     /// The position in which `played` left its mover the score `after`. The best move is given only if it is better.
@@ -106,11 +155,39 @@ impl Judge {
         position: &Position,
         played: Cell,
         after: f64,
+        is_perfect: bool,
     ) -> Option<Assessment> {
-        if let Some(proved) = self.prove(position, after) {
+        let [quick, long] = proof_nodes(position.rules());
+        if let Some(proved) = self.prove(position, after, quick) {
+            return Some(proved);
+        } else if is_perfect {
+            return Some(Assessment::guessed(after));
+        }
+        let guess = self.guess(position, played, after)?;
+        let sets_proof_against_guess = self.solver.is_some() && Mark::of(guess.score, after).is_some();
+        if sets_proof_against_guess && let Some(proved) = self.prove(position, after, long) {
             return Some(proved);
         }
-        let mut found = Assessment { score: after, best: None, is_proved: false };
+        self.solver = None;
+        // On a large board no move can be proved safe, so there `expert` must itself find the move played to be worse.
+        let is_comparable = !sets_proof_against_guess
+            || (position.rules().area() > PROVABLE_CELLS
+                && self.finds_worse(position, played, guess.score)?);
+        Some(Assessment { best: guess.best.filter(|_| is_comparable), is_comparable, ..guess })
+    }
+
+    fn finds_worse(&mut self, position: &Position, played: Cell, than: f64) -> Option<bool> {
+        for opinion in 0..2 {
+            if Mark::of(than, self.estimate_move(opinion, position, played)?).is_some() {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    /// As [`assess_move`](Self::assess_move), in `expert`'s opinion.
+    fn guess(&mut self, position: &Position, played: Cell, after: f64) -> Option<Assessment> {
+        let mut found = Assessment::guessed(after);
         for opinion in 0..2 {
             let (best, evaluation) = self.search(opinion, position)?;
             let claimed = evaluation.score();
@@ -118,7 +195,7 @@ impl Judge {
             let checked = match best == played {
                 true => after,
                 false if is_forced(position) || Mark::of(claimed, after).is_some() => {
-                    self.estimate_move(position, best)?
+                    self.estimate_move(0, position, best)?
                 }
                 false => claimed,
             };

@@ -9,10 +9,12 @@ use std::collections::BTreeMap;
 use crate::board::{Cell, Outcome, Position, Rules, Side};
 use crate::formats::GameRecord;
 
-pub(crate) use judge::{DEFAULT_NODES, Judge};
+pub(crate) use judge::{DEFAULT_NODES, Judge, Suggestion};
 
 /// A side whose expected score is at most this is lost...
 const LOST: f64 = 0.1;
+/// ...with this much it has recovered...
+const RECOVERED: f64 = 0.25;
 /// ...and with at least this, it has its share of the game.
 const LEVEL: f64 = 0.45;
 /// A score within this of 0 or 1 is a forced result.
@@ -55,6 +57,21 @@ pub(crate) struct ReviewedMove {
     pub mark: Option<Mark>,
     /// Whether both scores are the solver's.
     pub is_proved: bool,
+    /// False if `after` is proved and `before` is only a guess.
+    is_comparable: bool,
+}
+
+/// Why a game was lost. Each loss has just one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The loser was lost when the opening ended, and never recovered.
+    Opening,
+    /// The move with this index among those reviewed.
+    Move(usize),
+    /// The loser forfeited or gave up, in a position that was not lost.
+    Conceded,
+    /// No move could be shown to have lost it.
+    Unknown,
 }
 
 impl ReviewedMove {
@@ -73,40 +90,56 @@ pub(crate) struct GameReview {
     pub moves: Vec<ReviewedMove>,
     /// Black's expected score once the opening was down.
     pub opening_score: f64,
-    /// The index in `moves` of the one that lost the game.
-    pub turning_point: Option<usize>,
+    /// `None` unless it has a loser.
+    pub cause: Option<Cause>,
 }
 
 impl Judge {
-    /// `None` if it is halted. The record's moves must be legal.
+    /// `None` if it is halted. The record's moves must be legal. A side that `is_perfect` keeps every value.
     pub fn review(
         &mut self,
         rules: Rules,
         record: GameRecord,
         outcome: Option<Outcome>,
+        is_perfect: [bool; 2],
     ) -> Option<GameReview> {
         let mut position = Position::new(rules);
         crate::formats::replay(&record.moves, &mut position).expect("the game has been refereed");
         // From the end, where proofs are quick, and each shortens the next.
         self.begin(rules);
-        let (mut score, mut moves) = (self.assess(&position)?.score, Vec::new());
+        let (mut score, mut moves) = (self.assess(&position)?, Vec::new());
         let last_score = score;
         while position.moves().len() > record.opening_plies {
             let (played, after) = (position.undo()?, 1.0 - score);
-            let found = self.assess_move(&position, played, after)?;
+            let found = self.assess_move(&position, played, after, is_perfect[position.to_move().index()])?;
             let mark = found.best.and(Mark::of(found.score, after));
             let (ply, before, better) = (position.moves().len() + 1, found.score, mark.and(found.best));
-            moves.push(ReviewedMove { ply, before, after, better, mark, is_proved: found.is_proved });
+            moves.push(ReviewedMove {
+                ply,
+                before,
+                after,
+                better,
+                mark,
+                is_proved: found.is_proved,
+                is_comparable: found.is_comparable,
+            });
             score = before;
         }
         moves.reverse();
         let for_side = |side, plies, score: f64| if side == Side::after(plies) { score } else { 1.0 - score };
-        let loser = outcome.and_then(Outcome::winner).map(|winner| !winner);
-        // A forfeit in a position that was not lost has no turning point.
-        let outplayed = loser.filter(|&loser| for_side(loser, record.moves.len(), last_score) <= LOST);
-        let turning_point = outplayed.and_then(|loser| mark_turning_point(&mut moves, loser));
+        let cause = outcome.and_then(Outcome::winner).map(|winner| {
+            let loser = !winner;
+            let has_recovered = moves.iter().any(|one| one.side() == loser && one.before >= RECOVERED);
+            if for_side(loser, record.opening_plies, score) <= LOST && !has_recovered {
+                Cause::Opening
+            } else if for_side(loser, record.moves.len(), last_score) > LOST {
+                Cause::Conceded
+            } else {
+                mark_turning_point(&mut moves, loser).map_or(Cause::Unknown, Cause::Move)
+            }
+        });
         let opening_score = for_side(Side::Black, record.opening_plies, score);
-        Some(GameReview { file: String::new(), rules, record, outcome, moves, opening_score, turning_point })
+        Some(GameReview { file: String::new(), rules, record, outcome, moves, opening_score, cause })
     }
 }
 
@@ -117,16 +150,15 @@ fn mark_turning_point(moves: &mut [ReviewedMove], loser: Side) -> Option<usize> 
     let drop = |index: usize| moves[index].before - moves[index].after;
     let candidates = own().filter(|&index| index >= level && moves[index].before > LOST && drop(index) > 0.0);
     let index = candidates.max_by(|&one, &other| drop(one).total_cmp(&drop(other)))?;
-    let turn = &mut moves[index];
+    let turn = Some(&mut moves[index]).filter(|turn| turn.is_comparable)?;
     turn.mark = Mark::of(turn.before, turn.after).or(Some(Mark::Inaccuracy));
     Some(index)
 }
 
 impl GameReview {
-    /// Whether `side` lost a game that was lost already when the opening ended.
-    pub fn is_lost_from_opening(&self, side: Side) -> bool {
-        let score = if side == Side::Black { self.opening_score } else { 1.0 - self.opening_score };
-        self.outcome.and_then(Outcome::winner) == Some(!side) && score <= LOST
+    /// The index in `moves` of the one that lost the game.
+    pub fn turning_point(&self) -> Option<usize> {
+        if let Some(Cause::Move(index)) = self.cause { Some(index) } else { None }
     }
 
     pub fn mover(&self, reviewed: &ReviewedMove) -> &str {
@@ -143,8 +175,8 @@ pub(crate) struct AgentReview {
     pub marks: [u64; 3],
     pub losses: u64,
     pub lost_from_opening: u64,
-    /// The other losses that have a turning point.
     pub lost_by_a_move: u64,
+    pub conceded: u64,
 }
 
 pub(crate) struct Review {
@@ -153,9 +185,14 @@ pub(crate) struct Review {
     pub agent: Option<String>,
     /// `expert`'s for each position.
     pub nodes: u64,
+    /// How many games it was to be of, had it not been interrupted.
+    pub wanted: usize,
 }
 
 impl Review {
+    pub fn is_complete(&self) -> bool {
+        self.games.len() == self.wanted
+    }
     pub fn concerns(&self, agent: &str) -> bool {
         self.agent.as_deref().is_none_or(|wanted| wanted == agent)
     }
@@ -174,10 +211,10 @@ impl Review {
                     reviewed.mark.into_iter().for_each(|mark| agent.marks[mark as usize] += 1);
                 }
                 if game.outcome.and_then(Outcome::winner) == Some(!side) {
-                    let is_early = game.is_lost_from_opening(side);
                     agent.losses += 1;
-                    agent.lost_from_opening += u64::from(is_early);
-                    agent.lost_by_a_move += u64::from(!is_early && game.turning_point.is_some());
+                    agent.lost_from_opening += u64::from(game.cause == Some(Cause::Opening));
+                    agent.lost_by_a_move += u64::from(game.turning_point().is_some());
+                    agent.conceded += u64::from(game.cause == Some(Cause::Conceded));
                 }
             }
         }

@@ -8,7 +8,7 @@ use crate::board::naive::{after, freestyle, gravity};
 
 fn review(judge: &mut Judge, game: &Position, opening_plies: usize) -> GameReview {
     let record = GameRecord { moves: game.moves().to_vec(), opening_plies, ..GameRecord::default() };
-    judge.review(game.rules(), record, game.outcome()).unwrap()
+    judge.review(game.rules(), record, game.outcome(), [false; 2]).unwrap()
 }
 
 fn played_out(mut position: Position, specs: [&str; 2], seed: u64) -> Position {
@@ -81,9 +81,9 @@ fn the_turning_point_is_the_move_that_lost_unless_the_opening_did() {
     let mut judge = Judge::new(100, Arc::default());
     let game = after(freestyle(3, 3, 3), "b2 b1 a1 c3 a3 a2 c1");
     let whole = review(&mut judge, &game, 0);
-    assert_eq!((whole.turning_point, whole.is_lost_from_opening(Side::White)), (Some(1), false));
+    assert_eq!(whole.cause, Some(Cause::Move(1)));
     let later = review(&mut judge, &game, 2);
-    assert_eq!((later.turning_point, later.is_lost_from_opening(Side::White)), (None, true));
+    assert_eq!(later.cause, Some(Cause::Opening));
 }
 
 #[test]
@@ -91,6 +91,6 @@ fn a_missed_block_in_gomoku_is_found_at_its_ply() {
     // Black has a closed four, and white plays elsewhere.
     let game = after(freestyle(15, 15, 5), "a1 h8 b1 i9 c1 h10 d1 o15 e1");
     let review = review(&mut Judge::new(2000, Arc::default()), &game, 7);
-    let turn = &review.moves[review.turning_point.unwrap()];
+    let turn = &review.moves[review.turning_point().unwrap()];
     assert_eq!((turn.ply, turn.better, turn.mark), (8, "e1".parse().ok(), Some(Mark::Blunder)));
 }

@@ -10,6 +10,7 @@ mod rating;
 mod repeats;
 mod report;
 mod reviewing;
+mod same_agents;
 mod tournament;
 
 use std::path::{Path, PathBuf};
@@ -21,8 +22,8 @@ use crate::experiment::Manifest;
 use crate::formats::text::shell_path;
 use crate::runner::{self, Ledger};
 use crate::standings::Crosstable;
-use crate::store::{Folder, Journal, Shards, files};
-use publish::provenance;
+use crate::store::{Folder, Journal, Roster, Shards, files};
+use publish::public_settings;
 use repeats::RepeatWatch;
 
 pub use tournament::{Results, Score, Tournament};
@@ -39,6 +40,8 @@ pub(crate) trait Observer {
     /// Something that was done to the folder to get it ready.
     fn note(&mut self, _text: &str) {}
     fn warning(&mut self, _text: &str) {}
+    /// Called now and then while the agents of a stored run are checked.
+    fn waiting(&mut self) {}
     /// The games that the ledger lacks are about to be played.
     fn started(&mut self, _plan: &Plan, _ledger: &Ledger) {}
     /// Called several times a second.
@@ -53,7 +56,7 @@ impl Observer for () {}
 impl Plan {
     /// Plays into the run's folder until it is complete or `halt` is set, and writes the results there.
     pub fn play(mut self, halt: &AtomicBool, observer: &mut dyn Observer) -> Result<Publication> {
-        let (folder, mut ledger, written) = self.open_folder(observer)?;
+        let (folder, mut ledger, written) = self.open_folder(halt, observer)?;
         let advice = format!(
             "To go on from the games so far: {}",
             resume_command(folder.path(), self.experiment().has_agents_in_memory())
@@ -63,8 +66,7 @@ impl Plan {
         };
         observer.started(&self, &ledger);
         let (began, before) = (Instant::now(), ledger.reached());
-        let mut journal =
-            Journal::open(&folder, &self.manifest, &self.engine_files, written).map_err(resumable)?;
+        let mut journal = Journal::open(&folder, &self.manifest, &self.roster, written).map_err(resumable)?;
         // An older checkpoint may count games that have just been cut from `games.csv`.
         journal.save(&ledger).map_err(resumable)?;
         let mut repeats = RepeatWatch::default();
@@ -76,7 +78,8 @@ impl Plan {
             runner::run(self.experiment(), &mut ledger, self.threads, &mut journal, &mut progress, halt);
         played.and(journal.save(&ledger)).map_err(resumable)?;
         observer.stopped(ledger.reached().saturating_sub(before), began.elapsed());
-        let publication = write_results(&self.manifest, ledger, &folder, self.warnings).map_err(resumable)?;
+        let publication = write_results((&self.manifest, &self.roster), ledger, &folder, self.warnings)
+            .map_err(resumable)?;
         if publication.complete {
             folder.finish().map_err(resumable)?;
         }
@@ -114,7 +117,8 @@ pub(crate) fn merge(
     let shards = Shards::check(shards)?;
     shards.warnings.iter().for_each(|warning| observer.warning(warning));
     let folder = Folder::create(out, force)?;
-    let publication = write_results(&shards.manifest, shards.join(&folder)?, &folder, shards.warnings)?;
+    let publication =
+        write_results((&shards.manifest, &shards.roster), shards.join(&folder)?, &folder, shards.warnings)?;
     // Whoever sees that it is finished may delete the shards, which are the only other copy.
     folder.sync()?;
     folder.finish().map(|()| publication)
@@ -122,7 +126,7 @@ pub(crate) fn merge(
 
 /// Writes a run's tables, and its page if it has played every game.
 fn write_results(
-    manifest: &Manifest,
+    (manifest, roster): (&Manifest, &Roster),
     ledger: Ledger,
     folder: &Folder,
     warnings: Vec<String>,
@@ -134,8 +138,8 @@ fn write_results(
     if publication.complete && !manifest.output.no_report {
         publication.write_page(
             folder,
-            &provenance(manifest, folder.path()),
-            &[],
+            Some(&public_settings(manifest)),
+            &Vec::from_iter(roster.warnings()),
             Drawing::usual(manifest.output.png),
         )?;
     }

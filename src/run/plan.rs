@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use super::Observer;
 use super::publish::{Publication, write_tables};
+use super::{Observer, same_agents};
 use crate::agent::Registry;
 use crate::board::{Playout, Position};
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Manifest, Notices, Output, Spec, threads_or_cores};
-use crate::gomocup::Guard;
+use crate::gomocup::{EngineSettings, Guard};
 use crate::runner::{self, Ledger};
-use crate::store::{Checksum, EngineFiles, Folder, StoredRun, files};
+use crate::store::{Checksum, Folder, Roster, StoredRun, files};
 use crate::units::{Count, counted};
 
 const LARGE_FILE: f64 = 1e9;
@@ -22,8 +22,8 @@ pub(crate) struct Plan {
     /// Where the settings could not be taken quite as they were given.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
-    /// The checksums to record. A new run takes them as its folder is opened.
-    pub(super) engine_files: EngineFiles,
+    /// What to record of the agents. It is filled in as the folder is opened.
+    pub(super) roster: Roster,
     /// False for a stored run that only has files left to write.
     has_games: bool,
     /// Taken when the folder is opened.
@@ -32,7 +32,7 @@ pub(crate) struct Plan {
 
 enum Origin {
     New { out: Option<PathBuf>, force: bool },
-    Stored(Folder, Box<StoredRun>),
+    Stored { folder: Folder, run: Box<StoredRun>, force: bool },
 }
 
 /// Whether a stored run has anything left to do.
@@ -47,27 +47,22 @@ impl Plan {
     pub fn new(spec: &Spec, output: &Output, registry: &Registry) -> Result<Self> {
         let (experiment, Notices { notes, revised, .. }) = spec.resolve(registry)?;
         let (threads, manifest) = (experiment.threads(spec.threads)?, Manifest::new(experiment, output)?);
+        manifest.experiment.check_can_log(output)?;
         output.out.iter().try_for_each(|out| Folder::check(out, output.force))?;
         let revised =
             revised.iter().map(|change| format!("{change}, so the games will differ from the recorded ones"));
         let warnings = revised.chain(warnings(&manifest, threads)?).collect();
         let origin = Some(Origin::New { out: output.out.clone(), force: output.force });
-        Ok(Self {
-            manifest,
-            threads,
-            notes,
-            warnings,
-            engine_files: EngineFiles::default(),
-            has_games: true,
-            origin,
-        })
+        Ok(Self { manifest, threads, notes, warnings, roster: Roster::default(), has_games: true, origin })
     }
 
-    /// The rest of the run in a folder, extended to `games` for each pairing if that is given.
+    /// The rest of the run in a folder, extended to `games` for each pairing if that is given. With `force`, it goes on with
+    /// agents that have changed.
     pub fn resume(
         path: &Path,
         games: Option<Count>,
         threads: Option<Count>,
+        force: bool,
         registry: &Registry,
     ) -> Result<Resumption> {
         StoredRun::check_is_at(path)?;
@@ -84,25 +79,22 @@ impl Plan {
         let has_games = !stored.ledger.is_complete(&manifest.experiment) || lacks_rows();
         if !has_games && stored.is_finished() && !stored.is_recounted {
             let publication = Publication::of_run(&stored.manifest, stored.ledger, path);
-            return with_tables_mended(publication, folder).map(Resumption::Finished);
+            let mut publication = with_tables_mended(publication, folder)?;
+            publication.input_warnings.extend(stored.roster.warnings());
+            return Ok(Resumption::Finished(publication));
         }
-
-        let mut engine_files = stored.engine_files.clone();
-        let origin = Some(Origin::Stored(folder?, Box::new(stored)));
+        let roster = stored.roster.clone();
+        let origin = Some(Origin::Stored { folder: folder?, run: Box::new(stored), force });
         // With only files left to write, it does not matter whether the agents can still play.
         let manifest = if has_games { with_agents_bound(manifest, registry)? } else { manifest };
         let threads = manifest.experiment.threads(threads)?;
-        let warnings = match has_games {
-            true => [changed_files(&mut engine_files, &manifest.experiment), warnings(&manifest, threads)?]
-                .concat(),
-            false => Vec::new(),
-        };
+        let warnings = if has_games { warnings(&manifest, threads)? } else { Vec::new() };
         Ok(Resumption::Unfinished(Self {
             manifest,
             threads,
             notes: Vec::new(),
             warnings,
-            engine_files,
+            roster,
             has_games,
             origin,
         }))
@@ -110,6 +102,11 @@ impl Plan {
 
     pub fn experiment(&self) -> &Experiment {
         &self.manifest.experiment
+    }
+
+    /// The engines that it will start, with their names.
+    pub fn engines(&self) -> impl Iterator<Item = (&str, &EngineSettings)> {
+        self.experiment().engines().filter(|_| self.has_games)
     }
 
     /// A guard that ends its engines when it is dropped, if it will start any.
@@ -123,15 +120,27 @@ impl Plan {
     }
 
     /// The folder, marked as under way, with the games that it has and their part of `games.csv`.
-    pub(super) fn open_folder(&mut self, observer: &mut dyn Observer) -> Result<(Folder, Ledger, Checksum)> {
+    pub(super) fn open_folder(
+        &mut self,
+        halt: &AtomicBool,
+        observer: &mut dyn Observer,
+    ) -> Result<(Folder, Ledger, Checksum)> {
         match self.origin.take().expect("a plan is played once") {
             Origin::New { out, force } => {
-                self.engine_files = EngineFiles::read(self.experiment());
+                self.roster = Roster::of(self.experiment());
                 let folder = out.map_or_else(|| Folder::fresh("run"), |out| Folder::create(&out, force))?;
                 folder.begin(&self.manifest).map_err(Error::into_input)?;
                 Ok((folder, Ledger::new(self.experiment()), Checksum::default()))
             }
-            Origin::Stored(folder, mut stored) => {
+            Origin::Stored { folder, run: mut stored, force } => {
+                if self.has_games {
+                    let run = (&self.manifest.experiment, &stored.ledger);
+                    same_agents::check(run, &mut self.roster, force, halt, &mut || observer.waiting())?;
+                }
+                for warning in self.roster.warnings() {
+                    observer.warning(&warning);
+                    self.warnings.push(warning);
+                }
                 folder.check_is_held()?;
                 stored.repair_games()?.iter().for_each(|note| observer.note(note));
                 stored.repair_annotations()?.iter().for_each(|note| observer.note(note));
@@ -151,17 +160,6 @@ fn with_tables_mended(publication: Publication, folder: Result<Folder>) -> Resul
         write_tables(damaged, &folder?)?;
     }
     Ok(Publication { input_warnings, ..publication })
-}
-
-/// A warning for each engine's file that is not as it was `recorded`.
-fn changed_files(recorded: &mut EngineFiles, experiment: &Experiment) -> Vec<String> {
-    let warning = |(engine, file)| {
-        format!(
-            "{file}, which {engine}'s command names, has changed since the run began, so its results may mix \
-             two agents: if it plays differently now, put the old file back, or start a new run"
-        )
-    };
-    recorded.changes_in(EngineFiles::read(experiment)).into_iter().map(warning).collect()
 }
 
 fn extend(experiment: &mut Experiment, games: Count) -> Result<()> {

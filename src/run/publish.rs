@@ -6,10 +6,9 @@ use serde_json::json;
 
 use crate::error::Result;
 use crate::experiment::{Config, Manifest, Names, Output};
-use crate::formats::text::shell_path;
-use crate::report::{self, Chart, DataTable, Provenance};
+use crate::report::{self, Chart, DataTable};
 use crate::runner::Ledger;
-use crate::standings::{Crosstable, Standings};
+use crate::standings::{Crosstable, Detail, Standings};
 use crate::store::{Folder, annotate_samples, files};
 
 /// The results of a run or a report, for the caller to show.
@@ -70,7 +69,7 @@ impl Publication {
     pub(super) fn write_page(
         &self,
         folder: &Folder,
-        provenance: &Provenance,
+        settings: Option<&str>,
         warnings: &[String],
         drawing: Drawing,
     ) -> Result<()> {
@@ -82,8 +81,8 @@ impl Publication {
         let page = report::page(
             &self.standings,
             &charts,
-            &[warnings, &self.standings.warnings()].concat(),
-            provenance,
+            &[warnings, &self.standings.warnings(Detail::Public)].concat(),
+            settings,
         );
         folder.write(files::PAGE, page.as_bytes())
     }
@@ -93,25 +92,25 @@ impl Publication {
             "out": self.folder.to_string_lossy(),
             "seed": self.seed,
             "complete": self.complete,
-            "warnings": ([self.input_warnings.clone(), self.standings.warnings()].concat()),
+            "warnings": ([self.input_warnings.clone(), self.standings.warnings(Detail::Full)].concat()),
         });
         self.tables.iter().for_each(|table| object[table.stem()] = table.to_json());
         object
     }
 }
 
-/// How to repeat the run in `folder`.
-pub(super) fn provenance(manifest: &Manifest, folder: &Path) -> Provenance {
+/// A run's settings as TOML for its page, which gets passed around: without how its engines are started.
+pub(super) fn public_settings(manifest: &Manifest) -> String {
     let output = Output { anchor: manifest.output.anchor.clone(), ..Output::default() };
     let mut config = Config { output, ..manifest.to_config() };
-    // A page gets passed around, and an engine's environment may hold a secret.
-    config.spec.agent.iter_mut().for_each(|agent| agent.env.clear());
-    let run = folder.join(files::RUN);
-    let command = match manifest.experiment.has_agents_in_memory() {
-        true => format!("kinarow.tournament(config={:?}, agents=…)", run.to_string_lossy()),
-        false => format!("kinarow tournament --config {}", shell_path(&run)),
-    };
-    Provenance { command, experiment: Some(config.to_toml()) }
+    let is_path = |text: &str| text.contains(['/', '\\']);
+    for agent in &mut config.spec.agent {
+        (agent.command, agent.dir) = (None, None);
+        agent.env.clear();
+        agent.info.retain(|_, value| !is_path(&value.0));
+        agent.spec.take_if(|spec| is_path(spec));
+    }
+    config.to_toml()
 }
 
 pub(super) fn write_tables<'a>(

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::publish::{Drawing, write_charts, write_tables};
+use super::same_agents::FEWEST_CHANGES;
 use crate::agent::Registry;
 use crate::board::mix;
 use crate::error::{Error, Result};
@@ -10,13 +11,16 @@ use crate::experiment::{Experiment, List, MAX_GAMES, Output, Spec, threads_or_co
 use crate::rate::{Next, Placement, Precision, Rated, Ratings, Scale, title};
 use crate::referee::Entrant;
 use crate::report;
-use crate::runner::{self, Ledger, Sink};
+use crate::runner::{self, Ledger, Replay, Replayer, Sink};
 use crate::standings::Tally;
 use crate::store::{Folder, files, read_ratings, write_ratings};
 use crate::units::{Count, counted};
 
 /// The default cap on games at a half-width of 50 Elo: ten times what an even match needs.
 const USUAL_CAP: f64 = 2000.0;
+
+/// How many of its first moves an agent is asked for again at the end.
+const CHECKED_MOVES: usize = 24;
 
 /// What to rate, checked.
 pub(crate) struct Rater {
@@ -55,6 +59,7 @@ impl Rater {
         let rule = spec.rule.as_ref().and_then(|List(rules)| rules.first().copied()).unwrap_or_default();
         spec.size.get_or_insert(List(vec![rule.default_size()]));
         let (mut experiment, notices) = spec.resolve(registry)?;
+        experiment.check_can_log(&output)?;
         experiment.boards[0] = Scale::board(experiment.boards[0].rules, experiment.seed)?;
         let for_scale = threads_or_cores(spec.threads)?.min(threads_or_cores(None)?);
         let rater = Self {
@@ -119,9 +124,13 @@ impl Rater {
         watcher: &mut Watcher<'_>,
     ) -> Result<Rated> {
         let (mut placement, seed, rules) = (Placement::default(), self.experiment.seed, ratings.rules);
+        let mut first_round = None;
         loop {
             match placement.next(&ratings.scale, self.precision) {
                 Next::Finish => {
+                    first_round
+                        .iter()
+                        .try_for_each(|(duel, tally)| watcher.check_is_unchanged(duel, tally))?;
                     return Ok(placement.finish(
                         &ratings.scale,
                         self.precision.within,
@@ -147,7 +156,9 @@ impl Rater {
                         Experiment::duel(Scale::board(rules, seed)?, [agent.clone(), opponent], games, seed);
                     let suffix = format!("-step-{}-after-{played}", self.step.unwrap_or(0));
                     let mut logs = Transcripts { folder, suffix, all: self.output.log };
-                    placement.record(rung, &watcher.play(&duel, self.threads[0], &mut logs, &what, played)?);
+                    let tally = watcher.play(&duel, self.threads[0], &mut logs, &what, played)?;
+                    placement.record(rung, &tally);
+                    first_round.get_or_insert((duel, tally));
                 }
             }
         }
@@ -166,6 +177,26 @@ impl Rater {
 }
 
 impl Watcher<'_> {
+    /// Refuses to rate an agent that no longer plays as it did in its first `duel`.
+    fn check_is_unchanged(&mut self, duel: &Experiment, tally: &Tally) -> Result<()> {
+        let agent = &duel.entrants[0];
+        if !agent.is_engine() && !agent.is_in_memory() {
+            return Ok(());
+        }
+        let replayer =
+            Replayer { experiment: duel, tallies: std::slice::from_ref(tally), entrant: 0, halt: self.halt };
+        match replayer.compare(CHECKED_MOVES, &mut || (self.progress)("checking that it has not changed"))? {
+            // A network may round a near tie another way in a batch of another size.
+            Replay::Different { changed, asked } if changed >= FEWEST_CHANGES => {
+                Err(Error::failure(format!(
+                    "{} changed while it was being rated, as it now plays {changed} of its first {asked} moves differently, \
+                 so no rating is kept: rate a copy that stays as it is",
+                    agent.name
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
     /// Plays a duel, which is `what` comes after so many games.
     fn play(
         &mut self,

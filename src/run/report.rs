@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::publish::{Drawing, Publication, provenance};
+use super::publish::{Drawing, Publication, public_settings};
 use super::{Observer, resume_command};
 use crate::error::{Error, Result};
 use crate::experiment::{Names, Output};
 use crate::formats::PartialRules;
-use crate::formats::text::shell_path;
-use crate::report::Provenance;
 use crate::standings::Crosstable;
 use crate::store::files::{self, is_same};
 use crate::store::{Folder, Pool, StoredRun, annotate_samples};
@@ -58,17 +56,16 @@ pub(crate) fn report(
     let manifest = only_run.map(|run| run.manifest);
     let anchor = manifest.as_ref().filter(|_| !has_anchors).map_or(output, |run| &run.output).anchor.clone();
     let mut publication = Publication::new(results, &anchor, folder.path(), !unfinished);
-    let mut source = Provenance { command: command_line(paths, excluded, output), experiment: None };
+    let mut settings = None;
     if let Some(mut manifest) = manifest.filter(|_| excluded.is_empty()) {
         (manifest.output.anchor, publication.seed) = (anchor, Some(manifest.experiment.seed));
-        let of_run = provenance(&manifest, &paths[0]);
-        source = if has_anchors { Provenance { command: source.command, ..of_run } } else { of_run };
+        settings = Some(public_settings(&manifest));
     }
     publication.write_tables(&folder)?;
     publication.write_page(
         &folder,
-        &source,
-        &notes,
+        settings.as_deref(),
+        &files::without_folders(&notes, paths),
         Drawing { png: drawing.png || files::has_pngs(folder.path()), ..drawing },
     )?;
     Ok(Publication { input_warnings: notes, ..publication })
@@ -95,12 +92,4 @@ fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
         )));
     }
     Folder::for_report(out, force)
-}
-
-fn command_line(paths: &[PathBuf], excluded: &[String], output: &Output) -> String {
-    let flag = |flag: &str, name: &str| format!("{flag}={}", shell_words::quote(name));
-    let anchor = output.anchor.0.iter().map(|name| flag("--anchor", name));
-    let flags = excluded.iter().map(|name| flag("--exclude", name)).chain(anchor);
-    let words: Vec<String> = paths.iter().map(|path| shell_path(path)).chain(flags).collect();
-    format!("kinarow report {}", words.join(" "))
 }

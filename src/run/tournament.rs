@@ -117,14 +117,14 @@ impl Tournament {
     ///
     /// # Errors
     /// If anything but `games` and `threads` is set, the folder holds no run that `registry` can
-    /// play on, or as for [`run`](Self::run).
+    /// play on, an agent is not the one that played its games, or as for [`run`](Self::run).
     pub fn resume(&self, folder: impl AsRef<Path>, registry: &Registry) -> Result<Results, Error> {
         let Self { spec: spec @ Spec { games, threads, .. }, openings, shard, out } = self;
         let allowed = Spec { games: *games, threads: *threads, ..Spec::default() };
         if *spec != allowed || openings.is_some() || shard.is_some() || out.is_some() {
             return Err(Error::input("a run resumes with its own settings: set only games and threads"));
         }
-        match Plan::resume(folder.as_ref(), *games, *threads, registry)? {
+        match Plan::resume(folder.as_ref(), *games, *threads, false, registry)? {
             Resumption::Finished(publication) => Ok(Results::published(&publication)),
             Resumption::Unfinished(plan) => play(plan),
         }

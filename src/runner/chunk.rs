@@ -8,7 +8,15 @@ use crate::board::{Cell, MAX_CELLS, Outcome};
 use crate::experiment::{Experiment, Slot};
 use crate::formats::{RowFormat, annotation_rows, spaced};
 use crate::referee::{Game, Timing};
-use crate::standings::{GameSummary, SAMPLED_GAMES};
+use crate::standings::GameSummary;
+
+/// What is kept of a game's moves.
+pub(super) struct Keeping {
+    /// For each pairing and leg, if rows are wanted. A row takes about as long to format as a random game
+    /// to play, so on the one thread that writes them they would cap the speed of a whole run.
+    pub formats: Option<Vec<[RowFormat; 2]>>,
+    pub last_sampled_game: u64,
+}
 
 /// Consecutive games of the schedule: whole pairs, or a single game.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,19 +37,19 @@ impl Chunk {
         self.start + self.games.len() as u64
     }
 
-    /// Adds the next game: its outcome, the plies of its opening and its moves. It gets a row if there are `formats`.
+    /// Adds the next game: its outcome, the plies of its opening and its moves.
     #[inline]
     pub(super) fn push(
         &mut self,
         slot: Slot,
         (outcome, opening_plies, moves): (Outcome, usize, &[Cell]),
         mut details: GameDetails,
-        formats: Option<&[[RowFormat; 2]]>,
+        keeping: &Keeping,
     ) {
         (details.offset, details.moves) =
-            (self.games.len(), (slot.game() <= SAMPLED_GAMES).then(|| spaced(moves)));
+            (self.games.len(), (slot.game() <= keeping.last_sampled_game).then(|| spaced(moves)));
         self.games.push(GameSummary::new(outcome, opening_plies, moves));
-        if let Some(formats) = formats {
+        if let Some(formats) = &keeping.formats {
             formats[slot.pairing][slot.leg].write(&mut self.rows, slot.game(), outcome, opening_plies, moves);
         }
         let is_timed = details.timings[0].moves + details.timings[1].moves > 0;

@@ -154,7 +154,7 @@ impl<'a> Flight<'a> {
                 let details =
                     GameDetails::of(&lane.game, &self.shared.experiment, lane.slot, lane.transcript.take());
                 let played = (outcome, lane.game.opening_plies(), lane.game.position().moves());
-                chunk.push(lane.slot, played, details, self.shared.formats.as_deref());
+                chunk.push(lane.slot, played, details, &self.shared.keeping);
                 finished.push(chunk);
                 self.free.push(lane);
             }

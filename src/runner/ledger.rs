@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::chunk::{Chunk, GameDetails};
-use crate::experiment::{Experiment, Slot};
+use crate::experiment::{Experiment, SAMPLED_GAMES, Slot};
 use crate::standings::{Crosstable, GameSummary, Matchup, Tally, TestResult, TestState};
 
 /// How far a run has come.
@@ -64,7 +64,10 @@ impl Ledger {
     }
 
     /// Adds the finished ledger of the next stretch of the schedule.
-    pub fn append(&mut self, next: Self) {
+    pub fn append(&mut self, mut next: Self) {
+        next.tallies
+            .iter_mut()
+            .for_each(|tally| tally.samples.0.retain(|sample| sample.game <= SAMPLED_GAMES));
         self.tallies.iter_mut().zip(&next.tallies).for_each(|(own, other)| own.merge(other));
         (self.next, self.test) = (next.next, next.test);
     }
@@ -81,7 +84,7 @@ impl Ledger {
                 board: Some(board.rules),
                 agents: experiment.seated(pairing).map(|entrant| entrant.name.clone()),
                 openings: Some(board.openings.to_string()),
-                book: board.openings.book().map(|book| book.len()),
+                is_sequential: experiment.sprt.is_some(),
                 repeats_are_sound: experiment.repeats_are_sound(pairing),
                 stated: None,
                 tally,

@@ -5,6 +5,7 @@ mod chunk;
 mod dispatch;
 mod flight;
 mod ledger;
+mod replay;
 mod signals;
 mod threads;
 mod worker;
@@ -16,14 +17,15 @@ use std::time::Instant;
 use crate::board::Position;
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
-use crate::formats::RowFormat;
-use crate::referee::Player;
+use crate::referee::{Entrant, Player, Source};
+use chunk::Keeping;
 use dispatch::Dispatcher;
 use flight::Flight;
 use signals::HeldForfeits;
 
 pub(crate) use chunk::{Chunk, GameDetails};
 pub(crate) use ledger::Ledger;
+pub(crate) use replay::{Replay, Replayer};
 pub(crate) use threads::{TICK, Threads, thread_pool};
 
 /// A way to get the schedule played.
@@ -39,9 +41,7 @@ trait Driver {
 struct Shared {
     experiment: Experiment,
     dispatcher: Dispatcher,
-    /// For each pairing and leg, if rows are wanted. A row takes about as long to format as a random game
-    /// to play, so on the one thread that writes them they would cap the speed of a whole run.
-    formats: Option<Vec<[RowFormat; 2]>>,
+    keeping: Keeping,
     all_transcripts: bool,
     annotated: bool,
 }
@@ -69,7 +69,10 @@ pub(crate) fn run(
             threads,
             sink.wants_rows() || sink.wants_annotations(),
         ),
-        formats: sink.wants_rows().then(|| experiment.row_formats()),
+        keeping: Keeping {
+            formats: sink.wants_rows().then(|| experiment.row_formats()),
+            last_sampled_game: experiment.last_sampled_game(),
+        },
         all_transcripts: sink.wants_all_transcripts(),
         annotated: sink.wants_annotations(),
     });
@@ -193,18 +196,27 @@ impl Sink for () {}
 
 /// Checks that every board has openings, and that every agent starts and accepts every board.
 pub(crate) fn preflight(experiment: &Experiment, halt: &AtomicBool) -> Result<()> {
+    let interrupted = || Error::failure("interrupted, so nothing was played");
     for board in &experiment.boards {
         board.openings.deal(0, &mut Position::new(board.rules))?;
+        if halt.load(Ordering::Relaxed) {
+            return Err(interrupted());
+        }
     }
-    for entrant in &experiment.entrants {
+    let try_out = |entrant: &Arc<Entrant>| {
         let mut player = Player::built(entrant, halt)?;
-        for board in &experiment.boards {
-            if let Some(reason) = player.refusal(board.rules, experiment.seed) {
-                return Err(match halt.load(Ordering::Relaxed) {
-                    true => Error::failure("interrupted, so nothing was played"),
-                    false => Error::input(format!("{} cannot play {}: {reason}", entrant.name, board.rules)),
-                });
+        experiment.boards.iter().try_for_each(|board| match player.refusal(board.rules, experiment.seed) {
+            None => Ok(()),
+            Some(_) if halt.load(Ordering::Relaxed) => Err(interrupted()),
+            Some(reason) => {
+                Err(Error::input(format!("{} cannot play {}: {reason}", entrant.name, board.rules)))
             }
+        })
+    };
+    for entrant in &experiment.entrants {
+        match &entrant.source {
+            Source::Engine(settings) => settings.find_files(|| try_out(entrant))?,
+            _ => try_out(entrant)?,
         }
     }
     Ok(())

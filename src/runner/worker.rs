@@ -192,7 +192,7 @@ impl<'a> Worker<'a> {
                 GameDetails::of(game, self.experiment, slot, transcript(self.shared, game, outcome, said));
             (outcome, game.position().moves())
         };
-        chunk.push(slot, (outcome, start.moves().len(), moves), details, self.shared.formats.as_deref());
+        chunk.push(slot, (outcome, start.moves().len(), moves), details, &self.shared.keeping);
         Ok(())
     }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::sequential::TestResult;
 use super::tally::{Tally, Wdl};
 use crate::board::Rules;
-use crate::openings::MAX_CLUSTERS;
 use crate::stats::{Edge, Estimate, Interval, Noise, Unit};
 
 /// What games have shown, whether they were played here or imported.
@@ -34,8 +33,8 @@ pub(crate) struct Matchup {
     pub agents: [String; 2],
     /// Where the games started, in a few words.
     pub openings: Option<String>,
-    /// The number of openings in the book, if there was one.
-    pub book: Option<u64>,
+    /// Whether a sequential test chose when its games would stop.
+    pub is_sequential: bool,
     /// Whether repeated games leave the interval sound: `random` repeats only by chance, and a
     /// book's repeats are allowed for by its clusters.
     pub repeats_are_sound: bool,
@@ -66,6 +65,8 @@ impl Matchup {
             None if self.is_repetitive() => Estimate::wilson(wdl.score(), self.distinct_pairs() as f64),
             None => Estimate::from_units(&units(tally), tally.repeats_openings()),
         };
+        let estimate =
+            if self.is_sequential && self.stated.is_none() { estimate.after_stopping() } else { estimate };
         if self.seat(agent) == 0 { estimate } else { estimate.reversed() }
     }
 
@@ -94,7 +95,7 @@ impl Matchup {
     /// Adds other games of the same agents on the same board.
     pub fn merge(&mut self, other: &Self) {
         self.tally.merge(&other.tally);
-        self.book = self.book.max(other.book);
+        self.is_sequential |= other.is_sequential;
         self.stated = None;
         self.repeats_are_sound &= other.repeats_are_sound;
         if self.openings != other.openings {
@@ -115,10 +116,14 @@ impl Matchup {
         }
     }
 
-    /// Whether some opening of its book was dealt more than once.
-    pub fn reuses_book(&self) -> bool {
-        let pairs: u64 = self.tally.clustered_pairs.iter().sum();
-        self.book.is_some_and(|book| pairs > book || (book <= MAX_CLUSTERS && self.tally.repeats_openings()))
+    /// Whether two sets of the same agents' games have scores that chance cannot explain. It takes five times the
+    /// largest standard error that they could have, since a merge may ask this many thousands of times.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        if self.tally.wdl().games().min(other.tally.wdl().games()) == 0 {
+            return false;
+        }
+        let [own, others] = [self, other].map(|matchup| matchup.estimate(&self.agents[0]));
+        (own.score - others.score).abs() > 5.0 * (0.25 / own.units + 0.25 / others.units).sqrt()
     }
 }
 

@@ -6,6 +6,7 @@ mod sequential;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod verdict;
 mod warnings;
 
 use std::collections::{BTreeSet, HashMap};
@@ -16,10 +17,11 @@ use crate::referee::Timing;
 use crate::stats::{Estimate, Rating, RatingNote, rate};
 
 pub(crate) use matchup::{Crosstable, Matchup};
-pub(crate) use samples::{Extreme, SAMPLED_GAMES, SampleGame};
+pub(crate) use samples::{Extreme, SampleGame};
 pub(crate) use sequential::{TestResult, TestState};
 pub(crate) use tally::{FEW_DISTINCT, GameSummary, Tally, Wdl};
-pub(crate) use warnings::{Doubt, advice_on_repeats, or_generated};
+pub(crate) use verdict::{Comparison, Finding, Reservations};
+pub(crate) use warnings::{Detail, Doubt, advice_on_repeats};
 
 /// Results arranged for reading: by board, with the agents rated and ranked.
 #[derive(Debug)]
@@ -51,8 +53,42 @@ impl Standings {
                 None => boards.push(vec![matchup]),
             }
         }
-        let boards = boards.into_iter().map(|matchups| BoardStandings::new(matchups, anchors)).collect();
+        let mut boards =
+            Vec::from_iter(boards.into_iter().map(|matchups| BoardStandings::new(matchups, anchors)));
+        let neighbours = boards.iter().flat_map(|board| board.ranking.array_windows());
+        for [agent, next] in
+            BTreeSet::from_iter(neighbours.map(|two| two.each_ref().map(|one| one.name.clone())))
+        {
+            for comparison in verdict::compare(&boards, &agent, &next) {
+                let ranking = &mut boards[comparison.board].ranking;
+                if let Some(rank) =
+                    ranking.array_windows().position(|[a, b]| a.name == agent && b.name == next)
+                {
+                    ranking[rank].over_next = Some(comparison);
+                }
+            }
+        }
         Self { boards, test, partial, doubts: OnceLock::new() }
+    }
+
+    /// `agent` against `other`, on each board where they can be compared.
+    pub fn compare(&self, agent: &str, other: &str) -> Vec<Comparison> {
+        verdict::compare(&self.boards, agent, other)
+    }
+
+    /// If these are a gauntlet's results, its agents, strongest first: those that met everyone, where no two others met.
+    pub fn gauntlet(&self) -> Vec<&str> {
+        let mut opponents = HashMap::<&str, BTreeSet<&str>>::new();
+        for [one, other] in
+            self.boards.iter().flat_map(|board| &board.matchups).map(|matchup| &matchup.agents)
+        {
+            opponents.entry(one).or_default().insert(other);
+            opponents.entry(other).or_default().insert(one);
+        }
+        let (met_everyone, others): (Vec<&str>, Vec<&str>) =
+            self.agents().into_iter().partition(|agent| opponents[agent].len() + 1 == opponents.len());
+        let is_gauntlet = others.iter().all(|other| opponents[other].len() == met_everyone.len());
+        if is_gauntlet && !others.is_empty() { met_everyone } else { Vec::new() }
     }
 
     pub fn games(&self) -> u64 {
@@ -106,7 +142,8 @@ impl BoardStandings {
         let ranks: HashMap<&str, usize> = ranked.iter().map(|((name, _), _)| *name).zip(0..).collect();
         let ranking = ranked.into_iter().map(|((name, mut matchups), rating)| {
             matchups.sort_by_key(|matchup| ranks[matchup.opponent(name)]);
-            let standing = Standing { name: name.to_owned(), matchups, rating, note: String::new() };
+            let standing =
+                Standing { name: name.to_owned(), matchups, rating, over_next: None, note: String::new() };
             Standing { note: standing.describe_rating(&names, groups), ..standing }
         });
         let ranking = ranking.collect();
@@ -182,6 +219,8 @@ pub(crate) struct Standing {
     /// Against each opponent that it met, in the order of the standings.
     pub matchups: Vec<Arc<Matchup>>,
     pub rating: Rating,
+    /// Against the agent below it in the standings, if the two can be compared.
+    pub over_next: Option<Comparison>,
     /// What a reader should know about the rating.
     pub note: String,
 }

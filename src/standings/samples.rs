@@ -1,4 +1,4 @@
-//! The few games of a pairing that are kept whole, to be shown.
+//! The few games of a pairing that are kept whole, to be shown, and to check its agents by.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,8 +6,6 @@ use super::tally::GameSummary;
 use crate::board::Side;
 use crate::formats::Annotation;
 
-/// A run offers this many of each pairing's first games.
-pub(crate) const SAMPLED_GAMES: u64 = 200;
 /// The first games are kept whatever they are, since they show whether two tables begin alike.
 const FIRST: usize = 2;
 

@@ -29,7 +29,6 @@ fn round_robin(truth: &[f64], pairs: u64, book: Option<u64>, stream: &mut Stream
         }
         Matchup {
             agents: seats.map(|seat| seat.to_string()),
-            book,
             repeats_are_sound: true,
             tally,
             ..Matchup::default()

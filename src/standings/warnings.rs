@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::verdict::is_often_late;
 use super::{BoardStandings, Matchup, Standings};
 use crate::board::{Reason, Rules};
-use crate::openings::{balanced_openings, varied_openings};
+use crate::openings::{has_even_openings, varied_openings};
 use crate::referee::Timing;
 use crate::units::{counted, duration, grouped};
 
@@ -12,16 +13,36 @@ use crate::units::{counted, duration, grouped};
 const MOST_NAMED: usize = 5;
 
 /// Gives a board's warnings of one kind.
-type Check = fn(&BoardStandings) -> Vec<String>;
+type Check = fn(&BoardStandings) -> Vec<Warning>;
 
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 5] = [
     ("a few games were only repeated", repeats),
-    ("the book ran out", reused_book),
     ("the start decides most games", decisive_openings),
     ("most games were cut off", cut_off),
     ("games were forfeited", faults),
     ("moves were late", late_moves),
 ];
+
+/// How much a warning tells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Full,
+    /// Without what a failing agent said, which may be a traceback, and is not for a page that is sent on.
+    Public,
+}
+
+#[derive(Debug)]
+struct Warning {
+    text: String,
+    /// What a failing agent said, to follow the text.
+    quote: String,
+}
+
+impl From<String> for Warning {
+    fn from(text: String) -> Self {
+        Self { text, quote: String::new() }
+    }
+}
 
 /// One reason to be wary of one board's results.
 #[derive(Debug)]
@@ -30,7 +51,7 @@ pub(crate) struct Doubt {
     pub board: usize,
     /// In a few words, the same for all of its kind.
     pub gist: &'static str,
-    warning: String,
+    warning: Warning,
 }
 
 impl Standings {
@@ -43,19 +64,21 @@ impl Standings {
         self.doubts.get_or_init(|| (0..self.boards.len()).flat_map(of_board).collect())
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self, detail: Detail) -> Vec<String> {
         let partial = "these results are partial: some of the experiment's games are missing";
         // A warning that holds word for word on several boards is given once.
-        let (mut order, mut boards) = (Vec::new(), HashMap::<&str, Vec<String>>::new());
-        for Doubt { board, warning, .. } in self.doubts() {
-            order.extend((!boards.contains_key(&warning[..])).then_some(&warning[..]));
+        let (mut order, mut boards) = (Vec::new(), HashMap::<String, Vec<String>>::new());
+        for doubt in self.doubts() {
+            let quote = if detail == Detail::Full { doubt.warning.quote.as_str() } else { "" };
+            let warning = format!("{}{quote}", doubt.warning.text);
+            order.extend((!boards.contains_key(&warning)).then(|| warning.clone()));
             boards
                 .entry(warning)
                 .or_default()
-                .extend(self.boards[*board].rules.map(|rules| rules.to_string()));
+                .extend(self.boards[doubt.board].rules.map(|rules| rules.to_string()));
         }
-        let placed = |warning: &str| match &boards[warning][..] {
-            [] => warning.to_owned(),
+        let placed = |warning: String| match &boards[&warning][..] {
+            [] => warning,
             [first, others @ ..] if others.len() >= MOST_NAMED => {
                 format!("on {first} and {} other boards, {warning}", others.len())
             }
@@ -65,7 +88,7 @@ impl Standings {
     }
 }
 
-fn repeats(board: &BoardStandings) -> Vec<String> {
+fn repeats(board: &BoardStandings) -> Vec<Warning> {
     let mut repetitive = board.matchups.iter().filter(|matchup| matchup.is_repetitive());
     let mut advice = None;
     let named = repetitive.by_ref().take(MOST_NAMED).map(|matchup| {
@@ -83,24 +106,11 @@ fn repeats(board: &BoardStandings) -> Vec<String> {
     warnings.extend(
         (more > 0).then(|| format!("{} only repeated a few games too", counted(more, "more pairing"))),
     );
-    warnings
-}
-
-fn reused_book(board: &BoardStandings) -> Vec<String> {
-    let reused = board.matchups.iter().filter(|matchup| matchup.reuses_book());
-    let openings = reused.map(|matchup| matchup.tally.clusters.len() as u64).max();
-    Vec::from_iter(openings.map(|openings| {
-        format!(
-            "the book ran out and its openings were dealt again, so intervals rest on {} of games: \
-             for narrower ones use a larger book{}",
-            counted(openings, "cluster"),
-            or_generated(board.rules)
-        )
-    }))
+    warnings.into_iter().map(Warning::from).collect()
 }
 
 /// Whether the same colour won both games of nearly every pair. Between equals it would be half.
-fn decisive_openings(board: &BoardStandings) -> Vec<String> {
+fn decisive_openings(board: &BoardStandings) -> Vec<Warning> {
     const FEWEST_PAIRS: u64 = 20;
     let share = |matchup: &Matchup| {
         let (pairs, split) = (matchup.tally.pairs.iter().sum::<u64>(), matchup.tally.split_pairs());
@@ -115,18 +125,20 @@ fn decisive_openings(board: &BoardStandings) -> Vec<String> {
     let ([first, second], in_use) = (&matchup.agents, matchup.openings.as_deref().unwrap_or_default());
     let others = (decided.len() > 1)
         .then(|| format!(" (and of {})", counted(decided.len() as u64 - 1, "more pairing")));
-    let advice = match board.rules.filter(|_| !in_use.starts_with("balanced")).and_then(balanced_openings) {
-        Some(openings) => format!("use --openings {openings}"),
-        None => "use a board that is harder to win on, such as one with a larger k".to_owned(),
+    let are_even = in_use == "auto" || in_use.starts_with("balanced");
+    let advice = if !are_even && board.rules.is_some_and(has_even_openings) {
+        "use --openings auto"
+    } else {
+        "use a board that is harder to win on, such as one with a larger k"
     };
     vec![format!(
         "one colour won both games in {:.0}% of the pairs of {first} and {second}{}, so the start decides most games and hides any lead: {advice}",
         100.0 * share,
         others.unwrap_or_default()
-    )]
+    ).into()]
 }
 
-fn cut_off(board: &BoardStandings) -> Vec<String> {
+fn cut_off(board: &BoardStandings) -> Vec<Warning> {
     let (cut, games) = (board.endings(Reason::MaxPlies), board.games());
     Vec::from_iter((2 * cut > games).then(|| {
         format!(
@@ -134,21 +146,21 @@ fn cut_off(board: &BoardStandings) -> Vec<String> {
             grouped(cut),
             counted(games, "game")
         )
+        .into()
     }))
 }
 
-/// A stray late move is the machine's doing, so it takes one in fifty.
-fn late_moves(board: &BoardStandings) -> Vec<String> {
+fn late_moves(board: &BoardStandings) -> Vec<Warning> {
     let of_agent = board.ranking.iter().filter_map(|standing| {
         let Timing { moves, late_moves, most_late_nanos, .. } = standing.timing();
-        (late_moves > moves / 50).then(|| {
+        is_often_late(late_moves, moves).then(|| {
             format!(
-                "{} passed its time limit in {} of {}, by up to {}, and was let off: lower --time-margin to have such moves forfeit, or give every agent more time",
+                "{} passed its time limit in {} of {}, by up to {}, so no lead of its counts as strength: give every agent more time",
                 standing.name,
                 grouped(late_moves),
                 counted(moves, "move"),
                 duration(most_late_nanos as f64 / 1e9)
-            )
+            ).into()
         })
     });
     of_agent.collect()
@@ -163,13 +175,7 @@ pub(crate) fn advice_on_repeats(rules: Option<Rules>, in_use: Option<&str>) -> S
     }
 }
 
-/// An alternative to a larger book, if the board has one.
-pub(crate) fn or_generated(rules: Option<Rules>) -> String {
-    let openings = rules.and_then(|rules| varied_openings(rules, ""));
-    openings.map(|openings| format!(", or --openings {openings}")).unwrap_or_default()
-}
-
-fn faults(board: &BoardStandings) -> Vec<String> {
+fn faults(board: &BoardStandings) -> Vec<Warning> {
     let of_agent = board.ranking.iter().filter_map(|standing| {
         let counts = Reason::ALL
             .into_iter()
@@ -183,13 +189,9 @@ fn faults(board: &BoardStandings) -> Vec<String> {
             Some(format!("; against {} in {fault}", matchup.opponent(&standing.name)))
         });
         let lost = counted(total, "game");
-        (total > 0).then(|| {
-            format!(
-                "{} forfeited {lost} ({}){}",
-                standing.name,
-                reasons.join(", "),
-                first.unwrap_or_default()
-            )
+        (total > 0).then(|| Warning {
+            text: format!("{} forfeited {lost} ({})", standing.name, reasons.join(", ")),
+            quote: first.unwrap_or_default(),
         })
     });
     of_agent.collect()

@@ -7,6 +7,10 @@ const MANY_UNITS: f64 = 30.0;
 /// What the six decimals of a table may hide.
 const ROUNDING: f64 = 2e-6;
 
+/// A sequential test stops when the score has been lucky. At worst that doubles each tail of an interval, by the
+/// reflection principle, which a quantile of 2.24 would allow for; estimating the spread from few pairs takes the rest.
+const AFTER_STOPPING: f64 = 1.2;
+
 /// A 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Interval {
@@ -40,6 +44,19 @@ pub(super) fn student(degrees: f64) -> f64 {
             .fold(0.0, |sum, term| (sum + term) / degrees)
             + Z
     })
+}
+
+/// The chance that a standard normal variable is this far from 0, or further.
+pub(super) fn normal_tails(z: f64) -> f64 {
+    libm::erfc(z.abs() / std::f64::consts::SQRT_2)
+}
+
+/// Which of several tests are significant by Holm's method, so that 5% of such families have a false one at most.
+pub(crate) fn holm(p_values: &[f64]) -> Vec<bool> {
+    let mut sorted = p_values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let first_failure = sorted.iter().zip((1..=sorted.len()).rev()).find(|&(p, left)| p * left as f64 > 0.05);
+    p_values.iter().map(|p| first_failure.is_none_or(|(failure, _)| p < failure)).collect()
 }
 
 /// `count` independent units, each of so many games that scored so many points. A unit is a
@@ -108,6 +125,30 @@ impl Estimate {
             units: mean(|part| part.units),
             is_wilson: parts.iter().any(|(part, _)| part.is_wilson),
         }
+    }
+
+    /// This, with an interval that allows for a sequential test having chosen when to stop.
+    pub fn after_stopping(self) -> Self {
+        let reach = AFTER_STOPPING * (self.interval.high - self.score);
+        let interval = Interval { low: self.score - reach, high: self.score + reach };
+        if self.is_wilson || interval.low <= 0.0 || interval.high >= 1.0 {
+            return Self::wilson(self.score, self.units / AFTER_STOPPING.powi(2));
+        }
+        Self { interval, ..self }
+    }
+
+    /// The chance that equals would score this far from even. It is 0.05 where the interval ends at a half.
+    pub fn p_value(&self) -> f64 {
+        let lead = self.score - 0.5;
+        if self.is_wilson {
+            return normal_tails(2.0 * lead * self.units.sqrt());
+        }
+        let degrees = (self.units - 1.0).max(1.0);
+        let t = student(degrees) * lead / (self.interval.high - self.score);
+        // Wallace's (1959) normal equivalent of Student's t.
+        normal_tails(
+            (degrees * libm::log1p(t * t / degrees)).sqrt() * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0),
+        )
     }
 
     /// The standard error that would give an interval this wide.

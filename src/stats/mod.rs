@@ -12,6 +12,6 @@ mod tests;
 
 pub(crate) use bradley_terry::{Edge, Noise, elo_of, score_of};
 pub(crate) use distinct::Distinct;
-pub(crate) use interval::{Estimate, Interval, Unit};
+pub(crate) use interval::{Estimate, Interval, Unit, holm};
 pub(crate) use ratings::{Elo, Rating, RatingNote, rate};
 pub(crate) use sprt::{EloModel, Sprt, Verdict};

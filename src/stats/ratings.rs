@@ -10,8 +10,8 @@
 
 use std::collections::BTreeMap;
 
-use super::bradley_terry::{Cholesky, Edge, SLOPE, ScoreCovariance, fit, information, score_of};
-use super::interval::Z;
+use super::bradley_terry::{Cholesky, Edge, SLOPE, ScoreCovariance, elo_of, fit, information, score_of};
+use super::interval::{Estimate, Z, normal_tails};
 
 /// A pairing whose weaker side scores less than this is nearly a sweep.
 const NEAR_SWEEP: f64 = 0.01;
@@ -37,6 +37,27 @@ impl Elo {
             low: self.low.map(|low| low + elo),
             high: self.high.map(|high| high + elo),
         }
+    }
+
+    /// A score as a lead. A sweep has only its bound to show.
+    pub fn of_score(Estimate { score, interval, .. }: Estimate) -> Self {
+        let [estimate, low, high] = [score, interval.low, interval.high].map(elo_of);
+        Self { estimate: estimate.or(low).or(high).unwrap_or(0.0), low, high }
+    }
+
+    /// The other side's lead.
+    pub fn reversed(self) -> Self {
+        Self { estimate: -self.estimate, low: self.high.map(|high| -high), high: self.low.map(|low| -low) }
+    }
+
+    pub fn excludes_zero(self) -> bool {
+        self.low.is_some_and(|low| low > 0.0) || self.high.is_some_and(|high| high < 0.0)
+    }
+
+    /// The chance of so large a lead between equals, going by the end of the interval that faces 0.
+    pub fn p_value(self) -> f64 {
+        let end = if self.estimate > 0.0 { self.low } else { self.high };
+        end.map_or(1.0, |end| normal_tails(Z * self.estimate / (self.estimate - end).abs().max(1e-9)))
     }
 
     pub fn is_bounded(self) -> bool {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use super::files::{self, ANNOTATIONS, AtomicFile, GAMES};
 use super::stored::StoredRun;
 use crate::error::Result;
+use crate::experiment::SAMPLED_GAMES;
 use crate::formats::{ANNOTATIONS_HEADER, AnnotationReader, GameId, Refereed, annotation_rows};
-use crate::standings::{Crosstable, SAMPLED_GAMES};
+use crate::standings::Crosstable;
 
 impl StoredRun {
     /// Passes on the annotations of the games that the ledger has counted, as a run writes them.

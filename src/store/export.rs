@@ -79,7 +79,7 @@ impl Exporter {
         let bytes = match self.format {
             Format::Sgf => write_sgf(game).into_bytes(),
             Format::Psq => write_psq(game).into_bytes(),
-            Format::Pgn => write_pgn(game, outcome, self.written).into_bytes(),
+            Format::Pgn => write_pgn(game, outcome, self.number(game)).into_bytes(),
             Format::Samples => write_samples(game, outcome, self.written, self.all_symmetries).into_bytes(),
             Format::Csv => self.row(game, outcome),
         };
@@ -89,15 +89,21 @@ impl Exporter {
         }
     }
 
+    /// A game's number within its pairing: its own, or else its place among those written.
+    fn number(&mut self, game: &Refereed) -> u64 {
+        let [black, white] = game.record.names();
+        let pairing = (game.position.rules(), [black.min(white), black.max(white)].map(str::to_owned));
+        let count = self.numbers.entry(pairing).or_default();
+        *count += 1;
+        game.record.number.unwrap_or(*count)
+    }
+
     fn row(&mut self, game: &Refereed, outcome: Outcome) -> Vec<u8> {
         let (rules, [black, white], record) = (game.position.rules(), game.record.names(), &game.record);
-        let count =
-            self.numbers.entry((rules, [black.min(white), black.max(white)].map(str::to_owned))).or_default();
-        *count += 1;
         let mut row = Vec::new();
         RowFormat::new(rules, black, white).write(
             &mut row,
-            record.number.unwrap_or(*count),
+            self.number(game),
             outcome,
             record.opening_plies,
             &record.moves,

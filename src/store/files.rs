@@ -68,6 +68,21 @@ pub(crate) fn check_no_grades(folder: &Path, force: bool) -> Result<()> {
         .try_for_each(|path| check_free(&path, force))
 }
 
+/// Warnings about the inputs at `paths`, fit for a page that is sent on: they name files, but not where those are.
+pub(crate) fn without_folders(warnings: &[String], paths: &[PathBuf]) -> Vec<String> {
+    let mut paths = Vec::from_iter(paths.iter().map(|path| (path.display().to_string(), path.file_name())));
+    paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+    let shortened = |warning: &String| {
+        paths.iter().fold(warning.clone(), |warning, (path, name)| match name {
+            Some(name) => {
+                warning.replace(path.trim_end_matches(std::path::is_separator), &name.to_string_lossy())
+            }
+            None => warning,
+        })
+    };
+    warnings.iter().map(shortened).collect()
+}
+
 /// Whether two paths lead to the same existing file or folder.
 pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
     matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)

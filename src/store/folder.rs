@@ -218,9 +218,9 @@ impl Folder {
             .try_for_each(|file| files::remove(file))
     }
 
-    /// Marks a report as one of an unfinished run.
+    /// Marks a report or a review as lacking some games.
     pub fn mark_partial(&self) -> Result<()> {
-        self.write(INCOMPLETE, b"This is a report of a run that had not finished.\n")
+        self.write(INCOMPLETE, b"This was cut short, or is of a run that was, so some games are missing.\n")
     }
 
     pub fn finish(&self) -> Result<()> {

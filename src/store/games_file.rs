@@ -13,7 +13,7 @@ use crate::experiment::Experiment;
 use crate::formats::text::TextFile;
 use crate::formats::{GAMES_HEADER, GameTable, PartialRules, RowFormat, parse_cells, spaced};
 use crate::runner::{Chunk, GameDetails, Ledger};
-use crate::standings::{GameSummary, SAMPLED_GAMES};
+use crate::standings::GameSummary;
 
 const MAX_ROW_BYTES: u64 = 64 << 10;
 
@@ -204,7 +204,7 @@ impl<'a> Recount<'a> {
             return false;
         }
         self.pair.games.push(GameSummary::new(outcome, opening_plies, moves));
-        if slot.game() <= SAMPLED_GAMES {
+        if slot.game() <= self.experiment.last_sampled_game() {
             let moves = Some(spaced(moves));
             self.pair.details.push(GameDetails { offset: slot.leg, moves, ..GameDetails::default() });
         }

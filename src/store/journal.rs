@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
-use super::engine_files::EngineFiles;
 use super::files::{ANNOTATIONS, AtomicFile, CHECKPOINT, GAMES, LOGS};
 use super::folder::Folder;
+use super::roster::Roster;
 use crate::error::{Error, Result};
 use crate::experiment::Manifest;
 use crate::formats::{ANNOTATIONS_HEADER, GAMES_HEADER};
@@ -24,7 +24,7 @@ const COST_RATIO: u32 = 50;
 pub(crate) struct Journal<'a> {
     folder: &'a Folder,
     digest: u64,
-    engine_files: &'a EngineFiles,
+    roster: &'a Roster,
     games: Option<File>,
     annotations: Option<File>,
     written: Checksum,
@@ -43,7 +43,7 @@ impl<'a> Journal<'a> {
     pub fn open(
         folder: &'a Folder,
         manifest: &Manifest,
-        engine_files: &'a EngineFiles,
+        roster: &'a Roster,
         written: Checksum,
     ) -> Result<Self> {
         let path = folder.file(GAMES)?;
@@ -69,7 +69,7 @@ impl<'a> Journal<'a> {
         let mut journal = Self {
             interval,
             folder,
-            engine_files,
+            roster,
             digest: manifest.experiment.digest(),
             games,
             annotations,
@@ -95,7 +95,7 @@ impl<'a> Journal<'a> {
             experiment: self.digest,
             games: self.written,
             ledger: Cow::Borrowed(ledger),
-            engine_files: Cow::Borrowed(self.engine_files),
+            roster: Cow::Borrowed(self.roster),
         }
         .save(self.folder)?;
         self.due = Instant::now() + self.interval.max(began.elapsed() * COST_RATIO);
@@ -149,9 +149,9 @@ pub(super) struct Checkpoint<'a> {
     /// The part of `games.csv` that holds the games that the ledger has counted.
     pub games: Checksum,
     pub ledger: Cow<'a, Ledger>,
-    /// As they were when each was first played with.
-    #[serde(default, skip_serializing_if = "EngineFiles::is_empty")]
-    pub engine_files: Cow<'a, EngineFiles>,
+    /// The agents as they were when each was first played with.
+    #[serde(flatten)]
+    pub roster: Cow<'a, Roster>,
 }
 
 impl Checkpoint<'_> {

@@ -2,7 +2,6 @@
 
 mod annotations;
 mod checksum;
-mod engine_files;
 mod export;
 pub(crate) mod files;
 mod folder;
@@ -11,16 +10,17 @@ mod import;
 mod journal;
 mod pool;
 mod ratings;
+mod roster;
 mod shards;
 mod stored;
 
 pub(crate) use annotations::{Annotator, annotate_samples};
 pub(crate) use checksum::Checksum;
-pub(crate) use engine_files::EngineFiles;
 pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
 pub(crate) use journal::Journal;
 pub(crate) use pool::{Overlap, Pool};
 pub(crate) use ratings::{read_ratings, write_ratings};
+pub(crate) use roster::Roster;
 pub(crate) use shards::Shards;
 pub(crate) use stored::StoredRun;

@@ -3,22 +3,23 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::files::{GAMES, INCOMPLETE, WIN_RATES};
-use super::import::{self, MatchupList, RecordCounter};
+use super::import::{self, Copies, MatchupList, RecordCounter};
+use super::roster::Roster;
 use super::stored::StoredRun;
 use crate::board::mix_text;
 use crate::error::{Error, Result};
 use crate::experiment::{Manifest, agent_identity};
 use crate::formats::text::STDIN;
 use crate::formats::{PartialRules, record_files};
-use crate::referee::Entrant;
-use crate::standings::{Crosstable, Matchup, Tally};
+use crate::standings::{Crosstable, Matchup};
 use crate::units::{counted, grouped};
 
 const POOLED_WIN_RATES: &str = "a win-rate table's intervals cannot be pooled, so its games count as independent, \
                                 which may be too sure: give run folders or games tables instead";
+
+const TWO_AGENTS: &str = "report them apart, or play one again under another name";
 
 /// The results of several inputs together.
 #[derive(Default)]
@@ -33,15 +34,21 @@ pub(crate) struct Pool {
     sources: HashMap<PathBuf, PathBuf>,
     /// Each name's identity, and the first input that had it.
     agents: HashMap<String, (u64, PathBuf)>,
+    /// The files of the runs' agents.
+    roster: Roster,
+    /// The engines and the agents in memory, which may have changed in a way that no run records.
+    unverified: HashSet<String>,
     overlap: Overlap,
     /// The first run's limit on a game's length.
     max_plies: Option<Option<usize>>,
     /// The inputs whose runs are known.
     with_runs: HashSet<PathBuf>,
-    /// A digest of each input's results.
-    digests: HashMap<u64, PathBuf>,
+    /// The inputs whose games are known one by one, so that copies of them are left out.
+    with_games: HashSet<PathBuf>,
+    /// By a digest of their results, the inputs, each with a digest of its games' lengths if it has them.
+    digests: HashMap<u64, Vec<(PathBuf, Option<u64>)>>,
     /// The first two games that each input had of each matchup. Runs of one seed start alike.
-    first_pairs: HashSet<(usize, [u64; 2])>,
+    first_pairs: HashMap<(usize, [u64; 2]), PathBuf>,
     /// They move to `results` once every input has been read.
     matchups: MatchupList,
 }
@@ -56,29 +63,62 @@ impl Pool {
     /// `board` supplies what a file does not state of its board.
     pub fn read(paths: &[PathBuf], board: PartialRules) -> Result<Self> {
         let (mut pool, mut records) = (Self::default(), RecordCounter::new(board));
+        let mut inputs = Vec::new();
         for path in paths {
+            inputs.push(if StoredRun::is_at(path) { vec![path.clone()] } else { pool.files_at(path)? });
+        }
+        let mut copies = pool.hold_runs_games(&inputs.concat());
+        for (path, files) in paths.iter().zip(inputs) {
+            copies.begin_input();
             if StoredRun::is_at(path) {
                 pool.add_source(path)?;
                 let results = pool.read_run(path, paths.len() == 1)?;
                 pool.absorb(results, path, paths.len() == 1)?;
                 continue;
             }
-            for file in pool.files_at(path)? {
+            for file in files {
                 pool.add_source(&file)?;
-                if let Some(matchups) = import::read(&file, board, &mut records, &mut pool.notes)? {
-                    pool.add_table(Crosstable { matchups, ..Crosstable::default() }, &file)?;
+                // Between runs, `overlap` knows for certain.
+                let mut none = Copies::default();
+                let copies = if StoredRun::folder_of(&file).is_some() { &mut none } else { &mut copies };
+                if let Some(matchups) = import::read(&file, board, (&mut records, copies), &mut pool.notes)? {
+                    pool.add_table(matchups, &file)?;
                 }
             }
         }
-        if let Some((first, matchups)) = records.finish(&mut pool.notes)? {
-            pool.absorb(Crosstable { matchups, ..Crosstable::default() }, &first, false)?;
+        if let Some((first, matchups)) = records.finish(&mut pool.notes, &copies)? {
+            pool.add_table(matchups, &first)?;
         }
+        if copies.found > 0 {
+            let games = counted(copies.found, "game");
+            pool.notes.push(format!("left out {games} that another input holds too, so each counts once"));
+        }
+        pool.notes.extend(pool.roster.warnings());
         if !pool.are_all_runs() {
             pool.notes.extend(pool.matchups.warning_about_spellings());
         }
         pool.results.partial |= pool.unfinished;
         pool.results.matchups = std::mem::take(&mut pool.matchups.all);
         Ok(pool)
+    }
+
+    /// Begins the search for copies with the games of the runs among the inputs, which always count whole.
+    fn hold_runs_games(&mut self, paths: &[PathBuf]) -> Copies {
+        let folder = |path: &PathBuf| {
+            StoredRun::is_at(path).then(|| path.clone()).or_else(|| StoredRun::folder_of(path))
+        };
+        if paths.len() == 1 || paths.iter().all(|path| folder(path).is_some()) {
+            return Copies::default();
+        }
+        let (mut copies, board) = (Copies::among_inputs(), PartialRules::default());
+        for (path, folder) in paths.iter().filter_map(|path| Some((path, folder(path)?))) {
+            let readers = (&mut RecordCounter::new(board), &mut copies);
+            if import::read(&folder.join(GAMES), board, readers, &mut Vec::new()).is_ok() {
+                self.with_games.insert(path.clone());
+            }
+        }
+        copies.found = 0;
+        copies
     }
 
     fn are_all_runs(&self) -> bool {
@@ -116,40 +156,63 @@ impl Pool {
         }
     }
 
-    fn add_table(&mut self, results: Crosstable, path: &Path) -> Result<()> {
+    fn add_table(&mut self, mut matchups: Vec<Matchup>, path: &Path) -> Result<()> {
+        matchups.retain(|matchup| matchup.tally.wdl().games() > 0);
+        let mut results = Crosstable { matchups, ..Crosstable::default() };
         // A table is worth reading even if the rest of its run is not.
         if let Some(run) = StoredRun::folder_of(path).and_then(|folder| StoredRun::read(&folder).ok()) {
             // Only agents still named in the table are checked: a rename is how a clash of names is settled.
-            let names = results.names();
-            let kept =
-                run.experiment().entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()));
-            self.check_agents(kept, path)?;
+            self.check_agents(&run, &results.names(), path)?;
             self.add_run(&run, path)?;
             self.notes.extend(run.warning_about(path));
+            results
+                .matchups
+                .iter_mut()
+                .for_each(|matchup| matchup.is_sequential = run.experiment().sprt.is_some());
+        } else if results
+            .matchups
+            .iter()
+            .all(|matchup| matchup.stated.is_none() && matchup.tally.distinct.count() > 0)
+        {
+            self.with_games.insert(path.to_owned());
         }
         self.absorb(results, path, false)
     }
 
-    /// A table outside its run's folder has no seed to go by, so it is taken for a copy if its results
-    /// are another input's.
+    /// Whether it is known, by their seeds or game by game, that two inputs count no game twice.
+    fn are_told_apart(&self, one: &Path, other: &Path) -> bool {
+        [&self.with_runs, &self.with_games]
+            .iter()
+            .any(|inputs| inputs.contains(one) && inputs.contains(other))
+    }
+
+    /// An input that cannot be told from another by its games is taken for a copy if its results are the same.
     fn check_is_no_copy(&mut self, results: &Crosstable, path: &Path) -> Result<()> {
-        let digest = |Matchup { board, agents, tally, .. }: &Matchup| {
-            mix_text(0, &format!("{:?}", (board, agents, tally.by_colour, tally.colourless, &tally.lengths)))
+        let digest = |of: fn(&Matchup) -> String| {
+            let digests = results
+                .matchups
+                .iter()
+                .map(|one| mix_text(0, &format!("{:?}", (one.board, &one.agents, of(one)))));
+            digests.fold(0, u64::wrapping_add)
         };
-        match self
-            .digests
-            .insert(results.matchups.iter().map(digest).fold(0, u64::wrapping_add), path.to_owned())
-        {
-            Some(other) if !(self.with_runs.contains(&other) && self.with_runs.contains(path)) => {
-                Err(twice(&other, path, "their results are identical"))
-            }
-            _ => Ok(()),
+        let outcomes = digest(|Matchup { tally, .. }| format!("{:?}", (tally.by_colour, tally.colourless)));
+        let has_lengths = results.matchups.iter().all(|matchup| matchup.tally.plies().is_some());
+        let lengths = has_lengths.then(|| digest(|matchup| format!("{:?}", matchup.tally.lengths)));
+        let copy = self.digests.get(&outcomes).into_iter().flatten().find(|(other, others)| {
+            !self.are_told_apart(other, path)
+                && lengths.zip(*others).is_none_or(|(own, others)| own == others)
+        });
+        if let Some((other, _)) = copy.filter(|_| !results.matchups.is_empty()) {
+            return Err(twice(other, path, "their results are identical"));
         }
+        self.digests.entry(outcomes).or_default().push((path.to_owned(), lengths));
+        Ok(())
     }
 
     fn read_run(&mut self, path: &Path, alone: bool) -> Result<Crosstable> {
         let run = StoredRun::read(path)?;
-        self.check_agents(run.experiment().entrants.iter(), path)?;
+        let names = Vec::from_iter(run.experiment().entrants.iter().map(|entrant| entrant.name.as_str()));
+        self.check_agents(&run, &names, path)?;
         self.add_run(&run, path)?;
         if !alone && !run.ledger.is_complete(run.experiment()) {
             let span = run.experiment().span();
@@ -179,24 +242,28 @@ impl Pool {
         self.overlap.add(run, path)
     }
 
-    fn check_agents<'a>(
-        &mut self,
-        entrants: impl Iterator<Item = &'a Arc<Entrant>>,
-        path: &Path,
-    ) -> Result<()> {
-        for entrant in entrants {
+    /// Refuses a run in which one of these `names` stands for another agent than in an earlier run.
+    fn check_agents(&mut self, run: &StoredRun, names: &[&str], path: &Path) -> Result<()> {
+        for entrant in
+            run.experiment().entrants.iter().filter(|entrant| names.contains(&entrant.name.as_str()))
+        {
             let (known, other) = self
                 .agents
                 .entry(entrant.name.clone())
                 .or_insert_with(|| (agent_identity(entrant), path.to_owned()));
-            if *known != agent_identity(entrant) {
+            let settings =
+                (*known != agent_identity(entrant)).then(|| "spec, revision, command or clock".to_owned());
+            if let Some(what) = settings.or_else(|| self.roster.difference(&run.roster, &entrant.name)) {
                 return Err(Error::input(format!(
-                    "the agent named {} has another spec, revision, command or clock in {} than in {}: report them apart, or rerun one with name=",
+                    "the agent named {} has another {what} in {} than in {}: {TWO_AGENTS}",
                     entrant.name,
                     path.display(),
                     other.display()
                 )));
             }
+            self.roster.learn(&run.roster, &entrant.name);
+            self.unverified
+                .extend((entrant.is_engine() || entrant.is_in_memory()).then(|| entrant.name.clone()));
         }
         Ok(())
     }
@@ -205,9 +272,7 @@ impl Pool {
         self.check_is_no_copy(&results, path)?;
         self.results.partial |= results.partial;
         self.results.test = results.test.filter(|_| alone);
-        // Between runs, `overlap` knows for certain.
-        let are_all_runs = self.are_all_runs();
-        let (mut loses_intervals, mut shared) = (false, None);
+        let mut loses_intervals = false;
         for matchup in results.matchups {
             let place = self.matchups.place(&matchup).map_err(|error| error.at(path.display()))?;
             let first_pair = matchup
@@ -216,41 +281,33 @@ impl Pool {
                 .0
                 .first_chunk()
                 .map(|games| games.each_ref().map(|game| game.summary.fingerprint));
-            let starts_again = first_pair.is_some_and(|pair| !self.first_pairs.insert((place, pair)));
-            match self.matchups.all.get_mut(place) {
-                Some(own) => {
-                    loses_intervals |= own.stated.or(matchup.stated).is_some();
-                    if !are_all_runs && (starts_again || share_most_games(&own.tally, &matchup.tally)) {
-                        shared = Some(matchup.agents.join(" against "));
-                    }
-                    own.merge(&matchup);
-                }
-                None => self.matchups.all.push(matchup),
+            let pairing = || matchup.agents.join(" against ");
+            if let Some(other) =
+                first_pair.and_then(|pair| self.first_pairs.insert((place, pair), path.to_owned()))
+                && !self.are_told_apart(&other, path)
+            {
+                return Err(twice(&other, path, &format!("their first games of {} are the same", pairing())));
             }
+            let Some(own) = self.matchups.all.get_mut(place) else {
+                self.matchups.all.push(matchup);
+                continue;
+            };
+            let may_have_changed = matchup.agents.iter().any(|agent| self.unverified.contains(agent));
+            if may_have_changed && own.openings == matchup.openings && own.contradicts(&matchup) {
+                return Err(Error::input(format!(
+                    "the score of {} in {} is too far from that in the other inputs for them to be the same agents: {TWO_AGENTS}",
+                    pairing(),
+                    path.display()
+                )));
+            }
+            loses_intervals |= own.stated.or(matchup.stated).is_some();
+            own.merge(&matchup);
         }
-        self.notes.extend(shared.map(|pairing| {
-            format!(
-                "{} has some of the same games of {pairing} as another input, and they are counted twice: if \
-                 both come from one seed, leave the shorter out",
-                path.display()
-            )
-        }));
         if loses_intervals && !self.notes.iter().any(|note| note == POOLED_WIN_RATES) {
             self.notes.push(POOLED_WIN_RATES.to_owned());
         }
         Ok(())
     }
-}
-
-/// Whether two tallies that hardly repeat themselves have most of the smaller one's games in common.
-fn share_most_games(one: &Tally, other: &Tally) -> bool {
-    let is_varied = |tally: &Tally| 10 * tally.distinct.count() > 9 * tally.wdl().games();
-    let (mut both, counts) = (one.distinct.clone(), [one, other].map(|tally| tally.distinct.count()));
-    both.merge(&other.distinct);
-    both.is_exact()
-        && is_varied(one)
-        && is_varied(other)
-        && 2 * (counts[0] + counts[1] - both.count()) > counts[0].min(counts[1])
 }
 
 /// Finds runs that have played some of the same games.

@@ -1,18 +1,20 @@
 //! Joins the shards of one experiment. Each is a stretch of the schedule, so their tallies add up
 //! and their games follow on from each other.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::checksum::Checksum;
-use super::engine_files::EngineFiles;
 use super::files;
 use super::folder::Folder;
 use super::journal::Journal;
+use super::roster::Roster;
 use super::stored::{Saved, StoredRun};
 use crate::error::{Error, Result};
 use crate::experiment::{Manifest, Shard};
+use crate::referee::Entrant;
 use crate::runner::{Ledger, Sink};
+use crate::standings::Matchup;
 
 /// How many missing shards an error names.
 const MOST_NAMED: usize = 20;
@@ -22,7 +24,7 @@ pub(crate) struct Shards {
     /// That of the whole run.
     pub manifest: Manifest,
     paths: Vec<(PathBuf, Saved)>,
-    engine_files: EngineFiles,
+    pub roster: Roster,
     pub warnings: Vec<String>,
 }
 
@@ -32,8 +34,8 @@ impl Shards {
         let first = StoredRun::read(&paths[0])?;
         let (count, mut is_annotated) = (shard_of(&first).count, false);
         let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
-        let (mut sound, mut engine_files, mut changed) =
-            (BTreeMap::new(), EngineFiles::default(), BTreeSet::new());
+        let (mut sound, mut roster) = (BTreeMap::new(), Roster::default());
+        let mut tallies = Ledger::new(first.experiment());
         for path in paths {
             let run = match StoredRun::read(path) {
                 Ok(run) => run,
@@ -45,7 +47,6 @@ impl Shards {
             let (shard, name) = (shard_of(&run), path.display());
             with_games += usize::from(!run.manifest.output.no_games);
             is_annotated |= run.manifest.output.annotate;
-            changed.extend(engine_files.changes_in(run.engine_files.clone()));
             if let Some(what) = first.experiment().difference(run.experiment()) {
                 problems.push(format!(
                     "{name} is from another experiment than {} (they differ in {what}): leave it out",
@@ -59,6 +60,10 @@ impl Shards {
             } else if !run.is_finished() {
                 problems
                     .push(format!("shard {shard} in {name} is unfinished: finish it with `kinarow resume`"));
+            } else if let Some(change) = change_of_agent(&run, &mut roster, &mut tallies) {
+                problems.push(format!(
+                    "in {name}, {change}, so two agents would be pooled under one name: play the shards again with one"
+                ));
             } else {
                 match run.check_games() {
                     Ok(saved) => drop(sound.insert(shard.index, (path.clone(), saved))),
@@ -76,22 +81,15 @@ impl Shards {
         let dropped = (1..paths.len())
             .contains(&with_games)
             .then(|| "some shards have no games.csv, so the whole run has none".to_owned());
-        let changed = changed.iter().map(|(engine, file)| {
-            format!("{file}, which {engine}'s command names, was not the same in every shard, so its results may mix two agents: if they do, play the shards again with one file")
-        });
-        Ok(Self {
-            manifest,
-            paths: sound.into_values().collect(),
-            engine_files,
-            warnings: changed.chain(dropped).collect(),
-        })
+        let warnings = roster.warnings().chain(dropped).collect();
+        Ok(Self { manifest, paths: sound.into_values().collect(), roster, warnings })
     }
 
     /// Writes the whole run's games and checkpoint into `folder`.
     pub fn join(&self, folder: &Folder) -> Result<Ledger> {
         folder.begin(&self.manifest)?;
         let mut ledger = Ledger::new(&self.manifest.experiment);
-        let mut journal = Journal::open(folder, &self.manifest, &self.engine_files, Checksum::default())?;
+        let mut journal = Journal::open(folder, &self.manifest, &self.roster, Checksum::default())?;
         for (path, saved) in &self.paths {
             let run = StoredRun::read(path)?;
             if journal.wants_rows() {
@@ -112,6 +110,33 @@ impl Shards {
         journal.save(&ledger)?;
         Ok(ledger)
     }
+}
+
+/// How a shard's agents differ from those of the shards before it, which it joins in their `roster` and their `ledger`.
+fn change_of_agent(run: &StoredRun, roster: &mut Roster, ledger: &mut Ledger) -> Option<String> {
+    let experiment = run.experiment();
+    for Entrant { name, .. } in experiment.entrants.iter().map(|entrant| &**entrant) {
+        if let Some(what) = roster.difference(&run.roster, name) {
+            return Some(format!("{name}'s {what} is not as in the other shards"));
+        }
+        roster.learn(&run.roster, name);
+    }
+    let pairings = experiment.pairings.iter().zip(&mut ledger.tallies).zip(&run.ledger.tallies);
+    for ((pairing, before), own) in pairings {
+        let seated = experiment.seated(pairing);
+        if seated.iter().any(|entrant| entrant.is_engine() || entrant.is_in_memory()) {
+            let [earlier, later] =
+                [&*before, own].map(|tally| Matchup { tally: tally.clone(), ..Matchup::default() });
+            if earlier.contradicts(&later) {
+                return Some(format!(
+                    "{} scores against {} as in no other shard",
+                    seated[0].name, seated[1].name
+                ));
+            }
+            before.merge(own);
+        }
+    }
+    None
 }
 
 /// The problem with a set that lacks some of its `count` shards.

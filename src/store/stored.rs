@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use super::checksum::Checksum;
-use super::engine_files::EngineFiles;
 use super::files::{self, AtomicFile, CHECKPOINT, GAMES, INCOMPLETE, RUN, WIN_RATES};
 use super::games_file::{GamesFile, Tail};
 use super::journal::Checkpoint;
+use super::roster::Roster;
 use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Manifest};
 use crate::formats::GAMES_HEADER;
@@ -20,7 +20,7 @@ pub(crate) struct StoredRun {
     pub ledger: Ledger,
     /// The part of `games.csv` that holds the ledger's games.
     pub written: Checksum,
-    pub engine_files: EngineFiles,
+    pub roster: Roster,
     /// Whether the ledger was counted from `games.csv`, so that the folder's tables may not agree with it.
     pub is_recounted: bool,
 }
@@ -55,12 +55,8 @@ impl StoredRun {
         let recount =
             |why: String| games.recount_any().map(|counted| (counted, true)).map_err(|error| error.at(why));
         let saved = Checkpoint::load(path);
-        let engine_files = saved
-            .iter()
-            .flatten()
-            .next()
-            .map(|saved| saved.engine_files.as_ref().clone())
-            .unwrap_or_default();
+        let roster =
+            saved.iter().flatten().next().map(|saved| saved.roster.as_ref().clone()).unwrap_or_default();
         let ((ledger, written), is_recounted) = match saved {
             Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
             Ok(Some(saved)) if saved.ledger.fits(experiment) => {
@@ -76,7 +72,7 @@ impl StoredRun {
             Ok(None) => ((Ledger::new(experiment), Checksum::default()), false),
             Err(error) => return Err(error),
         };
-        Ok(Self { path: path.to_owned(), manifest, ledger, written, engine_files, is_recounted })
+        Ok(Self { path: path.to_owned(), manifest, ledger, written, roster, is_recounted })
     }
 
     pub fn experiment(&self) -> &Experiment {

@@ -9,7 +9,6 @@ fn a_book_is_shuffled_once_dealt_in_turn_and_kept_with_the_run() {
     sandbox.write("book.txt", lines.join("\n"));
     let ran = sandbox.ok("tournament -n 9 -a random -g 36 --openings book.txt --seed 1 --no-report -o run");
     assert_has(&ran.err, "the book of 9 openings runs out after 18 games");
-    assert_has(&ran.err, "intervals rest on 9 clusters");
     let dealt: Vec<String> = sandbox
         .rows("run/games.csv")
         .iter()

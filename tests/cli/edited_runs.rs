@@ -127,7 +127,7 @@ fn comments_in_run_toml_outlast_a_resume() {
         let config = sandbox.read("run/run.toml");
         assert_eq!(
             Vec::from_iter(config.lines().skip(1).take(4)),
-            ["# in a list", "# the copy", "# for chapter 2", "format = 1"]
+            ["# in a list", "# the copy", "# for chapter 2", "format = 3"]
         );
     }
 }
@@ -247,7 +247,7 @@ fn an_edited_experiment_never_takes_the_results_of_the_old() {
         ("run/run.toml", "name = \"random\"", "name = \"baseline\""),
         ("run/run.toml", "spec = \"pattern\"", "spec = \"minimax\""),
         ("run/run.toml", "run-book-1.txt", "random:1"),
-        ("run/run.toml", "format = 1", "format = 1\nmax_plies = 4"),
+        ("run/run.toml", "format = 3", "format = 3\nmax_plies = 4"),
         ("run/run.toml", "0,10", "0,20"),
         ("run/run-book-1.txt", "b2", "b1"),
     ] {

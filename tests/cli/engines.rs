@@ -36,7 +36,7 @@ fn with_retries_an_engine_is_asked_again_on_a_clean_board() {
     sandbox.ok(&format!("{} --retries 1", mock("occupied")));
     assert_eq!(sandbox.read("run/games.csv"), faultless);
     let config = sandbox.read("run/run.toml");
-    assert_has(&config, "format = 2");
+    assert_has(&config, "retries = 1");
     sandbox.write("run/run.toml", config.replace("retries = 1", "retries = 2"));
     assert_has(&sandbox.refused("resume run --games 6"), "run.toml");
     assert_has(&sandbox.refused("tournament --retries 1001"), "--retries 1001 is out of range");
@@ -136,26 +136,16 @@ fn the_time_that_settings_take_is_on_no_clock() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn resume_and_merge_warn_of_an_engines_file_that_has_changed() {
+fn an_engine_that_is_deaf_for_a_moment_after_its_move_loses_nothing_by_it() {
     let sandbox = Sandbox::new();
-    let run = mock("plain --net=latest.npz");
-    sandbox.write("latest.npz", "weak");
-    sandbox.ok(&run);
-    sandbox.ok(&format!("{} --shard 1/2", run.replace("-o run", "-o 1")));
-    sandbox.write("latest.npz", "weak");
-    assert!(!sandbox.ok("resume run -g 6").err.contains("latest.npz, which"));
-
-    sandbox.write("latest.npz", "good");
-    for games in [8, 10] {
-        let warning = "warning: latest.npz, which mock's command names, has changed";
-        assert_has(&sandbox.ok(&format!("resume run -q -g {games}")).err, warning);
+    sandbox.ok(&format!("{} --max-plies 12", mock("template")));
+    let faultless = sandbox.read("run/games.csv");
+    for mode in ["inattentive", "inattentive-no-about"] {
+        sandbox.ok(&format!("{} --max-plies 12 --move-time 5s", mock(mode)));
+        assert_eq!(sandbox.read("run/games.csv"), faultless, "{mode}");
     }
-    sandbox.ok(&format!("{} --shard 2/2", run.replace("-o run", "-o 2")));
-    assert_has(
-        &sandbox.ok("merge 1 2 -o whole").err,
-        "latest.npz, which mock's command names, was not the same",
-    );
 }
 
 #[test]
@@ -233,7 +223,7 @@ fn a_config_gives_an_engine_its_own_settings() {
     );
     sandbox.write(
         "study/config.toml",
-        "size = '6x7'\nk = 4\ngames = 2\nagents = 'random'\nmove_time = '9s'\nlog = true\n[[agent]]\nname = 'mock'\n\
+        "size = '6x7'\nk = 4\nopenings = 'empty'\ngames = 2\nagents = 'random'\nmove_time = '9s'\nlog = true\n[[agent]]\nname = 'mock'\n\
          command = ['sh', 'mock.sh', '$HOME; x']\ndir = 'engines'\nenv = { GREETING = 'hello' }\nk = [4, 5]\nmemory = '2MB'\n\
          pause = '2ms'\ngame_time = '20s'\ninfo = { max_node = 8000, RULE = 8 }\n",
     );

@@ -50,8 +50,10 @@ fn every_revision_has_golden_games_under_every_rule() {
         agents.map(|(kind, revision)| ("agent", kind, revision.parse().unwrap())).collect();
     assert!(newest.len() >= 6, "{listing}");
     sandbox.write("book.txt", "a1\n");
-    for (kind, openings) in [("random", "random:2"), ("balanced", "balanced:2"), ("book", "book.txt")] {
-        sandbox.ok(&format!("tournament -n 7 -a random -g 2 --openings {openings} --no-report -o {kind}"));
+    for (kind, openings) in
+        [("auto", "auto"), ("random", "random:2"), ("balanced", "balanced:2"), ("book", "book.txt")]
+    {
+        sandbox.ok(&format!("tournament -n 7 -a pattern -g 2 --openings {openings} --no-report -o {kind}"));
         let manifest: toml::Table = sandbox.read(&format!("{kind}/run.toml")).parse().unwrap();
         newest.push(("openings", kind, manifest["openings_revision"].as_integer().unwrap()));
     }

@@ -21,7 +21,7 @@ fn any_order_of_a_games_table_gives_the_runs_tables() {
     let sandbox = Sandbox::new();
     sandbox.write("book.txt", BOOK);
     for (openings, games) in
-        [("book.txt", 80), ("book.txt", 14), ("random:1", 80), ("empty", 40), ("auto", 40)]
+        [("book.txt", 80), ("book.txt", 14), ("random:1", 80), ("empty", 40), ("auto", 240), ("random:4", 40)]
     {
         sandbox.ok(&format!(
             "tournament -n 11,15 -a random,pattern,pattern:defence=0.5 --openings {openings} -g {games} \
@@ -34,12 +34,20 @@ fn any_order_of_a_games_table_gives_the_runs_tables() {
             |rows| rows.reverse(),
             |rows| rows.shuffle(&mut StdRng::seed_from_u64(1)),
         ];
+        // A table does not show that its few openings were a generator's, so games that start alike are a cluster.
+        if openings == "random:1" {
+            sandbox.write("unsorted.csv", &text);
+            sandbox.ok("report unsorted.csv -o clustered");
+        }
         for order in orders {
             order(&mut lines[1..]);
             sandbox.write("sorted.csv", lines.concat());
-            let said = sandbox.ok("report sorted.csv -o out").err;
-            assert_eq!(said.contains("the book ran out"), openings == "book.txt", "{said}");
-            sandbox.assert_same("run", "out", &REPEATABLE[1..]);
+            sandbox.ok("report sorted.csv -o out");
+            sandbox.assert_same(
+                if openings == "random:1" { "clustered" } else { "run" },
+                "out",
+                &REPEATABLE[1..],
+            );
         }
     }
 }
@@ -54,28 +62,22 @@ fn a_trip_through_psq_keeps_the_book() {
     sandbox.ok("export run --format psq -o psq");
     sandbox.ok("export psq -o back.csv");
     for input in ["back.csv", "psq"] {
-        assert_has(&sandbox.ok(&format!("report {input} -o out")).err, "5 clusters");
+        sandbox.ok(&format!("report {input} -o out"));
         sandbox.assert_same("run", "out", &REPEATABLE[1..]);
     }
 }
 
 #[test]
-fn imported_openings_are_clusters_and_unknown_ones_are_warned_of() {
+fn imported_openings_are_clusters_whether_or_not_they_are_marked() {
     let sandbox = with_records("imported-openings");
     sandbox.ok("report same-games.csv -o table");
     sandbox.ok("export match.sgf -o exported.csv");
-    for input in ["match.sgf", "exported.csv"] {
-        let ran = sandbox.ok(&format!("report {input} -o out"));
-        assert_has(&ran.out, "60.0% (25.2-87.0)");
-        assert_has(&ran.err, "6 clusters");
-        sandbox.assert_same("table", "out", &["winrates.csv"]);
-    }
     sandbox.write("unmarked.sgf", sandbox.read("match.sgf").replace("C[opening move]", ""));
     sandbox.ok("export unmarked.sgf -o unmarked.csv");
     sandbox.ok("export unmarked.sgf --format psq -o unmarked");
-    for input in ["unmarked.sgf", "unmarked.csv", "unmarked"] {
-        let said = sandbox.ok(&format!("report {input} -o out")).err;
-        assert_has(&said, "60 games of basalt against quill start in only 6 ways");
+    for input in ["match.sgf", "exported.csv", "unmarked.sgf", "unmarked.csv", "unmarked"] {
+        assert_has(&sandbox.ok(&format!("report {input} -o out")).out, "60.0% (25.2-87.0)");
+        sandbox.assert_same("table", "out", &["winrates.csv"]);
     }
 }
 
@@ -89,7 +91,7 @@ fn a_folder_of_records_is_rated_unless_one_is_unreadable() {
     sandbox.write("league/adjourned.sgf", "(;PB[QUILL.zip]PW[BASALT.zip];B[hh])");
     let said = sandbox.ok("report league -o out").err;
     assert_has(&said, "1 game left out");
-    assert_has(&said, "1 game the same, move for move");
+    assert_has(&said, "left out 1 game that another input holds too");
     sandbox.write("league/cut.sgf", "(;B[hh];W[");
     assert_has(&sandbox.refused("report league -o out"), "cut.sgf: line 1: the file ends inside a game");
 }
@@ -119,9 +121,19 @@ fn kinarows_own_pgn_keeps_boards_colours_and_results() {
     let sandbox = Sandbox::new();
     sandbox.ok("tournament -n 3,7 -a random,pattern:noise=0.5 -g 20 --seed 1 --no-report -o run");
     sandbox.ok("export run -o games.pgn");
-    assert_has(&sandbox.ok("report games.pgn -o out").err, "each game counts as independent");
+    assert_eq!(sandbox.ok("report games.pgn -o out").err, "");
     let counts = |folder: &str| {
-        let columns = ["rows", "k", "agent", "wins", "draws", "losses", "wins_as_black", "losses_as_black"];
+        let columns = [
+            "rows",
+            "k",
+            "agent",
+            "wins",
+            "draws",
+            "losses",
+            "wins_as_black",
+            "losses_as_black",
+            "score_low",
+        ];
         let rows = sandbox.rows(&format!("{folder}/winrates.csv"));
         Vec::from_iter(rows.iter().map(|row| columns.map(|name| row.text(name).to_owned())))
     };
@@ -195,7 +207,7 @@ fn names_that_may_be_one_agents_are_warned_of() {
 }
 
 #[test]
-fn copies_from_a_short_and_a_long_run_of_one_seed_are_warned_of() {
+fn copies_from_a_short_and_a_long_run_of_one_seed_are_left_out() {
     let sandbox = Sandbox::new();
     for (flags, name) in
         [("-g 100 --seed 1", "short"), ("-g 200 --seed 1", "long"), ("-g 200 --seed 2", "other")]
@@ -214,9 +226,9 @@ fn copies_from_a_short_and_a_long_run_of_one_seed_are_warned_of() {
         "short.sgf long.csv",
         "other.csv short.csv long.csv",
     ] {
-        assert_has(&sandbox.ok(&format!("report {inputs} -o out")).err, "they are counted twice");
+        assert_has(&sandbox.ok(&format!("report {inputs} -o out")).err, "so each counts once");
     }
-    assert!(!sandbox.ok("report short.csv other.csv -o out").err.contains("twice"));
+    assert!(!sandbox.ok("report short.csv other.csv -o out").err.contains("left out"));
 }
 
 #[test]

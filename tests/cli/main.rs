@@ -2,6 +2,7 @@
 
 mod annotations;
 mod architecture;
+mod assumptions;
 mod bad_input;
 mod baseline;
 mod books;
@@ -16,6 +17,7 @@ mod imports;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
+mod mistakes;
 mod others_records;
 mod own_files;
 mod play;
@@ -27,6 +29,10 @@ mod report;
 mod reruns;
 mod resume;
 mod review;
+#[cfg(unix)]
+mod same_agents;
+#[cfg(unix)]
+mod secrets;
 mod shards;
 #[cfg(target_os = "linux")]
 mod signals;
@@ -34,3 +40,4 @@ mod small_boards;
 mod statistics;
 mod tournament;
 mod truth;
+mod verdicts;

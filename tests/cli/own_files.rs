@@ -33,7 +33,7 @@ fn charts_that_were_asked_for_once_stay_current() {
     let extended = png();
     sandbox.ok("report run --anchor random -o run");
     assert!(first != extended && extended != png());
-    assert_has(&sandbox.read("run/report.html"), "kinarow report run --anchor=random");
+    assert_has(&sandbox.read("run/report.html"), "anchor = &quot;random&quot;");
 
     sandbox.ok("grade -n 3 -k 2,3 -a random --positions 5 -o grades");
     sandbox.ok("grade -n 3 -a random --positions 5 -o grades --force");
@@ -83,11 +83,4 @@ fn whatever_is_made_from_an_unfinished_run_says_so() {
 
     sandbox.ok(&format!("{RUN} -g 2 --shard 1/50 -o empty"));
     assert_has(&sandbox.refused("report empty"), "merge it");
-}
-
-#[test]
-fn psq_files_come_with_the_flags_that_read_them() {
-    let sandbox = Sandbox::new();
-    sandbox.ok("tournament -n 6 -k 4 -a random -g 2 -o run");
-    assert_has(&sandbox.ok("export run -f psq -o psq").err, "--k 4 --rule freestyle");
 }

@@ -21,12 +21,13 @@ fn a_whole_visit_through_the_menu() {
 }
 
 #[test]
-fn a_save_replaces_only_its_own_game_and_says_what_psq_leaves_out() {
+fn a_save_replaces_only_its_own_game_and_states_its_rules() {
     let sandbox = Sandbox::new();
     let out = session(&sandbox, "-n 7 -k 2 -a human", "a1|save g.psq|g7|a2|save g.psq|y|b2|save g.psq");
-    assert_has(&out, "--k 2 --rule freestyle");
     assert_has(&out, "g.psq already exists");
-    assert_has(&sandbox.ok("judge g.psq -k 2").out, "black wins by a line");
+    assert_has(&sandbox.ok("judge g.psq").out, "black wins by a line");
+    session(&sandbox, "-n 7 -k 3 --rule caro -a human", "a1|save open.psq");
+    assert_has(&sandbox.ok("judge open.psq").out, "unfinished, white to move (1 move, 7x7 k=3 caro)");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use kinarow::{
     Position, Reason, Registry, Results, Rule, Rules, RulesError, Score, Side, Stream, Tournament,
 };
 
-use crate::harness::{REPEATABLE, Sandbox, assert_has, data, quoted};
+use crate::harness::{REPEATABLE, Row, Sandbox, assert_has, data, quoted};
 
 fn stored(names: &[&str]) -> Sandbox {
     stored_in("format-1", names)
@@ -65,14 +65,25 @@ fn format_1_games_that_wait_their_turn_are_kept() {
 fn a_format_1_test_of_an_engine_opens_without_the_engine() {
     let sandbox = stored(&["sprt"]);
     assert_has(&sandbox.ok("report sprt -o out").err, "forfeited");
-    sandbox.assert_same("sprt", "out", &["winrates.csv", "boards.csv", "sprt.csv", "timing.csv"]);
-    // A `note` is text for people.
-    let [stored, written] = ["sprt", "out"].map(|folder| {
-        let text = sandbox.read(&format!("{folder}/ratings.csv"));
-        let rows = sandbox.rows(&format!("{folder}/ratings.csv"));
-        rows.iter().fold(text, |text, row| text.replace(row.text("note"), ""))
-    });
-    assert_eq!(stored, written);
+    sandbox.assert_same("sprt", "out", &["boards.csv", "sprt.csv", "timing.csv"]);
+    // Release 1's intervals did not allow for the test's stopping, so they lie within today's.
+    for (table, of) in [("winrates.csv", "score"), ("ratings.csv", "elo")] {
+        let [stored, written] = ["sprt", "out"].map(|folder| sandbox.rows(&format!("{folder}/{table}")));
+        assert_eq!(stored.len(), written.len());
+        for (stored, written) in stored.iter().zip(&written) {
+            let ends =
+                |row: &Row| ["low", "high"].map(|end| row.text(&format!("{of}_{end}")).parse::<f64>().ok());
+            let ([low, high], [wider_low, wider_high]) = (ends(stored), ends(written));
+            assert!(wider_low <= low && wider_high >= high, "{stored:?} {written:?}");
+            let header = sandbox.read(&format!("sprt/{table}"));
+            let is_kept = |column: &&str| {
+                !column.starts_with("elo") && !column.starts_with("score_") && *column != "note"
+            };
+            for column in header.lines().next().unwrap().split(',').filter(is_kept) {
+                assert_eq!(stored.text(column), written.text(column), "{column}");
+            }
+        }
+    }
 }
 
 #[test]

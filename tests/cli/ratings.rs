@@ -60,7 +60,7 @@ fn zero_is_the_mean_of_the_ratings_that_the_games_bound() {
 #[test]
 fn one_upset_in_thousands_of_games_leaves_the_intervals_narrow() {
     let sandbox = Sandbox::new();
-    let run = "tournament -n 15 -a random,pattern:noise=0/0.3/0.6/0.9 --no-report";
+    let run = "tournament -n 15 -a random,pattern:noise=0/0.3/0.6/0.9 --openings random:4 --no-report";
     let [swept, upset] = [1, 7].map(|seed| {
         sandbox.ok(&format!("{run} --seed {seed} -o {seed}"));
         let [random, row] =

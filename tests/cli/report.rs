@@ -89,7 +89,7 @@ fn a_run_is_reported_in_place_with_every_chart() {
     let plots = sandbox.snapshot("run/plots");
     assert_eq!(plots.len(), 2 * (6 + 6 + 2));
     assert!(plots.values().all(|bytes| bytes.starts_with(b"<svg") || bytes.starts_with(b"\x89PNG")));
-    assert_has(&sandbox.read("run/report.html"), "run.toml</pre>");
+    assert_has(&sandbox.read("run/report.html"), "run.toml repeats it");
 }
 
 #[test]
@@ -103,13 +103,18 @@ fn runs_are_pooled_unless_that_would_mislead() {
     sandbox.ok("report one two -o both");
     assert_eq!(sandbox.row("both/winrates.csv", "pattern").text("games"), "200");
     sandbox.write("copy.csv", sandbox.read("one/games.csv"));
+    sandbox.write("rates.csv", sandbox.read("one/winrates.csv"));
+    for paths in ["one/games.csv copy.csv", "copy.csv one"] {
+        sandbox.ok(&format!("report {paths} -o once"));
+        sandbox.assert_same("one", "once", &["boards.csv"]);
+    }
     for paths in [
         "one ./one",
         "one overlap",
         "one one/games.csv",
         "one/games.csv one/winrates.csv",
-        "one/games.csv copy.csv",
-        "copy.csv one",
+        "copy.csv rates.csv",
+        "rates.csv one",
     ] {
         assert_has(&sandbox.refused(&format!("report {paths}")), "count the same games twice");
     }
@@ -253,12 +258,13 @@ fn self_play_on_several_boards_is_one_table() {
 
 #[test]
 fn a_sweep_that_is_too_wide_for_the_screen_names_each_boards_leaders() {
-    let line = "tournament -n 3..6 -a minimax:depth=1..2:width=1..8 -g 2 --max-plies 4 --no-report";
+    let line =
+        "tournament -n 3..6 -a minimax:depth=1..2:width=1..8 -g 2 --max-plies 4 --openings empty --no-report";
     assert_has(&Sandbox::new().ok(line).out, "lead in Elo");
 }
 
 #[test]
-fn the_answer_says_where_each_agent_leads_and_when_that_may_be_chance() {
+fn the_answer_says_where_each_agent_leads() {
     let sandbox = Sandbox::new();
     let answer = |wins: &[u32]| {
         let rows = wins.iter().zip(5..).map(|(wins, size)| format!("{size},5,a,b,{wins},{}\n", 100 - wins));
@@ -271,7 +277,6 @@ fn the_answer_says_where_each_agent_leads_and_when_that_may_be_chance() {
         "a is stronger than b on 7x7 to 9x9, by 147 to 382 Elo, each with 95% confidence. b is stronger than a on 5x5, \
          by 241 Elo (95% interval: 165 to 344). No clear difference on 6x6."
     );
-    assert_has(&answer(&[50, 50, 61, 50]), "which over so many boards may be chance");
 }
 
 #[test]

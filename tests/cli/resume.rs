@@ -148,7 +148,7 @@ fn a_changed_or_missing_agent_cannot_play_on_but_can_be_reported() {
         assert_has(&sandbox.refused("resume run"), reason);
         assert_has(&sandbox.ok("report run").err, "these results are partial");
     }
-    sandbox.write("run/run.toml", config.replace("format = 1", "format = 99"));
+    sandbox.write("run/run.toml", config.replace("format = 3", "format = 99"));
     assert_has(&sandbox.refused("resume run"), "install a newer kinarow");
     assert_has(&sandbox.refused("resume ."), "has no run.toml");
 }

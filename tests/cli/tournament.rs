@@ -54,7 +54,7 @@ fn more_agents_or_games_change_no_earlier_game() {
 fn a_pair_is_one_opening_with_colours_swapped_and_every_pairing_gets_it() {
     let sandbox = Sandbox::new();
     sandbox
-        .ok("tournament -n 9 -a random:name=c,random:name=a,random:name=b -g 3 --seed 1 --no-report -o run");
+        .ok("tournament -n 9 -a random:name=c,random:name=a,random:name=b --openings random:4 -g 3 --seed 1 --no-report -o run");
     let games = sandbox.rows("run/games.csv");
     let order: Vec<String> = games
         .iter()
@@ -80,7 +80,7 @@ fn the_ladder_is_in_order_on_gomoku() {
 #[test]
 fn under_renju_expert_never_fouls_and_wins_games_by_forcing_a_foul() {
     let sandbox = Sandbox::new();
-    sandbox.ok("tournament --rule renju -a expert:nodes=1k,pattern -g 200 --seed 1 --no-report -o run");
+    sandbox.ok("tournament --rule renju -a expert:nodes=1k,pattern --openings random:4 -g 200 --seed 1 --no-report -o run");
     let renju = kinarow::Rules::new(15, 15, 5, kinarow::Rule::Renju).unwrap();
     let mut forced = 0;
     for game in sandbox.rows("run/games.csv") {
@@ -182,11 +182,9 @@ fn a_dry_run_shows_the_plan_and_writes_nothing() {
     let sandbox = Sandbox::new();
     let ran = sandbox
         .ok("tournament -n 3..4,6x7 -k 3,5 -a random,minimax:depth=1..3 --gauntlet random -g 3M --dry-run");
-    for part in [
-        "6x7 k=5 freestyle, openings: empty",
-        "minimax:depth=3, revision 2",
-        "12 pairings of 3,000,000 games",
-    ] {
+    for part in
+        ["6x7 k=5 freestyle, openings: auto", "minimax:depth=3, revision 2", "12 pairings of 3,000,000 games"]
+    {
         assert_has(&ran.out, part);
     }
     assert_has(&ran.err, "note: skipping boards that k does not fit: 3x3 k=5 freestyle, 4x4 k=5 freestyle");

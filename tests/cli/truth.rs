@@ -140,7 +140,9 @@ fn on_gomoku_forced_wins_and_defences_tell_agents_apart() {
         ["200", "0", "0"]
     );
     assert!(random.number("missed_wins") > 10.0 && random.number("missed_blocks") > 10.0);
-    assert!(random.number("blunders") > 150.0 && served.number("blunders") > 2.0 * expert.number("blunders"));
+    assert!(
+        random.number("blunder_rate") > 0.75 && served.number("blunders") > 2.0 * expert.number("blunders")
+    );
 
     let mut by_depth = sandbox.rows("out/grades_by_depth.csv");
     by_depth.retain(|row| row.text("agent") == "served");

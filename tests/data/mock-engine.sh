@@ -1,7 +1,7 @@
 #!/bin/sh
 # A Gomocup engine that plays the first empty cell, with one fault or quirk: the mode in $1.
 # Faults come on its second move of a game, unless the mode says otherwise.
-mode=$1 cr=$(printf '\r')
+mode=$1 arguments=$* cr=$(printf '\r')
 echo $$ >> pids
 say() {
     case $mode in
@@ -14,6 +14,7 @@ taken=" "
 
 case $mode in
 silent) echo "loading weights" >&2; exec sleep 1000 ;;
+weighted) weights=$(cat "${2:-weights.txt}") ;;
 dies) echo "no such model" >&2; exit 3 ;;
 chatty) say "MESSAGE hello before any command" ;;
 spawner | deaf)
@@ -23,7 +24,12 @@ esac
 
 move() {
     moves=$((moves + 1))
-    cell=0
+    case $mode in
+    # Its "weights" are the cell that it starts to look from.
+    weighted) cell=$weights ;;
+    erratic) cell=$(($(od -An -N1 -tu1 /dev/urandom) % 100)) ;;
+    *) cell=0 ;;
+    esac
     while :; do
         case "$taken" in *" $((cell % width)),$((cell / width)) "*) cell=$((cell + 1)) ;; *) break ;; esac
     done
@@ -42,6 +48,10 @@ move() {
     occupied:2) reply=$last ;;
     off-board:2) reply="$width,0" ;;
     negative:2) reply="-1,0" ;;
+    leaky:1) say "MESSAGE asking with $arguments and $MY_API_KEY" ;;
+    leaky:2) echo "Traceback in $PWD: 401 for $arguments and $MY_API_KEY and $SHELL_TOKEN" >&2; exit 1 ;;
+    weighted:1) if [ -e next-weights.txt ]; then mv next-weights.txt weights.txt; fi ;;
+    inattentive-no-about:*) sleep 0.05 ;;
     slow:1) sleep 1.3 ;;
     steady:*) sleep 0.2 ;;
     chatty:*) printf 'MESSAGE dep \377\n-\001 ev 3\n\nDEBUG best: [8,8]\nERROR Unknown command: TIME_LEFT\n'; echo "9,9" >&2 ;;
@@ -55,6 +65,7 @@ play() {
     if [ "$mode" = loose ]; then say "${1%,*} , ${1#*,}  "; else say "$1"; fi
     case $mode in
     hasty) busy=yes ;;
+    inattentive*) timeout 0.005 cat > /dev/null ;;
     twice) say "$1" ;;
     twice-late) sleep 0.05; say "$1" ;;
     esac
@@ -63,7 +74,7 @@ play() {
 while IFS=" $cr" read -r word rest; do
     rest=${rest%"$cr"}
     case $word in
-    ABOUT) case $mode in no-about | slow-info-no-about) ;; unknown-about) say UNKNOWN ;; *) say 'name="mock", version="1 [x]"' ;; esac ;;
+    ABOUT) case $mode in *no-about) ;; unknown-about) say UNKNOWN ;; *) say 'name="mock", version="1 [x]"' ;; esac ;;
     START | RECTSTART)
         width=${rest%,*} moves=0
         # The official template empties its board only on RESTART.

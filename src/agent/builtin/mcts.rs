@@ -25,6 +25,7 @@ pub(super) fn kind(revision: u32) -> Kind {
         })
     })
     .revision(revision)
+    .searching(|options| format!("{} simulations a move", options.text("sims").unwrap_or("1,000")))
     .numeric_option("sims", "Simulations for each move (default 1000, or on a clock as many as fit)")
     .numeric_option("c", "The exploration constant, for rewards from -1 to 1 (default 2)")
 }

@@ -10,7 +10,13 @@ use crate::openings::{BookCache, OpeningSpec, Openings};
 use crate::units::{Count, Size, counted};
 
 impl Spec {
-    pub(super) fn boards(&self, seed: u64, notices: &mut Notices) -> Result<Vec<Board>> {
+    /// If it `is_random_alone`, games vary by themselves, and `auto` leaves them the game's true odds.
+    pub(super) fn boards(
+        &self,
+        seed: u64,
+        is_random_alone: bool,
+        notices: &mut Notices,
+    ) -> Result<Vec<Board>> {
         if !self.board.is_empty() && self.size.is_some() {
             return Err(Error::input("the config has both size and [[board]] tables: keep one of them"));
         }
@@ -20,12 +26,17 @@ impl Spec {
         for table in if self.board.is_empty() { &top_level[..] } else { &self.board } {
             let openings = table.openings.as_ref().or(self.openings.as_ref()).unwrap_or(&OpeningSpec::Auto);
             let revision = table.openings_revision.or(self.openings_revision);
+            let (openings, revision) = match openings {
+                OpeningSpec::Auto if is_random_alone && revision != Some(1) => (&OpeningSpec::Empty, None),
+                _ => (openings, revision),
+            };
             let combinations = self.combinations(table, &mut room)?;
             for rules in combinations {
                 match rules {
                     Ok(rules) if boards.iter().any(|board| board.rules == rules) => {}
                     Ok(rules) => {
                         let openings = Openings::new(openings, revision, rules, seed, &mut books)?;
+                        let openings = if self.sprt.is_some() { openings.for_a_test() } else { openings };
                         boards.push(Board { rules, openings });
                     }
                     Err(misfit) => skipped.push(misfit),

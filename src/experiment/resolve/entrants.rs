@@ -10,6 +10,7 @@ use crate::experiment::MAX_AGENTS;
 use crate::experiment::agent_spec::{AgentSpec, CommandLine};
 use crate::experiment::setting::Text;
 use crate::experiment::spec::Spec;
+use crate::formats::Secrets;
 use crate::referee::{Entrant, Source};
 use crate::units::Time;
 
@@ -20,19 +21,22 @@ impl Spec {
         notices: &mut Notices,
     ) -> Result<Vec<Entrant>> {
         let mut entrants = Vec::new();
+        let mut secrets = Secrets::of_environment();
         let default = AgentSpec::of_list("random,pattern,minimax");
         let tables = if self.agent.is_empty() { &default } else { &self.agent };
         for table in tables.iter().filter(|&table| *table != AgentSpec::nobody()) {
             let clock = self.clock(table)?;
             let sources = match &table.command {
-                Some(command) => vec![self.engine(table, command)?],
+                Some(command) => vec![self.engine(table, command, &mut secrets)?],
                 None => sources(table, registry, notices)
                     .map_err(|error| listed_twice(table, tables).unwrap_or(error))?,
             };
             for (name, source) in sources {
-                let entrant = Entrant { name, source, clock: Clock::default() };
-                // A batch's time belongs to no one game.
-                entrants.push(if entrant.is_batched() { entrant } else { Entrant { clock, ..entrant } });
+                let entrant = Entrant { name, source, clock };
+                if entrant.is_batched() && clock.is_set() {
+                    return Err(clock_for_a_batch(&entrant));
+                }
+                entrants.push(entrant);
             }
             if entrants.len() > MAX_AGENTS {
                 return Err(Error::input(format!("there are more than {MAX_AGENTS} agents: list fewer")));
@@ -70,7 +74,12 @@ impl Spec {
         Ok(clock)
     }
 
-    fn engine(&self, table: &AgentSpec, command: &CommandLine) -> Result<(String, Source)> {
+    fn engine(
+        &self,
+        table: &AgentSpec,
+        command: &CommandLine,
+        secrets: &mut Secrets,
+    ) -> Result<(String, Source)> {
         let (Some(Text(name)), None) = (&table.name, &table.spec) else {
             return Err(Error::input(
                 "an [[agent]] with a command needs a name and no spec: add name = \"mine\", or remove spec",
@@ -78,10 +87,21 @@ impl Spec {
         };
         check_name(name)?;
         let settings = table
-            .engine_settings(command, self.startup_time)
+            .engine_settings((name, command), self.startup_time, secrets)
             .map_err(|error| error.at(format_args!("engine {name}")))?;
         Ok((name.clone(), Source::Engine(Arc::new(settings))))
     }
+}
+
+/// A batch's time belongs to no one game, so the match would only look like one at equal time.
+fn clock_for_a_batch(entrant: &Entrant) -> Error {
+    let spec = entrant.spec().map_or("", |(spec, _)| spec);
+    Error::input(format!(
+        "{0} answers in batches, which no clock can bind: leave the clock out, or give it to the others alone, in a \
+         config with an [[agent]] table for each, such as spec = 'expert' with move_time = '10ms', and \
+         name = '{0}' with spec = '{spec}'",
+        entrant.name
+    ))
 }
 
 /// The error for a spec that is really an engine's name.

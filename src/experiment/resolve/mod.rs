@@ -51,7 +51,10 @@ impl Spec {
             return Err(Error::input("every shard must play the same experiment: give a --seed"));
         }
         let (seed, mut notices) = (seed_or_random(self.seed), Notices::default());
-        let (boards, entrants) = (self.boards(seed, &mut notices)?, self.entrants(registry, &mut notices)?);
+        let entrants = self.entrants(registry, &mut notices)?;
+        // A stored run has recorded that choice.
+        let is_random_alone = registry.is_some() && entrants.iter().all(Entrant::is_uniform);
+        let boards = self.boards(seed, is_random_alone, &mut notices)?;
         let names: Vec<&str> = entrants.iter().map(|entrant| entrant.name.as_str()).collect();
         let gauntlet = self.gauntlet.among("--gauntlet", &names)?;
         let pairings_of = |agents: usize| agents * agents.saturating_sub(1) / 2;

@@ -8,7 +8,6 @@ mod pipes;
 mod portable;
 
 use std::collections::VecDeque;
-use std::io;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use super::settings::EngineSettings;
 use super::transcript::{Speaker, Transcript};
+use crate::formats::Secrets;
 pub(crate) use guard::{GUARD_COMMAND, Guard, PROGRAM, new_tag, run_guard};
 #[cfg(unix)]
 use pipes::PolledPipes as Pipes;
@@ -44,6 +44,8 @@ pub(super) enum NoReply {
 pub(super) struct Process {
     child: Child,
     pipes: Pipes,
+    /// They are put into what it is sent, and taken out of what it says.
+    secrets: Secrets,
     /// The unfinished lines of stdout and stderr.
     partial: [Vec<u8>; 2],
     lines: VecDeque<String>,
@@ -55,17 +57,26 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(settings: &EngineSettings) -> io::Result<Self> {
-        let program = Path::new(&settings.command[0]);
+    /// An error says why it cannot be started, with the remedy.
+    pub fn spawn(settings: &EngineSettings) -> Result<Self, String> {
+        settings.check_files()?;
+        settings.info.values().try_for_each(|value| settings.reveal(value).map(drop))?;
+        let words =
+            settings.command.iter().map(|word| settings.reveal(word)).collect::<Result<Vec<_>, _>>()?;
+        let program = Path::new(&words[0]);
         let program =
             if program.components().count() > 1 { settings.dir.join(program) } else { program.to_owned() };
         let mut command = Command::new(program);
-        command.args(&settings.command[1..]).current_dir(&settings.dir).envs(&settings.env);
+        command.args(&words[1..]).current_dir(&settings.dir);
+        for (name, value) in &settings.env {
+            command.env(name, settings.reveal(value)?);
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.env(&settings.tag, "1");
-        let (child, pipes) = Pipes::spawn(&mut command)?;
+        let (child, pipes) = Pipes::spawn(&mut command).map_err(|error| settings.cannot_start(&error))?;
+        let secrets = settings.secrets.clone();
         let (partial, lines, received, stdin_is_closed, has_read_past_deadline) = Default::default();
-        Ok(Self { child, pipes, partial, lines, received, stdin_is_closed, has_read_past_deadline })
+        Ok(Self { child, pipes, secrets, partial, lines, received, stdin_is_closed, has_read_past_deadline })
     }
 
     /// Sends lines in one write. Whatever has been read before cannot be their answer.
@@ -75,7 +86,9 @@ impl Process {
     pub fn send(&mut self, lines: &[String], transcript: &mut Transcript) {
         (self.received, self.lines, self.has_read_past_deadline) = (0, VecDeque::new(), false);
         lines.iter().for_each(|line| transcript.add(Speaker::Manager, line));
-        self.stdin_is_closed |= self.pipes.write((lines.join("\r\n") + "\r\n").as_bytes()).is_err();
+        let text = lines.join("\r\n") + "\r\n";
+        self.stdin_is_closed |=
+            self.pipes.write(self.secrets.reveal(&text).unwrap_or(text).as_bytes()).is_err();
     }
 
     /// Reads past what it has written so far, or as much of that as a full pipe holds.
@@ -127,7 +140,11 @@ impl Process {
                 let partial = &mut self.partial[stream];
                 partial.extend(piece.iter().take(MAX_LINE_BYTES.saturating_sub(partial.len())));
                 if piece.ends_with(b"\r") || piece.ends_with(b"\n") {
-                    let line = String::from_utf8_lossy(partial).trim_end().to_owned();
+                    let mut line = String::from_utf8_lossy(partial).trim_end().to_owned();
+                    if !line.bytes().all(|byte| byte.is_ascii_digit() || byte == b',') || !line.contains(',')
+                    {
+                        line = self.secrets.redact(&line);
+                    }
                     partial.clear();
                     if !line.is_empty() {
                         transcript.add([Speaker::Stdout, Speaker::Stderr][stream], &line);

@@ -108,8 +108,11 @@ impl NetworkSearch {
                 .map(|(&position, &seed)| SearchTree::new(*self, position.clone(), seed));
             let mut trees: Vec<SearchTree> = trees.collect();
             finish(&mut trees, network)?;
-            moves.extend(trees.iter_mut().map(SearchTree::best_move));
-            scores.extend(trees.iter().map(SearchTree::score));
+            for tree in &mut trees {
+                let cell = tree.best_move();
+                moves.push(cell);
+                scores.push(tree.score(cell));
+            }
         }
         batch.scores.get_or_init(|| scores);
         Ok(moves)

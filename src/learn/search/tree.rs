@@ -226,9 +226,10 @@ impl SearchTree {
         })
     }
 
-    /// The mover's expected score, by the most visited move, or with none the network's own.
-    pub fn score(&self) -> f64 {
-        let searched = self.children(ROOT).max_by_key(|child| child.visits).and_then(SearchNode::q);
+    /// The mover's expected score after the move that was `chosen`, or if that was not searched the network's own.
+    pub fn score(&self, chosen: Cell) -> f64 {
+        let action = crate::learn::observations::action_of(self.position.rules(), chosen);
+        let searched = self.children(ROOT).find(|child| child.action == action).and_then(SearchNode::q);
         searched.unwrap_or(self.nodes[ROOT].value).midpoint(1.0)
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::board::{Outcome, Rules, Side};
 use crate::formats::{Annotation, describe, spaced};
-use crate::review::{GameReview, Review, ReviewedMove};
+use crate::review::{Cause, GameReview, Review, ReviewedMove};
 use crate::standings::{BoardStandings, Extreme, SampleGame};
 
 /// What the viewer needs of any game. `players` are indices into the names, black's first.
@@ -97,7 +97,7 @@ pub(super) fn reviewed(review: &Review, games: &[&GameReview], most: usize) -> S
     );
     let number = |name: &str| names.partition_point(|other| *other < name);
     shown.sort_by_key(|game| {
-        !game.turning_point.is_some_and(|index| review.concerns(game.mover(&game.moves[index])))
+        !game.turning_point().is_some_and(|index| review.concerns(game.mover(&game.moves[index])))
     });
     let data = |reviewed: &&GameReview| {
         let GameReview { record, moves, .. } = reviewed;
@@ -115,9 +115,8 @@ pub(super) fn reviewed(review: &Review, games: &[&GameReview], most: usize) -> S
             Vec::from_iter([point(opening, Side::Black, reviewed.opening_score)].into_iter().chain(scores));
         game["graphs"] = json!([{ "by": "the review", "side": "judge", "points": points }]);
         game["marks"] = moves.iter().filter_map(|one| Some((one.ply.to_string(), mark(one)?))).collect();
-        game["turn"] = reviewed.turning_point.map(|index| moves[index].ply).into();
-        let is_early = Side::BOTH.into_iter().any(|side| reviewed.is_lost_from_opening(side));
-        game["why"] = is_early.then_some("lost from the opening").into();
+        game["turn"] = reviewed.turning_point().map(|index| moves[index].ply).into();
+        game["why"] = (reviewed.cause == Some(Cause::Opening)).then_some("lost from the opening").into();
         game
     };
     viewer(

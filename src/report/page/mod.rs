@@ -26,19 +26,12 @@ const MOST_IN_MATRIX: usize = 40;
 /// A chart shrinks no further than this to fit a narrow screen, and then scrolls.
 const LEAST_SCALE: f64 = 0.72;
 
-/// Where results came from.
-pub(crate) struct Provenance {
-    /// The command that gives them again.
-    pub command: String,
-    /// The experiment as TOML, if there is just one.
-    pub experiment: Option<String>,
-}
-
+/// `settings` are those of the experiment as TOML, if there is just one.
 pub(crate) fn page(
     standings: &Standings,
     charts: &[Chart],
     warnings: &[String],
-    provenance: &Provenance,
+    settings: Option<&str>,
 ) -> String {
     let (boards, agents) = (&standings.boards, standings.agents().len());
     let overview = match boards.len() {
@@ -56,23 +49,20 @@ pub(crate) fn page(
         p.note { (counted(standings.games(), "game")) " on " (counted(boards.len() as u64, "board")) }
         (answer(&findings(standings)))
         @if let Some(test) = &standings.test { @for line in &text_tables::verdict(standings, test)[1..] { p.note { (line) } } }
-        @if !warnings.is_empty() {
-            details.warnings open[warnings.len() <= 2] {
-                summary { (counted(warnings.len() as u64, "warning")) }
-                @for warning in warnings { p { (warning) } }
-            }
-        }
+        (warning_list(warnings))
         div.row { @if let Some(overview) = overview { (table(&overview)) } (figures(charts, None)) }
         (tabs(&text_tables::short_titles(standings), panels))
-        h2 #repeat { "Repeat this" }
-        pre { (provenance.command) }
-        @if let Some(toml) = &provenance.experiment { details { summary { "run.toml" } pre { (toml) } } }
+        @if let Some(settings) = settings {
+            h2 #repeat { "Repeat this" }
+            p.note { "The run's own run.toml repeats it, and says how any engine is started." }
+            details { summary { "Settings" } pre { (settings) } }
+        }
     };
     document("kinarow report", content)
 }
 
 /// The page of `kinarow review`.
-pub(crate) fn review_page(review: &Review) -> String {
+pub(crate) fn review_page(review: &Review, warnings: &[String]) -> String {
     let mut boards = BTreeMap::<Rules, Vec<&GameReview>>::new();
     review.games.iter().for_each(|game| boards.entry(game.rules).or_default().push(game));
     let most = (MOST_GAMES / 3 / boards.len().max(1)).max(1);
@@ -85,6 +75,7 @@ pub(crate) fn review_page(review: &Review) -> String {
     });
     let content = html! {
         (answer(&review_findings(review)))
+        (warning_list(warnings))
         (table(&text_tables::reviewed(review)))
         (tabs(&Vec::from_iter(boards.keys().map(Rules::to_string)), panels))
     };
@@ -104,7 +95,7 @@ pub(crate) fn ratings_page(ratings: &Ratings, charts: &[Chart]) -> String {
     let header = ["rung", "revision", "elo"].map(str::to_owned).to_vec();
     let content = html! {
         p { (text_tables::scale_title(ratings)) }
-        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warnings { "Warning: " (warning) } }
+        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warnings { "Warning: " (warning.split("; against ").next().unwrap_or_default()) } }
         div.row { (figures(charts, None)) (table(&TextTable { labels: 2, ..placements })) }
         h2 { "The scale" }
         p {
@@ -138,6 +129,17 @@ fn document(title: &str, content: Markup) -> String {
 
 fn answer(sentences: &[String]) -> Markup {
     html! { @if !sentences.is_empty() { div.answer { @for sentence in sentences { p { (sentence) } } } } }
+}
+
+fn warning_list(warnings: &[String]) -> Markup {
+    html! {
+        @if !warnings.is_empty() {
+            details.warnings open[warnings.len() <= 2] {
+                summary { (counted(warnings.len() as u64, "warning")) }
+                @for warning in warnings { p { (warning) } }
+            }
+        }
+    }
 }
 
 /// The script shows one panel at a time. Without it, and in print, they follow each other.

@@ -4,8 +4,9 @@
 use std::collections::HashMap;
 
 use super::MatchupList;
-use super::pairs::{Leg, Pairer};
-use crate::board::{Cell, MAX_CELLS, Outcome, fingerprint};
+use super::copies::{Copies, GameKey};
+use super::pairs::{Leg, Pairer, START_PLIES};
+use crate::board::{Cell, MAX_CELLS, Outcome, Rules, fingerprint, mix_text};
 use crate::error::Result;
 use crate::formats::{GameTable, PartialRules, spaced};
 use crate::standings::{GameSummary, Matchup, Wdl};
@@ -23,7 +24,10 @@ pub(super) struct ImportedGame<'a> {
     pub number: Option<u64>,
     pub plies: Option<usize>,
     pub moves: Option<&'a [Cell]>,
-    pub opening_plies: usize,
+    /// Of all its moves, even if it has none to show.
+    pub fingerprint: Option<u64>,
+    /// `None` if it is unknown.
+    pub opening: Option<&'a [Cell]>,
 }
 
 #[derive(Default)]
@@ -43,15 +47,32 @@ impl GameCounter {
         Ok(seating)
     }
 
-    pub fn add(&mut self, seating: Option<Seating>, game: &ImportedGame<'_>) {
+    /// Counts a game, unless it is one of the `copies`.
+    pub fn add(&mut self, seating: Option<Seating>, game: &ImportedGame<'_>, copies: &mut Copies) {
         let Some((index, black_seat)) = seating else { return self.mirrored += 1 };
-        let (tally, moves) = (&mut self.matchups.all[index].tally, game.moves.unwrap_or_default());
-        let opening = &moves[..game.opening_plies.min(moves.len())];
-        let summary = GameSummary::new(game.outcome, opening.len(), moves);
+        let Matchup { board, agents, tally, .. } = &mut self.matchups.all[index];
+        if let Some(moves) = game.fingerprint.filter(|_| copies.is_wanted()) {
+            let players = [black_seat, 1 - black_seat].map(|seat| agents[seat].as_str());
+            let seating = players.into_iter().fold(board.map_or(0, Rules::key), mix_text);
+            if copies.is_copy(GameKey { seating, moves, number: game.number }) {
+                return;
+            }
+        }
+        let moves = game.moves.unwrap_or_default();
+        let start = moves.get(..START_PLIES).unwrap_or(moves);
+        // Without a number, a game from the empty board cannot show by its partner that its start was its own.
+        let opening =
+            game.opening.filter(|opening| !opening.is_empty() || game.number.is_some()).unwrap_or(start);
+        let summary = GameSummary {
+            outcome: game.outcome,
+            plies: moves.len() as u16,
+            opening_plies: game.opening.map_or(0, <[Cell]>::len) as u16,
+            fingerprint: game.fingerprint.unwrap_or(0),
+        };
         let half_points = tally.add_result(black_seat, game.outcome.winner(), game.outcome.reason());
         game.plies.into_iter().for_each(|plies| tally.add_length(plies));
+        game.fingerprint.into_iter().for_each(|fingerprint| tally.distinct.insert(fingerprint));
         if game.moves.is_some() {
-            tally.distinct.insert(summary.fingerprint);
             let number = game.number.unwrap_or(tally.wdl().games());
             tally.samples.offer(number, black_seat, summary, || spaced(moves));
         }
@@ -62,7 +83,7 @@ impl GameCounter {
             black_seat: black_seat as u8,
             fingerprint: summary.fingerprint,
             half_points: half_points as u8,
-            start: moves.first_chunk().copied().filter(|_| opening.is_empty()),
+            start: fingerprint(start),
             serial: self.serial,
         };
         self.pairers[index].add(leg, tally);
@@ -80,25 +101,16 @@ impl GameCounter {
     }
 
     /// The matchups, in an order that owes nothing to that of the games.
-    pub fn finish(self, notes: &mut Vec<String>) -> Vec<Matchup> {
+    pub fn finish(self, notes: &mut Vec<String>, copies: &Copies) -> Vec<Matchup> {
         if self.mirrored > 0 {
             let games = counted(self.mirrored, "game");
             notes
                 .push(format!("leaving out {games} of an agent against itself: give each side its own name"));
         }
         let mut matchups = self.matchups.all;
-        let alike = matchups.iter_mut().zip(self.pairers).filter_map(|(matchup, pairer)| {
-            let starts = pairer.finish(matchup)?;
-            Some((matchup.agents.clone(), matchup.tally.wdl().games(), starts))
-        });
-        notes.extend(alike.min().map(|([first, second], games, starts)| {
-            format!(
-                "no openings are stated, but {} of {first} against {second} start in only {}: if those came from \
-                 a book the intervals are too narrow, so give a games table with their length in opening_plies",
-                counted(games, "game"),
-                counted(starts, "way")
-            )
-        }));
+        for (matchup, pairer) in matchups.iter_mut().zip(self.pairers) {
+            pairer.finish(matchup, copies.is_wanted());
+        }
         matchups.sort_unstable_by(|a, b| (a.board, &a.agents).cmp(&(b.board, &b.agents)));
         matchups
     }
@@ -107,6 +119,7 @@ impl GameCounter {
 pub(super) fn read(
     mut table: GameTable,
     flags: PartialRules,
+    copies: &mut Copies,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Matchup>> {
     let (mut counter, mut seatings, mut remembered) = (GameCounter::default(), HashMap::new(), 0);
@@ -126,11 +139,11 @@ pub(super) fn read(
             }
         };
         match seating {
-            Some(_) => counter.add(seating, &read_row(&table, flags, &mut moves)?),
+            Some(_) => counter.add(seating, &read_row(&table, flags, &mut moves)?, copies),
             None => counter.mirrored += 1,
         }
     }
-    Ok(counter.finish(notes))
+    Ok(counter.finish(notes, copies))
 }
 
 fn read_row<'a>(
@@ -144,11 +157,19 @@ fn read_row<'a>(
     }
     // Another tool's moves may be in its own notation, and results do not depend on them.
     let has_moves = table.moves(flags, moves).unwrap_or(false) && (!moves.is_empty() || plies == Some(0));
+    if !has_moves {
+        table.check_columns(flags)?;
+    }
+    let moves = has_moves.then_some(&moves[..]);
+    let opening = moves
+        .zip(table.opening_plies()?)
+        .map(|(moves, plies)| &moves[..plies.min(moves.len() as u64) as usize]);
     Ok(ImportedGame {
         outcome,
         number: table.number(),
-        plies: plies.map(|plies| plies as usize).or(has_moves.then_some(moves.len())),
-        moves: has_moves.then_some(moves),
-        opening_plies: table.opening_plies()?.unwrap_or(0).min(MAX_CELLS as u64) as usize,
+        plies: plies.map(|plies| plies as usize).or(moves.map(<[Cell]>::len)),
+        moves,
+        fingerprint: moves.map(fingerprint),
+        opening,
     })
 }

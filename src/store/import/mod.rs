@@ -1,5 +1,6 @@
 //! Results from tables and game records, kinarow's own or anyone's.
 
+mod copies;
 mod games;
 mod pairs;
 mod records;
@@ -19,6 +20,7 @@ use crate::formats::{
 };
 use crate::standings::Matchup;
 
+pub(super) use copies::Copies;
 pub(super) use records::RecordCounter;
 
 /// Returns the matchups of a table, or adds a file of games to `records`. `flags` supply what the file does not
@@ -26,18 +28,22 @@ pub(super) use records::RecordCounter;
 pub(super) fn read(
     path: &Path,
     flags: PartialRules,
-    records: &mut RecordCounter,
+    (records, copies): (&mut RecordCounter, &mut Copies),
     notes: &mut Vec<String>,
 ) -> Result<Option<Vec<Matchup>>> {
     let file = TextFile::open(path)?;
     let matchups = match content_of(&file) {
-        Some(Content::Records(..)) => return records.add_file(file).map(|()| None),
+        Some(Content::Records(..)) => return records.add_file(file, copies).map(|()| None),
         Some(Content::ScoreLines) => win_rates::read_lines(file, flags, notes)?,
         Some(Content::Table) | None => {
             let (sheet, layout) = CsvReader::open(file, &[&GAME_COLUMNS, &WIN_RATE_COLUMNS])?;
             notes.extend(sheet.warning_about_board(flags)?);
             match layout {
-                0 => games::read(GameTable::new(sheet)?, flags, notes)?,
+                0 => {
+                    copies.begin_input();
+                    games::read(GameTable::new(sheet)?, flags, copies, notes)
+                        .inspect(|_| copies.begin_input())?
+                }
                 _ => win_rates::read(sheet, path, flags, notes)?,
             }
         }

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::board::Cell;
 use crate::openings::MAX_CLUSTERS;
 use crate::standings::{Matchup, Tally, Wdl};
 
@@ -11,20 +10,19 @@ use crate::standings::{Matchup, Tally, Wdl};
 const MOST_OPENINGS: usize = 100_000;
 /// How many of a game's first moves are compared when its opening is unknown.
 pub(super) const START_PLIES: usize = 3;
-const MOST_STARTS: usize = 4096;
 
 /// A game, as far as pairing goes. The order of the fields puts the candidates for a partner side by side.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Leg {
     /// From 1, or 0 if it has none.
     pub number: u64,
-    /// The fingerprint of its opening, or 0 if none is known.
+    /// The fingerprint of its opening, or if that is unknown of its start. It is 0 for the empty board, or with no moves.
     pub opening: u64,
     pub black_seat: u8,
     pub fingerprint: u64,
     pub half_points: u8,
-    /// Its first moves, if it has no known opening.
-    pub start: Option<[Cell; START_PLIES]>,
+    /// The fingerprint of its first [`START_PLIES`] moves.
+    pub start: u64,
     /// Tells apart games that are otherwise the same.
     pub serial: u32,
 }
@@ -33,17 +31,14 @@ pub(super) struct Leg {
 pub(super) struct Pairer {
     waiting: BTreeSet<Leg>,
     openings: OpeningUse,
-    starts: BTreeSet<[Cell; START_PLIES]>,
-    /// The most of [`START_PLIES`] in which a pair's two games differ, and which the agents therefore chose.
-    chosen_plies: usize,
+    /// Of pairs that are said to have no opening. A file may only have lost it, if the two games of every pair start alike.
+    starts: OpeningUse,
+    has_free_starts: bool,
 }
 
 impl Pairer {
     /// Games 1 and 2 are a pair, and so on, if they share an opening and change colours.
     pub fn add(&mut self, game: Leg, tally: &mut Tally) {
-        if self.starts.len() <= MOST_STARTS {
-            self.starts.extend(game.start);
-        }
         if game.number == 0 && game.opening == 0 {
             tally.unpaired += Wdl::single(game.half_points.into());
             return;
@@ -72,15 +67,15 @@ impl Pairer {
         tally.join(half_points, games.map(|game| game.fingerprint), None);
         if games[0].opening != 0 {
             self.openings.add(games[0].opening, pair, half_points);
-        } else if let [Some(first), Some(second)] = games.map(|game| game.start) {
-            let shared = first.iter().zip(second).take_while(|&(own, other)| *own == other).count();
-            self.chosen_plies = self.chosen_plies.max(START_PLIES - shared);
+        } else if games[0].start == games[1].start {
+            self.starts.add(games[0].start, pair, half_points);
+        } else {
+            self.has_free_starts = true;
         }
     }
 
-    /// Pairs what is left by its openings alone. If the games state no openings but seem to have had a few,
-    /// returns how many.
-    pub fn finish(mut self, matchup: &mut Matchup) -> Option<u64> {
+    /// Pairs what is left by its openings alone. If it `is_pooled`, another input may have the same openings.
+    pub fn finish(mut self, matchup: &mut Matchup, is_pooled: bool) {
         let mut left = Vec::from_iter(std::mem::take(&mut self.waiting));
         left.sort_unstable_by_key(|game| (game.opening, game.fingerprint, game.black_seat, game.half_points));
         let alike = left.chunk_by(|a, b| a.opening != 0 && a.opening == b.opening);
@@ -90,13 +85,12 @@ impl Pairer {
                 _ => matchup.tally.unpaired += Wdl::single(games[0].half_points.into()),
             }
         }
-        self.openings.cluster(matchup);
-        let starts =
-            BTreeSet::from_iter(self.starts.iter().map(|start| &start[..START_PLIES - self.chosen_plies]));
-        let (starts, games) = (starts.len() as u64, matchup.tally.wdl().games());
-        // Agents who choose their second move may well agree on the first.
-        let is_imposed = starts > u64::from(self.chosen_plies > 0);
-        (self.starts.len() <= MOST_STARTS && is_imposed && 4 * starts <= games).then_some(starts)
+        if self.openings.is_reused_book() || is_pooled {
+            self.openings.cluster(matchup);
+        }
+        if !self.has_free_starts && self.starts.openings.len() > 1 && self.starts.is_reused_book() {
+            self.starts.cluster(matchup);
+        }
     }
 }
 
@@ -110,8 +104,6 @@ struct OpeningUse {
     pairs: [u64; 5],
     /// The greatest common divisor of the gaps between pairs with one opening.
     period: u64,
-    /// The highest number of a pair, from 0.
-    last_pair: u64,
     has_unnumbered: bool,
 }
 
@@ -138,7 +130,6 @@ impl OpeningUse {
         used.half_points += half_points as u64;
         self.pairs[half_points] += 1;
         self.period = gcd(pair.abs_diff(used.pair), self.period);
-        self.last_pair = self.last_pair.max(pair);
         if self.openings.len() > MOST_OPENINGS {
             *self = Self { are_too_many: true, ..Self::default() };
         }
@@ -149,25 +140,14 @@ impl OpeningUse {
         !self.has_unnumbered && self.openings.len() as u64 <= self.period
     }
 
-    /// Whether the repeats are a book's. A generator's come by chance, and leave the pairs independent.
+    /// Whether openings came round in turn, or over a tenth of the pairs repeat one. A generator's few repeats are chance.
     fn is_reused_book(&self) -> bool {
         let (openings, pairs) = (self.openings.len() as u64, self.pairs.iter().sum::<u64>());
-        if openings == pairs {
-            return false;
-        }
-        let share = pairs / openings;
-        let is_even =
-            share > 1 && self.openings.values().all(|used| (share..=share + 1).contains(&used.pairs));
-        // Games with no one schedule cannot show how they were dealt, so any but a few repeats count.
-        let has_schedule = !self.has_unnumbered && pairs <= self.last_pair + 1;
-        self.is_periodic() || is_even || (!has_schedule && 10 * openings < 9 * pairs)
+        openings < pairs && (self.is_periodic() || 10 * openings < 9 * pairs)
     }
 
     /// Gives a matchup the clusters that a run with its book would have.
     fn cluster(&self, matchup: &mut Matchup) {
-        if !self.is_reused_book() {
-            return;
-        }
         let openings = self.openings.len() as u64;
         for (&opening, used) in &self.openings {
             let cluster = match openings {
@@ -178,7 +158,7 @@ impl OpeningUse {
             let sums = matchup.tally.clusters.entry(cluster).or_default();
             *sums = [sums[0] + used.pairs, sums[1] + used.half_points];
         }
-        matchup.tally.clustered_pairs = self.pairs;
-        (matchup.book, matchup.repeats_are_sound) = (Some(openings), true);
+        matchup.tally.clustered_pairs.iter_mut().zip(self.pairs).for_each(|(sum, pairs)| *sum += pairs);
+        matchup.repeats_are_sound |= self.is_reused_book();
     }
 }

@@ -1,10 +1,10 @@
 //! Tallies game records. All the files are counted together, since a pair's games may be in two of them.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
+use super::copies::Copies;
 use super::games::{GameCounter, ImportedGame};
-use crate::board::{fingerprint, mix};
+use crate::board::fingerprint;
 use crate::error::{Error, Result};
 use crate::formats::text::TextFile;
 use crate::formats::{Detail, GameRecord, PartialRules, RecordReader};
@@ -17,14 +17,12 @@ enum Oddity {
     NoResult,
     Contradicted,
     Nameless,
-    Repeated,
 }
 
-const ODDITIES: [&str; 4] = [
+const ODDITIES: [&str; 3] = [
     "left out, as neither the moves nor the file give a result",
     "with a recorded result that the moves contradict, so the moves decide (`kinarow judge` lists them)",
     "without a player's name, rated under \"unknown black\" or \"unknown white\"",
-    "the same, move for move, as one in an earlier file, so if any file is a copy, leave it out",
 ];
 
 pub(crate) struct RecordCounter {
@@ -37,8 +35,6 @@ struct RecordedGames {
     flags: PartialRules,
     counter: GameCounter,
     files: Vec<PathBuf>,
-    /// The first file of each game, by its seating and its moves.
-    seen: HashMap<u64, usize>,
     /// For each [`Oddity`], its games and where the first is.
     oddities: [(u64, String); ODDITIES.len()],
 }
@@ -49,15 +45,38 @@ impl RecordCounter {
     }
 
     /// Counts a file's games. A bad one is refused, since leaving it out could flatter an agent.
-    pub(super) fn add_file(&mut self, file: TextFile) -> Result<()> {
+    ///
+    /// A file of several games is an input by itself. Those of one game each are an input together with the rest of their folder.
+    pub(super) fn add_file(&mut self, file: TextFile, copies: &mut Copies) -> Result<()> {
         let path = file.path.clone();
+        if self.games.files.last().is_some_and(|last| last.parent() != path.parent()) {
+            copies.begin_input();
+        }
         self.games.files.push(path.clone());
-        self.reader
-            .read(file, &mut |record| self.games.add(record?).map_err(|error| error.at(path.display())))
+        let mut add = |record, copies: &mut Copies| {
+            self.games.add(record, copies).map_err(|error| error.at(path.display()))
+        };
+        let (mut count, mut first) = (0, None);
+        self.reader.read(file, &mut |_, record| {
+            count += 1;
+            if count == 1 {
+                return record.map(|record| first = Some(record));
+            } else if let Some(first) = first.take() {
+                copies.begin_input();
+                add(first, copies)?;
+            }
+            add(record?, copies)
+        })?;
+        match first {
+            Some(only) => add(only, copies)?,
+            None => copies.begin_input(),
+        }
+        Ok(())
     }
 
     /// The first file and the matchups of all, if there was a file.
-    pub fn finish(self, notes: &mut Vec<String>) -> Result<Option<(PathBuf, Vec<Matchup>)>> {
+    pub fn finish(self, notes: &mut Vec<String>, copies: &Copies) -> Result<Option<(PathBuf, Vec<Matchup>)>> {
+        self.reader.check()?;
         let RecordedGames { counter, files, oddities, .. } = self.games;
         let Some(first) = files.first() else { return Ok(None) };
         notes.extend(self.reader.into_notes());
@@ -65,7 +84,7 @@ impl RecordCounter {
         {
             notes.push(format!("{} {what}; the first is at {place}", counted(games, "game")));
         }
-        let matchups = counter.finish(notes);
+        let matchups = counter.finish(notes, copies);
         if matchups.is_empty() {
             let others = if files.len() > 1 { " or the other records" } else { "" };
             return Err(Error::input(format!(
@@ -86,10 +105,10 @@ impl RecordedGames {
         *games += u64::from(applies);
     }
 
-    fn add(&mut self, record: GameRecord) -> Result<()> {
+    fn add(&mut self, record: GameRecord, copies: &mut Copies) -> Result<()> {
         let (line, names) = (record.line, record.names().map(str::to_owned));
         if record.detail != Detail::Moves {
-            return self.add_result(&record, names).map_err(|error| error.on_line(line));
+            return self.add_result(&record, names, copies).map_err(|error| error.on_line(line));
         }
         let game = record.referee(self.flags)?;
         self.count_if(game.contradiction().is_some(), Oddity::Contradicted, line);
@@ -98,27 +117,36 @@ impl RecordedGames {
         self.count_if(record.players.contains(&None), Oddity::Nameless, line);
         let seating =
             self.counter.seating(game.position.rules().into(), names).map_err(|e| e.on_line(line))?;
-        if let Some((index, seat)) = seating {
-            let key = mix(fingerprint(&record.moves), (2 * index + seat) as u64);
-            let first_file = *self.seen.entry(key).or_insert(self.files.len());
-            self.count_if(first_file != self.files.len(), Oddity::Repeated, line);
-        }
-        let (number, opening_plies, moves) = (record.number, record.opening_plies, &record.moves[..]);
-        let game =
-            ImportedGame { outcome, number, plies: Some(moves.len()), moves: Some(moves), opening_plies };
-        self.counter.add(seating, &game);
+        let moves = &record.moves[..];
+        let game = ImportedGame {
+            outcome,
+            number: record.number,
+            plies: Some(moves.len()),
+            moves: Some(moves),
+            fingerprint: Some(fingerprint(moves)),
+            opening: record.opening(),
+        };
+        self.counter.add(seating, &game, copies);
         Ok(())
     }
 
     /// Counts a game that has no moves to referee.
-    fn add_result(&mut self, record: &GameRecord, names: [String; 2]) -> Result<()> {
+    fn add_result(&mut self, record: &GameRecord, names: [String; 2], copies: &mut Copies) -> Result<()> {
         self.count_if(record.recorded.is_none(), Oddity::NoResult, record.line);
         let Some(outcome) = record.recorded else { return Ok(()) };
         let seating = self.counter.seating(record.board.or(self.flags), names)?;
-        let game = ImportedGame { outcome, number: None, plies: None, moves: None, opening_plies: 0 };
+        let &GameRecord { number, fingerprint, .. } = record;
+        let game = ImportedGame {
+            outcome,
+            number,
+            plies: None,
+            moves: None,
+            fingerprint,
+            opening: record.opening(),
+        };
         match record.detail {
             Detail::Result => self.counter.add_colourless(seating, outcome),
-            _ => self.counter.add(seating, &game),
+            _ => self.counter.add(seating, &game, copies),
         }
         Ok(())
     }

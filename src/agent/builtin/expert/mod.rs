@@ -21,6 +21,7 @@ use crate::agent::{Agent, AgentError};
 use crate::board::{Cell, MAX_CELLS, Position, Rules};
 use crate::error::Result;
 use crate::pattern::{PatternCache, Threat};
+use crate::units::counted;
 use evaluation::EvalBoard;
 use model::Model;
 use policy::History;
@@ -47,6 +48,10 @@ pub(crate) fn kind(revision: u32) -> Kind {
         ))
     })
     .revision(revision)
+    .searching(|options| match Budget::of_options(options).unwrap_or_default() {
+        Budget { nodes: None, depth: Some(depth) } => format!("depth {depth}"),
+        budget => format!("{} a move", counted(budget.nodes(None).0, "node")),
+    })
     .keeping(|options, has_clock| {
         let longest = has_clock.then_some(Duration::from_secs(3600));
         let nodes = Budget::of_options(options).unwrap_or_default().nodes(longest).1;

@@ -46,6 +46,7 @@ pub(super) fn kind(revision: u32) -> Kind {
         Ok(WithGravity::new(Minimax::new(depth, GameTree { revision, width }), sight))
     })
     .revision(revision)
+    .searching(|options| format!("depth {}", options.text("depth").unwrap_or(&DEFAULT_DEPTH.to_string())))
     .numeric_option(
         "depth",
         "Plies to look ahead (1 to 32), or full for exact play on up to 20 cells \
