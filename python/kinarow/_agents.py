@@ -100,7 +100,7 @@ def batched(function: Callable[[Batch], Any], batch_size: int = 256) -> Batched:
 
 
 def packed(array: Any, dtype: Any) -> NDArray[Any]:
-    """An array as the native module must have it, whatever its layout: it misreads a field of a record array."""
+    """An array of any layout, as the native module must have it: it misreads a field of a record array."""
     import numpy as np
 
     return np.require(np.asarray(array), dtype, ["C_CONTIGUOUS", "ALIGNED"])

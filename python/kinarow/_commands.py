@@ -114,7 +114,11 @@ def _with_one_size(options: dict[str, object]) -> dict[str, object]:
 
 def _with_paths(paths: Iterable[Path | Iterable[Path]], options: dict[str, object]) -> list[str]:
     lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
-    return [*_program.flags(_with_one_size(options)), "--", *(os.fspath(path) for some in lists for path in some)]
+    return [
+        *_program.flags(_with_one_size(options)),
+        "--",
+        *(os.fspath(path) for some in lists for path in some),
+    ]
 
 
 def _run(command: str, flags: list[str], agents: InMemory | None = None) -> Run:

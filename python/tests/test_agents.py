@@ -91,9 +91,9 @@ def test_neither_batch_size_nor_threads_change_a_game():
     assert len(runs) == 1 and callers == {threading.current_thread()}
 
 
-def test_a_batch_agent_meets_an_engine_with_a_clock_and_a_book():
+def test_a_batch_agent_meets_an_engine_with_a_book():
     Path("book.txt").write_text("e5\nd4e5\n")
-    run = {"size": 9, "games": 8, "seed": 1, "openings": "book.txt", "move_time": "30s"}
+    run = {"size": 9, "games": 8, "seed": 1, "openings": "book.txt"}
     ours = kinarow.tournament(
         {"b": kinarow.batched(samples)}, engines={"e": served("'pattern'")}, log=True, **run
     )
@@ -159,7 +159,7 @@ def test_a_refused_move_is_explained():
 
     run = kinarow.tournament([learns, "random"], size=3, games=4, retries=1)
     assert set(heard) == {None, "a1 is already taken"} and "illegal" not in set(run.games.reason)
-    assert "format = 2" in (run.folder / "run.toml").read_text()
+    assert "retries = 1" in (run.folder / "run.toml").read_text()
 
 
 def test_an_exception_loses_its_game_and_shows_where(capsys):

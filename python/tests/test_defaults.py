@@ -24,7 +24,10 @@ def plays_as(spec):
 def test_a_networks_score_is_that_of_the_move_that_it_played():
     agents = {"net": kinarow.network(flat, 32), "random": "random"}
     run = kinarow.tournament(agents, rule="gravity", games=60, seed=1, annotate=True)
-    won = run.games[(run.games.reason == "line") & (run.games.black.where(run.games.result == "black", run.games.white) == "net")]
+    won = run.games[
+        (run.games.reason == "line")
+        & (run.games.black.where(run.games.result == "black", run.games.white) == "net")
+    ]
     last = won.merge(run.annotations, left_on=["game", "plies"], right_on=["game", "ply"])
     assert len(last) > 30 and (last.score == 1).all()
 
@@ -33,7 +36,12 @@ def test_an_array_is_read_in_any_layout():
     records = np.zeros(4, [("action", "i8"), ("reward", "f4")])
     records["action"] = 10, 20, 30, 40
     unaligned = np.frombuffer(b"\0" + records["action"].tobytes(), np.int64, offset=1)
-    for actions in (records["action"], unaligned, records["action"].astype(">i4"), np.arange(40, 0, -10)[::-1]):
+    for actions in (
+        records["action"],
+        unaligned,
+        records["action"].astype(">i4"),
+        np.arange(40, 0, -10)[::-1],
+    ):
         envs = VectorEnv(4, size=9)
         envs.reset(seed=1)
         assert envs.step(actions)[0][:, 1].reshape(4, -1).argmax(1).tolist() == [10, 20, 30, 40]
@@ -53,7 +61,8 @@ def test_reset_mask_resets_only_its_games():
     envs.reset(seed=1)
     envs.step([0, 1, 2])
     planes, _ = envs.reset(options={"reset_mask": np.array([True, False, True])})
-    assert planes[:, :2].sum((1, 2, 3)).tolist() == [0, 1, 0] and envs.action_masks().sum(1).tolist() == [25, 24, 25]
+    assert planes[:, :2].sum((1, 2, 3)).tolist() == [0, 1, 0]
+    assert envs.action_masks().sum(1).tolist() == [25, 24, 25]
     with pytest.raises(ValueError, match="reset_mask needs 3 bools"):
         envs.reset(options={"reset_mask": [0, 2]})
 
@@ -61,12 +70,19 @@ def test_reset_mask_resets_only_its_games():
 def test_a_clock_that_cannot_bind_an_agent_is_refused_with_a_remedy_that_works():
     net = kinarow.network(flat, 2)
     for command in (kinarow.tournament, kinarow.rate, kinarow.grade):
-        with pytest.raises(ValueError, match="no clock can bind.*name = 'net' with spec = 'python:agent=net'"):
+        with pytest.raises(
+            ValueError, match=r"no clock can bind.*name = 'net' with spec = 'python:agent=net'"
+        ):
             command({"net": net, "base": "pattern"}, size=3, move_time="10ms")
-    tables = "[[agent]]\nspec = 'pattern'\nmove_time = '9s'\n[[agent]]\nname = 'net'\nspec = 'python:agent=net'\n"
+    tables = (
+        "[[agent]]\nspec = 'pattern'\nmove_time = '9s'\n[[agent]]\nname = 'net'\nspec = 'python:agent=net'\n"
+    )
     Path("study.toml").write_text(tables)
     run = kinarow.tournament({"net": net}, config="study.toml", size=3, games=2)
-    assert set(run.ratings.agent) == {"net", "pattern"} and (run.folder / "run.toml").read_text().count("9s") == 1
+    assert (
+        set(run.ratings.agent) == {"net", "pattern"}
+        and (run.folder / "run.toml").read_text().count("9s") == 1
+    )
 
 
 def test_a_log_of_agents_in_memory_is_refused():
@@ -87,7 +103,9 @@ def test_a_pair_of_sides_is_one_board_or_is_refused():
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
 def test_probabilities_are_taken_for_what_they_are_and_logits_left_alone(dtype):
     def policy_of(row):
-        net = kinarow.network(lambda batch: (np.tile(dtype(row), (len(batch), 1)), np.zeros(len(batch))), sims=0)
+        net = kinarow.network(
+            lambda batch: (np.tile(dtype(row), (len(batch), 1)), np.zeros(len(batch))), sims=0
+        )
         with warnings.catch_warnings(record=True) as said:
             warnings.simplefilter("always")
             return kinarow.self_play(net, rule="gravity", games=8, seed=1).policy[0], len(said)
@@ -116,7 +134,7 @@ def test_a_table_that_a_spreadsheet_saved_reads_the_same(encoding):
 def test_an_agent_in_memory_resumes_only_if_it_repeats_its_moves():
     run = kinarow.tournament({"net": plays_as("random"), "base": "pattern"}, size=9, games=10, seed=1)
     kinarow.resume(run, games=12, agents={"net": plays_as("random")})
-    with pytest.raises(ValueError, match="recorded moves differently.*force=True"):
+    with pytest.raises(ValueError, match=r"recorded moves differently.*force=True"):
         kinarow.resume(run, games=14, agents={"net": plays_as("minimax")})
     with pytest.raises(ValueError, match="it does not repeat them"):
         kinarow.resume(run, games=14, agents={"net": lambda position: position.legal[os.urandom(1)[0] % 8]})
@@ -145,5 +163,7 @@ def test_a_key_in_an_exception_or_a_comment_is_not_stored(monkeypatch):
 
     run = kinarow.tournament([llm, "pattern"], size=9, games=4, seed=1, annotate=True)
     texts = {path.name: path.read_text() for path in run.folder.rglob("*") if path.is_file()}
-    assert "401 for <secret:MY_API_KEY>" in texts["checkpoint.json"] and "<secret:" in texts["annotations.csv"]
+    assert (
+        "401 for <secret:MY_API_KEY>" in texts["checkpoint.json"] and "<secret:" in texts["annotations.csv"]
+    )
     assert not any("EXAMPLE-" in text for text in texts.values()) and "Traceback" not in texts["report.html"]

@@ -14,7 +14,7 @@ def test_options_are_flags_and_tables_are_frames():
     )
     assert run.complete and list(run.boards.rows) == [3, 4] and len(run.games) == 20
     assert set(kinarow.load(run.folder).winrates.agent) == {"NA", "007"}
-    assert run.timing.moves.sum() == run.games.plies.sum()
+    assert run.timing.moves.sum() == (run.games.plies - run.games.opening_plies).sum()
     with pytest.raises(kinarow.Error, match=r"no sprt\.csv"):
         _ = run.sprt
     test = kinarow.tournament(agents="pattern,random", sprt=(-5, 50), no_games=True)
