@@ -50,7 +50,7 @@ def play(config: Path) -> None:
 
 
 def scales() -> None:
-    """Rating `expert` works out the rungs up to the top."""
+    """Where the built-ins stand on each scale."""
     flags = "--agents mcts,pattern,minimax,expert --seed 1 --no-report --quiet"
     boards = ["--size 3", SIX, CONNECT_FOUR, EIGHT, "--size 9", "--size 15"]
     keep(

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _GUARDED = ["agent", "opponent", "black", "white", "text", "file"]
-_TEXTS = [*_GUARDED, "note", "moves", "position", "rung"]
+_TEXTS = [*_GUARDED, "note", "moves", "position", "rung", "clock"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -133,3 +133,21 @@ def test_an_annotated_run_keeps_a_networks_scores():
     moves = kinarow.tournament({"net": net, "random": "random"}, size=5, games=2, annotate=True).annotations
     is_nets = (moves.black == "net") == (moves.ply % 2 == 1)
     assert set(moves.score[is_nets]) == {0.75} and moves.score[~is_nets].isna().all()
+
+
+def test_an_exception_stops_rate_with_its_cause():
+    def flaky(position):
+        if position.rng.random() < 0.02:
+            raise ConnectionError("429 Too Many Requests")
+        return position.rng.choice(position.legal)
+
+    with pytest.raises(kinarow.Error, match=r"(?s)flaky crashed.*429 Too Many Requests"):
+        kinarow.rate([flaky], size=9, seed=1, out="training")
+    assert not Path("training/ratings.csv").exists()
+
+
+def test_a_folder_of_ratings_has_its_games_and_is_drawn_again():
+    run = kinarow.rate({"net": kinarow.network(lumpy, 0)}, size=6, k=4, step=5, within=200, seed=1)
+    assert len(run.games) == run.ratings.games[0] and "net@5" in set(run.games.black)
+    assert list(kinarow.review(run, agent="net", games=2).review.agent) == ["net@5"]
+    assert kinarow.report(run, log_step=True).ratings.equals(run.ratings)

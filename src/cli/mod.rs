@@ -18,6 +18,7 @@ mod report;
 mod resume;
 mod review;
 mod running;
+mod scale;
 mod solve;
 mod tournament;
 #[cfg(feature = "tuner")]
@@ -99,6 +100,9 @@ enum Command {
     Solve(solve::Args),
     /// Count each agent's mistakes against perfect play
     Grade(Box<grade::Args>),
+    /// Work out a board's whole scale, and print it as it is shipped
+    #[command(hide = true)]
+    Scale(scale::Args),
     /// List the kinds of agent and their options
     Agents,
     /// Find expert's weights again, from its own games
@@ -150,6 +154,7 @@ fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
         Command::Engine(args) => engine::run(&args, registry),
         Command::Solve(args) => return solve::run(&args),
         Command::Grade(args) => grade::run(&args, registry),
+        Command::Scale(args) => scale::run(&args),
         Command::Agents => agents::run(registry),
         #[cfg(feature = "tuner")]
         Command::Tune(args) => tune::run(&args),

@@ -1,12 +1,15 @@
 //! `kinarow rate`
 
+use std::path::Path;
+
 use serde_json::json;
 
-use super::flags::{BoardFlags, ClockFlags, OutputFlags, agent_tables};
+use super::flags::{BoardFlags, ClockFlags, OutputFlags, PrintFlags, agent_tables};
 use super::{console, interrupt};
 use crate::agent::Registry;
 use crate::error::Result;
 use crate::experiment::{List, Spec};
+use crate::rate::{Rated, Ratings};
 use crate::report;
 use crate::run::{Rater, Watcher};
 use crate::runner::preflight;
@@ -23,7 +26,6 @@ Examples:
     after_help = EXAMPLES,
     mut_arg("out", |arg| arg.help("The folder that gathers one board's ratings [default: a new results/rate-DATE-TIME]")),
     mut_arg("force", |arg| arg.help("Rate again a name and step that the folder already has")),
-    mut_arg("no_games", |arg| arg.hide(true)),
 )]
 pub(super) struct Args {
     #[command(flatten)]
@@ -37,12 +39,15 @@ pub(super) struct Args {
     /// How far training has come, for the curve of Elo against step
     #[arg(long, value_name = "N")]
     step: Option<Count>,
-    /// Stop once the 95% interval reaches only this far on each side
+    /// Stop once the sampling error, at 95%, reaches only this far on each side
     #[arg(long, value_name = "ELO", default_value_t = 50.0, allow_negative_numbers = true)]
     within: f64,
     /// The most games for each agent [default: 2000, or more for a --within under 50]
     #[arg(short, long, value_name = "N")]
     games: Option<Count>,
+    /// Tell an agent why its move is illegal and ask it again, up to N times a move [default: 0]
+    #[arg(long, value_name = "N")]
+    retries: Option<Count>,
     /// The same seed gives the same games; the scale has seeds of its own [default: drawn at random, and printed]
     #[arg(long, value_name = "N")]
     seed: Option<Count>,
@@ -64,6 +69,7 @@ impl Args {
             rule: board.rule.map(|rule| List(vec![rule])),
             agent: agent_tables(&self.agents, &self.engine)?.concat(),
             games: self.games,
+            retries: self.retries,
             seed: self.seed,
             threads: self.threads,
             ..self.clocks.spec()?
@@ -95,24 +101,46 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
         interrupt::is_requested();
         bar.set_message(text.to_owned());
     };
-    let (ratings, folder) = rater.run(&mut Watcher { progress: &mut progress, halt: &interrupt::catch() })?;
+    let (rows, ratings, folder) =
+        rater.run(&mut Watcher { progress: &mut progress, halt: &interrupt::catch() })?;
     bar.finish_and_clear();
+    show(
+        &rows,
+        &ratings,
+        &folder,
+        Some(experiment.seed),
+        PrintFlags { json: output.json, quiet: output.quiet },
+    )
+}
 
-    let (ours, folder) =
-        (Vec::from_iter(ratings.rows.iter().filter(|row| rater.is_ours(row))), folder.path());
-    let warnings = Vec::from_iter(ours.iter().flat_map(|row| &row.warnings));
-    if output.json {
-        let mut object =
-            json!({ "out": folder.to_string_lossy(), "seed": experiment.seed, "warnings": warnings });
-        report::rating_tables(&ratings).iter().for_each(|table| object[table.stem()] = table.to_json());
+/// Prints some `rows` of the `ratings` that a folder holds.
+pub(super) fn show(
+    rows: &[Rated],
+    ratings: &Ratings,
+    folder: &Path,
+    seed: Option<u64>,
+    print: PrintFlags,
+) -> Result<()> {
+    let warnings = Vec::from_iter(rows.iter().flat_map(|row| {
+        let fault = row.total().first_faults[0]
+            .take()
+            .map(|fault| format!("{} first forfeited {fault}", row.title()));
+        row.warnings.iter().cloned().chain(fault)
+    }));
+    if print.json {
+        let mut object = json!({ "out": folder.to_string_lossy(), "seed": seed, "warnings": warnings });
+        report::rating_tables(ratings).iter().for_each(|table| object[table.stem()] = table.to_json());
         console::print(&format!("{object}\n"))?;
-    } else if !output.quiet {
-        let (held, place) = (
-            counted(ratings.rows.len() as u64, "rating"),
-            if output.no_report { files::RATINGS } else { files::PAGE },
-        );
-        let table = report::render_ratings(&ratings, &ours);
-        console::print(&format!("{table}\n{held} in {}\n", folder.join(place).display()))?;
+    } else if !print.quiet {
+        let held = counted(ratings.rows.len() as u64, "rating");
+        let place = Some(folder.join(files::PAGE))
+            .filter(|page| page.exists())
+            .unwrap_or(folder.join(files::RATINGS));
+        console::print(&format!(
+            "{}\n{held} in {}\n",
+            report::render_ratings(ratings, rows),
+            place.display()
+        ))?;
     }
     warnings.iter().for_each(console::warning);
     Ok(())

@@ -79,9 +79,21 @@ pub(crate) struct Pairing {
     /// The entrant in each seat. Seat 0 has the name that sorts first, and is black in odd games.
     pub seats: [usize; 2],
     key: u64,
+    /// Its pair `p` plays opening `first + stride * p`. Pairings share their openings, unless they are `rate`'s.
+    first_opening: u64,
+    opening_stride: u64,
 }
 
 impl Pairing {
+    fn new(board: usize, seats: [usize; 2], key: u64) -> Self {
+        Self { board, seats, key, first_opening: 0, opening_stride: 1 }
+    }
+
+    /// The number of the opening that a pair plays.
+    #[inline]
+    pub fn opening(&self, pair: u64) -> u64 {
+        self.first_opening + self.opening_stride * pair
+    }
     /// Every pairing of the entrants on every board, or only those of the agents in `gauntlet`.
     pub fn all(boards: &[Board], entrants: &[Entrant], gauntlet: &BTreeSet<String>, seed: u64) -> Vec<Self> {
         let name = |entrant: usize| entrants[entrant].name.as_str();
@@ -91,11 +103,11 @@ impl Pairing {
         let pairing = |board: usize, mut seats: [usize; 2]| {
             seats.sort_by_key(|&entrant| name(entrant));
             // Names, not places in the list, so that adding an agent changes no other games.
-            Self {
+            Self::new(
                 board,
                 seats,
-                key: seats.map(name).into_iter().fold(boards[board].rules.seeded_key(seed), mix_text),
-            }
+                seats.map(name).into_iter().fold(boards[board].rules.seeded_key(seed), mix_text),
+            )
         };
         (0..boards.len()).flat_map(|board| duos.clone().map(move |duo| pairing(board, duo))).collect()
     }
@@ -114,13 +126,34 @@ impl Pairing {
 }
 
 impl Experiment {
-    /// One match, with the entrants seated as they are given. Its games do not depend on their names.
-    pub fn duel(board: Board, entrants: [Entrant; 2], games: u64, seed: u64) -> Self {
-        let pairing =
-            Pairing { board: 0, seats: [0, 1], key: mix_text(board.rules.seeded_key(seed), "duel") };
-        let (boards, entrants, pairings) = (vec![board], entrants.map(Arc::new).to_vec(), vec![pairing]);
+    /// So many `games` between each two of `matches`, seated as they are given. They do not depend on the entrants' names.
+    pub fn of_matches(
+        board: Board,
+        entrants: Vec<Entrant>,
+        matches: &[[usize; 2]],
+        games: u64,
+        seed: u64,
+    ) -> Self {
+        let key = board.rules.seeded_key(seed);
+        let pairings = matches
+            .iter()
+            .zip(0..)
+            .map(|(&seats, number)| Pairing::new(0, seats, mix(mix_text(key, "match"), number)))
+            .collect();
+        let boards = vec![board];
+        let entrants = entrants.into_iter().map(Arc::new).collect();
         let (gauntlet, max_plies, retries, sprt, shard) = Default::default();
         Self { seed, games, boards, entrants, gauntlet, max_plies, retries, sprt, shard, pairings }
+    }
+
+    /// This, with no opening played by two pairings, so that their scores are independent.
+    pub fn with_own_openings_for_each_match(mut self) -> Self {
+        let count = self.pairings.len() as u64;
+        for (pairing, number) in self.pairings.iter_mut().zip(0..) {
+            pairing.first_opening = number;
+            pairing.opening_stride = count;
+        }
+        self
     }
 
     /// The indices of the games to play.

@@ -91,7 +91,10 @@ pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<P
         records.extend(others.extract_if(.., |file| extension(file) == "pgn"));
     }
     // A run's `games.csv` stands for the rest of its folder.
-    let is_run = |folder: &Path| ["run.toml", "games.csv"].iter().all(|name| folder.join(name).is_file());
+    let is_run = |folder: &Path| {
+        let has = |name| folder.join(name).is_file();
+        has("games.csv") && (has("run.toml") || has("ratings.json"))
+    };
     others.retain(|file| !file.ancestors().skip(1).take(2).any(is_run));
     let sought = FORMATS.iter().filter(|format| format.is_sought).flat_map(|format| format.extensions);
     let sought = sought.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ");

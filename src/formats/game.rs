@@ -219,6 +219,13 @@ pub(crate) struct PartialRules {
 }
 
 impl PartialRules {
+    /// The board that kinarow writes as `15x15 k=5 freestyle`.
+    pub fn of_title(title: &str) -> Option<Self> {
+        let [size, k, rule] = title.split(' ').collect::<Vec<_>>()[..] else { return None };
+        let k = k.strip_prefix("k=")?.parse().ok()?;
+        Some(Self { size: Some(size.parse().ok()?), k: Some(k), rule: Some(rule.parse().ok()?) })
+    }
+
     /// This, with `other` filling its gaps.
     pub fn or(self, other: Self) -> Self {
         Self { size: self.size.or(other.size), k: self.k.or(other.k), rule: self.rule.or(other.rule) }

@@ -168,7 +168,7 @@ impl PgnGame {
         (record.detail, record.note) = (Detail::Colours, Some(INDEPENDENT.to_owned()));
         let is_cgc =
             ["Black ", "White ", "Draw by "].iter().any(|start| self.tag("termination").starts_with(start));
-        match own_board(self.tag("event")) {
+        match PartialRules::of_title(self.tag("event")) {
             Some(board) => {
                 record.board = board;
                 record.fingerprint = u64::from_str_radix(self.tag("moveshash"), 16).ok();
@@ -190,11 +190,4 @@ impl PgnGame {
 fn swap_colours(record: &mut GameRecord) {
     record.players.reverse();
     record.recorded = record.recorded.map(|was| Outcome::new(was.winner().map(|side| !side), was.reason()));
-}
-
-/// The board that kinarow writes as the event: `15x15 k=5 freestyle`.
-fn own_board(event: &str) -> Option<PartialRules> {
-    let [size, k, rule] = event.split(' ').collect::<Vec<_>>()[..] else { return None };
-    let k = k.strip_prefix("k=")?.parse().ok()?;
-    Some(PartialRules { size: Some(size.parse().ok()?), k: Some(k), rule: Some(rule.parse().ok()?) })
 }

@@ -21,7 +21,7 @@ use crate::report;
 use crate::runner;
 use crate::standings::{Crosstable, Standings};
 use crate::stats::Estimate;
-use crate::store::{Pool, StoredRun, files, read_ratings};
+use crate::store::{Pool, StoredRun, files, open_ratings, ratings_to_add_to};
 use crate::units::{Bytes, Count, Size, Time};
 
 fn connect_four() -> Rules {
@@ -206,10 +206,12 @@ pub(super) fn checkpoint(bytes: &[u8], folder: &Path) -> Result<()> {
 /// A folder of `rate`, which must draw and take another agent.
 pub(super) fn ratings(bytes: &[u8], folder: &Path) -> Result<()> {
     saved(folder, files::RATED, bytes);
-    let ratings = read_ratings(folder, Rules::new(6, 6, 4, Rule::Freestyle).unwrap())?;
+    let ratings = open_ratings(folder)?;
     report::rating_tables(&ratings);
-    report::ratings_page(&ratings, &Vec::from_iter(report::curve_chart(&ratings)));
-    ratings.scale.rungs.iter().for_each(|rung| drop(rung.entrant().unwrap()));
+    report::ratings_page(&ratings, &Vec::from_iter(report::curve_chart(&ratings, true)));
+    if let Ok(ratings) = ratings_to_add_to(folder, ratings.rules) {
+        ratings.scale.rungs.iter().for_each(|rung| drop(rung.entrant().unwrap()));
+    }
     Ok(())
 }
 

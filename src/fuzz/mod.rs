@@ -120,7 +120,10 @@ const CHECKPOINTS: &[&str] = &[
 
 const JOURNALS: &[&str] = &[stored!("unfinished/games.csv")];
 
-const RATINGS: &[&str] = &[include_str!("../../tests/data/scale-1/ratings.json")];
+const RATINGS: &[&str] = &[
+    include_str!("../../tests/data/scale-1/ratings.json"),
+    include_str!("../../tests/data/scale-2/ratings.json"),
+];
 
 const ANNOTATIONS: &[&str] = &["rows,cols,k,rule,game,black,white,ply,move,time_us,score,depth,nodes,text\n\
     3,3,3,freestyle,1,a,'=b,1,b2,7,0.5000,4,90,\"'=so, \"\"no\"\"\"\n3,3,3,freestyle,2,a,c,2,a1,0,,,,\n"];

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use super::book::{BookFile, ShuffledBook};
 use super::pool::{self, Pools};
-use crate::board::{Position, Rule, Rules, mix};
+use crate::board::{Position, Rules, mix};
 use crate::error::Result;
 use crate::formats::replay;
 
 /// Revision 1 is `random:4` on a board with room for it, and otherwise the empty board.
 pub(super) const REVISION: u32 = 2;
 
-/// By the board's rows, columns, k and rule. Each begins with the command that made it, and none may ever change.
-const BOOKS: [((usize, usize, usize, Rule), &str); 8] = [
-    ((15, 15, 5, Rule::Freestyle), include_str!("books/15x15-k5-freestyle.txt")),
-    ((15, 15, 5, Rule::Standard), include_str!("books/15x15-k5-standard.txt")),
-    ((15, 15, 5, Rule::Renju), include_str!("books/15x15-k5-renju.txt")),
-    ((15, 15, 5, Rule::Caro), include_str!("books/15x15-k5-caro.txt")),
-    ((20, 20, 5, Rule::Freestyle), include_str!("books/20x20-k5-freestyle.txt")),
-    ((9, 9, 5, Rule::Freestyle), include_str!("books/9x9-k5-freestyle.txt")),
-    ((6, 6, 4, Rule::Freestyle), include_str!("books/6x6-k4-freestyle.txt")),
-    ((6, 7, 4, Rule::Gravity), include_str!("books/6x7-k4-gravity.txt")),
+/// By their boards' labels. Each begins with the command that made it, and none may ever change.
+const BOOKS: [(&str, &str); 8] = [
+    ("15x15-k5-freestyle", include_str!("books/15x15-k5-freestyle.txt")),
+    ("15x15-k5-standard", include_str!("books/15x15-k5-standard.txt")),
+    ("15x15-k5-renju", include_str!("books/15x15-k5-renju.txt")),
+    ("15x15-k5-caro", include_str!("books/15x15-k5-caro.txt")),
+    ("20x20-k5-freestyle", include_str!("books/20x20-k5-freestyle.txt")),
+    ("9x9-k5-freestyle", include_str!("books/9x9-k5-freestyle.txt")),
+    ("6x6-k4-freestyle", include_str!("books/6x6-k4-freestyle.txt")),
+    ("6x7-k4-gravity", include_str!("books/6x7-k4-gravity.txt")),
 ];
 
 /// Whether revision 1 starts from four random stones, which must leave most of the game to the agents.
@@ -43,8 +43,7 @@ pub(super) struct Auto {
 
 impl Auto {
     pub fn new(rules: Rules, key: u64) -> Result<Self> {
-        let board = (rules.rows(), rules.cols(), rules.k(), rules.rule());
-        let book = BOOKS.iter().find(|(own, _)| *own == board).map(|(_, text)| {
+        let book = BOOKS.iter().find(|(label, _)| *label == rules.label()).map(|(_, text)| {
             let file = BookFile { path: rules.label().into(), text: (*text).to_owned(), number: 0 };
             ShuffledBook::new(Arc::new(file), rules, key)
         });
@@ -79,7 +78,7 @@ mod tests {
 
     use super::*;
     use crate::board::naive::{freestyle, gravity};
-    use crate::board::{Stream, Symmetry};
+    use crate::board::{Rule, Stream, Symmetry};
     use crate::openings::balanced::is_drawn;
     use crate::openings::random::scatter;
     use crate::openings::{OpeningSpec, write_book};
@@ -126,16 +125,14 @@ mod tests {
 
     #[test]
     fn every_book_begins_as_its_command_would_make_it() {
-        for ((rows, cols, k, rule), text) in BOOKS {
-            let rules = Rules::new(rows, cols, k, rule).unwrap();
+        for (label, text) in BOOKS {
             let command = text.lines().next().unwrap();
             let flag = |name| command.split(' ').skip_while(|word| *word != name).nth(1).unwrap();
-            assert!(
-                command
-                    .starts_with(&format!("# kinarow openings --size {rows}x{cols} --k {k} --rule {rule} "))
-            );
+            let title = format!("{} k={} {}", flag("--size"), flag("--k"), flag("--rule"));
+            let rules = crate::formats::PartialRules::of_title(&title).unwrap().rules().unwrap();
+            assert!(command.starts_with("# kinarow openings ") && rules.label() == label);
             assert_eq!(Auto::new(rules, 0).unwrap().len().to_string(), flag("--count"));
-            if (rows, rule) == (9, Rule::Freestyle) {
+            if (rules.rows(), rules.rule()) == (9, Rule::Freestyle) {
                 let spec = OpeningSpec::Balanced(flag("--plies").parse().ok());
                 let mut made = String::new();
                 let write = |moves: &[_]| made = crate::formats::joined(moves);

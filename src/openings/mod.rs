@@ -151,8 +151,8 @@ impl Openings {
         })
     }
 
-    /// These openings for a sequential test, whose pairs must be independent however many it takes.
-    pub fn for_a_test(self) -> Self {
+    /// These openings for a sequential test or a rating, whose pairs must be independent however many it takes.
+    pub fn without_repeats(self) -> Self {
         Self { never_repeats: true, ..self }
     }
 

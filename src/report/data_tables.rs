@@ -8,7 +8,7 @@ use crate::grade::{Blunders, Grade};
 use crate::rate::Ratings;
 use crate::review::Review;
 use crate::standings::{Matchup, Standing, Standings, TestResult, Wdl};
-use crate::stats::Elo;
+use crate::stats::{Elo, score_of};
 use crate::store::files;
 
 /// Every table that the results have something for.
@@ -105,20 +105,34 @@ fn rating_row(
 /// The tables of `kinarow rate`.
 pub(crate) fn rating_tables(Ratings { rules, scale, rows }: &Ratings) -> [DataTable; 3] {
     let (board, revision) = (Some(*rules), Field::Whole(scale.revision.into()));
-    let mut ratings = DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["step", "scale"]);
-    let mut win_rates = DataTable::new(files::WIN_RATES, WIN_RATE_COLUMNS).with_columns(["step"]);
+    let mut ratings = DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["step", "scale", "clock"]);
+    let mut win_rates = DataTable::new(files::WIN_RATES, WIN_RATE_COLUMNS).with_columns([
+        "step",
+        "predicted",
+        "against_rung",
+    ]);
     for rated in rows {
         let total = rated.total();
         let row = rating_row(&rated.name, total.wdl(), rated.elo, &rated.note, |fault| {
             Some(total.losses(0, fault))
         });
-        ratings.push(board, row.into_iter().chain([rated.step.into(), revision.clone()]));
-        for matchup in rated.matchups() {
-            win_rates.push(board, win_rate_row(&rated.name, &matchup).into_iter().chain([rated.step.into()]));
+        ratings.push(
+            board,
+            row.into_iter().chain([rated.step.into(), revision.clone(), rated.clock.as_str().into()]),
+        );
+        let against_rungs = rated.matchups().map(|matchup| {
+            let rung = scale.rungs.iter().find(|rung| rung.spec == matchup.agents[1]);
+            (matchup, rung.map(|rung| score_of(rated.elo.estimate - rung.elo)), true)
+        });
+        let against_others =
+            rated.matches.iter().map(|games| (games.matchup(&rated.name), Some(games.predicted), false));
+        for (matchup, predicted, is_rung) in against_rungs.chain(against_others) {
+            let more = [rated.step.into(), predicted.map(Field::rate).into(), Field::Flag(is_rung)];
+            win_rates.push(board, win_rate_row(&rated.name, &matchup).into_iter().chain(more));
         }
     }
     let mut rungs = DataTable::new(files::SCALE, "rung,revision,elo,scale");
-    for rung in &scale.rungs {
+    for rung in scale.ranked() {
         let own = Field::Whole(rung.revision.into());
         rungs.push(board, [rung.spec.as_str().into(), own, Field::measure(rung.elo), revision.clone()]);
     }

@@ -125,11 +125,14 @@ fn aligned(text: &TextTable) -> String {
 }
 
 /// Some of a folder's ratings, for the screen.
-pub(crate) fn render_ratings(ratings: &Ratings, rows: &[&Rated]) -> String {
-    let notes: String = rows.iter().map(|row| format!("  {}: {}\n", row.name, row.note)).collect();
+pub(crate) fn render_ratings(ratings: &Ratings, rows: &[Rated]) -> String {
+    let rows = &Vec::from_iter(rows);
+    let notes: String = rows.iter().map(|row| format!("  {}: {}\n", row.title(), row.note)).collect();
+    let matches = text_tables::matches_of_rated(rows)
+        .map(|table| format!("\n{}\n\n{}", style(text_tables::HEAD_TO_HEAD).bold(), aligned(&table)));
     let (title, table) =
         (style(text_tables::scale_title(ratings)).bold(), aligned(&text_tables::placements(rows)));
-    format!("{title}\n\n{table}\n{notes}")
+    format!("{title}\n\n{table}\n{notes}{}", matches.unwrap_or_default())
 }
 
 /// One board's grades, for the screen.

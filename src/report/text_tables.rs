@@ -362,10 +362,34 @@ pub(super) fn scale_title(ratings: &Ratings) -> String {
 
 /// Agents' places on a scale.
 pub(super) fn placements(rows: &[&Rated]) -> TextTable {
+    let has_clocks = rows.iter().any(|rated| !rated.clock.is_empty());
     let row = |rated: &&Rated| {
-        let (elo, games) = (signed(rated.elo.estimate), grouped(rated.total().wdl().games()));
-        vec![rated.title(), elo, elo_interval(rated.elo), games]
+        let games = grouped(rated.total().wdl().games());
+        let cells = [rated.title(), signed(rated.elo.estimate), elo_interval(rated.elo), games];
+        cells.into_iter().chain(has_clocks.then(|| rated.clock.clone())).collect()
     };
-    let header = ["agent", "elo", "95% interval", "games"].map(str::to_owned).to_vec();
-    TextTable { header, rows: rows.iter().map(row).collect(), labels: 1 }
+    let header = ["agent", "elo", "95% interval", "games"].into_iter().chain(has_clocks.then_some("clock"));
+    TextTable { header: header.map(str::to_owned).collect(), rows: rows.iter().map(row).collect(), labels: 1 }
+}
+
+pub(super) const HEAD_TO_HEAD: &str = "Against each other, in games that move no rating";
+
+/// The matches of agents that were rated together, each from the side of the one that scored more.
+pub(super) fn matches_of_rated(rows: &[&Rated]) -> Option<TextTable> {
+    let matches = rows.iter().flat_map(|rated| rated.matches.iter().map(move |games| (rated, games)));
+    let rows = Vec::from_iter(matches.filter_map(|(rated, games)| {
+        let played = games.matchup(&rated.name).estimate(&rated.name);
+        let verdict = if games.disagrees { "disagrees" } else { "agrees" };
+        (played.score > 0.5 || (played.score == 0.5 && games.seat == 0)).then(|| {
+            vec![
+                rated.title(),
+                games.opponent.clone(),
+                score(played, false),
+                percent(games.predicted),
+                verdict.to_owned(),
+            ]
+        })
+    }));
+    let header = ["agent", "opponent", "score", "predicted", "the scale"].map(str::to_owned).to_vec();
+    (!rows.is_empty()).then_some(TextTable { header, rows, labels: 2 })
 }

@@ -26,10 +26,10 @@ const PROVABLE_CELLS: usize = 42;
 fn proof_nodes(rules: Rules) -> [u64; 2] {
     match rules.area() {
         ..=20 => [1_000_000, 10_000_000],
-        21..=PROVABLE_CELLS if rules.drops() => [100_000, 30_000_000],
-        21..=PROVABLE_CELLS => [20_000, 2_000_000],
-        ..=64 if rules.drops() => [100_000, 1_000_000],
-        ..=64 => [20_000, 100_000],
+        cells if cells <= PROVABLE_CELLS && rules.drops() => [100_000, 30_000_000],
+        cells if cells <= PROVABLE_CELLS => [20_000, 2_000_000],
+        21..=64 if rules.drops() => [100_000, 1_000_000],
+        21..=64 => [20_000, 100_000],
         _ => [1000, 4000],
     }
 }

@@ -189,12 +189,18 @@ pub(crate) struct Review {
     pub wanted: usize,
 }
 
+/// Whether a `player` has this name, or is a checkpoint of it, as `net@400` is of `net`.
+pub(crate) fn goes_by(player: &str, name: &str) -> bool {
+    player == name
+        || player.rsplit_once('@').is_some_and(|(own, step)| own == name && step.parse::<u64>().is_ok())
+}
+
 impl Review {
     pub fn is_complete(&self) -> bool {
         self.games.len() == self.wanted
     }
     pub fn concerns(&self, agent: &str) -> bool {
-        self.agent.as_deref().is_none_or(|wanted| wanted == agent)
+        self.agent.as_deref().is_none_or(|wanted| goes_by(agent, wanted))
     }
 
     /// By board and name.

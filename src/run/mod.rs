@@ -31,7 +31,7 @@ pub use tournament::{Results, Score, Tournament};
 pub(crate) use grading::Grading;
 pub(crate) use plan::{Plan, Resumption};
 pub(crate) use publish::{Drawing, Publication};
-pub(crate) use rating::{Rater, Watcher};
+pub(crate) use rating::{Rater, Watcher, redraw_ratings};
 pub(crate) use report::report;
 pub(crate) use reviewing::Reviewing;
 

@@ -126,6 +126,8 @@ pub(crate) struct Drawing {
     pub png: bool,
     pub all: bool,
     pub untitled: bool,
+    /// Whether a learning curve's steps are on a logarithmic axis.
+    pub log_step: bool,
 }
 
 impl Drawing {

@@ -81,7 +81,7 @@ fn exclude(results: &mut Crosstable, names: &[String]) -> Result<()> {
 }
 
 /// A folder for a report, which may replace an earlier report but never a run or an input.
-fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
+pub(super) fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
     let is_input = |path: &PathBuf| {
         is_same(path, out) || files::REPORT.iter().any(|name| is_same(path, &out.join(name)))
     };

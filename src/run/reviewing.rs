@@ -14,7 +14,7 @@ use crate::experiment::{Manifest, Names, Output, threads_or_cores};
 use crate::formats::{GameRecord, PartialRules, read_first_records};
 use crate::referee::Entrant;
 use crate::report::{self, DataTable};
-use crate::review::{GameReview, Judge, Review};
+use crate::review::{GameReview, Judge, Review, goes_by};
 use crate::runner::thread_pool;
 use crate::store::{Annotator, Folder, StoredRun, files};
 use crate::units::{Count, counted, grouped};
@@ -49,7 +49,7 @@ fn specs_in(file: &Path) -> Option<HashMap<String, String>> {
 /// Outside a run there is only the name to go by, which is the spec unless another was given.
 fn is_perfect(name: &str, specs: Option<&HashMap<String, String>>) -> bool {
     let spec = specs.and_then(|specs| specs.get(name)).map_or(name, String::as_str);
-    spec.split([':', '#']).next() == Some("perfect")
+    spec.split([':', '#', '@', ' ']).next() == Some("perfect")
 }
 
 impl Reviewing {
@@ -68,7 +68,7 @@ impl Reviewing {
             let mut game = game?;
             number += 1;
             names.extend(game.record.names().map(str::to_owned));
-            if agent.is_none_or(|agent| game.record.names().contains(&agent)) {
+            if agent.is_none_or(|agent| game.record.names().iter().any(|player| goes_by(player, agent))) {
                 annotator.annotate(path, &mut game);
                 game.record.number.get_or_insert(number);
                 contradicted.extend(game.contradiction().map(|_| games.len()));
@@ -90,8 +90,8 @@ impl Reviewing {
             notes.push(format!("the moves contradict the recorded result in {count}, so they decide; the first is at {file}:{line}"));
         }
         let names = Vec::from_iter(names.iter().map(String::as_str));
-        Names(Vec::from_iter(agent.map(str::to_owned))).among("--agent", &names)?;
         if games.is_empty() {
+            Names(Vec::from_iter(agent.map(str::to_owned))).among("--agent", &names)?;
             return Err(Error::input("there is no game to review: give records with moves"));
         } else if games.len() as u64 > MAX_GAMES {
             return Err(Error::input(format!(

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::board::Position;
+use crate::board::{Position, Reason};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::referee::{Entrant, Player, Source};
@@ -149,6 +149,20 @@ fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Resul
         {
             sink.transcript(&shared.experiment.game_label(chunk.start + offset as u64), text)?;
         }
+        for (offset, why) in
+            chunk.details.iter().filter_map(|details| Some((details.offset, details.fault.as_ref()?)))
+        {
+            let (slot, outcome) =
+                (shared.experiment.slot(chunk.start + offset as u64), chunk.games[offset].outcome);
+            let colours = shared.experiment.pairings[slot.pairing].colours(slot.leg);
+            if let Some(winner) = outcome.winner() {
+                sink.forfeit(
+                    &shared.experiment.entrants[colours[(!winner).index()]].name,
+                    outcome.reason(),
+                    why,
+                )?;
+            }
+        }
         shared.dispatcher.retire(chunk);
     }
     Ok(())
@@ -182,6 +196,11 @@ pub(crate) trait Sink {
 
     /// Takes what engines said in a game. The name is fit for a file, and unique in the run.
     fn transcript(&mut self, _name: &str, _text: &str) -> Result<()> {
+        Ok(())
+    }
+
+    /// Hears of a game that was lost by a fault. An error ends the run.
+    fn forfeit(&mut self, _loser: &str, _reason: Reason, _why: &str) -> Result<()> {
         Ok(())
     }
 

@@ -64,21 +64,21 @@ struct BoardState {
 /// The latest opening of one board, which both games of a pair start from.
 pub(super) struct Opening {
     start: Position,
-    pair: Option<u64>,
+    number: Option<u64>,
 }
 
 impl Opening {
     pub fn new(rules: Rules) -> Self {
-        Self { start: Position::new(rules), pair: None }
+        Self { start: Position::new(rules), number: None }
     }
 
     #[inline]
     pub fn deal(&mut self, experiment: &Experiment, slot: Slot) -> Result<&Position> {
-        if self.pair != Some(slot.pair) {
-            experiment.boards[experiment.pairings[slot.pairing].board]
-                .openings
-                .deal(slot.pair, &mut self.start)?;
-            self.pair = Some(slot.pair);
+        let pairing = &experiment.pairings[slot.pairing];
+        let number = pairing.opening(slot.pair);
+        if self.number != Some(number) {
+            experiment.boards[pairing.board].openings.deal(number, &mut self.start)?;
+            self.number = Some(number);
         }
         Ok(&self.start)
     }

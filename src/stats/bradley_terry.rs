@@ -48,7 +48,7 @@ impl Edge {
 
 /// The ratings, with mean 0, at which each player's expected points are its actual points.
 /// Every player must have taken points from every other, directly or through others.
-pub(super) fn fit(players: usize, edges: &[Edge]) -> Vec<f64> {
+pub(crate) fn fit(players: usize, edges: &[Edge]) -> Vec<f64> {
     /// Far from the answer a Newton step overshoots, so it may change no edge's lead by more than this.
     /// A limit on the ratings themselves would need a step for each link of a long chain.
     const LONGEST_STEP: f64 = 300.0;

@@ -1,7 +1,7 @@
 //! 95% intervals for a score.
 
 /// The normal quantile of a two-sided 95% interval.
-pub(super) const Z: f64 = 1.959_963_984_540_054;
+pub(crate) const Z: f64 = 1.959_963_984_540_054;
 /// From this many independent units on, the normal quantile serves.
 const MANY_UNITS: f64 = 30.0;
 /// What the six decimals of a table may hide.

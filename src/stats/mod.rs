@@ -10,8 +10,8 @@ mod sprt;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bradley_terry::{Edge, Noise, elo_of, score_of};
+pub(crate) use bradley_terry::{Edge, Noise, elo_of, fit, score_of};
 pub(crate) use distinct::Distinct;
-pub(crate) use interval::{Estimate, Interval, Unit, holm};
+pub(crate) use interval::{Estimate, Interval, Unit, Z, holm};
 pub(crate) use ratings::{Elo, Rating, RatingNote, rate};
 pub(crate) use sprt::{EloModel, Sprt, Verdict};

@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
@@ -13,6 +14,9 @@ use crate::openings::is_book_copy;
 
 const INCOMPLETE_TEXT: &str = "This run has not finished, so its tables are partial or missing.\n\
                                `kinarow resume` with this folder finishes it.\n";
+
+/// How long a job waits for its turn at a shared folder.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// A run folder that this process alone may write to.
 #[derive(Debug)]
@@ -125,8 +129,18 @@ impl Folder {
         Self::open(path)
     }
 
+    /// As [`make`](Self::make), for a folder that several jobs each lock for a moment.
+    pub fn wait_for(path: &Path) -> Result<Self> {
+        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
+        Self::lock(path, PATIENCE)
+    }
+
     /// Takes the lock on a folder that exists.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::lock(path, Duration::ZERO)
+    }
+
+    fn lock(path: &Path, patience: Duration) -> Result<Self> {
         // Windows will not lock a file that is open only for appending.
         let lock = File::options()
             .write(true)
@@ -134,7 +148,13 @@ impl Folder {
             .truncate(false)
             .open(path.join(LOCK))
             .map_err(|error| unwritable(path, &error))?;
-        match lock.try_lock() {
+        let began = Instant::now();
+        let mut attempt = lock.try_lock();
+        while matches!(attempt, Err(TryLockError::WouldBlock)) && began.elapsed() < patience {
+            std::thread::sleep(Duration::from_millis(10));
+            attempt = lock.try_lock();
+        }
+        match attempt {
             Err(TryLockError::WouldBlock) => Err(Error::input(format!(
                 "another kinarow is working in {}: wait for it to end, or use another folder",
                 path.display()

@@ -20,7 +20,7 @@ pub(crate) use export::{Exporter, Format};
 pub(crate) use folder::Folder;
 pub(crate) use journal::Journal;
 pub(crate) use pool::{Overlap, Pool};
-pub(crate) use ratings::{read_ratings, write_ratings};
+pub(crate) use ratings::{add_rated_games, holds_ratings, open_ratings, ratings_to_add_to, write_ratings};
 pub(crate) use roster::Roster;
 pub(crate) use shards::Shards;
 pub(crate) use stored::StoredRun;

@@ -1,14 +1,16 @@
-//! `ratings.json`: all that a folder of `kinarow rate` knows. Its tables and charts are drawn from this.
+//! A folder of `kinarow rate`: `ratings.json`, from which its tables and charts are drawn, and its games.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, RATED};
+use super::files::{self, AtomicFile, GAMES, RATED};
 use super::folder::Folder;
 use crate::board::Rules;
 use crate::error::{Error, Result};
+use crate::formats::{GAMES_HEADER, PartialRules, guard};
 use crate::rate::{Rated, Ratings, Scale};
+use crate::standings::Tally;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<S, R> {
@@ -17,50 +19,75 @@ struct Stored<S, R> {
     rows: R,
 }
 
-/// The ratings that a folder has gathered, or none. Any other results there are refused.
-pub(crate) fn read_ratings(folder: &Path, rules: Rules) -> Result<Ratings> {
-    let path = folder.join(RATED);
-    if !path.exists() {
-        Folder::check(folder, true)?;
-        return match Folder::check(folder, false) {
-            Ok(()) => Ok(Ratings { rules, scale: Scale::default(), rows: Vec::new() }),
-            Err(_) => Err(Error::input(format!(
-                "{} holds results that `kinarow rate` cannot add to, as it has no {RATED}: choose another --out",
-                folder.display()
-            ))),
-        };
-    }
-    let bytes = std::fs::read(&path).map_err(|error| Error::reading(&path, &error))?;
-    let problem = match parse(&bytes) {
-        Ok((board, ..)) if board != rules.to_string() => {
-            format!("is for {board}, not {rules}: give that board, or")
-        }
-        Ok((_, scale, rows)) => return Ok(Ratings { rules, scale, rows }),
-        Err(problem) => problem,
-    };
-    Err(Error::input(format!("{} {problem} choose another --out", path.display())))
+pub(crate) fn holds_ratings(folder: &Path) -> bool {
+    folder.join(RATED).exists()
 }
 
-/// The board, its scale and the rows, or what is wrong and the start of a remedy.
-fn parse(bytes: &[u8]) -> Result<(String, Scale, Vec<Rated>), String> {
-    let damaged = |why: &dyn std::fmt::Display| format!("is damaged ({why}): restore it, or");
-    let Stored::<Scale, Vec<Rated>> { board, scale, rows } =
+/// The ratings that a folder holds, on any scale up to ours.
+pub(crate) fn open_ratings(folder: &Path) -> Result<Ratings> {
+    let path = folder.join(RATED);
+    let bytes = std::fs::read(&path).map_err(|error| Error::reading(&path, &error))?;
+    parse(&bytes)
+        .map_err(|problem| Error::input(format!("{} {problem}, or use another folder", path.display())))
+}
+
+/// The ratings that a folder has gathered, or none. It is refused if ours cannot join them, or if it has other results.
+pub(crate) fn ratings_to_add_to(folder: &Path, rules: Rules) -> Result<Ratings> {
+    Folder::check(folder, true)?;
+    // Asked in this order, since another job may be writing the folder's first file.
+    let is_free = Folder::check(folder, false).is_ok();
+    let problem = match holds_ratings(folder).then(|| open_ratings(folder)).transpose()? {
+        None if is_free => return Ok(Ratings { rules, scale: Scale::of(rules), rows: Vec::new() }),
+        None => format!("holds results that `kinarow rate` cannot add to, as it has no {RATED}: choose"),
+        Some(ratings) if ratings.rules != rules => {
+            format!("is for {}, not {rules}: give that board, or choose", ratings.rules)
+        }
+        Some(ratings) if ratings.scale.revision != Scale::REVISION => format!(
+            "is on scale {}, and its ratings cannot be compared with those of scale {}: `kinarow plot` still draws it, \
+             but to go on, rate its agents again into",
+            ratings.scale.revision,
+            Scale::REVISION
+        ),
+        Some(mut ratings) => {
+            ratings.scale.learn(&Scale::of(rules));
+            return Ok(ratings);
+        }
+    };
+    Err(Error::input(format!("{} {problem} another --out", folder.display())))
+}
+
+/// The ratings, or what is wrong and the start of a remedy.
+fn parse(bytes: &[u8]) -> Result<Ratings, String> {
+    let damaged = |why: &dyn std::fmt::Display| format!("is damaged ({why}): restore it");
+    let Stored::<Scale, Vec<Rated>> { board, scale, mut rows } =
         serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+    let rules = PartialRules::of_title(&board).and_then(|board| board.rules().ok());
+    let rules = rules.ok_or_else(|| damaged(&"it names no board"))?;
+    let adds_up = |tally: &Tally| {
+        let pairs = tally.pairs.into_iter().fold(0, u64::saturating_add);
+        (1..1 << 40).contains(&pairs) && tally.is_sound(pairs)
+    };
     let is_sound = |row: &Rated| {
-        let pairs = |pairs: [u64; 5]| pairs.into_iter().fold(0, u64::saturating_add);
         !row.tallies.is_empty()
             && row.elo.estimate.abs() < 1e6
-            && row.tallies.iter().all(|(_, tally)| {
-                (1..1 << 40).contains(&pairs(tally.pairs)) && tally.is_sound(pairs(tally.pairs))
-            })
+            && row.tallies.iter().all(|(_, tally)| adds_up(tally))
+            && row.matches.iter().all(|own| own.seat < 2 && adds_up(&own.tally))
     };
-    if scale.revision != Scale::REVISION {
-        Err(format!("is on revision {} of the scale, which this kinarow lacks: upgrade, or", scale.revision))
-    } else if scale.is_sound() && rows.iter().all(is_sound) {
-        Ok((board, scale, rows))
-    } else {
-        Err(damaged(&"its numbers do not add up"))
+    if scale.revision > Scale::REVISION {
+        return Err(format!(
+            "is on revision {} of the scale, which this kinarow lacks: upgrade",
+            scale.revision
+        ));
+    } else if !scale.is_sound() || !rows.iter().all(is_sound) {
+        return Err(damaged(&"its numbers do not add up"));
     }
+    if scale.revision == 1 {
+        // Its warnings end with what a failing agent said, which is not for the page.
+        for warning in rows.iter_mut().flat_map(|row| &mut row.warnings) {
+            warning.truncate(warning.find("; against ").unwrap_or(warning.len()));
+        }
+    }
+    Ok(Ratings { rules, scale, rows })
 }
 
 pub(crate) fn write_ratings(Ratings { rules, scale, rows }: &Ratings, folder: &Folder) -> Result<()> {
@@ -69,14 +96,47 @@ pub(crate) fn write_ratings(Ratings { rules, scale, rows }: &Ratings, folder: &F
     files::replace(&folder.file(RATED)?, &bytes, true)
 }
 
+/// Adds `rows` to the folder's `games.csv`, in place of any games of the player that they are `replacing`.
+pub(crate) fn add_rated_games(folder: &Folder, replacing: Option<&str>, rows: &[u8]) -> Result<()> {
+    let path = folder.file(GAMES)?;
+    // Our rows could not be read after those that a spreadsheet has saved in its own way.
+    if path.exists() && !files::starts_with(&path, GAMES_HEADER) {
+        files::set_aside(&path)?;
+    }
+    let earlier = match std::fs::read(&path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+            return Err(Error::reading(&path, &error));
+        }
+        Err(_) if rows.is_empty() => return Ok(()),
+        earlier => earlier.unwrap_or_else(|_| GAMES_HEADER.into()),
+    };
+    let replaced = replacing.map(guard);
+    let mut file = AtomicFile::create(&path)?;
+    file.write_with(|file| {
+        let mut kept = csv::WriterBuilder::new().flexible(true).from_writer(file);
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&earlier[..]);
+        for (line, record) in reader.into_byte_records().enumerate() {
+            let record = record?;
+            let mut players = record.iter().skip(5).take(2);
+            if line == 0
+                || !players.any(|player| replaced.as_ref().is_some_and(|name| name.as_bytes() == player))
+            {
+                kept.write_byte_record(&record)?;
+            }
+        }
+        kept.flush()
+    })?;
+    file.write(rows)?;
+    file.finish(true)
+}
+
 /// Refuses a folder of ratings, whose tables a report would misread or replace.
 pub(super) fn check_holds_no_ratings(folder: &Path) -> Result<()> {
-    match folder.join(RATED).exists() {
-        true => Err(Error::input(format!(
-            "{} holds ratings on a fixed scale, which only `kinarow rate` writes: open its {}, or name another folder",
-            folder.display(),
-            files::PAGE
-        ))),
-        false => Ok(()),
+    if holds_ratings(folder) {
+        return Err(Error::input(format!(
+            "{} holds ratings on a fixed scale, which no report can pool, change or replace: plot it alone, or name another folder",
+            folder.display()
+        )));
     }
+    Ok(())
 }

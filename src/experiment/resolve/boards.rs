@@ -36,7 +36,8 @@ impl Spec {
                     Ok(rules) if boards.iter().any(|board| board.rules == rules) => {}
                     Ok(rules) => {
                         let openings = Openings::new(openings, revision, rules, seed, &mut books)?;
-                        let openings = if self.sprt.is_some() { openings.for_a_test() } else { openings };
+                        let openings =
+                            if self.sprt.is_some() { openings.without_repeats() } else { openings };
                         boards.push(Board { rules, openings });
                     }
                     Err(misfit) => skipped.push(misfit),

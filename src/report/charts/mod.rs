@@ -76,8 +76,8 @@ pub(crate) fn charts(standings: &Standings, is_wanted: &dyn Fn(&str) -> bool) ->
 }
 
 /// `None` if no rating has a step.
-pub(crate) fn curve_chart(ratings: &Ratings) -> Option<Chart> {
-    curve::draw(ratings).map(|scene| Chart { stem: stem("curve", None), board: None, scene })
+pub(crate) fn curve_chart(ratings: &Ratings, log_step: bool) -> Option<Chart> {
+    curve::draw(ratings, log_step).map(|scene| Chart { stem: stem("curve", None), board: None, scene })
 }
 
 /// The chart of one board's grades.

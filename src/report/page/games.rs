@@ -123,7 +123,7 @@ pub(super) fn reviewed(review: &Review, games: &[&GameReview], most: usize) -> S
         games[0].rules,
         &names,
         shown.iter().take(most).map(data).collect(),
-        review.agent.as_deref().map(number),
+        names.iter().position(|name| Some(*name) == review.agent.as_deref()),
     )
 }
 

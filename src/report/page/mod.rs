@@ -89,19 +89,17 @@ pub(crate) fn ratings_page(ratings: &Ratings, charts: &[Chart]) -> String {
     let mut placements = text_tables::placements(&rows);
     placements.header.insert(1, "stands".to_owned());
     placements.rows.iter_mut().zip(&rows).for_each(|(cells, row)| cells.insert(1, row.note.clone()));
-    let rungs = ratings.scale.rungs.iter().rev();
+    let rungs = ratings.scale.ranked().into_iter().rev();
     let rungs =
         rungs.map(|rung| vec![rung.spec.clone(), rung.revision.to_string(), text_tables::signed(rung.elo)]);
     let header = ["rung", "revision", "elo"].map(str::to_owned).to_vec();
     let content = html! {
         p { (text_tables::scale_title(ratings)) }
-        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warnings { "Warning: " (warning.split("; against ").next().unwrap_or_default()) } }
+        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warnings { "Warning: " (warning) } }
         div.row { (figures(charts, None)) (table(&TextTable { labels: 2, ..placements })) }
+        @if let Some(matches) = text_tables::matches_of_rated(&rows) { h2 { (text_tables::HEAD_TO_HEAD) } (table(&matches)) }
         h2 { "The scale" }
-        p {
-            "Each rung is rated against the one below, from seeded games, so it is the same on every machine."
-            @if !ratings.scale.is_complete() { " Higher rungs are worked out when an agent needs them." }
-        }
+        p { "The rungs are rated from seeded games with no clock, so they are the same on every machine." }
         (table(&TextTable { header, rows: rungs.collect(), labels: 1 }))
     };
     document("kinarow ratings", content)

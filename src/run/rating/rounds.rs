@@ -1,0 +1,168 @@
+//! Playing `rate`'s rounds of matches, in which no game may be lost by a crash or on time.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::board::{Reason, Rules};
+use crate::error::{Error, Result};
+use crate::experiment::Experiment;
+use crate::rate::{Rung, Scale};
+use crate::run::same_agents::FEWEST_CHANGES;
+use crate::runner::{self, Ledger, Replay, Replayer, Sink};
+use crate::standings::Tally;
+use crate::store::{Folder, files};
+use crate::units::counted;
+
+/// How many of its first moves an agent is asked for again at the end.
+const CHECKED_MOVES: usize = 24;
+
+/// Where the work is watched from.
+pub(crate) struct Watcher<'a> {
+    /// It is told what is being played, several times a second.
+    pub progress: &'a mut dyn FnMut(&str),
+    pub halt: &'a AtomicBool,
+}
+
+/// What is kept of some rounds. The default keeps nothing.
+#[derive(Default)]
+pub(super) struct Records<'a> {
+    /// Rows of `games.csv`, if they are wanted.
+    rows: Option<Vec<u8>>,
+    /// Where engines' transcripts go, and what tells their names from those of other rounds.
+    logs: Option<(&'a Path, String)>,
+    logs_every_game: bool,
+    /// Those of the rounds that are over.
+    games: u64,
+    has_timed_out: bool,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(folder: &'a Path, label: String, keeps_games: bool, logs_every_game: bool) -> Self {
+        Self {
+            rows: keeps_games.then(Vec::new),
+            logs: Some((folder, label)),
+            logs_every_game,
+            ..Self::default()
+        }
+    }
+
+    /// The rows, numbered through all the rounds.
+    pub fn into_rows(self) -> Vec<u8> {
+        let rows = self.rows.unwrap_or_default();
+        let renumbered = rows.split_inclusive(|&byte| byte == b'\n').zip(1u64..).map(|(row, game)| {
+            // The board's four columns come first, and none of them is ever quoted.
+            let mut fields = Vec::from_iter(row.splitn(6, |&byte| byte == b','));
+            let game = game.to_string();
+            fields[4] = game.as_bytes();
+            fields.join(&b',')
+        });
+        renumbered.flatten().collect()
+    }
+}
+
+impl Sink for Records<'_> {
+    fn wants_rows(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    fn rows(&mut self, rows: &[u8]) -> Result<()> {
+        self.rows.iter_mut().for_each(|kept| kept.extend(rows));
+        Ok(())
+    }
+
+    fn wants_all_transcripts(&self) -> bool {
+        self.logs_every_game
+    }
+
+    fn transcript(&mut self, name: &str, text: &str) -> Result<()> {
+        let Some((folder, label)) = &self.logs else { return Ok(()) };
+        let name = format!("{name}-{label}-after-{}.log", self.games);
+        Folder::wait_for(folder)?.write_in(files::LOGS, &name, text.as_bytes())
+    }
+
+    fn forfeit(&mut self, loser: &str, reason: Reason, why: &str) -> Result<()> {
+        self.has_timed_out = reason == Reason::Timeout;
+        let (what, remedy) = match reason {
+            Reason::Crash => ("crashed", "mend it, or have it try a failed call again"),
+            Reason::Timeout => ("ran out of time again", "give it more time, or a larger --time-margin"),
+            _ => return Ok(()),
+        };
+        Err(Error::failure(format!(
+            "{loser} {what}, and no rating may rest on forfeits: {remedy}. The cause: {why}"
+        )))
+    }
+}
+
+impl Watcher<'_> {
+    /// Plays a `round`, which the progress calls `what`, and gives the tally of each of its matches.
+    pub(super) fn play(
+        &mut self,
+        round: &Experiment,
+        threads: usize,
+        records: &mut Records<'_>,
+        what: &str,
+    ) -> Result<Vec<Tally>> {
+        let kept = records.rows.as_ref().map_or(0, Vec::len);
+        let mut played = self.play_once(round, threads, records, what);
+        // A single loss on time may be the machine's doing.
+        if std::mem::take(&mut records.has_timed_out) {
+            records.rows.iter_mut().for_each(|rows| rows.truncate(kept));
+            played = self.play_once(round, threads, records, what);
+        }
+        records.games += round.span().end;
+        played
+    }
+
+    fn play_once(
+        &mut self,
+        round: &Experiment,
+        threads: usize,
+        records: &mut Records<'_>,
+        what: &str,
+    ) -> Result<Vec<Tally>> {
+        let (mut ledger, before) = (Ledger::new(round), records.games);
+        let mut progress = |ledger: &Ledger| {
+            (self.progress)(&format!("{what}, {}", counted(before + ledger.reached(), "game")))
+        };
+        progress(&ledger);
+        let played = runner::run(round, &mut ledger, threads, records, &mut progress, self.halt);
+        if self.halt.load(Ordering::Relaxed) {
+            return Err(Error::failure(
+                "interrupted: the ratings that were finished are kept, and so is the scale",
+            ));
+        }
+        played.map(|()| ledger.tallies)
+    }
+
+    /// Works out the next rungs of a scale, unless it is complete.
+    pub fn extend(&mut self, scale: &mut Scale, rules: Rules, threads: usize) -> Result<()> {
+        let Some(trial) = scale.trial(rules) else { return Ok(()) };
+        let entrants = trial.rungs.iter().map(Rung::entrant).collect::<Result<Vec<_>>>()?;
+        let what = format!("working out the scale up to {}", entrants[entrants.len() - 1].name);
+        let board = Scale::board(rules, trial.seed)?;
+        let round = Experiment::of_matches(board, entrants, &trial.matches, trial.games, trial.seed);
+        let tallies = self.play(&round, threads, &mut Records::default(), &what)?;
+        scale.record(trial, tallies.iter().map(Tally::wdl));
+        Ok(())
+    }
+
+    /// Refuses to rate an agent that no longer plays as it did in its first `round`.
+    pub(super) fn check_is_unchanged(&mut self, round: &Experiment, tallies: &[Tally]) -> Result<()> {
+        let agent = &round.entrants[0];
+        if !agent.is_engine() && !agent.is_in_memory() {
+            return Ok(());
+        }
+        let replayer = Replayer { experiment: round, tallies, entrant: 0, halt: self.halt };
+        match replayer.compare(CHECKED_MOVES, &mut || (self.progress)("checking that it has not changed"))? {
+            // A network may round a near tie another way in a batch of another size.
+            Replay::Different { changed, asked } if changed >= FEWEST_CHANGES => {
+                Err(Error::failure(format!(
+                    "{} changed while it was being rated, as it now plays {changed} of its first {asked} moves differently, \
+                 so no rating is kept: rate a copy that stays as it is",
+                    agent.name
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
