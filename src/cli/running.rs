@@ -16,7 +16,7 @@ use crate::referee::Source;
 use crate::report;
 use crate::run::{Observer, Plan, Publication, resume_command};
 use crate::runner::Ledger;
-use crate::standings::Detail;
+use crate::standings::Disclosure;
 use crate::store::files;
 use crate::units::{Time, counted, duration, grouped};
 
@@ -46,7 +46,7 @@ pub(super) fn play_and_show(plan: Plan, print: PrintFlags) -> Result<u8> {
 
 /// The warnings come first, so that the results are what stays on the screen.
 pub(super) fn show(publication: &Publication, print: PrintFlags) -> Result<()> {
-    let warnings = publication.standings.warnings(Detail::Full);
+    let warnings = publication.standings.warnings(Disclosure::Full);
     warnings.iter().for_each(console::warning);
     if print.json {
         console::print(&format!("{}\n", publication.to_json()))?;

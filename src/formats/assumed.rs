@@ -66,7 +66,7 @@ struct Rival {
 }
 
 /// The records that state the same of their board.
-struct Group {
+struct RecordGroup {
     stated: PartialRules,
     assumed: Rules,
     first_file: PathBuf,
@@ -75,7 +75,7 @@ struct Group {
     rivals: Vec<Rival>,
 }
 
-impl Group {
+impl RecordGroup {
     fn new(stated: PartialRules, assumed: Rules, file: &Path) -> Self {
         let ks = stated.k.map_or_else(|| Vec::from_iter(KS), |k| vec![k]);
         let rules = [Rule::Gravity, Rule::Freestyle, Rule::Renju, Rule::Standard, Rule::Caro];
@@ -127,7 +127,7 @@ impl Group {
 
 /// The evidence of the records so far.
 #[derive(Default)]
-pub(super) struct Assumptions(Vec<Group>);
+pub(super) struct Assumptions(Vec<RecordGroup>);
 
 impl Assumptions {
     /// Takes a record of the `file`, whose board `flags` may complete.
@@ -136,13 +136,13 @@ impl Assumptions {
         let is_assumed = record.detail == Detail::Moves && (stated.k.is_none() || stated.rule.is_none());
         let Some(assumed) = stated.rules().ok().filter(|_| is_assumed) else { return };
         let place = self.0.iter().position(|group| group.stated == stated).unwrap_or_else(|| {
-            self.0.push(Group::new(stated, assumed, file));
+            self.0.push(RecordGroup::new(stated, assumed, file));
             self.0.len() - 1
         });
         self.0[place].add(record);
     }
 
     pub fn check(&self) -> Result<()> {
-        self.0.iter().find_map(Group::refusal).map_or(Ok(()), Err)
+        self.0.iter().find_map(RecordGroup::refusal).map_or(Ok(()), Err)
     }
 }

@@ -178,7 +178,7 @@ fn publish(results: Crosstable) {
     let page = report::page(
         &standings,
         &report::charts(&standings, &|_| true),
-        &standings.warnings(crate::standings::Detail::Full),
+        &standings.warnings(crate::standings::Disclosure::Full),
         None,
     );
     assert_eq!(page.matches("<script").count(), 1);

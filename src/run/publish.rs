@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::experiment::{Config, Manifest, Names, Output};
 use crate::report::{self, Chart, DataTable};
 use crate::runner::Ledger;
-use crate::standings::{Crosstable, Detail, Standings};
+use crate::standings::{Crosstable, Disclosure, Standings};
 use crate::store::{Folder, annotate_samples, files};
 
 /// The results of a run or a report, for the caller to show.
@@ -81,7 +81,7 @@ impl Publication {
         let page = report::page(
             &self.standings,
             &charts,
-            &[warnings, &self.standings.warnings(Detail::Public)].concat(),
+            &[warnings, &self.standings.warnings(Disclosure::Public)].concat(),
             settings,
         );
         folder.write(files::PAGE, page.as_bytes())
@@ -92,7 +92,7 @@ impl Publication {
             "out": self.folder.to_string_lossy(),
             "seed": self.seed,
             "complete": self.complete,
-            "warnings": ([self.input_warnings.clone(), self.standings.warnings(Detail::Full)].concat()),
+            "warnings": ([self.input_warnings.clone(), self.standings.warnings(Disclosure::Full)].concat()),
         });
         self.tables.iter().for_each(|table| object[table.stem()] = table.to_json());
         object

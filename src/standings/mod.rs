@@ -21,7 +21,7 @@ pub(crate) use samples::{Extreme, SampleGame};
 pub(crate) use sequential::{TestResult, TestState};
 pub(crate) use tally::{FEW_DISTINCT, GameSummary, Tally, Wdl};
 pub(crate) use verdict::{Comparison, Finding, Reservations};
-pub(crate) use warnings::{Detail, Doubt, advice_on_repeats};
+pub(crate) use warnings::{Disclosure, Doubt, advice_on_repeats};
 
 /// Results arranged for reading: by board, with the agents rated and ranked.
 #[derive(Debug)]

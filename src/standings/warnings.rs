@@ -25,7 +25,7 @@ const CHECKS: [(&str, Check); 5] = [
 
 /// How much a warning tells.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
+pub(crate) enum Disclosure {
     Full,
     /// Without what a failing agent said, which may be a traceback, and is not for a page that is sent on.
     Public,
@@ -64,12 +64,12 @@ impl Standings {
         self.doubts.get_or_init(|| (0..self.boards.len()).flat_map(of_board).collect())
     }
 
-    pub fn warnings(&self, detail: Detail) -> Vec<String> {
+    pub fn warnings(&self, disclosure: Disclosure) -> Vec<String> {
         let partial = "these results are partial: some of the experiment's games are missing";
         // A warning that holds word for word on several boards is given once.
         let (mut order, mut boards) = (Vec::new(), HashMap::<String, Vec<String>>::new());
         for doubt in self.doubts() {
-            let quote = if detail == Detail::Full { doubt.warning.quote.as_str() } else { "" };
+            let quote = if disclosure == Disclosure::Full { doubt.warning.quote.as_str() } else { "" };
             let warning = format!("{}{quote}", doubt.warning.text);
             order.extend((!boards.contains_key(&warning)).then(|| warning.clone()));
             boards

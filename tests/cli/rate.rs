@@ -152,6 +152,7 @@ fn jobs_share_a_folder_and_each_checkpoints_games_can_be_reviewed() {
 
     assert!(!sandbox.ok("review run --agent net@3 --games 4 -o third").err.contains("warning"));
     assert_eq!(sandbox.row("third/review.csv", "net@3").number("games"), 4.0);
+    assert_ne!(sandbox.rows("run/games.csv")[0].text("white"), "random (rung)");
     sandbox.ok("review run --agent net --games 2 -o any");
     assert!(sandbox.rows("any/review.csv")[0].text("agent").starts_with("net@"));
 

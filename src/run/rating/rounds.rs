@@ -28,6 +28,8 @@ pub(crate) struct Watcher<'a> {
 pub(super) struct Records<'a> {
     /// Rows of `games.csv`, if they are wanted.
     rows: Option<Vec<u8>>,
+    /// How many of those bytes are the first round's.
+    first_round: usize,
     /// Where engines' transcripts go, and what tells their names from those of other rounds.
     logs: Option<(&'a Path, String)>,
     logs_every_game: bool,
@@ -46,9 +48,11 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// The rows, numbered through all the rounds.
+    /// The rows, numbered through all the rounds. The first round goes last: most of its games are one-sided, and
+    /// `review --games` takes the first few.
     pub fn into_rows(self) -> Vec<u8> {
-        let rows = self.rows.unwrap_or_default();
+        let mut rows = self.rows.unwrap_or_default();
+        rows.rotate_left(self.first_round);
         let renumbered = rows.split_inclusive(|&byte| byte == b'\n').zip(1u64..).map(|(row, game)| {
             // The board's four columns come first, and none of them is ever quoted.
             let mut fields = Vec::from_iter(row.splitn(6, |&byte| byte == b','));
@@ -108,6 +112,9 @@ impl Watcher<'_> {
         if std::mem::take(&mut records.has_timed_out) {
             records.rows.iter_mut().for_each(|rows| rows.truncate(kept));
             played = self.play_once(round, threads, records, what);
+        }
+        if records.games == 0 {
+            records.first_round = records.rows.as_ref().map_or(0, Vec::len);
         }
         records.games += round.span().end;
         played
