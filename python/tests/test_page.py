@@ -37,7 +37,7 @@ def test_tabs_the_matrix_and_the_filter_lead_to_a_game_by_mouse_and_by_keyboard(
     run = kinarow.tournament(size=[3, "7x9"], games=40, seed=1, annotate=True)
     page = visit(run.folder)
     assert "pattern is stronger than random" in page.inner_text(".answer")
-    assert "kinarow tournament --config" in page.inner_text("body")
+    assert "run.toml repeats it" in page.inner_text("body")
     small, board = page.locator("#board-0"), page.locator("#board-1")
     page.get_by_role("tab", name="3x3").click()
     assert small.is_visible() and not board.is_visible()
