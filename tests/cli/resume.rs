@@ -45,7 +45,7 @@ fn a_run_killed_twenty_times_ends_with_the_same_bytes() {
 fn long_runs_killed_twenty_times_end_with_the_same_bytes() {
     survives_kills(&format!("{RUN} -g 12k"), &REPEATABLE);
     survives_kills(&format!("{RUN} -g 12k --no-games"), &REPEATABLE[1..]);
-    let test = "tournament -a minimax:depth=2 --sprt -1,1 -g 6k --seed 1 --no-report";
+    let test = "tournament -a minimax:depth=2 --sprt -1,1 -g 6k --openings random:4 --seed 1 --no-report";
     survives_kills(test, &[&REPEATABLE[..], &["sprt.csv"]].concat());
 }
 
