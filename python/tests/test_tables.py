@@ -60,3 +60,9 @@ def test_the_plot_script_draws_a_real_run():
     run = kinarow.tournament(size=[3, 9], games=20)
     subprocess.run([sys.executable, Path(__file__).parents[2] / "scripts/plot.py", run.folder], check=True)
     assert (run.folder / "scores.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_predicted_score_with_three_decimals_is_no_count():
+    run = kinarow.rate("random", size=6, k=4, games=2, seed=1)
+    (run.folder / "winrates.csv").write_text("rows,cols,k,rule,agent,predicted\n6,6,4,freestyle,a,0.125\n")
+    assert list(run.winrates.predicted) == [0.125]

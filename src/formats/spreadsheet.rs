@@ -41,7 +41,7 @@ fn places<'a>(header: &'a [String], name: &'a str) -> impl Iterator<Item = usize
 
 /// Whether a column of kinarow's own holds decimals. Any other number is a count.
 fn is_measure(name: &str) -> bool {
-    let starts = ["score", "elo", "mean_", "max_move", "blunder_"];
+    let starts = ["score", "elo", "mean_", "max_move", "blunder_", "predicted"];
     starts.iter().any(|start| name.starts_with(start))
         || ["win_rate", "alpha", "beta", "llr", "lower", "upper", "before", "after"].contains(&name)
 }
