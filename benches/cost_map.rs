@@ -26,10 +26,13 @@ fn opening(rules: Rules, stream: &mut Stream) -> Position {
 /// The mean seconds of a move in an agent's games against itself: whole games, for at least this long.
 fn mean_move(spec: &str, rules: Rules, at_least: Duration) -> f64 {
     let mut agents = [(); 2].map(|()| Registry::default().build(spec).unwrap());
-    let (mut stream, mut took, mut moves) = (Stream::new(1), Duration::ZERO, 0);
+    let mut stream = Stream::new(1);
+    let mut took = Duration::ZERO;
+    let mut moves = 0;
     while took < at_least {
         agents.iter_mut().for_each(|agent| agent.new_game(rules, 1).unwrap());
-        let (mut position, began) = (opening(rules, &mut stream), Instant::now());
+        let mut position = opening(rules, &mut stream);
+        let began = Instant::now();
         while position.outcome().is_none() {
             let cell = agents[moves % 2].choose(&position, &mut Context::new(&mut stream));
             position.play(cell.unwrap()).unwrap();

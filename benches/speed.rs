@@ -50,7 +50,8 @@ impl Textbook {
 
 /// The moves of twenty games between two copies of an agent, each after two random moves.
 fn games_of(spec: &str) -> Vec<Vec<Cell>> {
-    let (registry, mut stream) = (Registry::default(), Stream::new(1));
+    let registry = Registry::default();
+    let mut stream = Stream::new(1);
     let [mut opener, mut agent] = ["random", spec].map(|spec| registry.build(spec).unwrap());
     let game = |_| {
         let mut position = Position::new(gomoku());
@@ -82,7 +83,8 @@ fn judge_textbook(bencher: Bencher) {
 
 #[divan::bench]
 fn judge_bitboards(bencher: Bencher) {
-    let (games, start) = (games_of("random"), Position::new(gomoku()));
+    let games = games_of("random");
+    let start = Position::new(gomoku());
     let mut position = start.clone();
     bencher.counter(moves_in(&games)).bench_local(|| {
         for game in &games {
@@ -113,7 +115,8 @@ fn playout_tournament(bencher: Bencher) {
 /// A move in every position of some games between pattern scorers.
 #[divan::bench(args = ["random", "pattern", "minimax:depth=2", "minimax:depth=4", "mcts", "expert"], sample_count = 3)]
 fn choose(bencher: Bencher, spec: &str) {
-    let (games, start) = (games_of("pattern"), Position::new(gomoku()));
+    let games = games_of("pattern");
+    let start = Position::new(gomoku());
     let fresh_agent = || {
         let mut agent = Registry::default().build(spec).unwrap();
         agent.new_game(gomoku(), 1).unwrap();
@@ -121,7 +124,8 @@ fn choose(bencher: Bencher, spec: &str) {
     };
     bencher.counter(moves_in(&games)).with_inputs(fresh_agent).bench_local_refs(|agent| {
         for game in &games {
-            let (mut position, mut stream) = (start.clone(), Stream::new(1));
+            let mut position = start.clone();
+            let mut stream = Stream::new(1);
             for &cell in game {
                 black_box(agent.choose(&position, &mut Context::new(&mut stream)).unwrap());
                 position.play(cell).unwrap();

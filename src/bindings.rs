@@ -5,21 +5,36 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::agent::{self, AgentError, Context, Kind, Registry};
-use crate::board::{Cell, Position, Rules};
-use crate::error::{Error, Result};
-use crate::formats::text::TextFile;
-use crate::formats::{CsvReader, Diagram, PartialRules, describe};
-use crate::gomocup::{PROGRAM, UNTIMED_HINT};
-use crate::referee::{Conditions, Game, Player};
-use crate::{cli, learn, report};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
-pub use crate::cli::host::{Host, polling};
-pub use crate::learn::{
-    EnvSettings, Environments, Evaluations, Network, NetworkSearch, Observations, Samples, SelfPlay, Step,
-    action_count, cell_of,
-};
+use crate::agents::gomocup::{PROGRAM, UNTIMED_HINT};
+use crate::agents::{AgentError, Context, Kind, Registry};
+use crate::arena::experiment::parsed;
+use crate::arena::folder::resume_command;
+use crate::arena::referee::{Conditions, Game, Player};
+use crate::arena::selfplay::read_samples;
+use crate::cli;
+use crate::commands::rate::Placed;
+use crate::commands::report::Report;
+use crate::commands::tournament::Played;
+use crate::commands::{grade, rate, report, review, solve, tournament};
+use crate::error::{Error, Result, Spelling};
+use crate::game::notation::Diagram;
+use crate::game::{Cell, Position, Rules};
+use crate::records::text::TextFile;
+use crate::records::{CsvReader, PartialRules, describe};
 
+pub use crate::agents::gomocup::{Served, Server};
+pub use crate::agents::network::{Evaluations, Network, NetworkSearch};
+pub use crate::arena::environments::{EnvSettings, Environments, Step};
+pub use crate::arena::selfplay::{Samples, SelfPlay};
+pub use crate::commands::{Level, Progress, polling};
+pub use crate::game::notation::parse_move;
+pub use crate::game::{Observations, action_count, cell_of};
+pub use crate::render::board::board_svg;
+
+pub const VERSION: &str = crate::VERSION;
 /// The seconds that an agent with no clock is told it has.
 pub const UNTIMED_SECONDS: f64 = UNTIMED_HINT.as_secs_f64();
 
@@ -33,42 +48,93 @@ pub fn main(words: &[OsString]) -> u8 {
     cli::run(words, &Registry::default())
 }
 
-/// Runs a command inside `host`. Each of the `agents` is known to it as `python:agent=NAME`, and `wrapper` runs the
-/// work of each thread that plays them.
-pub fn call(
-    host: Arc<dyn Host>,
-    words: &[OsString],
-    agents: Vec<(String, Kind)>,
-    wrapper: fn(&mut (dyn FnMut() + Send)),
-) -> Result<u8> {
-    let mut registry = Registry::default();
-    agents.into_iter().for_each(|(name, kind)| registry.hand_in(&name, kind, wrapper));
-    cli::run_in(host, words, &registry)
+/// The keywords of the request that some flags of `kinarow tournament` make, as JSON.
+pub fn tournament_keywords(flags: &[OsString]) -> Result<String> {
+    Ok(json!(cli::tournament_request(flags)?).to_string())
 }
 
-/// A board's size, k and rule as flags would give them.
+/// A message with its settings as keywords, or for a command line that Python runs as flags.
+pub fn spelled(text: &str, as_flags: bool) -> String {
+    crate::error::spelled(text, if as_flags { Spelling::Flags } else { Spelling::Keywords })
+}
+
+/// Reads a request from its keywords. Each is first read alone, so that an error can name it.
+fn request<T: DeserializeOwned>(keywords: &str) -> Result<T> {
+    let keywords: Map<String, Value> = serde_json::from_str(keywords).map_err(Error::input)?;
+    for (key, value) in &keywords {
+        T::deserialize(json!({ key: value })).map_err(|error| Error::input(error).at(key))?;
+    }
+    T::deserialize(Value::Object(keywords)).map_err(Error::input)
+}
+
+/// Runs a command on the request that the JSON `keywords` make, and gives what Python needs of its result as JSON.
+///
+/// Each of the `agents` is known to it as `python:agent=NAME`, and `wrapper` runs the work of each thread that plays them.
+pub fn run(
+    command: &str,
+    keywords: &str,
+    agents: Vec<(String, Kind)>,
+    wrapper: fn(&mut (dyn FnMut() + Send)),
+    front: &dyn Progress,
+) -> Result<String> {
+    let mut registry = Registry::default();
+    let has_agents = !agents.is_empty();
+    agents.into_iter().for_each(|(name, kind)| registry.register(&name, kind, wrapper));
+    let played = |run: report::Publication| {
+        if !run.complete {
+            front.say(
+                Level::Status,
+                &format!("Interrupted. Continue with: {}", resume_command(&run.folder, has_agents)),
+            );
+        }
+        run.folder
+    };
+    let folder = match command {
+        "tournament" => match tournament::run(&request(keywords)?, &registry, front)? {
+            Played::DryRun(plan) => return Ok(plan.to_json().to_string()),
+            Played::Run(run, _) => played(run),
+        },
+        "resume" => played(tournament::resume(&request(keywords)?, &registry, front)?),
+        "merge" => tournament::merge(&request(keywords)?, front)?.folder,
+        "grade" => grade::run(&request(keywords)?, &registry, front)?.folder,
+        "rate" => match rate::run(&request(keywords)?, &registry, front)? {
+            Placed::DryRun(..) => return Err(Error::input("a dry run has no ratings")),
+            Placed::Ratings(results) => results.folder,
+        },
+        "report" => match report::run(&request(keywords)?, front)? {
+            Report::Results(results) => results.folder,
+            Report::Ratings(results) => results.folder,
+        },
+        "review" => review::run(&request(keywords)?, front)?.folder,
+        "solve" => return Ok(solve::run(&request(keywords)?, front)?.to_json().to_string()),
+        _ => return Err(Error::input(format!("there is no command {command}"))),
+    };
+    Ok(json!({ "out": folder.to_string_lossy() }).to_string())
+}
+
+/// A board's size, k and rule, as far as they are given.
 pub type BoardWords = (Option<String>, Option<usize>, Option<String>);
 
 fn partial_rules((size, k, rule): &BoardWords) -> Result<PartialRules> {
-    let size = size.as_deref().map(str::parse).transpose().map_err(Error::input)?;
-    Ok(PartialRules { size, k: *k, rule: rule.as_deref().map(str::parse).transpose().map_err(Error::input)? })
+    Ok(PartialRules { size: parsed("size", size.as_deref())?, k: *k, rule: parsed("rule", rule.as_deref())? })
 }
 
 pub fn rules(board: &BoardWords) -> Result<Rules> {
     partial_rules(board)?.rules()
 }
 
-/// The stones of `moves` with the game still on, for when their true order is unknown.
-pub fn set_up(rules: Rules, moves: &[Cell]) -> Result<Position> {
-    Position::set_up(rules, moves).map_err(Error::input)
+pub fn position_after(board: &BoardWords, moves: &str) -> Result<Position> {
+    partial_rules(board)?.position_after(moves)
 }
 
-pub fn samples(host: &dyn Host, folder: &Path, board: &BoardWords, all_symmetries: bool) -> Result<Samples> {
-    let board = partial_rules(board)?;
-    polling(host, |halt| {
-        let poll = || if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) };
-        learn::read_samples(folder, board, all_symmetries, &poll)
-    })
+pub fn samples(
+    folder: &Path,
+    board: &BoardWords,
+    all_symmetries: bool,
+    halt: &AtomicBool,
+) -> Result<Samples> {
+    let poll = || if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) };
+    read_samples(folder, partial_rules(board)?, all_symmetries, &poll)
 }
 
 /// One of kinarow's tables as it writes them, however it has been saved since. The columns in `texts` hold no numbers.
@@ -88,11 +154,6 @@ pub fn ask(spec: &str, position: &Position, seed: u64, halt: &AtomicBool) -> Res
     cell.ok_or_else(|| Error::failure(format!("{spec} has no move: {}", game.fault().unwrap_or_default())))
 }
 
-/// The seed that a batch agent gets in this position, in a game with this seed.
-pub fn answer_seed(game_seed: u64, position: &Position, rejections: u32) -> u64 {
-    agent::answer_seed(game_seed, position, rejections)
-}
-
 /// Why no answer would count any more, if none would.
 pub fn expiry(context: &Context<'_>) -> Option<AgentError> {
     context.expiry()
@@ -102,8 +163,4 @@ pub fn expiry(context: &Context<'_>) -> Option<AgentError> {
 pub fn diagram(position: &Position) -> String {
     let state = position.outcome().map_or_else(|| format!("{} to move", position.to_move()), describe);
     format!("{}{}: {state}", Diagram::new(position).plain(), position.rules())
-}
-
-pub fn board_svg(position: &Position) -> String {
-    report::board_svg(position)
 }

@@ -46,6 +46,11 @@ impl Error {
         Self { bad_input: true, ..self }
     }
 
+    /// The same error, with its settings as one front spells them.
+    pub(crate) fn spelled(self, spelling: Spelling) -> Self {
+        Self { message: spelled(&self.message, spelling), ..self }
+    }
+
     pub(crate) fn on_line(self, line: u64) -> Self {
         self.at(format_args!("line {line}"))
     }
@@ -54,6 +59,45 @@ impl Error {
     pub(crate) fn at(self, place: impl Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
+}
+
+/// How a front spells a setting.
+#[derive(Clone, Copy)]
+pub(crate) enum Spelling {
+    /// `--max-plies`, `--max-plies 9` and `--force`.
+    Flags,
+    /// `max_plies=`, `max_plies=9` and `force=True`.
+    Keywords,
+    /// `max_plies`, `max_plies(9)` and `force`.
+    Methods,
+}
+
+/// A message with its settings spelled for a front. The library writes one as `⟨max_plies⟩`, with a value as
+/// `⟨max_plies=9⟩`, and a switch as `⟨force=true⟩`.
+pub(crate) fn spelled(message: &str, spelling: Spelling) -> String {
+    let mut pieces = message.split('⟨');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| {
+        let spelt = piece.split_once('⟩').and_then(|(setting, rest)| Some(spell(setting, spelling)? + rest));
+        text + &spelt.unwrap_or_else(|| format!("⟨{piece}"))
+    })
+}
+
+fn spell(setting: &str, spelling: Spelling) -> Option<String> {
+    let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+    let flag = name.replace('_', "-");
+    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let is_bare = ["", "N"].contains(&value) || value.parse::<f64>().is_ok();
+    let literal = if is_bare { value.to_owned() } else { format!("{value:?}") };
+    is_name.then(|| match (spelling, value) {
+        (Spelling::Flags, "" | "true") => format!("--{flag}"),
+        (Spelling::Flags, _) if value.contains(' ') => format!("--{flag} {}", shell_words::quote(value)),
+        (Spelling::Flags, _) => format!("--{flag} {value}"),
+        (Spelling::Keywords, "true") => format!("{name}=True"),
+        (Spelling::Keywords, _) => format!("{name}={literal}"),
+        (Spelling::Methods, "" | "true") => format!("`{name}`"),
+        (Spelling::Methods, _) => format!("`{name}({literal})`"),
+    })
 }
 
 /// Why a search has no answer: its budget ran out, or it was told to stop.
@@ -81,5 +125,22 @@ pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         Some(best) if likeness(best) >= 0.6 => format!("did you mean {best:?}?"),
         Some(_) => format!("use one of {}", known.join(", ")),
         None => "there are none".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_front_spells_a_setting_in_its_own_way() {
+        let message = "⟨max_plies⟩ ⟨k=4⟩ ⟨force=true⟩ ⟨engine=a=b c⟩ ⟨Ψ⟩ ⟨";
+        for (spelling, expected) in [
+            (Spelling::Flags, "--max-plies --k 4 --force --engine 'a=b c' ⟨Ψ⟩ ⟨"),
+            (Spelling::Keywords, "max_plies= k=4 force=True engine=\"a=b c\" ⟨Ψ⟩ ⟨"),
+            (Spelling::Methods, "`max_plies` `k(4)` `force` `engine(\"a=b c\")` ⟨Ψ⟩ ⟨"),
+        ] {
+            assert_eq!(spelled(message, spelling), expected);
+        }
     }
 }

@@ -18,51 +18,35 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// Some code is reached only from the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Some code is reached only from the command line, or only from Python.
+#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
 
-mod agent;
-#[cfg(feature = "cli")]
+mod agents;
+mod arena;
+#[cfg(feature = "python")]
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod bindings;
-mod board;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod commands;
 mod error;
-mod experiment;
-mod formats;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
-mod gomocup;
-mod grade;
-#[allow(missing_docs)]
-mod learn;
-mod openings;
-mod pattern;
-mod play;
-mod rate;
-mod referee;
-mod report;
-mod review;
-mod run;
-mod runner;
-mod solver;
-mod standings;
-mod stats;
-mod store;
-#[cfg(any(test, feature = "tuner"))]
-mod tuner;
+mod game;
+mod records;
+mod render;
 mod units;
 
-pub use agent::{Agent, AgentError, Batch, BatchAgent, Context, Kind, Options, Registry};
-pub use board::{
-    Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
-};
+pub use agents::{Agent, AgentError, Batch, BatchAgent, Context, Kind, Options, Registry};
+pub use arena::stats::Verdict as SprtVerdict;
+pub use commands::tournament::{Results, Score, Tournament};
 pub use error::Error;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use fuzz::{PARSERS, Parser};
-pub use run::{Results, Score, Tournament};
+pub use game::{
+    Cell, CellError, MoveError, Outcome, Position, Reason, Rule, Rules, RulesError, Side, Stream,
+};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

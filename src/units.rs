@@ -12,9 +12,12 @@ pub(crate) struct Count(pub u64);
 
 impl Count {
     /// The number, if it is from 1 to `most`.
-    pub fn up_to(self, most: u64, flag: &str) -> Result<u64, Error> {
+    pub fn up_to(self, most: u64, setting: &str) -> Result<u64, Error> {
         Some(self.0).filter(|count| (1..=most).contains(count)).ok_or_else(|| {
-            Error::input(format!("{flag} {self} is out of range: use a number from 1 to {}", grouped(most)))
+            Error::input(format!(
+                "⟨{setting}={self}⟩ is out of range: use a number from 1 to {}",
+                grouped(most)
+            ))
         })
     }
 }
@@ -49,7 +52,7 @@ const TIME_UNITS: [(&str, u64); 6] = [
     ("min", 60_000_000),
     ("h", 3_600_000_000),
 ];
-const LONGEST_TIME: Duration = Duration::from_secs(1000 * 3600);
+pub(crate) const LONGEST_TIME: Duration = Duration::from_secs(1000 * 3600);
 
 impl FromStr for Time {
     type Err = String;
@@ -157,12 +160,12 @@ pub(crate) fn duration(seconds: f64) -> String {
 /// Text of at most `most` characters. It loses its middle, since messages end with a remedy and
 /// the specs of a sweep differ at their ends.
 pub(crate) fn abridged(text: &str, most: usize) -> String {
-    let (length, head) = (text.chars().count(), 5 * most / 12);
-    match length > most {
-        true => {
-            text.chars().take(head).chain(['…']).chain(text.chars().skip(length + head + 1 - most)).collect()
-        }
-        false => text.to_owned(),
+    let length = text.chars().count();
+    let head = 5 * most / 12;
+    if length > most {
+        text.chars().take(head).chain(['…']).chain(text.chars().skip(length + head + 1 - most)).collect()
+    } else {
+        text.to_owned()
     }
 }
 

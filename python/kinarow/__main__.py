@@ -2,7 +2,7 @@
 
 import sys
 
-from kinarow._program import main
+from kinarow._calls import main
 
 if __name__ == "__main__":
     sys.exit(main())

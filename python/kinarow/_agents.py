@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._error import BadInput, Error
 from ._position import Cell, Position
-from ._position import read_move as read_move
-from ._position import remarks as remarks
+from ._position import taken_apart as taken_apart
 
 if TYPE_CHECKING:
     import numpy as np
@@ -99,6 +98,10 @@ def batched(function: Callable[[Batch], Any], batch_size: int = 256) -> Batched:
     return Batched(function, whole_number("batch_size", batch_size, 1, MOST_IN_BATCH))
 
 
+def batching(agent: Function | Batched) -> int | Search | None:
+    return agent._batching() if isinstance(agent, Batched) else None
+
+
 def packed(array: Any, dtype: Any) -> NDArray[Any]:
     """An array of any layout, as the native module must have it: it misreads a field of a record array."""
     import numpy as np
@@ -121,8 +124,8 @@ def awaited(answer: object) -> object:
     return Pending(answer).result()
 
 
-def seeded(seed: int | str | None) -> random.Random:
-    """A game's `rng`. The protocol gives its seed as text."""
+def seeded(seed: int | None) -> random.Random:
+    """A game's `rng`. Stored runs depend on its being seeded with text."""
     return random.Random(None if seed is None else str(seed))
 
 

@@ -1,145 +1,241 @@
-"""The commands that write a folder, as functions."""
+"""The commands that write a folder, as functions. A keyword that is None has the default of its flag."""
 
 from __future__ import annotations
 
 import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from . import _program
+from . import _calls
 from ._agents import Agents, InMemory, to_specs
 from ._error import BadInput
+from ._game import Size, size_text
 from ._run import Run
 
 if TYPE_CHECKING:
     from distributed import Client
 
-Path = str | os.PathLike[str]
-Engines = Mapping[str, str | Sequence[Path]]
+Path: TypeAlias = str | os.PathLike[str]
+Engines: TypeAlias = Mapping[str, str | Sequence[Path]]
+Count: TypeAlias = int | str
+"""A number, or text such as `"5k"`."""
+Texts: TypeAlias = str | Iterable[str]
+Anchors: TypeAlias = Texts | Mapping[str, float | None]
 
 
 def tournament(
     agents: Agents | None = None,
     *,
     engines: Engines | None = None,
+    engine: Texts | None = None,
+    config: Path | None = None,
+    size: int | str | Iterable[Size] | None = None,
+    k: int | str | Iterable[int] | None = None,
+    rule: Texts | None = None,
+    gauntlet: Texts | None = None,
+    games: Count | None = None,
+    openings: Path | None = None,
+    seed: Count | None = None,
+    threads: int | None = None,
+    max_plies: int | None = None,
+    retries: int | None = None,
+    shard: str | None = None,
+    move_time: str | None = None,
+    game_time: str | None = None,
+    increment: str | None = None,
+    time_margin: str | None = None,
+    startup_time: str | None = None,
+    sprt: str | Sequence[float] | None = None,
+    sprt_model: str | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
+    anchor: Anchors | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    no_games: bool = False,
+    no_report: bool = False,
+    png: bool = False,
+    log: bool = False,
+    annotate: bool = False,
+    quiet: bool = False,
     client: Client | None = None,
     shards: int | None = None,
-    **options: object,
 ) -> Run:
-    """Plays a tournament, and returns its tables.
+    """Plays a tournament, and returns its tables. The keywords mean what the command's flags do.
 
     `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines`
-    maps names to commands; they come before `agents`, so `sprt` tests the first engine. Each option is a flag
-    of `kinarow tournament`, with `_` for `-`: a list gives a list, and True a switch. `anchor` may map names
+    maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor` may map names
     to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a worker
     thread, or 256 if there is no worker yet.
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
     """
-    if shards is not None and client is None:
+    keywords, in_memory = _request({**locals(), "size": _sizes(size), "client": None, "shards": None})
+    if client is not None:
+        from . import _shards
+
+        return Run(_shards.play(keywords, in_memory, client, shards))
+    if shards is not None:
         raise BadInput("shards need somewhere to run: pass client= too")
-    flags, in_memory = _flags(agents, engines, _with_sizes(options))
-    if client is None:
-        return _run("tournament", flags, in_memory)
-    from . import _shards
-
-    return Run(_shards.play(flags, in_memory, client, shards))
+    return _run("tournament", keywords, in_memory)
 
 
-def resume(folder: Path, *, agents: Agents | None = None, **options: object) -> Run:
-    """Finishes an interrupted run, or extends one. The options are `games`, `threads`, `force` and `quiet`.
+def resume(
+    folder: Path,
+    *,
+    agents: Agents | None = None,
+    games: Count | None = None,
+    threads: int | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> Run:
+    """Finishes an interrupted run, or extends one.
 
     Its agents in memory must be handed in again, under the same names, and must repeat their recorded moves
     unless `force` is set. Specs among `agents` are passed over, since the run has its own.
     """
-    return _run("resume", [*_program.flags(options), "--", os.fspath(folder)], to_specs(agents or [])[1])
+    return _run(
+        "resume", {**locals(), "folder": os.fspath(folder), "agents": None}, to_specs(agents or [])[1]
+    )
 
 
-def grade(agents: Agents | None = None, *, engines: Engines | None = None, **options: object) -> Run:
-    """Counts each agent's mistakes against perfect play, in `grades`, `grades_by_depth` and `mistakes`.
+def grade(
+    agents: Agents | None = None,
+    *,
+    engines: Engines | None = None,
+    engine: Texts | None = None,
+    config: Path | None = None,
+    size: int | str | Iterable[Size] | None = None,
+    k: int | str | Iterable[int] | None = None,
+    rule: Texts | None = None,
+    positions: Count | None = None,
+    move_time: str | None = None,
+    seed: Count | None = None,
+    threads: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    png: bool = False,
+    quiet: bool = False,
+) -> Run:
+    """Counts each agent's mistakes against perfect play, in `grades`, `grades_by_depth` and `mistakes`."""
+    return _run("grade", *_request({**locals(), "size": _sizes(size)}))
 
-    The arguments are as for `tournament`, and the options are the flags of `kinarow grade`.
-    """
-    return _run("grade", *_flags(agents, engines, _with_sizes(options)))
 
-
-def rate(agents: Agents | None = None, *, engines: Engines | None = None, **options: object) -> Run:
+def rate(
+    agents: Agents | None = None,
+    *,
+    engines: Engines | None = None,
+    engine: Texts | None = None,
+    size: Size | None = None,
+    k: int | None = None,
+    rule: str | None = None,
+    step: Count | None = None,
+    within: float | None = None,
+    games: Count | None = None,
+    retries: int | None = None,
+    seed: Count | None = None,
+    threads: int | None = None,
+    move_time: str | None = None,
+    game_time: str | None = None,
+    increment: str | None = None,
+    time_margin: str | None = None,
+    startup_time: str | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    no_games: bool = False,
+    no_report: bool = False,
+    png: bool = False,
+    log: bool = False,
+    quiet: bool = False,
+) -> Run:
     """Places each agent on the board's fixed scale, where `random` is 0, and returns the folder's `ratings`.
 
-    The arguments are as for `tournament`, and the options are the flags of `kinarow rate`. Ratings with the
-    same `out` gather there, and those with a `step` make a curve.
+    Ratings with the same `out` gather there, and those with a `step` make a curve.
 
         kinarow.rate({"net": net}, size=9, step=400, out="results/training")
     """
-    return _run("rate", *_flags(agents, engines, _with_one_size(options)))
+    return _run("rate", *_request({**locals(), "size": size_text(size)}))
 
 
-def report(*paths: Path | Iterable[Path], **options: object) -> Run:
-    """Rates runs, folders or tables together. The options are the flags of `kinarow report`."""
-    return _run("report", _with_paths(paths, options))
+def report(
+    *paths: Path | Iterable[Path],
+    out: Path | None = None,
+    exclude: Texts | None = None,
+    anchor: Anchors | None = None,
+    png: bool = False,
+    all_charts: bool = False,
+    no_title: bool = False,
+    log_step: bool = False,
+    force: bool = False,
+    size: Size | None = None,
+    k: int | None = None,
+    rule: str | None = None,
+    quiet: bool = False,
+) -> Run:
+    """Rates runs, folders or tables together."""
+    return _run(
+        "report", {**locals(), "paths": _paths(paths), "size": size_text(size), "anchor": _anchors(anchor)}
+    )
 
 
-def review(*paths: Path | Iterable[Path], **options: object) -> Run:
-    """Finds the mistakes in played games, in `review` and `turning_points`, and writes a page of them.
+def review(
+    *paths: Path | Iterable[Path],
+    agent: str | None = None,
+    games: Count | None = None,
+    nodes: Count | None = None,
+    threads: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    size: Size | None = None,
+    k: int | None = None,
+    rule: str | None = None,
+    quiet: bool = False,
+) -> Run:
+    """Finds the mistakes in runs or any records, in `review` and `turning_points`, and writes a page of them.
 
-    The paths are runs or any records that kinarow reads, and the options are the flags of `kinarow review`.
-
-        kinarow.review(run, agent="net", games=100).turning_points
+    kinarow.review(run, agent="net", games=100).turning_points
     """
-    return _run("review", _with_paths(paths, options))
+    return _run("review", {**locals(), "paths": _paths(paths), "size": size_text(size)})
 
 
-def _rows_and_columns(size: object) -> tuple[int, int] | None:
-    is_pair = isinstance(size, tuple) and len(size) == 2 and all(hasattr(side, "__index__") for side in size)
-    return cast("tuple[int, int]", size) if is_pair else None
+def _run(command: str, keywords: Mapping[str, object], agents: InMemory | None = None) -> Run:
+    return Run(_calls.run(command, keywords, agents)["out"])
 
 
-def _with_sizes(options: dict[str, object]) -> dict[str, object]:
-    """The options of a command that takes a list of boards, where a pair could mean one or two."""
-    if pair := _rows_and_columns(options.get("size")):
-        rows, cols = pair
-        raise BadInput(
-            f'size=({rows}, {cols}) could be one board or two: write "{rows}x{cols}" for one, '
-            f"or [{rows}, {cols}] for two"
-        )
-    return options
-
-
-def _with_one_size(options: dict[str, object]) -> dict[str, object]:
-    """The options of a command that takes one board, where a pair is its rows and columns, as in `Game`."""
-    pair = _rows_and_columns(options.get("size"))
-    return {**options, "size": [pair]} if pair else options
-
-
-def _with_paths(paths: Iterable[Path | Iterable[Path]], options: dict[str, object]) -> list[str]:
-    lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
-    return [
-        *_program.flags(_with_one_size(options)),
-        "--",
-        *(os.fspath(path) for some in lists for path in some),
-    ]
-
-
-def _run(command: str, flags: list[str], agents: InMemory | None = None) -> Run:
-    return Run(_program.result(command, flags, agents, echo=True)["out"])
-
-
-def _flags(
-    agents: Agents | None, engines: Engines | None, options: dict[str, object]
-) -> tuple[list[str], InMemory]:
-    if options.get("dry_run"):
-        raise BadInput("a dry run has no tables: use the command line for it")
-    specs, in_memory = (None, {}) if agents is None else to_specs(agents)
-    commands = [f"{name}={_joined(command)}" for name, command in (engines or {}).items()]
-    entrants: list[dict[str, object]] = [
-        {"engine": commands},
-        {"engine": options.pop("engine", None) or None, "agents": specs},
-    ]
-    return [flag for part in (*entrants, options) for flag in _program.flags(part)], in_memory
+def _request(keywords: dict[str, Any]) -> tuple[dict[str, Any], InMemory]:
+    """A function's keywords as a request has them, and the agents in memory that it names."""
+    specs, in_memory = (None, {}) if keywords["agents"] is None else to_specs(keywords["agents"])
+    engines = [f"{name}={_joined(command)}" for name, command in (keywords.pop("engines") or {}).items()]
+    engines += [keywords["engine"]] if isinstance(keywords["engine"], str) else keywords["engine"] or []
+    lineup = {"agents": None if specs is None else ",".join(specs), "engine": engines, "engines_first": True}
+    return {**keywords, **lineup, "anchor": _anchors(keywords.get("anchor"))}, in_memory
 
 
 def _joined(command: str | Sequence[Path]) -> str:
     if callable(command):
         raise BadInput("engines= takes commands: give a function in agents=")
     return command if isinstance(command, str) else shlex.join(os.fspath(word) for word in command)
+
+
+def _sizes(size: int | str | Iterable[Size] | None) -> str | list[str | None] | None:
+    """The sizes of a command that takes a list of boards, where a pair could mean one or two."""
+    if isinstance(size, tuple) and len(size) == 2 and all(hasattr(side, "__index__") for side in size):
+        one, two = size_text(size), list(size)
+        raise BadInput(f'size={size} could be one board or two: write "{one}" for one, or {two} for two')
+    return (
+        size_text(size)
+        if isinstance(size, str) or not isinstance(size, Iterable)
+        else list(map(size_text, size))
+    )
+
+
+def _anchors(anchor: Anchors | None) -> Texts | None:
+    if isinstance(anchor, Mapping):
+        return [name if elo is None else f"{name}={elo}" for name, elo in anchor.items()]
+    return anchor
+
+
+def _paths(paths: Iterable[Path | Iterable[Path]]) -> list[str]:
+    lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
+    return [os.fspath(path) for some in lists for path in some]

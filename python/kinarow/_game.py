@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, TypeAlias
 
-from . import _program
+from . import _calls
 from ._agents import Agent, Batch, Batched, awaited, seeded
 from ._error import BadInput
-from ._position import Cell, Move, Position, cell_name, on_board, read_move
+from ._native import Board
+from ._position import Cell, Move, Position, cell_name, taken_apart
 
 Size: TypeAlias = int | str | tuple[int, int]
 AnyMove: TypeAlias = Cell | str | SupportsIndex | Move
@@ -22,8 +23,11 @@ def board_words(
 ) -> tuple[str | None, int | None, str | None]:
     if k is not None and not (hasattr(k, "__index__") and 0 <= operator.index(k) < 2**32):
         raise BadInput(f"k={k!r} is not valid: give the number of stones in a winning line, such as 5")
-    text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)
-    return None if size is None else text, k, None if rule is None else str(rule)
+    return size_text(size), k, None if rule is None else str(rule)
+
+
+def size_text(size: object) -> str | None:
+    return "x".join(map(str, size)) if isinstance(size, tuple | list) else None if size is None else str(size)
 
 
 class Game:
@@ -42,17 +46,10 @@ class Game:
         moves: str | Iterable[AnyMove] = (),
         seed: int | None = None,
     ) -> None:
-        from ._native import Board
-
-        self._board = Board(board_words(size, k, rule), [])
+        self._board = Board(board_words(size, k, rule), moves if isinstance(moves, str) else "")
         self._rng = seeded(seed)
         self.rows, self.cols, self.k, self.rule = self._board.rules
-        is_columns = isinstance(moves, str) and moves.strip().isdigit() and self.rule == "gravity"
-        if is_columns and self.cols > 9:
-            raise BadInput("a digit cannot name more than 9 columns: give cells or actions")
-        if isinstance(moves, str):
-            moves = list(moves.strip()) if is_columns else moves.split()
-        for move in moves:
+        for move in () if isinstance(moves, str) else moves:
             self.play(move)
 
     @property
@@ -90,10 +87,7 @@ class Game:
 
         Any other illegal move raises `kinarow.Error`, which is then a `ValueError` too, and changes nothing.
         """
-        cell = on_board(move, self.rows, self.cols, self.rule, self.moves if self.rule == "gravity" else [])
-        if isinstance(cell, str):
-            raise BadInput(cell)
-        self._board.play(*cell)
+        self._board.play(taken_apart(move)[0])
 
     def undo(self) -> Cell | None:
         """Takes back the last move and returns it, or None on the empty board."""
@@ -117,10 +111,10 @@ class Game:
             answer: object = agent._move(self._board, self._rng.getrandbits(64))
         else:
             answer = awaited(agent(self.position))
-        cell = read_move(answer, self.rows, self.cols, self.rule, self.moves)
-        if isinstance(cell, str):
-            raise BadInput(f"the agent's answer is illegal: {cell}")
-        return cell
+        try:
+            return self._board.copy().play(taken_apart(answer)[0])
+        except BadInput as error:
+            raise BadInput(f"the agent's answer is illegal: {error}") from None
 
     __copy__ = copy
 
@@ -155,11 +149,20 @@ class Solution:
     """The mover's score after each move, with both `all` and `score`."""
 
 
-def solve(game: Game, **options: object) -> Solution:
-    """Proves who wins with best play. The options are the flags of `kinarow solve`, such as `all`."""
+def solve(
+    game: Game,
+    *,
+    all: bool = False,
+    score: bool = False,
+    time: str | None = None,
+    memory: int | str | None = None,
+    threads: int | None = None,
+) -> Solution:
+    """Proves who wins with best play, and with `all` after each move too. It gives up after `time`."""
     board = {"size": f"{game.rows}x{game.cols}", "k": game.k, "rule": game.rule}
     moves = " ".join(map(cell_name, game.moves))
-    found = _program.result("solve", _program.flags({**options, **board, "moves": moves}), echo=True)
+    limits = {"time": time, "memory": memory, "threads": threads}
+    found = _calls.run("solve", {**board, **limits, "moves": moves, "all": all, "score": score})
     cells = {cell_name(cell): cell for cell in itertools.product(range(game.rows), range(game.cols))}
     values = {cells[name]: value for name, value in found["values"].items()}
     scores = {cells[name]: score for name, score in found.get("scores", {}).items()}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ._agents import MOST_IN_BATCH, Batch, Batched, awaited, packed, whole_number
 from ._error import BadInput
 from ._game import Size, board_words
+from ._native import Board, Search
 from ._position import Cell
 from ._run import Samples
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ._native import Board, Search
 
 # How far from 1 the sum of a softmax in half precision may be.
 _ROUNDING = 5e-3
@@ -34,8 +34,6 @@ class Network(Batched):
     _said: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def _batching(self) -> Search:
-        from ._native import Search
-
         return Search(self.search, self.sims, self.batch_size)
 
     def _move(self, board: Board, seed: int) -> Cell:

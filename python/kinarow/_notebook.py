@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ._native import plain_table
+
 # What keeps a spreadsheet from taking a name for a formula.
 GUARD = r"^'(?='*\s*[=+\-@])"
 _MOST_BOARDS = 3
@@ -18,8 +20,6 @@ def to_html(folder: Path, complete: bool) -> str | None:
     stem = next((stem for stem in _ROWS if (folder / f"{stem}.csv").is_file()), None)
     if not stem:
         return None
-    from ._native import plain_table
-
     table = csv.DictReader(io.StringIO(plain_table(folder / f"{stem}.csv", ["agent", "note"]).decode()))
     by_board = itertools.groupby(table, lambda row: "{rows}x{cols}-k{k}-{rule}".format(**row))
     boards = [(board, list(rows)) for board, rows in by_board]

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import itertools
-import operator
 import random
-import re
-import reprlib
-from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 from ._error import BadInput
 
@@ -85,12 +81,12 @@ class Move:
             )
 
 
-def remarks(answer: object) -> tuple[float | None, str]:
-    """An answer's score, and its comment as text that can be written."""
+def taken_apart(answer: object) -> tuple[object, float | None, str]:
+    """An answer's move, its score, and its comment as text that can be written."""
     if not isinstance(answer, Move):
-        return None, ""
+        return answer, None, ""
     comment = "" if answer.comment is None else str(answer.comment).encode(errors="replace").decode()
-    return None if answer.score is None else float(answer.score), comment
+    return answer.cell, None if answer.score is None else float(answer.score), comment
 
 
 def _column_name(col: int) -> str:
@@ -99,59 +95,3 @@ def _column_name(col: int) -> str:
 
 def cell_name(cell: Cell) -> str:
     return f"{_column_name(cell[1])}{cell[0] + 1}"
-
-
-def landing(col: int, rows: int, moves: list[Cell]) -> Cell:
-    """Where a stone falls to in a column: the top cell, if it is full."""
-    return max(rows - 1 - sum(other == col for _, other in moves), 0), col
-
-
-def _parse_move(move: Any) -> Cell | int | None:
-    """The cell or action that a cell, its name or an action stands for, which may be off the board."""
-    if isinstance(move, str):
-        if not (name := re.fullmatch(r"([a-z]?)([a-z])([0-9]{1,2})", move.strip().lower())):
-            return None
-        high, low = (ord(letter) - ord("a") + 1 if letter else 0 for letter in name.group(1, 2))
-        return int(name[3]) - 1, 26 * high + low - 1
-    if isinstance(move, bool | bytes | Set | Mapping):
-        return None
-    try:
-        return operator.index(move)
-    except TypeError:
-        pass
-    try:
-        row, col = map(operator.index, move)
-    except (TypeError, ValueError):
-        return None
-    return row, col
-
-
-def on_board(move: object, rows: int, cols: int, rule: str, moves: list[Cell]) -> Cell | str:
-    """The cell that a move stands for after `moves`, or why it stands for none."""
-    move = move.cell if isinstance(move, Move) else move
-    cell, shown = _parse_move(move), " ".join(reprlib.repr(move).split())
-    if rule == "gravity" and isinstance(move, str) and re.fullmatch("[1-9]", move.strip()):
-        cell = landing(int(move) - 1, rows, moves)
-    elif rule == "gravity" and isinstance(cell, int):
-        is_column = 0 <= cell < cols
-        return landing(cell, rows, moves) if is_column else f"{shown} is not a column: use 0 to {cols - 1}"
-    elif isinstance(cell, int):
-        cell = divmod(cell, cols)
-    if cell and 0 <= cell[0] < rows and 0 <= cell[1] < cols:
-        return cell
-    if cell:
-        return f"{shown} is off the board, which runs from a1 to {cell_name((rows - 1, cols - 1))}"
-    return f"{shown} is not a move: give a cell's name such as b2, a (row, col) or an action"
-
-
-def read_move(answer: object, rows: int, cols: int, rule: str, moves: list[Cell]) -> Cell | str:
-    """The playable cell that an agent's answer stands for, or why it stands for none."""
-    cell = on_board(answer, rows, cols, rule, moves)
-    if isinstance(cell, str):
-        return cell
-    if rule == "gravity" and (0, cell[1]) in moves:
-        return f"column {cell[1] + 1} ({_column_name(cell[1])}) is full"
-    if cell in moves:
-        return f"{cell_name(cell)} is already taken"
-    is_unsupported = rule == "gravity" and cell != landing(cell[1], rows, moves)
-    return f"{cell_name(cell)} has no stone under it" if is_unsupported else cell

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from . import _native
 from ._error import BadInput
 from ._game import Size, board_words
 from ._notebook import GUARD, to_html
@@ -130,8 +131,6 @@ class Run:
         Games lost by a crash, a timeout or an illegal move are left out. If the run has several boards,
         `size`, `k` and `rule` choose one.
         """
-        from . import _native
-
         return Samples(*_native.samples(self._path("games"), board_words(size, k, rule), bool(symmetries)))
 
     def _path(self, stem: str) -> Path:
@@ -145,10 +144,8 @@ class Run:
             import pandas
         except ImportError:
             raise ImportError("kinarow's tables need pandas: pip install 'kinarow[pandas]'") from None
-        from ._native import plain_table
-
         texts = [column for column in _TEXTS if column != "moves" or stem == "games"]
-        plain = io.BytesIO(plain_table(self._path(stem), texts))
+        plain = io.BytesIO(_native.plain_table(self._path(stem), texts))
         # An agent may be named NA or 007, so text is neither a missing value nor a number.
         table = pandas.read_csv(plain, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""])
         table = table.fillna(dict.fromkeys(table.columns.intersection(texts), ""))

@@ -10,13 +10,13 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from . import _program
+from . import _calls, _native
 from ._agents import InMemory
 from ._error import BadInput, Error
 
@@ -41,14 +41,16 @@ class Plan:
 
 def play_shard(plan: Plan, agents: bytes, index: int) -> bytes:
     """Runs on a worker, with its own copy of the agents, and returns the shard's folder as a ZIP."""
-    _check_version(plan, "a worker", _program.version())
+    _check_version(plan, "a worker", _version())
     with tempfile.TemporaryDirectory(prefix="kinarow-") as scratch:
         folder = Path(scratch)
         for name, text in {**plan.books, "plan.toml": plan.config}.items():
             (folder / name).write_bytes(text.encode())
-        flags = [f"--shard={index}/{plan.shards}", f"--threads={plan.threads}", "--quiet"]
-        paths = [f"--config={folder / 'plan.toml'}", f"--out={folder / 'shard'}"]
-        _program.call(["tournament", *paths, *flags], pickle.loads(agents), stop=_cancellation())
+        keywords = {"config": folder / "plan.toml", "out": folder / "shard", "threads": plan.threads}
+        console = _calls.Console(echo=False, should_stop=_cancellation())
+        _calls.run(
+            "tournament", {**keywords, "shard": f"{index}/{plan.shards}"}, pickle.loads(agents), console
+        )
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in (folder / "shard").rglob("*"):
@@ -66,52 +68,49 @@ def _cancellation() -> Callable[[], bool]:
     return lambda: task.state == "cancelled"
 
 
-def play(
-    flags: Sequence[str], agents: InMemory, client: Client, shards: int | None, *, show: bool = False
-) -> Path:
+def play(keywords: Mapping[str, Any], agents: InMemory, client: Client, shards: int | None) -> Path:
     """Plays the shards that are not done yet, merges them, and returns the run's folder."""
     if shards is not None and shards < 1:
         raise BadInput(f"{shards} shards are too few: use 1 or more")
     pickled = _pickled(agents)
-    forced, refusal = list(flags) if "--force" in flags else [*flags, "--force"], None
+
+    def dry_run(*, echo: bool = False, **changes: object) -> dict[str, Any]:
+        return _calls.run(
+            "tournament", {**keywords, **changes, "dry_run": True}, agents, _calls.Console(echo=echo)
+        )
+
     try:
-        asked = _program.result("tournament", [*flags, "--dry-run"], agents)
+        asked, refusal = dry_run(), None
     except Error as error:
         # It refuses a folder that holds a run, though that may be only a merge that was cut off.
-        asked, refusal = (
-            {**_program.result("tournament", [*forced, "--dry-run"], agents), "force": False},
-            error,
-        )
+        asked, refusal = {**dry_run(force=True), "force": False}, error
     if "\nsprt = " in asked["config"].partition("\n[")[0]:
         raise BadInput("a test must see its games in order, so it cannot be sharded: play it on one machine")
-    # Named after the flags, so that the same command finds its shards again.
-    out = Path(
-        asked["out"] or f"results/cluster-{hashlib.sha256(repr(list(flags)).encode()).hexdigest()[:10]}"
-    )
+    # Named after the request, so that the same command finds its shards again.
+    out = Path(asked["out"] or f"results/cluster-{hashlib.sha256(repr(keywords).encode()).hexdigest()[:10]}")
     work = out.absolute() / "shards"
     saved = Plan(**json.loads((work / "plan.json").read_bytes())) if (work / "plan.json").exists() else None
     merging = (work / "merging").exists() and (out / "INCOMPLETE").exists()
     if refusal and not merging:
         raise refusal
     if (out / "run.toml").exists() and not (asked["force"] or merging):
-        raise BadInput(f"{out} already holds a run: choose another --out, or add --force to replace it")
+        raise BadInput(
+            _native.spelled(
+                f"{out} already holds a run: choose another ⟨out⟩, or add ⟨force=true⟩ to replace it"
+            )
+        )
     shards = shards or (saved.shards if saved else _SHARDS_PER_THREAD * _expected_threads(client))
     seed = saved.seed if saved and asked["seed_is_drawn"] else asked["seed"]
-    more = [f"--shard=1/{shards}", "--dry-run", *([f"--seed={seed}"] if asked["seed_is_drawn"] else [])]
-    resolved = _program.result("tournament", [*forced, *more], agents, echo=True)
-    plan = Plan(
-        _program.version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1
-    )
-    for worker, version in client.run(_program.version).items():
+    resolved = dry_run(echo=True, force=True, shard=f"1/{shards}", seed=seed)
+    plan = Plan(_version(), seed, resolved["config"], resolved["books"], shards, asked["threads"] or 1)
+    for worker, version in client.run(_version).items():
         _check_version(plan, f"the worker at {worker}", version)
     _claim(work, plan, saved, force=asked["force"])
 
     _collect(client, plan, pickled, work, quiet=asked["quiet"])
-    folders = [str(work / str(index)) for index in range(1, shards + 1)]
-    style = ["--json"] if "--json" in flags else ["--quiet"] if asked["quiet"] or not show else []
     (work / "merging").touch()
-    printed = _program.call(["merge", *folders, f"--out={out}", "--force", *style], echo=True)
-    print(printed if show else "", end="")
+    folders = [work / str(index) for index in range(1, shards + 1)]
+    _calls.run("merge", {"shards": folders, "out": out, "force": True})
     shutil.rmtree(work)
     return out
 
@@ -138,6 +137,10 @@ def _expected_threads(client: Client) -> int:
     return max(sum(threads), requested * min(threads))
 
 
+def _version() -> str:
+    return f"kinarow {_native.VERSION}"
+
+
 def _check_version(plan: Plan, worker: str, version: str) -> None:
     if version != plan.version:
         raise BadInput(f"{worker} has {version}, and this machine {plan.version}: install one version on all")
@@ -150,8 +153,10 @@ def _claim(work: Path, plan: Plan, saved: Plan | None, *, force: bool) -> None:
     if saved and force:
         shutil.rmtree(work)
     elif work.exists() and any(path.name != "plan.part" for path in work.iterdir()):
-        remedy = "repeat their command, add --force" if saved else "move that folder"
-        raise BadInput(f"{work} holds other shards or files: {remedy}, or choose another --out")
+        remedy = "repeat their command, add ⟨force=true⟩" if saved else "move that folder"
+        raise BadInput(
+            _native.spelled(f"{work} holds other shards or files: {remedy}, or choose another ⟨out⟩")
+        )
     work.mkdir(parents=True, exist_ok=True)
     (work / "plan.part").write_text(json.dumps(asdict(plan)))
     (work / "plan.part").replace(work / "plan.json")

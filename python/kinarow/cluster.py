@@ -8,11 +8,12 @@ Finished shards are kept, so the same command continues after an interruption.
 from __future__ import annotations
 
 import argparse
+import json
 import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from . import _program, _shards
+from . import _calls, _native, _shards
 from ._error import BadInput, Error
 
 if TYPE_CHECKING:
@@ -65,18 +66,19 @@ def _main() -> int:
     arguments = parser.parse_args()
     try:
         if {"--dry-run", "--help", "-h"} & set(arguments.flags):
-            print(_program.call(["tournament", *arguments.flags], echo=True), end="")
-            return 0
+            return _calls.main(["tournament", *arguments.flags])
+        keywords = json.loads(_native.read_flags(arguments.flags))
         with ExitStack() as stack:
             client = _connect(stack, arguments.scheduler, arguments.workers)
-            _shards.play(arguments.flags, {}, client, arguments.shards, show=True)
+            out = _shards.play(keywords, {}, client, arguments.shards)
     except (Error, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_code if isinstance(error, Error) else 1
     except KeyboardInterrupt:
         print("\nInterrupted. The same command continues from the finished shards.", file=sys.stderr)
         return 130
-    return 0
+    style = [f"--{switch}" for switch in ("json", "quiet") if keywords.get(switch)]
+    return _calls.main(["report", *style, "--", str(out)])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kinarow::bindings::{self, Observations, UNTIMED_SECONDS};
+use kinarow::bindings::{self, Observations};
 use kinarow::{Agent, AgentError, Batch, BatchAgent, Cell, Context, Kind, Position, Rules};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyException;
@@ -12,8 +12,9 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyInt, PyTuple};
 
 use crate::arrays::observations;
-use crate::host::{Enlisted, Interpreter};
-use crate::position::{Positions, cells};
+use crate::front::{Enlisted, Interpreter};
+use crate::moves::on_board;
+use crate::position::Positions;
 use crate::search::Search;
 
 /// How a `Batched` is asked.
@@ -25,15 +26,20 @@ pub enum Batching {
     Search(Search),
 }
 
-/// A function of a position, or with `batching` a `Batched`.
-pub fn kind(agent: Py<PyAny>, batching: Option<Batching>, host: &Arc<Interpreter>) -> Kind {
-    let callee = Callee { agent: Arc::new(agent), host: Arc::clone(host) };
+/// A function of a position, or with `batching` a `Batched`. With no clock it is told that it has `untimed` seconds.
+pub fn kind(
+    agent: Py<PyAny>,
+    batching: Option<Batching>,
+    front: &Arc<Interpreter>,
+    untimed: Option<f64>,
+) -> Kind {
+    let callee = Callee { agent: Arc::new(agent), front: Arc::clone(front) };
     match batching {
         Some(batching) => {
-            Kind::batched("", "", move |_| Ok(BatchFunction { callee: callee.clone(), batching }))
+            Kind::batched("python", "", move |_| Ok(BatchFunction { callee: callee.clone(), batching }))
         }
-        None => Kind::new("", "", move |_| {
-            Ok(Function { callee: callee.clone(), seed: 0, positions: None, thread: None })
+        None => Kind::new("python", "", move |_| {
+            Ok(Function { callee: callee.clone(), untimed, seed: 0, positions: None, thread: None })
         }),
     }
 }
@@ -48,21 +54,21 @@ fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
 #[derive(Clone)]
 struct Callee {
     agent: Arc<Py<PyAny>>,
-    host: Arc<Interpreter>,
+    front: Arc<Interpreter>,
 }
 
 impl Callee {
     /// What an exception does to the game and the run. Any that is `fatal` stops the run.
     fn fault(&self, py: Python<'_>, error: PyErr, fatal: bool) -> AgentError {
         if !error.is_instance_of::<PyException>(py) {
-            self.host.interrupt(error);
+            self.front.interrupt(error);
             return AgentError::Interrupted;
         }
         let exception = error.clone_ref(py).into_value(py);
         let says = |function: &str| module(py)?.call_method1(function, (&exception,));
         if fatal || says("is_outage").and_then(|answer| answer.is_truthy()).unwrap_or(true) {
             let summary = says("summary").map_or_else(|_| error.to_string(), |text| text.to_string());
-            self.host.blame(error);
+            self.front.blame(error);
             return AgentError::Fatal(summary);
         }
         AgentError::Crash(says("trace").map_or_else(|_| error.to_string(), |text| text.to_string()))
@@ -71,6 +77,7 @@ impl Callee {
 
 struct Function {
     callee: Callee,
+    untimed: Option<f64>,
     seed: u64,
     /// Made at a game's first move, when the GIL is held anyway.
     positions: Option<Positions>,
@@ -84,23 +91,23 @@ impl Function {
         position: &Position,
         context: &mut Context<'_>,
     ) -> PyResult<Result<Cell, AgentError>> {
+        // In whole milliseconds, as the protocol gives it to a served function.
+        let time_left =
+            context.time_left().map(|left| (left.as_secs_f64() * 1e3).ceil() / 1e3).or(self.untimed);
         let positions = match &mut self.positions {
             Some(positions) => positions,
             none => {
                 if self.thread.is_none() {
-                    self.thread = Some(self.callee.host.enlist(py)?);
+                    self.thread = Some(self.callee.front.enlist(py)?);
                 }
                 let rng = module(py)?.call_method1(intern!(py, "seeded"), (self.seed,))?;
                 none.insert(Positions::new(position.rules(), &rng)?)
             }
         };
-        // In whole milliseconds, as the protocol gives it to a served function.
-        let time_left =
-            context.time_left().map_or(UNTIMED_SECONDS, |left| (left.as_secs_f64() * 1e3).ceil() / 1e3);
         let shown = positions.of(py, position, time_left, context.rejected())?;
         let mut answer = self.callee.agent.bind(py).call1((shown,))?;
-        if let Some(cell) = usual_answer(&answer, position) {
-            return Ok(Ok(cell));
+        if answer.is_exact_instance_of::<PyInt>() || answer.is_exact_instance_of::<PyTuple>() {
+            return Ok(on_board(&answer, position).map_err(AgentError::Illegal));
         }
         if answer.hasattr(intern!(py, "__await__"))? {
             let pending = py.import("kinarow._waiting")?.call_method1("Pending", (answer,))?;
@@ -111,33 +118,17 @@ impl Function {
             }
             answer = pending.call_method0("result")?;
         }
-        let (score, comment): (_, String) =
-            module(py)?.call_method1(intern!(py, "remarks"), (&answer,))?.extract()?;
+        let (cell, score, comment): (Bound<'_, PyAny>, _, String) =
+            module(py)?.call_method1(intern!(py, "taken_apart"), (&answer,))?.extract()?;
         context.annotate(score, &comment);
-        // Not the position's own list, which the function may have changed.
-        let (rules, moves) = (position.rules(), cells(py, position.moves())?);
-        let read = module(py)?.call_method1(
-            intern!(py, "read_move"),
-            (answer, rules.rows(), rules.cols(), rules.rule().to_string(), moves),
-        )?;
-        Ok(empty_cell(&read, position).ok_or_else(|| AgentError::Illegal(read.to_string())))
+        Ok(on_board(&cell, position).map_err(AgentError::Illegal))
     }
-}
-
-/// A good cell or action, which needs no reading in Python.
-fn usual_answer(answer: &Bound<'_, PyAny>, position: &Position) -> Option<Cell> {
-    let Ok(action) = answer.cast_exact::<PyInt>() else { return empty_cell(answer, position) };
-    bindings::cell_of(position, action.extract().ok()?).ok().filter(|&cell| position.stone(cell).is_none())
-}
-
-fn empty_cell(answer: &Bound<'_, PyAny>, position: &Position) -> Option<Cell> {
-    let (row, col) = answer.cast_exact::<PyTuple>().ok()?.extract().ok()?;
-    Cell::new(row, col).filter(|&cell| position.rules().contains(cell) && position.stone(cell).is_none())
 }
 
 impl Agent for Function {
     fn new_game(&mut self, _: Rules, seed: u64) -> Result<(), AgentError> {
-        (self.seed, self.positions) = (seed, None);
+        self.seed = seed;
+        self.positions = None;
         Ok(())
     }
 
@@ -177,12 +168,15 @@ impl BatchAgent for BatchFunction {
 }
 
 fn actions(agent: &Bound<'_, PyAny>, batch: &Batch<'_>) -> PyResult<Vec<Result<Cell, AgentError>>> {
-    let (py, positions) = (agent.py(), batch.positions());
+    let py = agent.py();
+    let positions = batch.positions();
     let (planes, legal, last_move) =
         observations(py, Observations::of(positions[0].rules(), positions.iter().copied()))?;
     let arrays = (planes, legal, last_move, batch.seeds().to_vec().into_pyarray(py));
     let actions: PyReadonlyArray1<'_, i64> =
         agent.call_method1(intern!(py, "_actions"), arrays)?.extract()?;
-    let cell = |(position, &action): (&&Position, _)| bindings::cell_of(position, action);
+    let cell = |(position, &action): (&&Position, _)| {
+        bindings::cell_of(position, action).map_err(AgentError::Illegal)
+    };
     Ok(positions.iter().zip(actions.as_slice()?).map(cell).collect())
 }

@@ -9,7 +9,7 @@ use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArray4};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 
-use crate::host::Interpreter;
+use crate::front::Interpreter;
 
 /// `planes`, `legal` and `last_move`.
 pub type Arrays<'py> = (Bound<'py, PyArray4<f32>>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
@@ -52,13 +52,17 @@ pub fn samples(
     board: BoardWords,
     symmetries: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
-    let host = Interpreter::new(None);
-    sample_fields(py, host.run(py, || bindings::samples(host.as_ref(), &folder, &board, symmetries))?)
+    let front = Interpreter::new(None);
+    sample_fields(
+        py,
+        front.run(py, || front.polling(|halt| bindings::samples(&folder, &board, symmetries, halt)))?,
+    )
 }
 
 pub fn sample_fields(py: Python<'_>, samples: Samples) -> PyResult<Bound<'_, PyAny>> {
     let Samples { observations: seen, policy, value, game } = samples;
-    let (rules, (planes, legal, last_move)) = (seen.rules, observations(py, seen)?);
+    let rules = seen.rules;
+    let (planes, legal, last_move) = observations(py, seen)?;
     let fields = (
         planes,
         legal,

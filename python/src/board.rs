@@ -1,12 +1,13 @@
 //! One game's stones, which `kinarow.Game` wraps.
 
+use kinarow::Position;
 use kinarow::bindings::{self, BoardWords, Observations, UNTIMED_SECONDS};
-use kinarow::{Cell, Position};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use crate::arrays::{Arrays, observations};
-use crate::host::Interpreter;
+use crate::front::Interpreter;
+use crate::moves::on_board;
 use crate::position::{Positions, cells, side_name};
 use crate::{BadInput, raised};
 
@@ -16,9 +17,15 @@ pub struct Board(pub Position);
 #[pymethods]
 impl Board {
     #[new]
-    fn new(board: BoardWords, stones: Vec<(usize, usize)>) -> PyResult<Self> {
-        let stones = Vec::from_iter(stones.into_iter().filter_map(|(row, col)| Cell::new(row, col)));
-        bindings::rules(&board).and_then(|rules| bindings::set_up(rules, &stones)).map(Self).map_err(raised)
+    fn new(board: BoardWords, moves: &str) -> PyResult<Self> {
+        bindings::position_after(&board, moves).map(Self).map_err(raised)
+    }
+
+    /// Plays a move in any form, and gives its cell.
+    fn play(&mut self, given: &Bound<'_, PyAny>) -> PyResult<(usize, usize)> {
+        let cell = on_board(given, &self.0).map_err(BadInput::new_err)?;
+        self.0.play(cell).map_err(|error| BadInput::new_err(error.to_string()))?;
+        Ok((cell.row(), cell.col()))
     }
 
     /// The rows, the columns, k and the rule.
@@ -48,12 +55,6 @@ impl Board {
         Some(self.0.outcome()?.winner().map_or("draw".to_owned(), |winner| winner.to_string()))
     }
 
-    fn play(&mut self, row: usize, col: usize) -> PyResult<()> {
-        let cell = Cell::new(row, col)
-            .ok_or_else(|| BadInput::new_err(format!("({row}, {col}) is off the board")))?;
-        self.0.play(cell).map_err(|error| BadInput::new_err(error.to_string()))
-    }
-
     fn undo(&mut self) -> Option<(usize, usize)> {
         self.0.undo().map(|cell| (cell.row(), cell.col()))
     }
@@ -63,22 +64,17 @@ impl Board {
     }
 
     fn position<'py>(&self, rng: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        Positions::new(self.0.rules(), rng)?.of(rng.py(), &self.0, UNTIMED_SECONDS, None)
+        Positions::new(self.0.rules(), rng)?.of(rng.py(), &self.0, Some(UNTIMED_SECONDS), None)
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
         observations(py, Observations::of(self.0.rules(), [&self.0].into_iter()))
     }
 
-    fn answer_seed(&self, game_seed: u64, rejections: u32) -> u64 {
-        bindings::answer_seed(game_seed, &self.0, rejections)
-    }
-
     /// A built-in agent's move. The game must not be over.
     fn ask(&self, py: Python<'_>, spec: &str, seed: u64) -> PyResult<(usize, usize)> {
-        let host = Interpreter::new(None);
-        let cell = host
-            .run(py, || bindings::polling(host.as_ref(), |halt| bindings::ask(spec, &self.0, seed, halt)))?;
+        let front = Interpreter::new(None);
+        let cell = front.run(py, || front.polling(|halt| bindings::ask(spec, &self.0, seed, halt)))?;
         Ok((cell.row(), cell.col()))
     }
 

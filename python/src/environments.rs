@@ -8,7 +8,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::{Arrays, observations};
-use crate::host::Interpreter;
+use crate::front::Interpreter;
 use crate::raised;
 
 /// The lock is never waited for with the GIL held, so the two cannot wait for each other.
@@ -25,9 +25,9 @@ impl Environments {
         py: Python<'_>,
         work: impl FnOnce(&mut bindings::Environments, &AtomicBool) -> Result<T, kinarow::Error> + Send,
     ) -> PyResult<T> {
-        let host = Interpreter::new(None);
-        host.run(py, || match &mut *self.games() {
-            games if games.is_slow() => bindings::polling(host.as_ref(), |halt| work(games, halt)),
+        let front = Interpreter::new(None);
+        front.run(py, || match &mut *self.games() {
+            games if games.is_slow() => front.polling(|halt| work(games, halt)),
             games => work(games, &AtomicBool::new(false)),
         })
     }

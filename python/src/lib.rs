@@ -3,32 +3,47 @@
 mod agents;
 mod arrays;
 mod board;
+mod engine;
 mod environments;
-mod host;
+mod front;
+mod moves;
 mod position;
 mod search;
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use pyo3::prelude::*;
 
 pyo3::import_exception!(kinarow._error, Error);
 pyo3::import_exception!(kinarow._error, BadInput);
 
+/// Whether this process is a command line, as `kinarow.cluster` is.
+static SPEAKS_OF_FLAGS: AtomicBool = AtomicBool::new(false);
+
+/// A message with its `⟨settings⟩` as the user would write them.
+#[pyfunction]
+fn spelled(text: &str) -> String {
+    kinarow::bindings::spelled(text, SPEAKS_OF_FLAGS.load(Ordering::Relaxed))
+}
+
 fn raised(error: kinarow::Error) -> PyErr {
-    if error.is_bad_input() {
-        BadInput::new_err(error.to_string())
-    } else {
-        Error::new_err(error.to_string())
-    }
+    let message = spelled(&error.to_string());
+    if error.is_bad_input() { BadInput::new_err(message) } else { Error::new_err(message) }
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    const VERSION: &str = kinarow::bindings::VERSION;
+
+    #[pymodule_export]
     use super::{
         arrays::{plain_table, samples},
         board::Board,
+        engine::Server,
         environments::Environments,
-        host::{call, main},
+        front::{main, read_flags, run},
         search::Search,
+        spelled,
     };
 }

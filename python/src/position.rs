@@ -21,7 +21,8 @@ pub fn side_name(py: Python<'_>, side: Side) -> &Bound<'_, PyString> {
 }
 
 fn grid<'py>(py: Python<'py>, position: &Position) -> PyResult<Bound<'py, PyList>> {
-    let (rules, stones) = (position.rules(), [0, 1, -1].map(|stone: i8| pyo3::types::PyInt::new(py, stone)));
+    let rules = position.rules();
+    let stones = [0, 1, -1].map(|stone: i8| pyo3::types::PyInt::new(py, stone));
     let mut marks = [[0_u8; MAX_SIDE]; MAX_SIDE];
     for (ply, cell) in position.moves().iter().enumerate() {
         marks[cell.row()][cell.col()] = 1 + ply as u8 % 2;
@@ -40,7 +41,8 @@ pub struct Positions {
 
 impl Positions {
     pub fn new(rules: kinarow::Rules, rng: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let (py, fields) = (rng.py(), PyDict::new(rng.py()));
+        let py = rng.py();
+        let fields = PyDict::new(rng.py());
         for (key, number) in [("rows", rules.rows()), ("cols", rules.cols()), ("k", rules.k())] {
             fields.set_item(PyString::intern(py, key), number)?;
         }
@@ -56,15 +58,13 @@ impl Positions {
         &self,
         py: Python<'py>,
         position: &Position,
-        time_left: f64,
+        time_left: Option<f64>,
         rejected: Option<&str>,
     ) -> PyResult<Bound<'py, PyAny>> {
         static PARTS: PyOnceLock<[Py<PyAny>; 3]> = PyOnceLock::new();
         let [class, new, set] = PARTS.get_or_try_init(py, || {
-            let (class, object) = (
-                py.import("kinarow._position")?.getattr("Position")?.cast_into::<PyType>()?,
-                py.get_type::<PyAny>(),
-            );
+            let class = py.import("kinarow._position")?.getattr("Position")?.cast_into::<PyType>()?;
+            let object = py.get_type::<PyAny>();
             PyResult::Ok(
                 [class.into_any(), object.getattr("__new__")?, object.getattr("__setattr__")?]
                     .map(Bound::unbind),

@@ -34,8 +34,8 @@ impl Search {
         board: BoardWords,
         settings: (u64, Option<u64>, String, u64, bool),
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (rules, (games, seed, openings, threads, all_symmetries)) =
-            (bindings::rules(&board).map_err(raised)?, settings);
+        let rules = bindings::rules(&board).map_err(raised)?;
+        let (games, seed, openings, threads, all_symmetries) = settings;
         let asked = SelfPlay { rules, games, seed, openings: &openings, threads, all_symmetries };
         let samples = asked.play(self.0, &mut Evaluator(network)).map_err(|Failure(error)| error)?;
         sample_fields(network.py(), samples)

@@ -80,7 +80,7 @@ def test_another_programs_shard_ends_when_its_worker_dies(client):
     workers = workers_of(client)
     client.run(lambda path: os.environ.update(KINAROW_BINARY=path), shutil.which("kinarow"))
     endless = ["tournament", "--size=15", "--games=1000M", "--no-games", f"--out={Path.cwd() / 'shard'}"]
-    future = client.submit(kinarow._program.call, endless)
+    future = client.submit(kinarow._calls.call, endless)
     wait_for(Path("shard/checkpoint.json").exists)
     worker, shard = next((worker, child) for worker in workers for child in worker.children())
     future.cancel()

@@ -24,7 +24,7 @@ def test_options_are_flags_and_tables_are_frames():
 def test_anchors_and_gauntlets_each_get_a_flag(monkeypatch):
     flags = []
     monkeypatch.setattr(
-        kinarow._program, "result", lambda _, given, *__, **___: flags.extend(given) or {"out": "run"}
+        kinarow._calls, "result", lambda _, given, *__, **___: flags.extend(given) or {"out": "run"}
     )
     kinarow.tournament(anchor={"quill": 1800, "random": -2.5}, gauntlet=["a", "b"])
     kinarow.tournament(anchor=["a=1", "b=2"], gauntlet="c")

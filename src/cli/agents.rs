@@ -3,7 +3,7 @@
 use console::style;
 
 use super::console::print;
-use crate::agent::Registry;
+use crate::agents::Registry;
 use crate::error::Result;
 
 const SPECS: &str = "\

@@ -4,10 +4,10 @@ use clap::builder::{PossibleValuesParser, ValueHint};
 use clap::{Arg, Command};
 
 use super::console;
-use crate::agent::Registry;
-use crate::board::Rule;
+use crate::agents::Registry;
+use crate::arena::stats::EloModel;
 use crate::error::Result;
-use crate::stats::EloModel;
+use crate::game::Rule;
 
 const EXAMPLES: &str = "\
 Put one of these in your shell's start-up file:

@@ -1,26 +1,26 @@
-//! Results go to stdout; notes, warnings and errors to stderr.
+//! The terminal. Results go to stdout; progress, notes, warnings and errors to stderr.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use console::{StyledObject, Term, style};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use console::{Term, style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::host::{self, StatusLine};
-use crate::error::{Error, Result};
-use crate::units::abridged;
+use super::interrupt;
+use crate::commands::{Level, Progress};
+use crate::error::{Error, Result, Spelling, spelled};
+use crate::render::screen::aligned;
+use crate::render::text_tables::TextTable;
 
 /// The width to lay text out for when stdout is no terminal.
 const PLAIN_WIDTH: usize = 120;
-const MOST_LINE_CHARS: usize = 1000;
 
 /// Writes results. A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {
-    if let Some(host) = host::current() {
-        host.print(text);
-        return Ok(());
-    }
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -34,53 +34,66 @@ pub(super) fn width() -> usize {
     Term::stdout().size_checked().map_or(PLAIN_WIDTH, |(_, columns)| columns.into())
 }
 
-pub(super) fn status(text: impl Display) {
-    match host::current() {
-        Some(host) => host.status(&format!("{text}\n")),
-        None => _ = writeln!(io::stderr(), "{text}"),
+pub(super) fn say(level: Level, text: impl Display) {
+    let label = style(level.label()).bold().for_stderr();
+    let label = match level {
+        Level::Status | Level::Note => label.cyan(),
+        Level::Warning => label.yellow(),
+        Level::Error => label.red(),
+    };
+    let _ = writeln!(io::stderr(), "{label}{}", Level::tamed(&spelled(&text.to_string(), Spelling::Flags)));
+}
+
+/// The command line, as a command's front.
+pub(super) struct Console(RefCell<ProgressBar>);
+
+impl Console {
+    pub fn new() -> Self {
+        Self(RefCell::new(ProgressBar::hidden()))
     }
 }
 
-pub(super) fn note(text: impl Display) {
-    labelled(style("note:").cyan(), text);
-}
+impl Progress for Console {
+    fn say(&self, level: Level, text: &str) {
+        self.0.borrow().suspend(|| say(level, text));
+    }
 
-pub(super) fn warning(text: impl Display) {
-    labelled(style("warning:").yellow(), text);
-}
+    fn begin(&self, done: u64, total: Option<u64>, unit: &str) {
+        let template = match total {
+            Some(_) => {
+                "{bar:30.cyan/blue} {human_pos}/{human_len} {prefix}, {elapsed} so far, ETA {eta}{msg}"
+            }
+            None => "{spinner} {human_pos} {prefix}, {elapsed} so far{wide_msg}",
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are well formed");
+        let bar = ProgressBar::new(total.unwrap_or(0)).with_style(style).with_prefix(unit.to_owned());
+        self.0.replace(bar.with_position(done).with_finish(ProgressFinish::AndClear));
+        self.0.borrow().reset_eta();
+    }
 
-pub(super) fn error(text: impl Display) {
-    labelled(style("error:").red(), text);
-}
-
-/// The text may quote a file or an engine, so it is kept from steering or flooding the terminal.
-fn labelled(label: StyledObject<&str>, text: impl Display) {
-    let text = text.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
-    let lines: Vec<String> = text.lines().map(|line| abridged(line, MOST_LINE_CHARS)).collect();
-    status(format_args!("{} {}", label.bold().for_stderr(), lines.join("\n")));
-}
-
-/// A bar that counts `unit`s up to `total`, with an estimate of the time left, and then any message.
-pub(super) fn bar(total: u64, unit: &str, quiet: bool) -> ProgressBar {
-    styled(
-        total,
-        &format!(
-            "{{bar:30.cyan/blue}} {{human_pos}}/{{human_len}} {unit}, {{elapsed}} so far, ETA {{eta}}{{msg}}"
-        ),
-        quiet,
-    )
-}
-
-pub(super) fn styled(total: u64, template: &str, quiet: bool) -> ProgressBar {
-    let target = match host::current() {
-        _ if quiet => ProgressDrawTarget::hidden(),
-        None => ProgressDrawTarget::stderr(),
-        Some(host) if !host.shows_progress() => ProgressDrawTarget::hidden(),
-        Some(host) => {
-            ProgressDrawTarget::term_like_with_hz(Box::new(StatusLine(host, Default::default())), 5)
+    fn advance(&self, done: u64, detail: &str) {
+        if !detail.is_empty() {
+            self.0.borrow().set_message(format!(", {detail}"));
         }
-    };
-    let bar = ProgressBar::with_draw_target(Some(total), target);
-    let style = ProgressStyle::with_template(template).expect("the templates are well formed");
-    bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+        self.0.borrow().set_position(done);
+    }
+
+    fn show_scores(&self, table: &dyn Fn() -> TextTable) {
+        let bar = self.0.borrow();
+        if let Some(table) = (!bar.is_hidden()).then(table).filter(|table| !table.rows.is_empty()) {
+            bar.set_message(format!("\n{}", aligned(&table).trim_end()));
+        }
+    }
+
+    fn end(&self) {
+        self.0.replace(ProgressBar::hidden());
+    }
+
+    fn halt(&self) -> Arc<AtomicBool> {
+        interrupt::catch()
+    }
+
+    fn prepare(&self, work: &mut (dyn FnMut() + Send)) {
+        interrupt::preparing(work);
+    }
 }

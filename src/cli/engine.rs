@@ -2,10 +2,9 @@
 
 use std::io::{ErrorKind, stdin, stdout};
 
-use crate::agent::Registry;
+use crate::agents::Registry;
+use crate::agents::gomocup::Server;
 use crate::error::{Error, Result, plain};
-use crate::experiment::seed_or_random;
-use crate::gomocup::serve;
 use crate::units::Count;
 
 #[derive(clap::Args)]
@@ -22,8 +21,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
     let factory = registry.single(&args.spec)?;
-    let seed = seed_or_random(args.seed);
-    match serve(factory.build()?.as_mut(), &factory.name, seed, stdin().lock(), stdout().lock()) {
+    let seed = args.seed.map(|Count(seed)| seed);
+    let mut server = Server::new(factory.build()?, &format!("kinarow {}", factory.name), seed, false);
+    match server.serve(stdin().lock(), stdout().lock()) {
+        Ok(Some(failure)) => Err(Error::failure(failure).at(factory.name)),
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::failure(format!("lost the manager: {}", plain(&error))))
         }

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::flags::{PrintFlags, agent_tables, list, sizes};
-use super::{console, interrupt};
-use crate::agent::Registry;
+use super::console::Console;
+use super::flags::{PrintFlags, list, sizes};
+use crate::agents::Registry;
+use crate::arena::experiment::Lineup;
+use crate::commands::grade::{self, Grade, GradeRequest};
 use crate::error::Result;
-use crate::experiment::{Output, Spec, read_flag};
-use crate::report;
-use crate::run::Grading;
-use crate::runner::preflight;
-use crate::units::{Count, counted};
+use crate::render::screen::aligned;
+use crate::render::text_tables::{TextTable, percent};
+use crate::units::{Count, Time, counted, grouped};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kinarow grade --size 4 --k 4 --agents random,pattern,minimax:depth=1..4")]
@@ -33,18 +33,18 @@ pub(super) struct Args {
     /// Take the boards, built-in agents, clocks and seed from a tournament's config
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Positions for each board
-    #[arg(long, value_name = "N", default_value = "1000")]
-    positions: Count,
+    /// Positions for each board [default: 1000]
+    #[arg(long, value_name = "N")]
+    positions: Option<Count>,
     /// The limit for each answer [default: none]
     #[arg(long, value_name = "TIME")]
-    move_time: Option<String>,
+    move_time: Option<Time>,
     /// The same seed gives the same positions [default: drawn at random, and printed]
     #[arg(long, value_name = "N")]
-    seed: Option<String>,
+    seed: Option<Count>,
     /// Positions to work on at once [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
-    threads: Option<String>,
+    threads: Option<Count>,
     /// The folder to write [default: a new results/grade-DATE-TIME]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -58,64 +58,59 @@ pub(super) struct Args {
     print: PrintFlags,
 }
 
-impl Args {
-    fn grading(&self, registry: &Registry) -> Result<Grading> {
-        let spec = Spec {
-            size: sizes(&self.size)?,
-            k: list("--k", &self.k)?,
-            rule: list("--rule", &self.rule)?,
-            agent: agent_tables(&self.agents, &self.engine)?.concat(),
-            move_time: read_flag("--move-time", &self.move_time)?,
-            seed: read_flag("--seed", &self.seed)?,
-            threads: read_flag("--threads", &self.threads)?,
-            ..Spec::default()
-        };
-        let output = Output { out: self.out.clone(), force: self.force, png: self.png, ..Output::default() };
-        Grading::new(self.config.as_deref(), spec, output, self.positions, registry)
-    }
+pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
+    let Args { config, positions, move_time, seed, threads, out, force, png, print, .. } = args;
+    let request = GradeRequest {
+        lineup: Lineup { agents: args.agents, engine: args.engine, engines_first: false },
+        size: sizes(&args.size)?,
+        k: list("k", &args.k)?,
+        rule: list("rule", &args.rule)?,
+        quiet: print.quiet,
+        config,
+        positions,
+        move_time,
+        seed,
+        threads,
+        out,
+        force,
+        png,
+    };
+    let grades = grade::run(&request, registry, &Console::new())?;
+    let boards = String::from_iter(grades.boards.iter().map(|grades| to_text(grades)));
+    let files = "grades.csv, grades_by_depth.csv, the worst mistakes in mistakes.csv, and plots";
+    print.show(|| grades.to_json(), || format!("{boards}In {}: {files}\n", grades.folder.display()))
 }
 
-pub(super) fn run(args: &Args, registry: &Registry) -> Result<()> {
-    let grading = args.grading(registry)?;
-    let (experiment, agents, PrintFlags { quiet, json }) = (&grading.experiment, grading.agents, args.print);
-    let _guard = experiment.guard_engines();
-    interrupt::preparing(|halt| preflight(experiment, halt))?;
-    let folder = grading.open_folder()?;
-    if !quiet {
-        console::status(format_args!(
-            "Grading {}, seed {}",
-            counted(agents as u64, "agent"),
-            experiment.seed
-        ));
-    }
-    let sets = interrupt::preparing(|halt| grading.draw(halt));
-    let bar =
-        console::bar(sets.iter().map(|set| (set.positions.len() * agents) as u64).sum(), "answers", quiet);
-    let grades = grading.grade(&sets, &mut |answers| {
-        bar.inc(answers as u64);
-        interrupt::is_requested()
-    })?;
-    drop(bar);
-
-    let tables = grading.publish(&grades, &folder)?;
-    if json {
-        let mut object =
-            serde_json::json!({ "out": folder.path().to_string_lossy(), "seed": experiment.seed });
-        tables.iter().for_each(|table| object[table.stem()] = table.to_json());
-        console::print(&format!("{object}\n"))?;
-    } else if !quiet {
-        let boards: String = grades.chunks(agents).map(report::render_grades).collect();
-        console::print(&format!(
-            "{boards}In {}: grades.csv, grades_by_depth.csv, the worst mistakes in mistakes.csv, and plots\n",
-            folder.path().display()
-        ))?;
-    }
-    for grade in grades.iter().filter(|grade| !grade.faults.is_empty()) {
-        let positions = counted(grade.faults.len() as u64, "position");
-        console::warning(format_args!(
-            "{} gave no legal answer in {positions}, which count as lost: {}",
-            grade.agent, grade.faults[0]
-        ));
-    }
-    Ok(())
+/// One board's grades, for the screen.
+fn to_text(grades: &[Grade]) -> String {
+    let set = &grades[0].set;
+    let (kind, key) = if set.is_exact() {
+        ("that allow a blunder", "gives away a win or a draw")
+    } else {
+        (
+            "with a forced win to keep or to prevent",
+            "is proved to give a forced win away, or to allow one. The rate leaves out unsettled moves",
+        )
+    };
+    let row = |grade: &Grade| {
+        let unsettled = (!set.is_exact()).then(|| grade.blunders().unsettled);
+        let counts = [grade.missed_wins(), grade.missed_blocks()].into_iter().chain(unsettled);
+        let counts = counts.chain([grade.blunders().blunders]).map(grouped);
+        let rate = grade.blunders().rate().map(|rate| {
+            [
+                percent(rate.score),
+                format!("{} to {}", percent(rate.interval.low), percent(rate.interval.high)),
+            ]
+        });
+        [grade.agent.clone()].into_iter().chain(counts).chain(rate.unwrap_or_default()).collect()
+    };
+    let header = ["agent", "missed wins", "missed blocks", "unsettled", "blunders", "rate", "95% interval"];
+    let header = header.into_iter().filter(|&name| name != "unsettled" || !set.is_exact()).map(str::to_owned);
+    let table = TextTable { header: header.collect(), rows: grades.iter().map(row).collect(), labels: 1 };
+    format!(
+        "{}: {} {kind}\n\n{}\n  A blunder {key}. A missed win or block in one may be a blunder too.\n\n",
+        set.rules,
+        counted(grades[0].positions(), "position"),
+        aligned(&table)
+    )
 }

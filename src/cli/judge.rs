@@ -6,9 +6,11 @@ use serde_json::json;
 
 use super::console;
 use super::flags::BoardFlags;
-use crate::board::Cell;
+use crate::commands::Level;
 use crate::error::{Error, Result};
-use crate::formats::{Diagram, Refereed, describe, read_pasted, read_records, spaced};
+use crate::game::Cell;
+use crate::game::notation::{Diagram, spaced};
+use crate::records::{Refereed, describe, read_pasted, read_records};
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
@@ -44,19 +46,19 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         return Err(Error::input("a cell is no file: give moves in quotes, as in --moves \"h8 i9\""));
     }
     if let Some(text) = &args.moves {
-        read_pasted(text, args.board.partial_rules())?.iter().try_for_each(|game| print(args, None, game))?;
+        read_pasted(text, args.board.into())?.iter().try_for_each(|game| print(args, None, game))?;
     }
     let mut all_read = true;
     let mut notes = Vec::new();
-    read_records(&args.paths, args.board.partial_rules(), &mut notes, &mut |path, game| match game {
+    read_records(&args.paths, args.board.into(), &mut notes, &mut |path, game| match game {
         Ok(game) => print(args, Some(path), &game),
         Err(error) => {
-            console::error(error);
+            console::say(Level::Error, error);
             all_read = false;
             Ok(())
         }
     })?;
-    notes.iter().for_each(console::warning);
+    notes.iter().for_each(|note| console::say(Level::Warning, note));
     Ok(if all_read { 0 } else { 2 })
 }
 
@@ -64,7 +66,8 @@ fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
     if args.json {
         return console::print(&format!("{}\n", to_json(file, game)));
     }
-    let (position, record) = (&game.position, &game.record);
+    let position = &game.position;
+    let record = &game.record;
     let mut text = file.map(|file| format!("{}:{}: ", file.display(), record.line)).unwrap_or_default();
     if record.players != [None, None] {
         text += &format!("{}: ", game.record.names().join(" v "));
@@ -92,7 +95,9 @@ fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
 }
 
 fn to_json(file: Option<&Path>, game: &Refereed) -> serde_json::Value {
-    let (outcome, rules, record) = (game.position.outcome(), game.position.rules(), &game.record);
+    let outcome = game.position.outcome();
+    let rules = game.position.rules();
+    let record = &game.record;
     json!({
         "result": outcome.map_or("unfinished", |outcome| outcome.result()),
         "reason": outcome.map(|outcome| outcome.reason().name()),

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::console::Console;
 use super::flags::PrintFlags;
-use super::running::{Progress, show};
+use super::report::show;
+use crate::commands::tournament::{MergeRequest, merge};
 use crate::error::Result;
-use crate::run;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kinarow merge results/shard-* --out results/whole")]
@@ -23,6 +24,6 @@ pub(super) struct Args {
     print: PrintFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
-    show(&run::merge(&args.shards, &args.out, args.force, &mut Progress::new(args.print))?, args.print)
+pub(super) fn run(Args { shards, out, force, print }: Args) -> Result<()> {
+    show(&merge(&MergeRequest { shards, out, force }, &Console::new())?, print)
 }

@@ -7,7 +7,6 @@ mod engine;
 mod export;
 mod flags;
 mod grade;
-pub(crate) mod host;
 mod interrupt;
 mod judge;
 mod merge;
@@ -17,24 +16,25 @@ mod rate;
 mod report;
 mod resume;
 mod review;
-mod running;
 mod scale;
 mod solve;
 mod tournament;
 #[cfg(feature = "tuner")]
 mod tune;
+mod usage;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::agent::{Registry, STRONGEST};
+use crate::agents::gomocup::{GUARD_COMMAND, PROGRAM, run_guard};
+use crate::agents::{Registry, STRONGEST};
+use crate::commands::Level;
+use crate::commands::tournament::TournamentRequest;
 use crate::error::{Error, Result};
-use crate::gomocup::{GUARD_COMMAND, run_guard};
-use flags::{check_values, help_or_error};
+use usage::{check_values, with_tip};
 
 /// Runs the `kinarow` command line on this process's arguments, with the agents of `registry`.
 ///
@@ -52,15 +52,11 @@ pub fn main(registry: Registry) -> ExitCode {
 
 /// As [`main`], on these words, of which the first is the program's name.
 pub(crate) fn run(words: &[OsString], registry: &Registry) -> u8 {
+    PROGRAM.get_or_init(|| vec!["/proc/self/exe".into()]);
     dispatch(words, registry).unwrap_or_else(|error| {
-        console::error(&error);
+        console::say(Level::Error, &error);
         if interrupt::is_requested() { interrupt::INTERRUPTED } else { 1 + u8::from(error.is_bad_input()) }
     })
-}
-
-/// As [`run`], inside a host, which gets any error to report in its own way.
-pub(crate) fn run_in(host: Arc<dyn host::Host>, words: &[OsString], registry: &Registry) -> Result<u8> {
-    host::hosted(host, || dispatch(words, registry))
 }
 
 /// Fast, repeatable tournaments between agents for k-in-a-row games, from tic-tac-toe to gomoku
@@ -112,6 +108,13 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// The request that some flags of `kinarow tournament` make.
+pub(crate) fn tournament_request(flags: &[OsString]) -> Result<TournamentRequest> {
+    let command = <tournament::Args as clap::Args>::augment_args(clap::Command::new("kinarow tournament"));
+    let matches = command.no_binary_name(true).try_get_matches_from(flags).map_err(Error::input)?;
+    tournament::Args::from_arg_matches(&matches).map_err(Error::input)?.request(&matches)
+}
+
 /// The command that a command line names, or `all` if it names none.
 fn named<'a>(all: &'a clap::Command, words: &[OsString]) -> &'a clap::Command {
     words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(all)
@@ -136,25 +139,30 @@ fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
     check_values(words, named(&all, words))?;
     let matches = match all.try_get_matches_from_mut(words) {
         Ok(matches) => matches,
-        Err(error) => return help_or_error(&error, named(&all, words)),
+        Err(error) => {
+            let error = with_tip(error, named(&all, words));
+            // A closed pipe is no reason to change the code.
+            let _ = error.print();
+            return Ok(error.exit_code() as u8);
+        }
     };
     match Cli::from_arg_matches(&matches).map_err(Error::input)?.command {
         Command::Tournament(args) => {
-            return tournament::run(&args, matches.subcommand().map_or(&matches, |(_, own)| own), registry);
+            return tournament::run(*args, matches.subcommand().map_or(&matches, |(_, own)| own), registry);
         }
-        Command::Resume(args) => return resume::run(&args, registry),
-        Command::Merge(args) => merge::run(&args),
-        Command::Report(args) => report::run(&args),
-        Command::Rate(args) => rate::run(&args, registry),
-        Command::Review(args) => return review::run(&args),
+        Command::Resume(args) => return resume::run(args, registry),
+        Command::Merge(args) => merge::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Rate(args) => rate::run(*args, registry),
+        Command::Review(args) => return review::run(args),
         Command::Openings(args) => openings::run(&args),
         Command::Play(args) => return play::run(&args, registry),
         Command::Judge(args) => return judge::run(&args),
-        Command::Export(args) => return export::run(&args),
+        Command::Export(args) => return export::run(args),
         Command::Engine(args) => engine::run(&args, registry),
-        Command::Solve(args) => return solve::run(&args),
-        Command::Grade(args) => grade::run(&args, registry),
-        Command::Scale(args) => scale::run(&args),
+        Command::Solve(args) => return solve::run(args),
+        Command::Grade(args) => grade::run(*args, registry),
+        Command::Scale(args) => scale::run(args),
         Command::Agents => agents::run(registry),
         #[cfg(feature = "tuner")]
         Command::Tune(args) => tune::run(&args),

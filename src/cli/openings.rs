@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::console;
+use super::console::{self, Console};
 use super::flags::BoardFlags;
+use crate::arena::experiment::seed_or_random;
+use crate::arena::folder::files::{self, write_file};
+use crate::arena::openings::write_book;
+use crate::commands::{Level, Progress};
 use crate::error::{Error, Result};
-use crate::experiment::seed_or_random;
-use crate::formats::joined;
-use crate::openings::write_book;
-use crate::store::files::{self, write_file};
+use crate::game::notation::joined;
 use crate::units::{Count, counted};
 
 const MAX_OPENINGS: u64 = 10_000_000;
@@ -42,7 +43,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let (rules, count) = (args.board.partial_rules().rules()?, args.count.up_to(MAX_OPENINGS, "--count")?);
+    let rules = args.board.rules()?;
+    let count = args.count.up_to(MAX_OPENINGS, "count")?;
     if !(1..rules.area()).contains(&args.plies) {
         return Err(Error::input(format!(
             "--plies {} does not fit {rules}: use at least 1, and fewer than its cells",
@@ -52,21 +54,28 @@ pub(super) fn run(args: &Args) -> Result<()> {
     args.out.iter().try_for_each(|out| files::check_free(out, args.force))?;
     let seed = seed_or_random(args.seed);
     let spec = format!("{}:{}", args.kind, args.plies).parse().map_err(Error::input)?;
-    let (bar, mut text) = (console::bar(count, "openings", false), String::new());
+    let front = Console::new();
+    front.begin(0, Some(count), "openings");
+    let mut text = String::new();
+    let mut written = 0;
     write_book(rules, &spec, args.judge.as_deref(), seed, count, |moves| {
         text += &joined(moves);
         text.push('\n');
-        bar.inc(1);
+        written += 1;
+        front.advance(written, "");
     })?;
-    drop(bar);
+    front.end();
     match &args.out {
         Some(out) => write_file(out, text.as_bytes())?,
         None => console::print(&text)?,
     }
     let place = args.out.as_ref().map(|out| format!(" to {}", out.display())).unwrap_or_default();
-    console::status(format_args!(
-        "Wrote {} for {rules}{place}, seed {seed}",
-        counted(count, &format!("{} opening", args.kind))
-    ));
+    console::say(
+        Level::Status,
+        format_args!(
+            "Wrote {} for {rules}{place}, seed {seed}",
+            counted(count, &format!("{} opening", args.kind))
+        ),
+    );
     Ok(())
 }

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::console::{self, Console};
 use super::flags::{BoardFlags, PrintFlags};
-use super::running::{Progress, show};
-use crate::error::{Error, Result};
-use crate::experiment::{Names, Output};
-use crate::run::{self, Drawing};
-use crate::store::holds_ratings;
+use crate::arena::experiment::Names;
+use crate::arena::folder::files;
+use crate::commands::report::{self, Publication, Report, ReportRequest};
+use crate::error::Result;
+use crate::render::files::Drawing;
+use crate::render::screen::render;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,31 +56,42 @@ pub(super) struct Args {
     print: PrintFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
-    let (anchor, out) = (Names(args.anchor.clone()), args.out.clone());
-    let output = Output { anchor, out, force: args.force, ..Output::default() };
-    let drawing =
-        Drawing { png: args.png, all: args.all_charts, untitled: args.no_title, log_step: args.log_step };
-    if let [path] = &args.paths[..]
-        && holds_ratings(path)
-        && args.exclude.is_empty()
-        && args.anchor.is_empty()
-    {
-        let (ratings, folder) = run::redraw_ratings(path, &output, drawing)?;
-        return super::rate::show(&ratings.rows, &ratings, &folder, None, args.print);
-    } else if args.log_step {
-        return Err(Error::input(
-            "--log-step is for a learning curve: name one folder of `kinarow rate`, or leave it out",
-        ));
+pub(super) fn run(args: Args) -> Result<()> {
+    let Args { paths, out, exclude, anchor, png, all_charts, no_title, log_step, force, board, print } = args;
+    let drawing = Drawing { png, all_charts, no_title, log_step };
+    let anchor = Names(anchor);
+    let request = ReportRequest {
+        paths,
+        out,
+        exclude,
+        anchor,
+        drawing,
+        force,
+        board: board.into(),
+        quiet: print.quiet,
+    };
+    match report::run(&request, &Console::new())? {
+        Report::Results(publication) => show(&publication, print),
+        Report::Ratings(results) => super::rate::show(&results, print),
     }
-    show(
-        &run::report(
-            &args.paths,
-            args.board.partial_rules(),
-            &args.exclude,
-            (&output, drawing),
-            &mut Progress::new(args.print),
-        )?,
-        args.print,
-    )
+}
+
+pub(super) fn show(publication: &Publication, print: PrintFlags) -> Result<()> {
+    let text =
+        || format!("\n{}\n{}", render(&publication.standings, console::width()), list_files(publication));
+    print.show(|| publication.to_json(), text)
+}
+
+fn list_files(Publication { folder, tables, .. }: &Publication) -> String {
+    let is_there = |name: &&str| folder.join(name).exists();
+    let tables =
+        tables.iter().map(|table| table.file).chain([files::GAMES, files::ANNOTATIONS]).filter(is_there);
+    let mut text = format!("Tables in {}: {}\n", folder.display(), tables.collect::<Vec<_>>().join(", "));
+    if is_there(&files::PAGE) {
+        text += &format!("Report with charts: {}\n", folder.join(files::PAGE).display());
+    }
+    if !files::logs(folder).is_empty() {
+        text += &format!("Engine transcripts: {}\n", folder.join(files::LOGS).display());
+    }
+    text
 }

@@ -2,19 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::console;
+use super::console::{self, Console, say};
 use super::flags::{BoardFlags, PrintFlags};
-use super::interrupt::{self, INTERRUPTED};
+use super::interrupt::INTERRUPTED;
+use crate::arena::folder::files;
+use crate::commands::Level;
+use crate::commands::review::tables::{REVIEW, TURNING_POINTS, review_findings, reviewed};
+use crate::commands::review::{self, ReviewRequest, ReviewResults};
 use crate::error::Result;
-use crate::experiment::Output;
-use crate::report;
-use crate::review::DEFAULT_NODES;
-use crate::run::Reviewing;
-use crate::store::files;
+use crate::render::screen::{aligned, paragraphs};
 use crate::units::{Count, counted};
-
-/// More games than this may take minutes.
-const MANY_GAMES: u64 = 1000;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,9 +30,9 @@ pub(super) struct Args {
     /// Review only the first so many games [default: all]
     #[arg(short, long, value_name = "N")]
     games: Option<Count>,
-    /// expert's nodes for each position that the solver cannot prove quickly
-    #[arg(long, value_name = "N", default_value_t = Count(DEFAULT_NODES))]
-    nodes: Count,
+    /// expert's nodes for each position that the solver cannot prove quickly [default: 20000]
+    #[arg(long, value_name = "N")]
+    nodes: Option<Count>,
     /// Games to review at once [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<Count>,
@@ -51,39 +48,41 @@ pub(super) struct Args {
     print: PrintFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<u8> {
-    let reviewing =
-        Reviewing::new(&args.paths, args.board.partial_rules(), args.agent.as_deref(), args.games)?;
-    let (PrintFlags { quiet, json }, games) = (args.print, reviewing.games.len() as u64);
-    let warnings = reviewing.warnings.clone();
-    warnings.iter().for_each(console::warning);
-    if !quiet {
-        let advice = if games > MANY_GAMES { "; for fewer, give --games or press Ctrl-C" } else { "" };
-        console::status(format_args!("Reviewing {}{advice}", counted(games, "game")));
+pub(super) fn run(
+    Args { paths, agent, games, nodes, threads, out, force, board, print }: Args,
+) -> Result<u8> {
+    let request = ReviewRequest {
+        paths,
+        agent,
+        games,
+        nodes,
+        threads,
+        out,
+        force,
+        board: board.into(),
+        quiet: print.quiet,
+    };
+    let results = review::run(&request, &Console::new())?;
+    print.show(|| results.to_json(), || to_text(&results))?;
+    if results.review.is_complete() {
+        return Ok(0);
     }
-    let output = Output { out: args.out.clone(), force: args.force, ..Output::default() };
-    let bar = console::bar(games, "games", quiet);
-    let (review, tables, folder) =
-        interrupt::watching(|halt| reviewing.run((args.nodes, args.threads), &output, halt, &|| bar.inc(1)))?;
-    drop(bar);
+    say(
+        Level::Status,
+        format_args!(
+            "Interrupted, so the review is of {}",
+            counted(results.review.games.len() as u64, "game")
+        ),
+    );
+    Ok(INTERRUPTED)
+}
 
-    let reviewed = review.games.len() as u64;
-    if json {
-        let mut object = serde_json::json!({ "out": folder.to_string_lossy(), "complete": reviewed == games, "warnings": warnings });
-        tables.iter().for_each(|table| object[table.stem()] = table.to_json());
-        console::print(&format!("{object}\n"))?;
-    } else if !quiet {
-        console::print(&format!(
-            "\n{}\nTables in {}: {}, {}\nEach game, with its turning point: {}\n",
-            report::render_review(&review, console::width()),
-            folder.display(),
-            files::REVIEW,
-            files::TURNING_POINTS,
-            folder.join(files::PAGE).display()
-        ))?;
-    }
-    if reviewed < games {
-        console::status(format_args!("Interrupted, so the review is of {}", counted(reviewed, "game")));
-    }
-    Ok(if reviewed < games { INTERRUPTED } else { 0 })
+fn to_text(ReviewResults { folder, review, .. }: &ReviewResults) -> String {
+    format!(
+        "\n{}\n{}\nTables in {}: {REVIEW}, {TURNING_POINTS}\nEach game, with its turning point: {}\n",
+        paragraphs(&review_findings(review), console::width()),
+        aligned(&reviewed(review)),
+        folder.display(),
+        folder.join(files::PAGE).display()
+    )
 }

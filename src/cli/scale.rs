@@ -1,11 +1,9 @@
-//! `kinarow scale`, which makes the scales that are shipped.
+//! `kinarow scale`
 
+use super::console::{self, Console};
 use super::flags::BoardFlags;
-use super::{console, interrupt};
-use crate::error::{Error, Result};
-use crate::experiment::threads_or_cores;
-use crate::rate::Scale;
-use crate::run::Watcher;
+use crate::commands::rate::work_out_scale;
+use crate::error::Result;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -16,24 +14,6 @@ pub(super) struct Args {
     rung: Option<String>,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
-    let rules = args.board.partial_rules().rules()?;
-    let bar = console::styled(0, "{spinner} {elapsed} so far, {wide_msg}", false);
-    let mut progress = |text: &str| bar.set_message(text.to_owned());
-    let mut watcher = Watcher { progress: &mut progress, halt: &interrupt::catch() };
-    let threads = threads_or_cores(None)?;
-    let mut scale = Scale::default();
-    if let Some(rung) = &args.rung {
-        scale = Scale::of(rules).before(rung).ok_or_else(|| {
-            Error::input(format!(
-                "{rung} is no slow rung that the shipped scale of {rules} reaches: leave out --rung"
-            ))
-        })?;
-        watcher.extend(&mut scale, rules, threads)?;
-    }
-    while args.rung.is_none() && !scale.is_complete() {
-        watcher.extend(&mut scale, rules, threads)?;
-    }
-    bar.finish_and_clear();
-    console::print(&scale.to_shipped(rules))
+pub(super) fn run(Args { board, rung }: Args) -> Result<()> {
+    console::print(&work_out_scale(board.rules()?, rung.as_deref(), &Console::new())?)
 }

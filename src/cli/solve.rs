@@ -1,23 +1,14 @@
 //! `kinarow solve`
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
-
-use indicatif::ProgressBar;
-use serde_json::json;
-
-use super::console;
-use super::flags::BoardFlags;
+use super::console::{Console, say};
+use super::flags::{BoardFlags, PrintFlags};
 use super::interrupt::{self, INTERRUPTED};
-use crate::board::{Cell, Position};
-use crate::error::{Error, Result};
-use crate::experiment::threads_or_cores;
-use crate::formats::{Diagram, move_name};
-use crate::runner::thread_pool;
-use crate::solver::{SOLVABLE_CELLS, Solver, StopCheck, Value, for_each_move};
+use crate::agents::solver::SOLVABLE_CELLS;
+use crate::commands::Level;
+use crate::commands::solve::{self, DEFAULT_TIME, Proved, Solution, SolveRequest};
+use crate::error::Result;
+use crate::game::notation::{Diagram, move_name};
 use crate::units::{Bytes, Count, Time, counted, duration};
-
-const LEAST_MEMORY: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(
@@ -36,12 +27,12 @@ pub(super) struct Args {
     /// With gravity, prove the score too: the stones that the winner has to spare, plus one
     #[arg(long)]
     score: bool,
-    /// Give up after this long, such as 10s or 2h
-    #[arg(long, default_value = "10m")]
-    time: Time,
-    /// The most memory for proofs, such as 64MB or 8GB
-    #[arg(long, value_name = "BYTES", default_value = "1GB")]
-    memory: Bytes,
+    /// Give up after this long, such as 10s or 2h [default: 10m]
+    #[arg(long)]
+    time: Option<Time>,
+    /// The most memory for proofs, such as 64MB or 8GB [default: 1GB]
+    #[arg(long, value_name = "BYTES")]
+    memory: Option<Bytes>,
     /// Threads for a long proof [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<Count>,
@@ -50,106 +41,34 @@ pub(super) struct Args {
     json: bool,
 }
 
-/// What was proved of a position in the time, for the side that was to move before any was tried.
-#[derive(Clone, Copy)]
-struct Proved {
-    value: Option<Value>,
-    score: Option<i32>,
-}
-
-struct Solution {
-    position: Proved,
-    best: Option<Cell>,
-    moves: Vec<(Cell, Proved)>,
-    nodes: u64,
-    took: Duration,
-}
-
-pub(super) fn run(args: &Args) -> Result<u8> {
-    if args.memory.0 < LEAST_MEMORY {
-        return Err(Error::input("--memory is too small: give at least 1MB"));
+pub(super) fn run(Args { board, moves, all, score, time, memory, threads, json }: Args) -> Result<u8> {
+    let request = SolveRequest {
+        board: board.into(),
+        moves: moves.unwrap_or_default(),
+        all,
+        score,
+        time,
+        memory,
+        threads,
+    };
+    let position = request.board.position_after(&request.moves)?;
+    if position.empty_cells().len() > SOLVABLE_CELLS && position.rules().k() > 4 && !json {
+        let time = time.unwrap_or(DEFAULT_TIME);
+        say(
+            Level::Note,
+            format_args!(
+                "with so many empty cells it may give up after {time}: try --size 5 --k 4, or more --moves"
+            ),
+        );
     }
-    let position = args.board.position_after(args.moves.as_deref())?;
-    if args.score && !position.rules().drops() {
-        return Err(Error::input("only gravity has scores: give --rule gravity, or leave out --score"));
-    }
-    if position.empty_cells().len() > SOLVABLE_CELLS && position.rules().k() > 4 && !args.json {
-        console::note(format_args!(
-            "with so many empty cells it may give up after {}: try --size 5 --k 4, or more --moves",
-            args.time
-        ));
-    }
-    let threads = threads_or_cores(args.threads)?;
-    let bar = console::styled(0, "{spinner} {human_pos} nodes, {elapsed} so far", false);
-    // A deep proof needs more stack than the main thread may have.
-    let pool = thread_pool(rayon::ThreadPoolBuilder::new(), 1)?;
-    let solution = interrupt::watching(|halt| pool.install(|| search(args, &position, threads, bar, halt)));
-    console::print(&if args.json {
-        to_json(args, &position, &solution)
-    } else {
-        to_text(&position, &solution)
-    })?;
+    let solution = solve::run(&request, &Console::new())?;
+    PrintFlags { quiet: false, json }.show(|| solution.to_json(), || to_text(&solution))?;
     Ok(if interrupt::is_requested() { INTERRUPTED } else { 0 })
 }
 
-fn search(args: &Args, position: &Position, threads: usize, bar: ProgressBar, halt: &AtomicBool) -> Solution {
-    let began = Instant::now();
-    let mut watcher = |nodes| {
-        bar.set_position(nodes);
-        halt.load(Ordering::Relaxed) || began.elapsed() >= args.time.0
-    };
-    let (mut solver, side) = (Solver::new(position.rules(), args.memory.0), position.to_move());
-    solver.threads = threads;
-    let prove = |solver: &mut Solver, position: &Position, watcher: &mut StopCheck<'_>| {
-        if !args.score {
-            return Proved { value: solver.value(position, side, watcher), score: None };
-        }
-        let [least, most] = solver.score(position, side, watcher);
-        let value = (least.signum() == most.signum()).then(|| Value::of_sign(least));
-        Proved { value, score: (least == most).then_some(least) }
-    };
-    let (proved, goes_on) = (prove(&mut solver, position, &mut watcher), position.outcome().is_none());
-    let best = match proved {
-        Proved { score: Some(score), .. } if goes_on => solver.move_with_score(position, score, &mut watcher),
-        Proved { value: Some(value), .. } if goes_on => solver.best_move(position, value, &mut watcher),
-        _ => None,
-    };
-    let each_move = || for_each_move(position, |next| Some(prove(&mut solver, next, &mut watcher)));
-    let moves = (args.all && goes_on).then(each_move).flatten().unwrap_or_default();
-    Solution { position: proved, best, moves, nodes: solver.nodes, took: began.elapsed() }
-}
-
-/// `black`, `white`, `draw` or `unknown`.
-fn result(position: &Position, value: Option<Value>) -> &'static str {
-    value.map_or("unknown", |value| value.winner(position.to_move()).map_or("draw", |winner| winner.name()))
-}
-
-fn to_json(args: &Args, position: &Position, solution: &Solution) -> String {
-    let values =
-        solution.moves.iter().map(|(cell, proved)| (cell.to_string(), result(position, proved.value)));
-    let rules = position.rules();
-    let mut object = json!({
-        "value": result(position, solution.position.value),
-        "best": solution.best.map(|cell| cell.to_string()),
-        "nodes": solution.nodes,
-        "values": values.collect::<serde_json::Value>(),
-        "to_move": position.to_move().name(),
-        "rows": rules.rows(),
-        "cols": rules.cols(),
-        "k": rules.k(),
-        "rule": rules.rule().name(),
-    });
-    if args.score {
-        object["score"] = solution.position.score.into();
-        object["scores"] =
-            solution.moves.iter().map(|(cell, proved)| (cell.to_string(), proved.score)).collect();
-    }
-    format!("{object}\n")
-}
-
-fn to_text(position: &Position, solution: &Solution) -> String {
+fn to_text(solution @ Solution { position, .. }: &Solution) -> String {
     let side = position.to_move();
-    let verdict = match result(position, solution.position.value) {
+    let verdict = match solution.result(solution.proved) {
         "unknown" if interrupt::is_requested() => "unknown, as the search was interrupted".to_owned(),
         "unknown" => "unknown, as the search ran out of time: raise --time, and --memory with it".to_owned(),
         "draw" => "a draw".to_owned(),
@@ -158,7 +77,7 @@ fn to_text(position: &Position, solution: &Solution) -> String {
     let stage =
         if position.outcome().is_some() { "the game is over".to_owned() } else { format!("{side} to move") };
     let mut text = format!("{}, {stage}: {verdict}\n", position.rules());
-    text.extend(solution.position.score.map(|score| format!("The score for {side}: {score}\n")));
+    text.extend(solution.proved.score.map(|score| format!("The score for {side}: {score}\n")));
     text.extend(solution.best.map(|cell| format!("A best move: {}\n", move_name(position.rules(), cell))));
     if !solution.moves.is_empty() {
         let lines = Diagram::new(position).lines(|cell, face| {

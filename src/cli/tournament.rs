@@ -1,18 +1,23 @@
 //! `kinarow tournament`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
-use serde_json::json;
 
-use super::flags::{ClockFlags, OutputFlags, PrintFlags, agent_tables, list, sizes};
-use super::running::{check, describe_plan, play_and_show};
-use super::{console, interrupt};
-use crate::agent::Registry;
+use super::console::{Console, say};
+use super::flags::{ClockFlags, OutputFlags, PrintFlags, list, sizes};
+use super::interrupt::INTERRUPTED;
+use super::report::show;
+use crate::agents::Registry;
+use crate::arena::experiment::{Chance, Clocks, EloBounds, Lineup, Names, Output, Shard, Spec};
+use crate::arena::folder::resume_command;
+use crate::arena::openings::OpeningSpec;
+use crate::arena::stats::EloModel;
+use crate::commands::Level;
+use crate::commands::report::Publication;
+use crate::commands::tournament::{self, Played, TournamentRequest};
 use crate::error::Result;
-use crate::experiment::{Config, Names, Output, Settings, Spec, read_flag};
-use crate::run::Plan;
+use crate::units::Count;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +27,7 @@ Examples:
   kinarow tournament --agents minimax:depth=3,minimax:depth=2 --sprt 0,10 --openings balanced:4
   kinarow tournament --engine 'mine=python agent.py' --agents minimax --move-time 100ms";
 
-// A flag that `settings` does not read would do nothing, so it does not compile.
+// A flag that `request` does not read would do nothing, so it does not compile.
 #[deny(dead_code)]
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
@@ -56,41 +61,41 @@ pub(super) struct Args {
     /// Games for each pairing on each board, such as 200 or 5k [default: 1000; or up to 100k
     /// beside --sprt]
     #[arg(short, long, value_name = "N", help_heading = "Games")]
-    games: Option<String>,
+    games: Option<Count>,
     /// auto, empty, random:PLIES, balanced:PLIES or a book file [default: auto]
     #[arg(long, value_name = "KIND", help_heading = "Games")]
-    openings: Option<String>,
+    openings: Option<OpeningSpec>,
     /// The same seed gives the same games [default: drawn at random, and printed]
     #[arg(long, value_name = "N", help_heading = "Games")]
-    seed: Option<String>,
+    seed: Option<Count>,
     /// Games to play at once [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", help_heading = "Games")]
-    threads: Option<String>,
+    threads: Option<Count>,
     /// Call a draw once this many stones are down
     #[arg(long, value_name = "N", help_heading = "Games")]
-    max_plies: Option<String>,
+    max_plies: Option<Count>,
     /// Tell an agent why its move is illegal and ask it again, up to N times a move [default: 0]
     #[arg(long, value_name = "N", help_heading = "Games")]
-    retries: Option<String>,
+    retries: Option<Count>,
     /// Play only part I of N, for `kinarow merge` to join; needs --seed
     #[arg(long, value_name = "I/N", help_heading = "Games")]
-    shard: Option<String>,
+    shard: Option<Shard>,
 
     #[command(flatten)]
     clocks: ClockFlags,
 
     /// Test whether the first agent leads the second by ELO1 or only ELO0, and stop once that is clear
     #[arg(long, value_name = "ELO0,ELO1", help_heading = "Statistics", allow_hyphen_values = true)]
-    sprt: Option<String>,
+    sprt: Option<EloBounds>,
     /// The kind of Elo that --sprt means: logistic or normalized [default: logistic]
     #[arg(long, value_name = "MODEL", help_heading = "Statistics")]
-    sprt_model: Option<String>,
+    sprt_model: Option<EloModel>,
     /// The chance of a false H1 [default: 0.05]
     #[arg(long, value_name = "P", help_heading = "Statistics")]
-    alpha: Option<String>,
+    alpha: Option<Chance>,
     /// The chance of a false H0 [default: 0.05]
     #[arg(long, value_name = "P", help_heading = "Statistics")]
-    beta: Option<String>,
+    beta: Option<Chance>,
     /// Hold this agent at 0 Elo, or with NAME=ELO at that rating; may be repeated [default: the mean is 0]
     #[arg(long, value_name = "NAME", help_heading = "Statistics")]
     anchor: Vec<String>,
@@ -100,87 +105,75 @@ pub(super) struct Args {
     /// Keep each move's time, and its agent's score, depth and comment, in annotations.csv
     #[arg(long, help_heading = "Output")]
     annotate: bool,
-
-    /// Stop when standard input ends, as it does when the program that holds it dies
-    #[arg(long, hide = true)]
-    stop_with_stdin: bool,
 }
 
 impl Args {
-    /// The flags over any config. Every setting is named, so one that has no flag does not compile.
-    fn settings(&self, matches: &ArgMatches) -> Result<Settings> {
-        let (mut agents, place) = (agent_tables(&self.agents, &self.engine)?, |flag| matches.index_of(flag));
-        if place("engine") < place("agents") {
-            agents.reverse();
-        }
-        let Spec { move_time, game_time, increment, time_margin, startup_time, .. } = self.clocks.spec()?;
+    /// Every setting is named, so one that has no flag does not compile.
+    pub fn request(self, matches: &ArgMatches) -> Result<TournamentRequest> {
+        let Self {
+            games,
+            openings,
+            seed,
+            threads,
+            max_plies,
+            retries,
+            shard,
+            sprt,
+            sprt_model,
+            alpha,
+            beta,
+            ..
+        } = self;
+        let Clocks { move_time, game_time, increment, time_margin, startup_time } = self.clocks.into();
         let spec = Spec {
             size: sizes(&self.size)?,
-            k: list("--k", &self.k)?,
-            rule: list("--rule", &self.rule)?,
+            k: list("k", &self.k)?,
+            rule: list("rule", &self.rule)?,
             board: Vec::new(),
-            agent: agents.concat(),
-            gauntlet: Names(self.gauntlet.clone()),
+            agent: Vec::new(),
+            gauntlet: Names(self.gauntlet),
             openings_revision: None,
-            games: read_flag("--games", &self.games)?,
-            openings: read_flag("--openings", &self.openings)?,
-            seed: read_flag("--seed", &self.seed)?,
-            threads: read_flag("--threads", &self.threads)?,
-            max_plies: read_flag("--max-plies", &self.max_plies)?,
-            retries: read_flag("--retries", &self.retries)?,
-            shard: read_flag("--shard", &self.shard)?,
+            games,
+            openings,
+            seed,
+            threads,
+            max_plies,
+            retries,
+            shard,
             move_time,
             game_time,
             increment,
             time_margin,
             startup_time,
-            sprt: read_flag("--sprt", &self.sprt)?,
-            sprt_model: read_flag("--sprt-model", &self.sprt_model)?,
-            alpha: read_flag("--alpha", &self.alpha)?,
-            beta: read_flag("--beta", &self.beta)?,
+            sprt,
+            sprt_model,
+            alpha,
+            beta,
         };
-        let output =
-            Output { anchor: Names(self.anchor.clone()), annotate: self.annotate, ..self.output.output() };
-        Config::combine(self.config.as_deref(), spec, output)
+        let engines_first = matches.index_of("engine") < matches.index_of("agents");
+        let lineup = Lineup { agents: self.agents, engine: self.engine, engines_first };
+        let output = Output { anchor: Names(self.anchor), annotate: self.annotate, ..self.output.into() };
+        Ok(TournamentRequest { config: self.config, lineup, spec, output })
     }
 }
 
-pub(super) fn run(args: &Args, matches: &ArgMatches, registry: &Registry) -> Result<u8> {
-    let Settings { spec, output, notes } = args.settings(matches)?;
-    let (mut plan, print) =
-        (Plan::new(&spec, &output, registry)?, PrintFlags { quiet: output.quiet, json: output.json });
-    plan.notes.extend(notes);
-    if args.stop_with_stdin {
-        interrupt::catch_end_of_input();
+pub(super) fn run(args: Args, matches: &ArgMatches, registry: &Registry) -> Result<u8> {
+    match tournament::run(&args.request(matches)?, registry, &Console::new())? {
+        Played::Run(run, Output { quiet, json, .. }) => show_run(&run, PrintFlags { quiet, json }),
+        Played::DryRun(plan) => {
+            let print = PrintFlags { quiet: false, json: plan.output.json };
+            print.show(|| plan.to_json(), || plan.describe()).map(|()| 0)
+        }
     }
-    let _guard = check(&plan, print)?;
-    if !output.dry_run {
-        return play_and_show(plan, print);
-    }
-    console::print(&if output.json {
-        format!("{}\n", dry_run_json(&plan, &spec, &output))
-    } else {
-        describe_plan(&plan)
-    })?;
-    Ok(0)
 }
 
-/// All that the Python package needs to play the plan elsewhere.
-fn dry_run_json(plan: &Plan, spec: &Spec, output: &Output) -> serde_json::Value {
-    let (experiment, span) = (plan.experiment(), plan.experiment().span());
-    let books: BTreeMap<String, &str> =
-        experiment.books().into_iter().map(|book| (book.copy_name(), book.text.as_str())).collect();
-    json!({
-        "out": output.out.as_ref().map(|out| out.to_string_lossy()),
-        "seed": experiment.seed,
-        "complete": false,
-        "warnings": plan.warnings,
-        "games": span.end - span.start,
-        "seed_is_drawn": spec.seed.is_none(),
-        "config": plan.manifest.to_config().to_toml(),
-        "books": books,
-        "threads": spec.threads.map(|_| plan.threads),
-        "force": output.force,
-        "quiet": output.quiet,
-    })
+pub(super) fn show_run(run: &Publication, print: PrintFlags) -> Result<u8> {
+    show(run, print)?;
+    if !run.complete {
+        say(
+            Level::Status,
+            format_args!("Interrupted. Continue with: {}", resume_command(&run.folder, false)),
+        );
+    }
+    Ok(if run.complete { 0 } else { INTERRUPTED })
 }

@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::console;
+use crate::agents::tuner::tune;
+use crate::arena::folder::files::{self, write_file};
+use crate::commands::Level;
 use crate::error::Result;
-use crate::store::files::{self, write_file};
-use crate::tuner::tune;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kinarow tune --k 4 --out src/agent/builtin/expert/tuned/k4.bin --force")]
@@ -27,7 +28,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     files::check_free(&args.out, args.force)?;
-    write_file(&args.out, &tune(args.k.into(), args.thin.get(), |line| console::status(line)))?;
-    console::status(format_args!("Wrote {}", args.out.display()));
+    write_file(&args.out, &tune(args.k.into(), args.thin.get(), |line| console::say(Level::Status, line)))?;
+    console::say(Level::Status, format_args!("Wrote {}", args.out.display()));
     Ok(())
 }

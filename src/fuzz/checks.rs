@@ -5,23 +5,26 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use super::{CHECKPOINTS, RUN};
-use crate::agent::{Registry, split_list};
-use crate::board::{Position, Rule, Rules};
+use crate::agents::gomocup::Messages;
+use crate::agents::gomocup::{Reply, Server};
+use crate::agents::{Registry, split_list};
+use crate::arena::experiment::{Config, Manifest};
+use crate::arena::folder::{Folder, StoredRun, files};
+use crate::arena::openings::OpeningSpec;
+use crate::arena::runner;
+use crate::arena::standings::{Crosstable, Standings};
+use crate::arena::stats::Estimate;
+use crate::commands::play::Input;
+use crate::commands::rate::{self, open_ratings, ratings_to_add_to};
+use crate::commands::report::Pool;
 use crate::error::Result;
-use crate::experiment::{Config, Manifest};
-use crate::formats::{
-    ANNOTATIONS_HEADER, Annotation, AnnotationReader, Book, Diagram, PartialRules, Refereed, annotation_rows,
-    joined, parse_cells, parse_moves, read_records, replay, spaced, text, write_sgf,
+use crate::game::notation::{Diagram, joined, parse_cells, parse_moves, replay, spaced};
+use crate::game::{Position, Rule, Rules};
+use crate::records::{
+    ANNOTATIONS_HEADER, Annotation, AnnotationReader, Book, PartialRules, Refereed, annotation_rows,
+    read_records, text, write_sgf,
 };
-use crate::gomocup::Messages;
-use crate::gomocup::{Reply, serve};
-use crate::openings::OpeningSpec;
-use crate::play::Input;
-use crate::report;
-use crate::runner;
-use crate::standings::{Crosstable, Standings};
-use crate::stats::Estimate;
-use crate::store::{Pool, StoredRun, files, open_ratings, ratings_to_add_to};
+use crate::render;
 use crate::units::{Bytes, Count, Size, Time};
 
 fn connect_four() -> Rules {
@@ -51,7 +54,9 @@ pub(super) fn spec(bytes: &[u8], _: &Path) -> Result<()> {
 
 /// Cells, and the other short things that people type.
 pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
-    let (text, mut moves, mut again) = (String::from_utf8_lossy(bytes), Vec::new(), Vec::new());
+    let text = String::from_utf8_lossy(bytes);
+    let mut moves = Vec::new();
+    let mut again = Vec::new();
     for rules in [gomoku(), connect_four()] {
         if let Ok(Input::Move(cell)) = Input::parse(&text, &Position::new(rules)) {
             assert!(rules.contains(cell));
@@ -75,8 +80,8 @@ pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
 /// What is read is written as the same rows.
 pub(super) fn annotations(bytes: &[u8], folder: &Path) -> Result<()> {
     let rewritten = |bytes: &[u8]| -> Result<String> {
-        let (mut reader, mut text) =
-            (AnnotationReader::open(&saved(folder, "said.csv", bytes))?, ANNOTATIONS_HEADER.to_owned());
+        let mut reader = AnnotationReader::open(&saved(folder, "said.csv", bytes))?;
+        let mut text = ANNOTATIONS_HEADER.to_owned();
         while let Some((game, moves)) = reader.next_game()? {
             text += &annotation_rows(&game, moves.iter().map(|(cell, annotation)| (*cell, annotation)));
         }
@@ -90,7 +95,8 @@ pub(super) fn annotations(bytes: &[u8], folder: &Path) -> Result<()> {
 }
 
 pub(super) fn messages(bytes: &[u8], _: &Path) -> Result<()> {
-    let (mut messages, mut annotation) = (Messages::default(), Annotation::default());
+    let mut messages = Messages::default();
+    let mut annotation = Annotation::default();
     String::from_utf8_lossy(bytes).lines().for_each(|line| messages.hear(line));
     messages.annotate(&mut annotation);
     assert!(
@@ -103,7 +109,8 @@ pub(super) fn messages(bytes: &[u8], _: &Path) -> Result<()> {
 pub(super) fn book(bytes: &[u8], folder: &Path) -> Result<()> {
     let text = text::read(&saved(folder, "book.txt", bytes), 1)?;
     let check = |rules| {
-        let (book, mut position) = (Book::parse(&text, rules)?, Position::new(rules));
+        let book = Book::parse(&text, rules)?;
+        let mut position = Position::new(rules);
         for index in 0..book.len() {
             replay(book.opening(index), &mut position).unwrap();
             assert_eq!(position.outcome(), None);
@@ -175,16 +182,16 @@ fn publish(results: Crosstable) {
         assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{estimate:?}");
     }
     let standings = Standings::new(results, &[]);
-    let page = report::page(
+    let page = render::page::page(
         &standings,
-        &report::charts(&standings, &|_| true),
-        &standings.warnings(crate::standings::Disclosure::Full),
+        &render::charts::charts(&standings, &|_| true),
+        &standings.warning_texts(crate::arena::standings::Disclosure::Full),
         None,
     );
     assert_eq!(page.matches("<script").count(), 1);
-    assert!(report::tables(&standings).iter().all(|table| table.to_json().is_array()));
+    assert!(render::data_tables::tables(&standings).iter().all(|table| table.to_json().is_array()));
     #[cfg(feature = "cli")]
-    report::render(&standings, 80);
+    render::screen::render(&standings, 80);
 }
 
 /// What a run records of a config is the same experiment again. No book is opened, and no engine started.
@@ -207,8 +214,8 @@ pub(super) fn checkpoint(bytes: &[u8], folder: &Path) -> Result<()> {
 pub(super) fn ratings(bytes: &[u8], folder: &Path) -> Result<()> {
     saved(folder, files::RATED, bytes);
     let ratings = open_ratings(folder)?;
-    report::rating_tables(&ratings);
-    report::ratings_page(&ratings, &Vec::from_iter(report::curve_chart(&ratings, true)));
+    let drawing = render::files::Drawing { log_step: true, ..Default::default() };
+    rate::publish(&ratings, &Folder::make(&folder.join("drawn"))?, Some(drawing)).unwrap();
     if let Ok(ratings) = ratings_to_add_to(folder, ratings.rules) {
         ratings.scale.rungs.iter().for_each(|rung| drop(rung.entrant().unwrap()));
     }
@@ -252,8 +259,9 @@ fn resume(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
 /// Both sides: any line from an engine has a meaning, and ours says nothing that lacks one.
 pub(super) fn protocol(bytes: &[u8], _: &Path) -> Result<()> {
     String::from_utf8_lossy(bytes).lines().for_each(|line| _ = Reply::parse(line));
-    let (mut agent, mut said) = (Registry::default().build("expert:nodes=20").unwrap(), Vec::new());
-    serve(agent.as_mut(), "expert", 1, bytes, &mut said).unwrap();
+    let agent = Registry::default().build("expert:nodes=20").unwrap();
+    let mut said = Vec::new();
+    Server::new(agent, "expert", Some(1), false).serve(bytes, &mut said).unwrap();
     for line in String::from_utf8(said).unwrap().split_terminator(['\r', '\n']) {
         assert!(Reply::parse(line) != Reply::Other || line.starts_with("name="), "{line:?}");
     }

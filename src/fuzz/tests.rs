@@ -1,5 +1,5 @@
 use super::{PARSERS, Parser};
-use crate::board::Stream;
+use crate::game::Stream;
 
 const TRIALS: u64 = 300;
 const NUMBERS: [&str; 9] =
@@ -60,8 +60,8 @@ fn damaged_input_is_read_soundly_or_refused() {
 
 #[test]
 fn a_checkpoint_whose_counts_are_impossible_is_refused() {
-    let (folder, parser) =
-        (tempfile::tempdir().unwrap(), PARSERS.iter().find(|p| p.name == "checkpoint").unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let parser = PARSERS.iter().find(|p| p.name == "checkpoint").unwrap();
     for (sample, sound, damaged) in [
         (0, r#""verdict":null"#, r#""verdict":"H1""#),
         (0, r#""moves":[13,"#, r#""moves":[18446744073709551615,"#),

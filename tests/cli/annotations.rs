@@ -37,7 +37,8 @@ fn kind(name: &str) -> usize {
 fn they_survive_resume_and_merge_however_the_file_was_left() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} -g 6 --annotate --no-report -o whole"));
-    let (whole, text) = (annotations(&sandbox, "whole"), sandbox.read("whole/annotations.csv"));
+    let text = sandbox.read("whole/annotations.csv");
+    let whole = annotations(&sandbox, "whole");
     (1..=2).for_each(|shard| {
         _ = sandbox.ok(&format!("{RUN} -g 6 --annotate --no-report --shard {shard}/2 -o {shard}"))
     });
@@ -59,7 +60,8 @@ fn they_survive_resume_and_merge_however_the_file_was_left() {
 fn neither_sorting_the_rows_nor_a_torn_one_loses_any() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} -g 2 --annotate --no-report -o run"));
-    let (whole, text) = (annotations(&sandbox, "run"), sandbox.read("run/annotations.csv"));
+    let whole = annotations(&sandbox, "run");
+    let text = sandbox.read("run/annotations.csv");
     sandbox.ok("export run -o before.sgf");
     let mut lines = Vec::from_iter(text.lines());
     lines[1..].sort_by_key(|line| line.split(',').nth(7));
@@ -74,7 +76,8 @@ fn neither_sorting_the_rows_nor_a_torn_one_loses_any() {
 #[cfg(unix)]
 #[test]
 fn an_engines_words_stay_text_in_the_table_the_sgf_and_the_page() {
-    let (sandbox, comment) = (Sandbox::new(), "=1+1, \"]\\ </script><b>");
+    let sandbox = Sandbox::new();
+    let comment = "=1+1, \"]\\ </script><b>";
     sandbox.write("comment.txt", format!("MESSAGE {comment}\n"));
     let program = shell_words::quote(env!("CARGO_BIN_EXE_kinarow"));
     sandbox.write(

@@ -22,8 +22,8 @@ fn a_verdict_that_rests_on_forfeits_says_so() {
 
 #[test]
 fn games_that_were_cut_off_give_no_verdict() {
-    let (sandbox, run) =
-        (Sandbox::new(), "tournament -n 15 -a pattern,random --seed 1 --no-report --force -o run");
+    let sandbox = Sandbox::new();
+    let run = "tournament -n 15 -a pattern,random --seed 1 --no-report --force -o run";
     for plies in [3, 4] {
         assert_has(&sandbox.refused(&format!("{run} --max-plies {plies}")), "in its opening (auto)");
     }
@@ -41,7 +41,8 @@ fn games_that_were_cut_off_give_no_verdict() {
 
 #[test]
 fn openings_that_decide_the_games_get_a_warning_and_a_remedy_that_works() {
-    let (sandbox, run) = (Sandbox::new(), "tournament --seed 1 --no-report --force -o run");
+    let sandbox = Sandbox::new();
+    let run = "tournament --seed 1 --no-report --force -o run";
     let ran = sandbox.ok(&format!("{run} -n 15 -a pattern,minimax:depth=2 --openings random:40 -g 400"));
     assert_has(&ran.err, "the start decides most games and hides any lead: use --openings auto");
     let ran = sandbox.ok(&format!("{run} -n 9 -k 3 -a pattern,minimax:depth=2 --openings random:2 -g 400"));
@@ -66,8 +67,8 @@ mod clocks {
     use crate::harness::{data, quoted};
 
     fn steady(flags: &str) -> (Sandbox, String) {
-        let (sandbox, engine) =
-            (Sandbox::new(), format!("mock=sh {} steady", quoted(&data("mock-engine.sh"))));
+        let sandbox = Sandbox::new();
+        let engine = format!("mock=sh {} steady", quoted(&data("mock-engine.sh")));
         let engine = shell_words::quote(&engine);
         let ran = sandbox
             .ok(&format!("tournament --engine {engine} -a random -g 2 --seed 1 --no-report -o run {flags}"));

@@ -14,7 +14,8 @@ fn pinned(row: &Row) -> (String, String) {
         let place = flags.iter().position(|word| *word == flag)?;
         flags.drain(place..place + 2).next_back()
     };
-    let (spec, openings) = (take("-a").unwrap(), take("--openings").unwrap_or("auto"));
+    let spec = take("-a").unwrap();
+    let openings = take("--openings").unwrap_or("auto");
     let [agent, generator] =
         ["agent", "openings"].map(|of| if row.text("of") == of { row.text("revision") } else { "1" });
     let config = format!(
@@ -43,7 +44,8 @@ fn golden_games() {
 
 #[test]
 fn every_revision_has_golden_games_under_every_rule() {
-    let (sandbox, rows) = (Sandbox::new(), rows(&data("golden-games.csv")));
+    let sandbox = Sandbox::new();
+    let rows = rows(&data("golden-games.csv"));
     let listing = sandbox.ok("agents").out;
     let agents = listing.lines().filter_map(|line| line.split_once("): ")?.0.split_once(" (revision "));
     let mut newest: Vec<_> =
@@ -68,10 +70,8 @@ fn every_revision_has_golden_games_under_every_rule() {
                     .map_or("freestyle", |(_, rest)| rest)
                     .split([',', ' '])
             });
-            let (rules, all) = (
-                BTreeSet::from_iter(rules),
-                BTreeSet::from(["freestyle", "standard", "renju", "caro", "gravity"]),
-            );
+            let rules = BTreeSet::from_iter(rules);
+            let all = BTreeSet::from(["freestyle", "standard", "renju", "caro", "gravity"]);
             assert!(rules.is_superset(&all), "{of} {kind} {revision}: {rules:?}");
         }
     }

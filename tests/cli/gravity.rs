@@ -10,7 +10,8 @@ fn solved(sandbox: &Sandbox, flags: &str) -> Value {
 
 /// Checks the value and the length of a perfect game on the known boards with so many cells, and counts them.
 fn prove_boards(cells: impl Fn(f64) -> bool) -> usize {
-    let (sandbox, mut known) = (Sandbox::new(), rows(&data("connect-four-values.csv")));
+    let sandbox = Sandbox::new();
+    let mut known = rows(&data("connect-four-values.csv"));
     known.retain(|row| cells(row.number("rows") * row.number("cols")));
     for row in &known {
         let found = solved(&sandbox, &format!("-n {}x{}", row.text("rows"), row.text("cols")));

@@ -20,6 +20,7 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!out.contains('⟨') && !err.contains('⟨'), "a setting is not spelled as a flag:\n{out}{err}");
         Self { code: output.status.code(), out, err }
     }
 }

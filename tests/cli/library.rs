@@ -96,7 +96,8 @@ fn the_two_games_of_one_pair_run_at_once() {
 
 #[test]
 fn a_run_is_started_merged_and_resumed_from_rust_as_on_the_command_line() {
-    let (sandbox, registry) = (Sandbox::new(), Registry::default());
+    let sandbox = Sandbox::new();
+    let registry = Registry::default();
     sandbox.ok("tournament -n 9 -a random,pattern,minimax:depth=1 -g 30 --seed 1 -o whole");
     let board = Rules::new(9, 9, 5, Rule::Freestyle).unwrap();
     let tournament = Tournament::new().board(board).agent("random,pattern,minimax:depth=1").games(10).seed(1);

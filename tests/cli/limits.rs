@@ -99,7 +99,8 @@ fn input_past_each_limit_is_refused_in_little_memory_and_few_words() {
 
 #[test]
 fn a_run_resumes_when_the_longest_name_plays_its_own_copy() {
-    let (sandbox, name) = (Sandbox::new(), "x".repeat(200));
+    let sandbox = Sandbox::new();
+    let name = "x".repeat(200);
     sandbox.ok(&format!("tournament -n 3 -a random:name={name} -g 2 --no-report -o run"));
     sandbox.ok("resume run -g 4");
     assert_eq!(sandbox.read("run/games.csv").matches(&format!("{name}#2")).count(), 4);

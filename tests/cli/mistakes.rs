@@ -34,7 +34,8 @@ fn each_loss_has_one_cause() {
     let sandbox = Sandbox::new();
     sandbox.ok("tournament -n 15 -a pattern,minimax -g 12 --seed 1 --openings random:4 --no-report -o run");
     let out = sandbox.ok("review run --nodes 3k -o why").out;
-    let (summary, marks) = (sandbox.rows("why/review.csv"), sandbox.rows("why/turning_points.csv"));
+    let summary = sandbox.rows("why/review.csv");
+    let marks = sandbox.rows("why/turning_points.csv");
     let by_a_move = marks.iter().filter(|mark| mark.text("lost_the_game") == "true").count() as f64;
     let sum = |column| summary.iter().map(|agent| agent.number(column)).sum::<f64>();
     assert!(by_a_move > 0.0 && sum("lost_from_opening") > 0.0, "{out}");

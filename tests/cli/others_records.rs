@@ -9,7 +9,8 @@ use crate::records::judged;
 
 /// A sandbox that holds the files of one folder of `tests/data/records`.
 pub fn with_records(name: &str) -> Sandbox {
-    let (sandbox, folder) = (Sandbox::new(), data("records").join(name));
+    let sandbox = Sandbox::new();
+    let folder = data("records").join(name);
     for file in WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|file| file.path().is_file()) {
         let name = file.path().strip_prefix(&folder).unwrap().to_str().unwrap();
         sandbox.write(name, fs::read(file.path()).unwrap());

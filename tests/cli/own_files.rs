@@ -33,7 +33,7 @@ fn charts_that_were_asked_for_once_stay_current() {
     let extended = png();
     sandbox.ok("report run --anchor random -o run");
     assert!(first != extended && extended != png());
-    assert_has(&sandbox.read("run/report.html"), "anchor = &quot;random&quot;");
+    assert_has(&sandbox.read("run/report.html"), "anchor = [&quot;random&quot;]");
 
     sandbox.ok("grade -n 3 -k 2,3 -a random --positions 5 -o grades");
     sandbox.ok("grade -n 3 -a random --positions 5 -o grades --force");

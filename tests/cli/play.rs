@@ -124,7 +124,8 @@ mod on_a_terminal {
                 .spawn()
                 .unwrap();
             let shown = Arc::new(Mutex::new(String::new()));
-            let (mut reader, text) = (master.try_clone().unwrap(), Arc::clone(&shown));
+            let mut reader = master.try_clone().unwrap();
+            let text = Arc::clone(&shown);
             std::thread::spawn(move || {
                 let mut buffer = [0; 4096];
                 while let Ok(length @ 1..) = reader.read(&mut buffer) {

@@ -73,7 +73,8 @@ fn a_format_1_test_of_an_engine_opens_without_the_engine() {
         for (stored, written) in stored.iter().zip(&written) {
             let ends =
                 |row: &Row| ["low", "high"].map(|end| row.text(&format!("{of}_{end}")).parse::<f64>().ok());
-            let ([low, high], [wider_low, wider_high]) = (ends(stored), ends(written));
+            let [low, high] = ends(stored);
+            let [wider_low, wider_high] = ends(written);
             assert!(wider_low <= low && wider_high >= high, "{stored:?} {written:?}");
             let header = sandbox.read(&format!("sprt/{table}"));
             let is_kept = |column: &&str| {
@@ -208,7 +209,8 @@ fn the_rust_api_keeps_its_signatures() {
         [Reason::Full, Reason::MaxPlies, Reason::Forbidden, Reason::Illegal, Reason::Timeout, Reason::Crash];
     let _ = (Reason::Recorded, [Rule::Freestyle, Rule::Standard, Rule::Renju, Rule::Caro]);
 
-    let (rules, a1) = (Rules::new(2, 3, 1, "caro".parse().unwrap()).unwrap(), Cell::new(0, 0).unwrap());
+    let rules = Rules::new(2, 3, 1, "caro".parse().unwrap()).unwrap();
+    let a1 = Cell::new(0, 0).unwrap();
     assert_eq!((rules.rows(), rules.cols(), rules.k(), rules.rule()), (2usize, 3usize, 1usize, Rule::Caro));
     assert!(
         rules.contains(a1)

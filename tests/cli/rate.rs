@@ -37,7 +37,7 @@ fn a_scale_that_is_worked_out_never_moves_and_its_folder_takes_more_ratings() {
 
 #[test]
 fn a_rung_of_a_shipped_scale_comes_out_the_same_when_it_is_played_again() {
-    let shipped = std::fs::read_to_string(repository("src/rate/scales/6x7-k4-gravity.csv")).unwrap();
+    let shipped = std::fs::read_to_string(repository("src/commands/rate/scales/6x7-k4-gravity.csv")).unwrap();
     let replayed = Sandbox::new().ok("scale --rule gravity --rung expert:nodes=1k").out;
     assert!(
         replayed.lines().last().unwrap().starts_with("expert:nodes=1k,2,") && shipped.starts_with(&replayed),
@@ -63,7 +63,8 @@ fn a_folder_on_scale_1_is_drawn_whole_but_takes_no_more() {
 
 #[test]
 fn a_sixth_checkpoint_leaves_the_five_rows_as_they_were_and_the_curve_is_drawn_again() {
-    let (sandbox, mut before) = (Sandbox::new(), String::new());
+    let sandbox = Sandbox::new();
+    let mut before = String::new();
     for (index, sims) in [0, 8, 20, 50, 200, 500].into_iter().enumerate() {
         sandbox.ok(&format!("{RATE} -a mcts:sims={}:name=net --step {sims}k -o run", sims + 1));
         let after = sandbox.read("run/ratings.csv");

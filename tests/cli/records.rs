@@ -16,7 +16,8 @@ fn forbidden(game: &Value) -> BTreeSet<&str> {
 
 #[test]
 fn renju_positions_have_exactly_their_forbidden_cells() {
-    let (sandbox, expected) = (Sandbox::new(), rows(&data("renju-forbidden.csv")));
+    let sandbox = Sandbox::new();
+    let expected = rows(&data("renju-forbidden.csv"));
     let table: String = expected.iter().map(|row| format!("a,b,,{}\n", row.text("moves"))).collect();
     sandbox.write("games.csv", format!("black,white,result,moves\n{table}"));
     let found = judged(&sandbox, "games.csv --rule renju");
@@ -123,7 +124,8 @@ fn samples_and_pgn_take_the_right_side_and_guess_no_result() {
 #[test]
 #[ignore = "reads other people's files"]
 fn real_games_are_judged_as_their_referees_did() {
-    let (sandbox, expected) = (Sandbox::new(), rows(&public("psq/expected.csv")));
+    let sandbox = Sandbox::new();
+    let expected = rows(&public("psq/expected.csv"));
     assert_eq!(expected.len(), 59);
     for row in expected {
         let game =

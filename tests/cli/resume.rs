@@ -19,7 +19,8 @@ fn survives_kills(flags: &str, files: &[&str]) {
     let sandbox = Sandbox::new();
     let began = Instant::now();
     sandbox.ok(&format!("{flags} -j 2 -o whole"));
-    let (life, mut stream) = (began.elapsed(), kinarow::Stream::new(1));
+    let life = began.elapsed();
+    let mut stream = kinarow::Stream::new(1);
     let mut child = sandbox.command(&format!("{flags} -q -o killed")).spawn().unwrap();
     wait_until("the run has begun", || sandbox.path("killed/run.toml").exists());
     for kill in 0..20 {
@@ -90,7 +91,8 @@ fn a_finished_run_is_left_alone_or_extended() {
 fn a_finished_runs_damaged_tables_are_written_again() {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!("{RUN} -g 20 -o run"));
-    let (before, winrates) = (sandbox.snapshot("run"), sandbox.read("run/winrates.csv"));
+    let before = sandbox.snapshot("run");
+    let winrates = sandbox.read("run/winrates.csv");
     sandbox.write("run/winrates.csv", &winrates[..winrates.len() - 3]);
     sandbox.write("run/boards.csv", sandbox.read("run/boards.csv").replace("freestyle", "\0\0\0"));
     std::fs::remove_file(sandbox.path("run/ratings.csv")).unwrap();

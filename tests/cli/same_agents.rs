@@ -55,7 +55,8 @@ fn an_engine_that_never_repeats_itself_goes_on_while_its_files_are_the_same() {
 
 #[test]
 fn merge_and_report_refuse_runs_whose_engine_had_other_files() {
-    let (sandbox, run) = (Sandbox::new(), mock("weighted weights.txt"));
+    let sandbox = Sandbox::new();
+    let run = mock("weighted weights.txt");
     for (weights, shard) in [("0", 1), ("100", 2)] {
         sandbox.write("weights.txt", weights);
         sandbox.ok(&format!("{run}{shard} --shard {shard}/2"));

@@ -24,8 +24,8 @@ fn count_games(position: &mut Position, known: &mut HashMap<u64, u64>) -> u64 {
 fn check_counts(wanted: impl Fn(&Row) -> bool) -> usize {
     let check = |row: Row| {
         let [rows, cols, k] = ["rows", "cols", "k"].map(|column| row.number(column) as usize);
-        let (rules, mut known) =
-            (Rules::new(rows, cols, k, row.text("rule").parse().unwrap()).unwrap(), HashMap::new());
+        let rules = Rules::new(rows, cols, k, row.text("rule").parse().unwrap()).unwrap();
+        let mut known = HashMap::new();
         let games = count_games(&mut Position::new(rules), &mut known);
         assert_eq!(
             [known.len() as f64, games as f64],
@@ -58,7 +58,8 @@ fn random_play_has_the_exact_odds() {
         for (count, odds) in
             [("black_wins", "random_black"), ("white_wins", "random_white"), ("draws", "random_draw")]
         {
-            let (share, odds) = (found.number(count) / GAMES, expected.number(odds));
+            let share = found.number(count) / GAMES;
+            let odds = expected.number(odds);
             assert!(
                 (share - odds).abs() <= 4.0 * (odds * (1.0 - odds) / GAMES).sqrt(),
                 "{count} {share} for {expected:?}"

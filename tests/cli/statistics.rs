@@ -72,7 +72,8 @@ fn a_cycled_book_does_not_narrow_the_interval_of_a_settled_result() {
         });
         (score, elo)
     };
-    let (few, many) = (width(480), width(4800));
+    let few = width(480);
+    let many = width(4800);
     assert!(many.0 > 0.7 * few.0 && many.1 > 0.7 * few.1, "{few:?} {many:?}");
 }
 

@@ -45,7 +45,8 @@ fn more_agents_or_games_change_no_earlier_game() {
     sandbox.ok("tournament -n 9 -a random,pattern -g 20 --seed 3 --no-report -o few");
     sandbox.ok("tournament -n 9 -a random,pattern -g 30 --seed 3 --no-report -o longer");
     sandbox.ok("tournament -n 7,9 -a minimax:depth=1,pattern,random -g 20 --seed 3 --no-report -o wider");
-    let (few, wider) = (sandbox.read("few/games.csv"), sandbox.read("wider/games.csv"));
+    let few = sandbox.read("few/games.csv");
+    let wider = sandbox.read("wider/games.csv");
     assert!(sandbox.read("longer/games.csv").starts_with(&few));
     assert!(few.lines().eq(wider.lines().filter(|row| !row.contains("minimax") && !row.starts_with('7'))));
 }
@@ -103,13 +104,16 @@ fn the_screen_and_the_tables() {
     let one = sandbox.ok("tournament -n 9 -a random,pattern,minimax:depth=2 -g 100 --seed 1 -o one").out;
     sandbox.ok("report run --all-charts");
     // The last column of the standings is a time.
-    let untimed = |line: &str| match line.ends_with("per move")
-        || line.ends_with(" ns")
-        || line.ends_with("µs")
-        || line.ends_with(" ms")
-    {
-        true => line.rsplit_once("  ").unwrap().0.trim_end().to_owned(),
-        false => line.replace('\\', "/"),
+    let untimed = |line: &str| {
+        if line.ends_with("per move")
+            || line.ends_with(" ns")
+            || line.ends_with("µs")
+            || line.ends_with(" ms")
+        {
+            line.rsplit_once("  ").unwrap().0.trim_end().to_owned()
+        } else {
+            line.replace('\\', "/")
+        }
     };
     insta::assert_snapshot!(
         "screen",

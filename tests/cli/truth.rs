@@ -99,7 +99,8 @@ fn enumerate(position: &mut Position, chances: &mut HashMap<u64, f64>) -> i8 {
 
 #[test]
 fn grades_on_tic_tac_toe_match_enumeration() {
-    let (sandbox, mut chances) = (Sandbox::new(), HashMap::new());
+    let sandbox = Sandbox::new();
+    let mut chances = HashMap::new();
     enumerate(&mut Position::new(Rules::new(3, 3, 3, Rule::Freestyle).unwrap()), &mut chances);
     let grade = "grade -a perfect,minimax,random,pattern --positions 100k --seed 1";
     sandbox.ok(&format!("{grade} -j 1 -o one"));

@@ -36,13 +36,15 @@ fn auto_openings_are_varied_except_at_tic_tac_toe_and_for_random_alone() {
 
 #[test]
 fn a_pool_that_is_dealt_again_makes_clusters_and_a_test_never_deals_it_again() {
-    let (sandbox, run) = (Sandbox::new(), "tournament -n 5 -k 3 -a pattern,random --seed 1 --no-report");
+    let sandbox = Sandbox::new();
+    let run = "tournament -n 5 -k 3 -a pattern,random --seed 1 --no-report";
     sandbox.ok(&format!("{run} -g 1000 -o run"));
     sandbox.write("games.csv", sandbox.read("run/games.csv"));
     sandbox.ok("report games.csv -o imported");
     sandbox.assert_same("run", "imported", &["winrates.csv"]);
     sandbox.ok(&format!("{run} -g 300 --sprt 0,1 -o test"));
-    let (dealt, tested) = (openings(&sandbox, "run"), openings(&sandbox, "test"));
+    let dealt = openings(&sandbox, "run");
+    let tested = openings(&sandbox, "test");
     assert_eq!((&dealt[..100], &dealt[..200]), (&dealt[200..300], &tested[..200]));
     assert!(BTreeSet::from_iter(&tested).len() > 140);
 }

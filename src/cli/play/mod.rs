@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::flags::BoardFlags;
 use super::interrupt::{self, INTERRUPTED};
-use crate::agent::{Registry, STRONGEST};
-use crate::board::{Position, Rule, Rules, Side};
+use crate::agents::{Registry, STRONGEST};
+use crate::arena::experiment::{AgentSpec, Experiment, Spec, seed_or_random};
+use crate::arena::referee::State;
+use crate::commands::play::{Input, Opponent, Series, help, normalise};
 use crate::error::{Error, Result};
-use crate::experiment::{AgentSpec, Experiment, Spec, seed_or_random};
-use crate::formats::PartialRules;
-use crate::play::{Input, Opponent, Series, help, normalise};
-use crate::referee::State;
+use crate::game::{Position, Rule, Rules, Side};
+use crate::records::PartialRules;
 use crate::units::{Count, Size};
 use screen::{Exit, Plain, Screen};
 
@@ -46,21 +46,20 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
     let seed = seed_or_random(args.seed);
-    let from_flags = args.board.partial_rules() != PartialRules::default()
+    let from_flags = PartialRules::from(args.board) != PartialRules::default()
         || [&args.agent, &args.engine, &args.moves, &args.side].iter().any(|flag| flag.is_some());
     // Bad flags are refused before the screen is taken over.
     let engine = args.engine.as_ref().map(|engine| engine_on_board(engine, args, registry)).transpose()?;
     let _guard = engine.as_ref().and_then(Experiment::guard_engines);
     let series = from_flags.then(|| series_of(args, engine.as_ref(), registry, seed)).transpose()?;
-    let (halt, _) = (&**interrupt::REQUESTED, interrupt::catch());
+    let halt = &**interrupt::REQUESTED;
+    let _ = interrupt::catch();
     let full_screen = !args.plain
         && stdin().is_terminal()
         && stdout().is_terminal()
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let mut screen: Box<dyn Screen> = match full_screen {
-        true => Box::new(terminal::Terminal::open(halt)?),
-        false => Box::new(Plain::new(halt)),
-    };
+    let mut screen: Box<dyn Screen> =
+        if full_screen { Box::new(terminal::Terminal::open(halt)?) } else { Box::new(Plain::new(halt)) };
     let left = match series {
         Some(mut series) => play(&mut series, screen.as_mut(), halt),
         None => (seed..=u64::MAX).try_for_each(|seed| {
@@ -77,8 +76,8 @@ pub(super) fn run(args: &Args, registry: &Registry) -> Result<u8> {
 
 /// An experiment that has the engine as its first entrant.
 fn engine_on_board(engine: &str, args: &Args, registry: &Registry) -> Result<Experiment> {
-    let (board, agent) =
-        (vec![args.board.partial_rules().rules()?.into()], vec![AgentSpec::of_engine(engine)?]);
+    let board = vec![args.board.rules()?.into()];
+    let agent = vec![AgentSpec::of_engine(engine)?];
     Ok(Spec { board, agent, ..Spec::default() }.resolve(registry)?.0)
 }
 
@@ -88,12 +87,13 @@ fn series_of(
     registry: &Registry,
     seed: u64,
 ) -> Result<Series<'static>> {
-    let start = args.board.position_after(args.moves.as_deref())?;
+    let start = PartialRules::from(args.board).position_after(args.moves.as_deref().unwrap_or_default())?;
     if start.outcome().is_some() {
         return Err(Error::input("the game is over after those --moves: leave out the last"));
     }
     let named = |side: &Side| args.side.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(side.name()));
-    let (rules, side) = (start.rules(), !Side::BOTH.into_iter().find(named).unwrap_or(start.to_move()));
+    let rules = start.rules();
+    let side = !Side::BOTH.into_iter().find(named).unwrap_or(start.to_move());
     let opponent = match engine {
         Some(engine) => {
             Some(Opponent::new(Arc::clone(&engine.entrants[0]), rules, side, &interrupt::REQUESTED)?)

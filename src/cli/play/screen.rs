@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::board::{Cell, Position};
 use crate::cli::console::print;
 use crate::error::Error;
-use crate::formats::Diagram;
-use crate::formats::text::{on_one_line, read_line};
+use crate::game::notation::Diagram;
+use crate::game::{Cell, Position};
+use crate::records::text::{on_one_line, read_line};
 
 /// Why `play` ends.
 pub(super) enum Exit {

@@ -14,9 +14,9 @@ use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 
 use super::screen::{Exit, Screen, receive};
-use crate::board::{Cell, Position, Side};
 use crate::error::{Error, Result};
-use crate::formats::{CELL_WIDTH, Diagram, MARGIN};
+use crate::game::notation::{CELL_WIDTH, Diagram, MARGIN};
+use crate::game::{Cell, Position, Side};
 
 /// The lines above the board's first row: the heading and the column letters.
 const ABOVE: usize = 2;
@@ -147,10 +147,8 @@ impl Terminal {
         let (MouseEventKind::Down(MouseButton::Left), [rows, cols]) = (click.kind, self.view.clone()) else {
             return None;
         };
-        let (down, across) = (
-            usize::from(click.row).checked_sub(ABOVE)?,
-            usize::from(click.column).checked_sub(MARGIN)? / CELL_WIDTH,
-        );
+        let down = usize::from(click.row).checked_sub(ABOVE)?;
+        let across = usize::from(click.column).checked_sub(MARGIN)? / CELL_WIDTH;
         self.aimed_at(rows.into_iter().nth(down)?, cols.into_iter().nth(across)?)
     }
 
@@ -184,7 +182,9 @@ fn scrolled(old: &Range<usize>, all: usize, room: usize, focus: usize) -> Range<
 
 impl Screen for Terminal {
     fn begin(&mut self, heading: &str) -> Result<(), Exit> {
-        (self.heading, self.position, self.messages) = (heading.to_owned(), None, Vec::new());
+        self.heading = heading.to_owned();
+        self.position = None;
+        self.messages = Vec::new();
         Ok(())
     }
 

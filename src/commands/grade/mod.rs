@@ -1,0 +1,172 @@
+//! Gives each agent the same test positions, and counts its mistakes.
+
+mod marking;
+mod positions;
+mod tables;
+mod test_position;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Level, Monitor, Progress};
+use crate::agents::Registry;
+use crate::arena::experiment::{Board, Config, Lineup, List, Output, Spec, threads_or_cores};
+use crate::arena::folder::{Folder, FolderKind, files};
+use crate::arena::openings::OpeningSpec;
+use crate::arena::runner::{preflight, thread_pool};
+use crate::error::{Error, Result};
+use crate::game::Rule;
+use crate::render::data_tables::{DataTable, with_tables};
+use crate::render::files::{Drawing, write_charts, write_tables};
+use crate::units::{Count, Size, Time, counted};
+use marking::{grade_agent, interrupted};
+use positions::draw_positions;
+use tables::{CHART, GRADES, GRADES_BY_DEPTH, MISTAKES, grade_tables, grades_chart};
+
+pub(crate) use marking::Grade;
+
+const DEFAULT_POSITIONS: Count = Count(1000);
+const MAX_POSITIONS: u64 = 1_000_000;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct GradeRequest {
+    /// A tournament's, for its boards, built-in agents, clocks and seed.
+    pub config: Option<PathBuf>,
+    #[serde(flatten)]
+    pub lineup: Lineup,
+    pub size: Option<List<Size>>,
+    pub k: Option<List<Count>>,
+    pub rule: Option<List<Rule>>,
+    /// For each board.
+    pub positions: Option<Count>,
+    pub move_time: Option<Time>,
+    pub seed: Option<Count>,
+    pub threads: Option<Count>,
+    pub out: Option<PathBuf>,
+    pub force: bool,
+    pub png: bool,
+    pub quiet: bool,
+}
+
+pub(crate) struct Grades {
+    pub folder: PathBuf,
+    seed: u64,
+    /// For each board, each agent's.
+    pub boards: Vec<Vec<Grade>>,
+    tables: [DataTable; 3],
+}
+
+impl Grades {
+    pub fn to_json(&self) -> serde_json::Value {
+        with_tables(json!({ "out": self.folder.to_string_lossy(), "seed": self.seed }), &self.tables)
+    }
+}
+
+impl GradeRequest {
+    /// Its boards, agents, clocks and seed, over those of its config.
+    fn spec(&self) -> Result<Spec> {
+        let &Self { move_time, seed, threads, .. } = self;
+        let given = self.lineup.tables()?;
+        let spec = Spec {
+            size: self.size.clone(),
+            k: self.k.clone(),
+            rule: self.rule.clone(),
+            agent: given.clone(),
+            openings: Some(OpeningSpec::Empty),
+            move_time,
+            seed,
+            threads,
+            ..Spec::default()
+        };
+        let mut spec =
+            Config::combine(self.config.as_deref(), spec, Output::default())?.spec.without_pairings();
+        if spec.agent.iter().any(|agent| agent.is_engine() && !given.contains(agent)) {
+            return Err(Error::input(
+                "grade starts no command that a config names: give each engine with ⟨engine⟩",
+            ));
+        }
+        if spec.board.is_empty() && !spec.rule.iter().any(|List(rules)| rules.iter().any(|rule| rule.drops()))
+        {
+            spec.size.get_or_insert(List(vec![Size { rows: 3, cols: 3 }]));
+        }
+        Ok(spec)
+    }
+}
+
+pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progress) -> Result<Grades> {
+    let monitor = Monitor { front, quiet: request.quiet };
+    let spec = request.spec()?;
+    let positions =
+        request.positions.unwrap_or(DEFAULT_POSITIONS).up_to(MAX_POSITIONS, "positions")? as usize;
+    let (experiment, notices) = spec.resolve(registry)?;
+    // A lone agent's copy is not graded.
+    let agents = &experiment.entrants[..experiment.entrants.len() - usize::from(notices.added_a_copy)];
+    let seed = experiment.seed;
+    let threads = experiment.threads(spec.threads)?;
+    let pool = thread_pool(rayon::ThreadPoolBuilder::new(), threads_or_cores(spec.threads)?)?;
+    for file in request.out.iter().flat_map(|out| own_files(out)) {
+        files::check_free(&file, request.force)?;
+    }
+    let _guard = experiment.guard_engines();
+    monitor.prepare(|halt| preflight(&experiment, halt))?;
+    let folder = request.out.as_ref().map_or_else(|| Folder::fresh("grade"), |out| Folder::make(out))?;
+    monitor.say(Level::Status, &format!("Grading {}, seed {seed}", counted(agents.len() as u64, "agent")));
+    let sets: Vec<_> = monitor.prepare(|halt| {
+        let draw = |board: &Board| Arc::new(draw_positions(board.rules, positions, seed, halt));
+        pool.install(|| experiment.boards.iter().map(draw).collect())
+    });
+
+    monitor.begin(
+        0,
+        Some(sets.iter().map(|set| (set.positions.len() * agents.len()) as u64).sum()),
+        "answers",
+    );
+    let halt = front.halt();
+    let mut answers = 0;
+    let mut progress = |more: usize| {
+        answers += more as u64;
+        monitor.advance(answers, "");
+        if halt.load(Ordering::Relaxed) { Err(interrupted()) } else { Ok(()) }
+    };
+    progress(0)?;
+    let mut boards = Vec::new();
+    for set in &sets {
+        let grades = agents.iter().map(|agent| grade_agent(agent, set, seed, threads, &pool, &mut progress));
+        boards.push(grades.collect::<Result<Vec<_>>>()?);
+    }
+    front.end();
+
+    for Grade { agent, faults, .. } in boards.iter().flatten().filter(|grade| !grade.faults.is_empty()) {
+        let positions = counted(faults.len() as u64, "position");
+        monitor.warning(&format!(
+            "{agent} gave no legal answer in {positions}, which count as lost: {}",
+            faults[0]
+        ));
+    }
+    let tables = publish(&boards, &folder, request.png)?;
+    Ok(Grades { folder: folder.path().to_owned(), seed, boards, tables })
+}
+
+fn publish(boards: &[Vec<Grade>], folder: &Folder, png: bool) -> Result<[DataTable; 3]> {
+    own_files(folder.path()).iter().try_for_each(|file| files::remove(file))?;
+    // Grades may lie beside other results, since they have no page.
+    if FolderKind::of(folder.path())?.is_none() {
+        folder.mark(FolderKind::Grades)?;
+    }
+    let tables = grade_tables(boards.iter().flatten());
+    write_tables(&tables, folder)?;
+    let charts = Vec::from_iter(boards.iter().map(|grades| grades_chart(grades)));
+    write_charts(&charts, folder, Drawing::usual(png)).map(|()| tables)
+}
+
+/// The tables and charts of any grades that a folder holds.
+fn own_files(folder: &Path) -> Vec<PathBuf> {
+    let tables = [GRADES, GRADES_BY_DEPTH, MISTAKES].map(|name| folder.join(name));
+    let charts = files::charts(folder, |kind, has_board| has_board && kind == CHART);
+    tables.into_iter().filter(|table| table.exists()).chain(charts).collect()
+}

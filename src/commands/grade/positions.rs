@@ -1,0 +1,144 @@
+//! Samples the test positions.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+
+use super::test_position::TestPosition;
+use crate::agents::Registry;
+use crate::agents::solver::{SOLVABLE_CELLS, Solver};
+use crate::arena::referee::{Conditions, Game, Player, State};
+use crate::game::{Cell, Position, Rules, Stream, mix};
+
+/// A board of up to this many cells has few enough positions to list them all.
+const LISTABLE_CELLS: usize = 12;
+/// On a board too large for exact values, positions come from this agent's games against itself.
+const SELF_PLAY_AGENT: &str = "pattern:noise=0.1:revision=1";
+/// A candidate is passed over unless its answers are known within this many nodes.
+const CANDIDATE_NODES: u64 = 50_000;
+/// What making a candidate is charged for each cell of the board, in nodes.
+const SET_UP_NODES: u64 = 16;
+/// Sampling stops once this many nodes have given nothing new...
+const FRUITLESS_NODES: u64 = 10_000_000;
+/// ...or once it has spent this many more for each position that is wanted.
+const NODES_PER_POSITION: u64 = 200_000;
+const PLIES_AROUND_A_THREAT: usize = 6;
+const CHUNK: usize = 64;
+
+/// The test positions of one board.
+pub(crate) struct PositionSet {
+    pub rules: Rules,
+    pub positions: Vec<TestPosition>,
+}
+
+impl PositionSet {
+    /// Whether every move of every position has an exact value. If not, they are forced wins and defences.
+    pub fn is_exact(&self) -> bool {
+        self.rules.area() <= SOLVABLE_CELLS
+    }
+}
+
+/// Up to `count` distinct positions that allow a blunder. Each candidate has a solver of its own, so they depend on
+/// the seed alone.
+pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &AtomicBool) -> PositionSet {
+    let mut set = PositionSet { rules, positions: Vec::new() };
+    let is_exact = set.is_exact();
+    let listed = (rules.area() <= LISTABLE_CELLS).then(|| every_position(rules, &mut Stream::new(seed)));
+    let candidate = |index: usize, solver: &mut Solver| {
+        let mut stream = Stream::new(mix(mix(seed, rules.key()), index as u64));
+        let position = match &listed {
+            Some(all) => Position::set_up(rules, all.get(index)?).ok(),
+            None if is_exact => random_position(rules, &mut stream),
+            None => self_play_position(rules, &mut stream),
+        }?;
+        let should_stop = &mut |nodes| nodes > CANDIDATE_NODES || halt.load(Ordering::Relaxed);
+        let test = if is_exact {
+            TestPosition::by_values(&position, solver, should_stop)
+        } else {
+            TestPosition::by_threats(&position, position.random_move(&mut stream), solver, should_stop)
+        };
+        Some((position.key(), test?))
+    };
+    let (mut seen, mut tried, mut spent, mut last_new) = (HashSet::new(), 0, 0, 0);
+    let has_budget =
+        |spent, last_new: u64| spent < FRUITLESS_NODES + last_new.min(count as u64 * NODES_PER_POSITION);
+    while set.positions.len() < count
+        && listed.as_ref().map_or(has_budget(spent, last_new), |all| tried < all.len())
+        && !halt.load(Ordering::Relaxed)
+    {
+        let charged = |index| {
+            let mut solver = Solver::small(rules);
+            (candidate(index, &mut solver), SET_UP_NODES * rules.area() as u64 + solver.nodes)
+        };
+        for (found, nodes) in (tried..tried + CHUNK).into_par_iter().map(charged).collect::<Vec<_>>() {
+            spent += nodes;
+            if let Some((_, test)) = found.filter(|(key, _)| seen.insert(*key)) {
+                set.positions.push(test);
+                last_new = spent;
+            }
+        }
+        tried += CHUNK;
+    }
+    set.positions.truncate(count);
+    set
+}
+
+/// The moves to each unfinished position, shuffled, with the stages of the game taking turns.
+fn every_position(rules: Rules, stream: &mut Stream) -> Vec<Vec<Cell>> {
+    fn visit(position: &mut Position, seen: &mut HashSet<u64>, stages: &mut [Vec<Vec<Cell>>]) {
+        if position.outcome().is_none() && seen.insert(position.key()) {
+            stages[position.moves().len()].push(position.moves().to_vec());
+            for cell in Vec::from_iter(position.playable_cells()) {
+                position.play(cell).expect("the cell is playable");
+                visit(position, seen, stages);
+                position.undo();
+            }
+        }
+    }
+    let mut stages = vec![Vec::new(); rules.area()];
+    let mut all = Vec::new();
+    visit(&mut Position::new(rules), &mut HashSet::new(), &mut stages);
+    while stages.iter().any(|stage| !stage.is_empty()) {
+        all.extend(
+            stages
+                .iter_mut()
+                .filter(|stage| !stage.is_empty())
+                .map(|stage| stage.swap_remove(stream.below(stage.len()))),
+        );
+    }
+    all
+}
+
+/// A random game stopped at a random stage, unless it has ended by then.
+fn random_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
+    let mut position = Position::new(rules);
+    for _ in 0..stream.below(rules.area()) {
+        position.play(position.random_move(stream)).ok()?;
+    }
+    position.outcome().is_none().then_some(position)
+}
+
+/// One of the positions in a game of [`SELF_PLAY_AGENT`].
+fn self_play_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
+    let never = AtomicBool::new(false);
+    let mut player = Player::new(&Arc::new(Registry::default().single(SELF_PLAY_AGENT).ok()?.into()), &never);
+    let mut game = Game::new(Position::new(rules), Conditions::default());
+    game.stream = stream.clone();
+    let mut threats = Vec::new();
+    while let State::ToMove(side) = game.state() {
+        if rules.k() > 5 && !game.position().winning_cells(!side).is_empty() {
+            threats.push(game.position().moves().len());
+        }
+        player.play_on(&mut game).ok()?;
+    }
+    stream.clone_from(&game.stream);
+    let position = game.position();
+    // With longer lines than gomoku's, next to nothing is forced except in the plies that lead to a threat.
+    let plies = match stream.pick(&threats) {
+        Some(threat) => (threat + 1).saturating_sub(stream.below(PLIES_AROUND_A_THREAT)),
+        None => stream.below(position.moves().len()),
+    };
+    Position::set_up(rules, &position.moves()[..plies]).ok().filter(|position| position.outcome().is_none())
+}

@@ -1,0 +1,127 @@
+//! Opening books: one opening a line, in any of the [notations](crate::game::notation).
+
+use std::collections::HashSet;
+
+use crate::error::{Error, Result};
+use crate::game::notation::{is_separator, parse_moves, parse_offsets, replay};
+use crate::game::{Cell, Position, Rules, fingerprint};
+
+pub(crate) const MAX_BOOK_MB: u64 = 256;
+
+/// Openings that are legal and unfinished on one board, each once, in the order of their file.
+#[derive(Debug)]
+pub(crate) struct Book {
+    moves: Vec<Cell>,
+    /// Where each opening starts in `moves`, and then where the last one ends.
+    starts: Vec<usize>,
+    /// How many lines repeated an earlier one.
+    pub repeated: u64,
+}
+
+impl Book {
+    /// Reads and checks every line. Blank lines, and whatever follows a `#`, are passed over.
+    pub fn parse(text: &str, rules: Rules) -> Result<Self> {
+        let mut book = Self { moves: Vec::new(), starts: vec![0], repeated: 0 };
+        let mut position = Position::new(rules);
+        let mut moves = Vec::new();
+        let mut seen = HashSet::new();
+        for (line, number) in text.lines().zip(1..) {
+            let line = line.split('#').next().unwrap_or_default().trim_matches(is_separator);
+            if line.is_empty() {
+                continue;
+            }
+            read_opening(line, &mut moves, &mut position).map_err(|error| error.on_line(number))?;
+            if seen.insert(fingerprint(&moves)) {
+                book.moves.extend(&moves);
+                book.starts.push(book.moves.len());
+            } else {
+                book.repeated += 1;
+            }
+        }
+        match book.len() {
+            0 => Err(Error::input("it holds no openings: write one a line, as in h8i9h10")),
+            _ => Ok(book),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn opening(&self, index: usize) -> &[Cell] {
+        &self.moves[self.starts[index]..self.starts[index + 1]]
+    }
+}
+
+fn read_opening(line: &str, moves: &mut Vec<Cell>, position: &mut Position) -> Result<()> {
+    let rules = position.rules();
+    let parsed = if line.starts_with(char::is_alphabetic) || rules.drops() {
+        parse_moves(line, rules, moves)
+    } else {
+        parse_offsets(line, rules, moves)
+    };
+    let remedy = format_args!("mend the line or start it with #, or check that the book is for {rules}");
+    parsed
+        .and_then(|()| replay(moves, position))
+        .map_err(|error| Error::input(format!("{error}; {remedy}")))?;
+    match position.outcome() {
+        Some(outcome) => {
+            Err(Error::input(format!("the game is already over ({}); {remedy}", outcome.reason())))
+        }
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::game::naive::freestyle;
+    use crate::game::notation::spaced;
+
+    fn openings(text: &str, side: usize) -> Result<Vec<String>> {
+        let book = Book::parse(text, freestyle(side, side, 5))?;
+        Ok((0..book.len()).map(|index| spaced(book.opening(index))).collect())
+    }
+
+    #[test]
+    fn every_notation_gives_the_same_opening() {
+        for line in [
+            "h8i7a15",
+            "H8 I7 A15",
+            "h8, i7; a15,,",
+            "0,0, 1,-1, -7,7",
+            "0,0,1,-1,-7,7",
+            "\"0,0, 1,−1, -7,7\"",
+        ] {
+            assert_eq!(openings(&format!("# a book\n\n{line}\n;;\n"), 15).unwrap(), ["h8 i7 a15"], "{line}");
+        }
+    }
+
+    #[test]
+    fn offsets_on_an_even_board_start_from_the_lower_right_middle_cell() {
+        assert_eq!(openings("0,0, -10,-10, 9,9", 20).unwrap(), ["k11 a1 t20"]);
+    }
+
+    #[test]
+    fn a_repeated_line_counts_once() {
+        assert_eq!(openings("h8i9\nh8h9\nH8 I9", 15).unwrap(), ["h8 i9", "h8 h9"]);
+    }
+
+    #[test]
+    fn a_bad_line_is_named_with_its_cause() {
+        for (line, cause) in [
+            ("h8h8", "move 2: h8 is already taken"),
+            ("h8p1", "move 2: p1 is off the board"),
+            ("0,0, 8,0", "8,0 is off the board"),
+            ("0,0, 1", "the last offset has no partner"),
+            ("0,0.5", "\"0.5\" is not an offset"),
+            ("My openings", "\"My\" is not a cell"),
+            ("a1a2b1b2c1c2d1d2e1", "the game is already over"),
+        ] {
+            let error = openings(&format!("h8\n\n{line}"), 15).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("line 3: {cause}")), "{error}");
+        }
+        assert!(openings("\n# nothing\n", 15).is_err());
+    }
+}

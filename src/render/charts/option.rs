@@ -1,0 +1,114 @@
+//! Elo against the value of an option, for agents that differ only in that.
+
+use std::collections::BTreeMap;
+
+use super::parts::{Axis, BandPoint, HEIGHT, WIDTH, board_scene, shortened};
+use super::scene::{PALETTE, Scene};
+use crate::arena::standings::{BoardStandings, Standing};
+use crate::render::text_tables::signed;
+use crate::units::Count;
+
+/// Fewer values than this show no trend.
+const FEWEST_VALUES: usize = 3;
+/// Values that span this factor get a logarithmic axis.
+const WIDE: f64 = 16.0;
+/// So many agents outside the sweep are drawn for comparison.
+const MOST_OTHERS: usize = 4;
+
+/// A number in an agent's name.
+struct OptionValue<'a> {
+    key: &'a str,
+    /// The name without it.
+    family: String,
+    written: &'a str,
+    value: f64,
+}
+
+/// Those of a spec, or of a swept `name=`, which ends in `-VALUE`. `full` comes after every number.
+fn settings(name: &str) -> impl Iterator<Item = OptionValue<'_>> {
+    let options = name.split(':').filter_map(|part| {
+        let (key, written) = part.split_once('=')?;
+        Some((key, Vec::from_iter(name.split(':').filter(|other| *other != part)).join(":"), written))
+    });
+    let suffix =
+        name.rsplit_once('-').map(|(family, written)| ("the number in its name", family.to_owned(), written));
+    options.chain(suffix).filter_map(|(key, family, written)| {
+        let number = written.parse().ok().or(written.parse().ok().map(|Count(count)| count as f64));
+        let value = number
+            .filter(|number: &f64| number.is_finite())
+            .or((written == "full").then_some(f64::INFINITY))?;
+        Some(OptionValue { key, family, written, value })
+    })
+}
+
+type Families<'a> = BTreeMap<String, Vec<(OptionValue<'a>, &'a Standing)>>;
+
+/// The option that most agents are a sweep of, and those agents in its order.
+fn swept(board: &BoardStandings) -> Option<(&str, Families<'_>)> {
+    let mut keys = BTreeMap::<&str, Families<'_>>::new();
+    for standing in &board.ranking {
+        for setting in settings(&standing.name) {
+            keys.entry(setting.key)
+                .or_default()
+                .entry(setting.family.clone())
+                .or_default()
+                .push((setting, standing));
+        }
+    }
+    for families in keys.values_mut() {
+        families.retain(|_, members| members.len() >= FEWEST_VALUES);
+        families
+            .values_mut()
+            .for_each(|members| members.sort_by(|one, other| one.0.value.total_cmp(&other.0.value)));
+    }
+    let size = |families: &Families<'_>| {
+        (families.values().map(Vec::len).sum::<usize>(), usize::MAX - families.len())
+    };
+    keys.into_iter().filter(|(_, families)| !families.is_empty()).max_by_key(|(_, families)| size(families))
+}
+
+pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
+    let (key, families) = swept(board)?;
+    let more = (families.len() > PALETTE.len())
+        .then(|| format!("; the first {} of {} sweeps", PALETTE.len(), families.len()));
+    let mut scene = board_scene(
+        board,
+        &format!("Elo against {key}"),
+        &format!("With 95% bands{}", more.unwrap_or_default()),
+    );
+    let members = || families.values().take(PALETTE.len()).flatten();
+    let numbers = || members().map(|(setting, _)| setting.value).filter(|value| value.is_finite());
+    let [least, most] = [numbers().reduce(f64::min)?, numbers().reduce(f64::max)?];
+    let is_wide = least > 0.0 && most >= WIDE * least;
+    let scaled = |value: f64| if is_wide { value.log10() } else { value };
+    let place = |value: f64| scaled(value).min(scaled(most) + (scaled(most) - scaled(least)) / 3.0);
+    let point = |(setting, agent): &(OptionValue<'_>, &Standing)| {
+        BandPoint::of_elo(place(setting.value), agent.rating.elo)
+    };
+
+    let is_member =
+        |agent: &&Standing| families.values().flatten().any(|(_, member)| member.name == agent.name);
+    let others = board.ranking.iter().filter(|agent| !is_member(agent) && agent.rating.elo.is_bounded());
+    let others = Vec::from_iter(others.take(MOST_OTHERS));
+    let elos = members()
+        .flat_map(|member| point(member).ends())
+        .chain(others.iter().map(|agent| agent.rating.elo.estimate));
+    let x = Axis::around(members().map(|member| point(member).x), 1e-9, [0.0, WIDTH]);
+    let y = Axis::around(elos, 20.0, [HEIGHT, 0.0]);
+    let mut ticks =
+        Vec::from_iter(members().map(|(setting, _)| (place(setting.value), setting.written.to_owned())));
+    ticks.sort_by(|one, other| one.0.total_cmp(&other.0));
+    scene.labelled_x_axis(
+        x,
+        [0.0, HEIGHT],
+        &format!("{key}{}", if is_wide { ", on a log scale" } else { "" }),
+        &ticks,
+    );
+    scene.y_axis(y, x.pixels, "Elo", signed);
+    scene.levels(WIDTH, others.iter().map(|agent| (y.at(agent.rating.elo.estimate), shortened(&agent.name))));
+    for (members, colour) in families.values().zip(PALETTE) {
+        scene.band(&Vec::from_iter(members.iter().map(point)), [x, y], colour);
+    }
+    scene.legend((0.0, HEIGHT + 58.0), families.keys().map(|family| shortened(family)).zip(PALETTE));
+    Some(scene)
+}

@@ -1,0 +1,11 @@
+//! Tables, charts, boards and the page, for any command to show its results with.
+
+pub(crate) mod board;
+pub(crate) mod charts;
+pub(crate) mod data_tables;
+pub(crate) mod files;
+mod findings;
+pub(crate) mod page;
+#[cfg(feature = "cli")]
+pub(crate) mod screen;
+pub(crate) mod text_tables;
