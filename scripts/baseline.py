@@ -5,7 +5,6 @@
 With names, only those studies are played again. Only `learning` needs the package and PyTorch.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -26,11 +25,9 @@ Command = list[str | Path]
 def keep(study: str, tables: list[str], commands: list[Command]) -> None:
     """Runs each command in a new folder, and joins the rows of their tables."""
     lines: dict[str, list[bytes]] = {table: [] for table in tables}
-    # With this variable the package would refuse the example's network.
-    environment = {name: value for name, value in os.environ.items() if name != "KINAROW_BINARY"}
     for command in commands:
         with tempfile.TemporaryDirectory() as out:
-            subprocess.run([*command, "--out", out], env=environment, check=True)
+            subprocess.run([*command, "--out", out], check=True)
             for table, kept in lines.items():
                 header, *rows = Path(out, f"{table}.csv").read_bytes().splitlines(keepends=True)
                 kept += rows if kept else [header, *rows]

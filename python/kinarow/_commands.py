@@ -65,8 +65,8 @@ def tournament(
     """Plays a tournament, and returns its tables. The keywords mean what the command's flags do.
 
     `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines`
-    maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor` may map names
-    to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a worker
+    maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor` may map
+    names to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a worker
     thread, or 256 if there is no worker yet.
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
@@ -220,6 +220,8 @@ def _joined(command: str | Sequence[Path]) -> str:
 
 def _sizes(size: int | str | Iterable[Size] | None) -> str | list[str | None] | None:
     """The sizes of a command that takes a list of boards, where a pair could mean one or two."""
+    if isinstance(size, Mapping):
+        raise BadInput("size would lose the values of a dict: give it a list")
     if isinstance(size, tuple) and len(size) == 2 and all(hasattr(side, "__index__") for side in size):
         one, two = size_text(size), list(size)
         raise BadInput(f'size={size} could be one board or two: write "{one}" for one, or {two} for two')

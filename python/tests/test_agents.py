@@ -325,14 +325,6 @@ def test_grade_and_report_take_agents_in_memory_and_runs():
     assert dict(zip(both.ratings.agent, both.ratings.games, strict=True)) == {"wanders": 20, "random": 20}
 
 
-def test_another_program_plays_specs_and_refuses_agents_in_memory(monkeypatch):
-    expected = kinarow.tournament(size=3, games=10, seed=1)
-    monkeypatch.setenv("KINAROW_BINARY", shutil.which("kinarow"))
-    assert games(kinarow.resume(kinarow.tournament(size=3, games=4, seed=1), games=10)) == games(expected)
-    with pytest.raises(kinarow.Error, match=r"KINAROW_BINARY .* cannot call wanders"):
-        kinarow.tournament([wanders, "random"])
-
-
 def test_a_notebook_is_shown_a_bar(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "ipykernel", None)
     kinarow.tournament(lambda position: time.sleep(0.02) or wanders(position), size=3, games=4)

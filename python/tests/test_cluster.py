@@ -76,20 +76,6 @@ def test_agents_in_memory_travel_to_the_workers(client):
         kinarow.tournament([lambda position: lock, "random"], client=client)
 
 
-def test_another_programs_shard_ends_when_its_worker_dies(client):
-    workers = workers_of(client)
-    client.run(lambda path: os.environ.update(KINAROW_BINARY=path), shutil.which("kinarow"))
-    endless = ["tournament", "--size=15", "--games=1000M", "--no-games", f"--out={Path.cwd() / 'shard'}"]
-    future = client.submit(kinarow._calls.call, endless)
-    wait_for(Path("shard/checkpoint.json").exists)
-    worker, shard = next((worker, child) for worker in workers for child in worker.children())
-    future.cancel()
-    worker.kill()
-    with suppress(psutil.NoSuchProcess):
-        wait_for(lambda: shard.status() == psutil.STATUS_ZOMBIE)
-    assert Path("shard/INCOMPLETE").exists()
-
-
 ENDLESS = {"size": 15, "games": "1000M", "no_games": True, "shards": 2, "out": "run"}
 
 
@@ -174,13 +160,6 @@ def test_another_version_a_test_or_other_shards_are_refused(client):
     with pytest.raises(kinarow.Error, match="holds other"):
         kinarow.tournament(size=3, out="run", force=True, client=client)
 
-    other = Path("other").absolute()
-    other.write_text("#!/bin/sh\necho kinarow 0.0.0\n")
-    other.chmod(0o755)
-
-    def use_other():
-        os.environ["KINAROW_BINARY"] = str(other)
-
-    client.run(use_other)
+    client.run(exec, "import kinarow; kinarow._native.VERSION = '0.0.0'")
     with pytest.raises(kinarow.Error, match=r"has kinarow 0\.0\.0"):
         kinarow.tournament(size=3, client=client)

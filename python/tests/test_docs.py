@@ -36,6 +36,7 @@ def test_the_first_command_prints_what_the_readme_shows():
     assert chart.read_text() == (ROOT / "docs/sweep.svg").read_text()
 
 
+@pytest.mark.slow
 def test_the_other_commands_run_without_a_warning():
     shutil.copytree(ROOT / "examples", "examples")
     lines = [line for block in blocks("sh")[1:] for line in block.splitlines()]
@@ -43,6 +44,7 @@ def test_the_other_commands_run_without_a_warning():
     assert all(shell(line) for line in lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/self-play.md"])
 def test_the_python_examples_run(page):
     code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
@@ -64,13 +66,13 @@ def test_links_lead_somewhere(page):
             ]
 
 
+@pytest.mark.slow
 def test_the_baseline_script_gives_the_published_files():
     for folder in ("scripts", "results/baseline"):
         shutil.copytree(ROOT / folder, folder)
     shutil.rmtree("results/baseline/blunders")
     for chart in Path("results/baseline").glob("*.svg"):
         chart.unlink()
-    environment = os.environ | {"KINAROW_BINARY": shutil.which("kinarow")}
-    subprocess.run([sys.executable, "scripts/baseline.py", "blunders"], env=environment, check=True)
+    subprocess.run([sys.executable, "scripts/baseline.py", "blunders"], check=True)
     for path in (ROOT / "results/baseline").rglob("*.*"):
         assert path.read_bytes() == path.relative_to(ROOT).read_bytes(), path

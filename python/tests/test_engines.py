@@ -83,7 +83,7 @@ def test_the_answer_to_about_is_the_first_line():
     buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
     assert (
         subprocess.check_output(command, input=b"ABOUT\nEND\n", env=buffered)
-        == b'name="python", kinarow="1"\n'
+        == f'name="python", version="{kinarow._native.VERSION}", kinarow="1"\n'.encode()
     )
 
 
@@ -91,9 +91,10 @@ def test_the_answer_to_about_is_the_first_line():
 def test_a_rule_that_is_not_played_is_refused_by_name(rule, name):
     commands = f"START 15\nINFO rule {rule}\nBEGIN\n"
     replies = subprocess.check_output(agent("return p.legal[0]")["mine"], input=commands, text=True)
-    assert f"ERROR BEGIN: rule {rule} ({name}) is not supported" in replies
+    assert f"ERROR rule {rule} ({name}) is not supported" in replies
 
 
+@pytest.mark.slow
 def test_the_learned_policy_beats_random_and_troubles_pattern():
     subprocess.run([sys.executable, ROOT / "examples/learn_policy.py", "policy"], check=True)
     scores = kinarow.load("policy/rated").winrates.set_index(["agent", "opponent"]).score

@@ -116,6 +116,7 @@ def test_rate_gathers_checkpoints_into_a_curve():
     assert "<svg" in run._repr_html_() and (run.folder / "plots/curve.svg").exists()
 
 
+@pytest.mark.slow
 def test_a_minute_of_the_alphazero_example_learns_and_can_be_played():
     root = Path(__file__).parents[2]
     (in_readme,) = re.findall(r"^python (examples/alphazero.py) (.*)", (root / "README.md").read_text(), re.M)

@@ -14,13 +14,13 @@ STORED = Path(__file__).parents[2] / "tests/data/format-2"
 
 # The parameters that may be given by position, and after the star those that need their names.
 SIGNATURES = {
-    "tournament": "agents * engines client shards options",
-    "resume": "folder * agents options",
-    "rate": "agents * engines options",
-    "grade": "agents * engines options",
-    "report": "paths * options",
-    "review": "paths * options",
-    "solve": "game * options",
+    "tournament": "agents * engines client shards",
+    "resume": "folder * agents",
+    "rate": "agents * engines",
+    "grade": "agents * engines",
+    "report": "paths *",
+    "review": "paths *",
+    "solve": "game *",
     "load": "folder *",
     "serve": "choose * name",
     "batched": "function batch_size *",

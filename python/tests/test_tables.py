@@ -3,6 +3,10 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+import inspect
+import re
+import subprocess
+
 import pytest
 
 import kinarow
@@ -21,25 +25,31 @@ def test_options_are_flags_and_tables_are_frames():
     assert list(test.sprt.verdict) == ["H1"]
 
 
-def test_anchors_and_gauntlets_each_get_a_flag(monkeypatch):
-    flags = []
-    monkeypatch.setattr(
-        kinarow._calls, "result", lambda _, given, *__, **___: flags.extend(given) or {"out": "run"}
-    )
-    kinarow.tournament(anchor={"quill": 1800, "random": -2.5}, gauntlet=["a", "b"])
-    kinarow.tournament(anchor=["a=1", "b=2"], gauntlet="c")
-    anchors = ["--anchor=quill=1800", "--anchor=random=-2.5", "--anchor=a=1", "--anchor=b=2"]
-    assert flags == [*anchors[:2], "--gauntlet=a", "--gauntlet=b", *anchors[2:], "--gauntlet=c"]
+def test_anchors_and_gauntlets_take_lists_and_dicts():
+    agents = ["random", "pattern", "minimax", "mcts"]
+    for anchor in ({"pattern": 1800, "random": -2.5}, ["pattern=1800", "random=-2.5"]):
+        run = kinarow.tournament(agents, size=3, games=2, anchor=anchor, gauntlet=agents[:2], seed=2**64 - 1)
+        assert list(run.ratings.set_index("agent").elo[agents[:2]]) == [-2.5, 1800] and len(run.games) == 10
     with pytest.raises(kinarow.Error, match="size would lose the values"):
         kinarow.tournament(size={"rows": 6})
+
+
+@pytest.mark.parametrize("command", ["tournament", "resume", "rate", "grade", "report", "review", "solve"])
+def test_every_flag_is_a_keyword(command):
+    flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", subprocess.getoutput(f"kinarow {command} -h"), re.M)
+    keywords = {name.replace("_", "-") for name in inspect.signature(getattr(kinarow, command)).parameters}
+    position = {"size", "k", "rule", "moves"} if command == "solve" else set()
+    assert flags and set(flags) - keywords <= {"help", "json", "dry-run", *position}
 
 
 def test_bad_input_raises_with_kinarows_message():
     with pytest.raises(kinarow.Error, match='did you mean "minimax"') as caught:
         kinarow.tournament(agents="minmax")
     assert caught.value.exit_code == 2
-    with pytest.raises(kinarow.Error, match=r"rate\(\) has no keyword n_games: it takes size, .* games, "):
-        kinarow.rate("random", n_games=10)
+    with pytest.raises(kinarow.Error, match=r'move_time: "100" is not a time'):
+        kinarow.rate("random", move_time=100)
+    with pytest.raises(kinarow.Error, match="increment= adds to the game's time: give game_time= too"):
+        kinarow.tournament(increment="1s")
     with pytest.raises(kinarow.Error, match="name a run folder"):
         kinarow.load("nowhere")
 

@@ -10,7 +10,7 @@ use crate::commands::Level;
 use crate::error::Result;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kinarow tune --k 4 --out src/agent/builtin/expert/tuned/k4.bin --force")]
+#[command(after_help = "Example:\n  kinarow tune --k 4 --out src/agents/builtin/expert/tuned/k4.bin --force")]
 pub(super) struct Args {
     /// The length of a winning line: 4 or 5
     #[arg(short, long, default_value = "5", value_parser = clap::value_parser!(u8).range(4..=5))]

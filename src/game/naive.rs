@@ -10,10 +10,11 @@ use super::position::Position;
 use super::rules::{Rule, Rules, Side};
 use super::stream::Stream;
 
-/// Settings under which a property test tries the same cases every time.
+/// Settings under which a property test tries the same cases every time. One that it rejects does not count.
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
+        max_global_rejects: 20 * cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

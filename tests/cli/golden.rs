@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::harness::{Row, Sandbox, data, rows};
+use crate::harness::{Ran, Row, Sandbox, data, rows};
 
 /// A config that asks for a row's revision without changing any name, since names seed the games. Its
 /// flags are the row's, less those that the config stands for.
@@ -26,16 +26,27 @@ fn pinned(row: &Row) -> (String, String) {
 
 #[test]
 fn golden_games() {
+    play_golden_games("0");
+}
+
+#[test]
+#[ignore = "slow"]
+fn golden_games_without_simd() {
+    play_golden_games("1");
+}
+
+fn play_golden_games(no_simd: &str) {
     let sandbox = Sandbox::new();
     sandbox.write("columns.txt", "4\n4453\n17\nd6 e6\n");
     sandbox.write("book.txt", "a1\nb2\nc3 a1\nb1 b2 b3\nc1\n");
     for row in rows(&data("golden-games.csv")) {
         let (config, flags) = pinned(&row);
         sandbox.write("pinned.toml", config);
-        let ran = sandbox.ok(&format!(
+        let mut command = sandbox.command(&format!(
             "tournament --config pinned.toml {flags} -g 10 --seed 1 --no-report --force -o run"
         ));
-        assert!(!ran.err.contains("at revision"), "{row:?}: {}", ran.err);
+        let ran = Ran::from(command.env("KINAROW_NO_SIMD", no_simd).output().unwrap());
+        assert!(ran.code == Some(0) && !ran.err.contains("at revision"), "{row:?}: {}", ran.err);
         let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let digest = sandbox.read("run/games.csv").bytes().fold(0xcbf2_9ce4_8422_2325, fnv);
         assert_eq!(format!("{digest:016x}"), row.text("digest"), "{row:?}");

@@ -126,6 +126,25 @@ fn a_run_is_started_merged_and_resumed_from_rust_as_on_the_command_line() {
     assert!(resumed == in_memory && finished == in_memory && in_memory.1.len() == 6);
 }
 
+#[cfg(unix)]
+#[test]
+fn an_engine_is_tested_on_a_clock_from_rust_as_on_the_command_line() {
+    let sandbox = Sandbox::new();
+    let program = env!("CARGO_BIN_EXE_kinarow");
+    let test = Tournament::new().engine("mine", &[program, "engine", "pattern"]).agent("random").seed(1);
+    let test = test
+        .game_time(Duration::from_secs(60), Duration::from_secs(1))
+        .sprt(0.0, 100.0)
+        .error_rates(0.1, 0.1);
+    let results = test.clone().out(sandbox.path("rust")).run(&Registry::default()).unwrap();
+    assert_eq!(results.verdict(), Some(kinarow::SprtVerdict::H1));
+    let flags = "-a random --seed 1 --game-time 1m --increment 1s --sprt 0,100 --alpha 0.1 --beta 0.1";
+    sandbox.ok(&format!("tournament --engine \"mine='{program}' engine pattern\" {flags} -o flags"));
+    sandbox.assert_same("rust", "flags", &["games.csv", "sprt.csv"]);
+    let error = test.games(0).run(&Registry::default()).unwrap_err();
+    assert_has(&error.to_string(), "`games(0)` is out of range");
+}
+
 /// Answers by its seeds, in batches of the given size, until `fault` has something else to say.
 struct Seeded {
     size: usize,

@@ -84,3 +84,23 @@ fn whatever_is_made_from_an_unfinished_run_says_so() {
     sandbox.ok(&format!("{RUN} -g 2 --shard 1/50 -o empty"));
     assert_has(&sandbox.refused("report empty"), "merge it");
 }
+
+#[test]
+fn a_folder_says_what_kind_it_is_and_opens_without_saying_so() {
+    let sandbox = Sandbox::new();
+    for (command, kind) in [
+        ("tournament -n 3 -a random -g 2", "run"),
+        ("report run", "report"),
+        ("review run", "review"),
+        ("grade -a random --positions 5", "grades"),
+        ("rate --rule gravity -a random --games 2", "ratings"),
+    ] {
+        sandbox.ok(&format!("{command} -o {kind}"));
+        assert_eq!(sandbox.read(&format!("{kind}/kind.txt")), format!("{kind}\n"));
+    }
+    assert_has(&sandbox.refused("resume review"), "it holds a review");
+    std::fs::remove_file(sandbox.path("ratings/kind.txt")).unwrap();
+    assert_has(&sandbox.ok("plot ratings").out, "on scale 2");
+    sandbox.write("report/kind.txt", "league");
+    assert_has(&sandbox.refused("report run -o report"), "upgrade");
+}

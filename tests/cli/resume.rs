@@ -23,14 +23,17 @@ fn survives_kills(flags: &str, files: &[&str]) {
     let mut stream = kinarow::Stream::new(1);
     let mut child = sandbox.command(&format!("{flags} -q -o killed")).spawn().unwrap();
     wait_until("the run has begun", || sandbox.path("killed/run.toml").exists());
+    let mut hits = 0;
     for kill in 0..20 {
         // Most kills come early, so that there is still something left for the last ones to hit.
-        let longest = if kill % 7 == 0 { life / 2 } else { life / 20 };
+        let longest = if kill % 7 == 0 { life / 4 } else { life / 20 };
         std::thread::sleep(longest.mul_f64(stream.below(1000) as f64 / 1000.0));
         child.kill().unwrap();
         child.wait().unwrap();
+        hits += usize::from(sandbox.path("killed/INCOMPLETE").exists());
         child = sandbox.command("resume killed -q -j 3").spawn().unwrap();
     }
+    assert!(hits > 0, "no kill hit an unfinished run");
     assert!(child.wait().unwrap().success());
     sandbox.assert_same("whole", "killed", files);
     assert!(!sandbox.path("killed/INCOMPLETE").exists());

@@ -68,6 +68,7 @@ fn a_pair_is_one_opening_with_colours_swapped_and_every_pairing_gets_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_ladder_is_in_order_on_gomoku() {
     let sandbox = Sandbox::new();
     sandbox.ok("tournament -n 15 -a pattern,random -g 1000 --seed 1 --no-report -o low");

@@ -335,15 +335,18 @@ mod tests {
 
         #[test]
         fn the_search_finds_the_moves_that_plain_minimax_does(room in 6..42usize, depth in 1..5u16, seed: u64) {
-            let Some(position) = quiet_position(gravity(6, 7, 4), room, seed) else { return Ok(()) };
+            let position = quiet_position(gravity(6, 7, 4), room, seed).ok_or(TestCaseError::reject("no such position"))?;
             let mut player = GravityPlayer::<1>::new(position.rules(), Lookahead::Plies { plies: 0, endgame: 0 });
             let bitboards = player.masks.bitboards(&position);
-            let value = |bit| -plain_minimax(&player, &player.masks.after(&bitboards, bit), depth - 1);
-            let highest = player.masks.safe_moves(&bitboards).iter().map(value).max();
-            let expected = player.masks.safe_moves(&bitboards).iter().filter(|&bit| Some(value(bit)) == highest).collect();
-            let found = player.deepen(&bitboards, depth.into(), (u64::MAX, 256), &mut Context::new(&mut Stream::new(0)));
+            let moves = player.masks.safe_moves(&bitboards);
+            prop_assume!(moves.len() > 1);
+            let value = |bit, depth| -plain_minimax(&player, &player.masks.after(&bitboards, bit), depth - 1);
+            let highest = |depth| moves.iter().map(|bit| value(bit, depth)).max().unwrap();
             // It stops at the first depth that proves the result.
-            prop_assert!(found == expected || highest.is_some_and(|value| value.abs() > WIN / 2));
+            let last = (1..depth).find(|&depth| highest(depth).abs() > WIN / 2).unwrap_or(depth);
+            let expected = moves.iter().filter(|&bit| value(bit, last) == highest(last)).collect();
+            let found = player.deepen(&bitboards, depth.into(), (u64::MAX, 256), &mut Context::new(&mut Stream::new(0)));
+            prop_assert!(found == expected);
         }
     }
 }

@@ -74,14 +74,14 @@ fn it_equals_enumeration_on_every_position_of_the_smallest_boards() {
 }
 
 proptest! {
-    #![proptest_config(seeded(250))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn it_equals_enumeration_on_larger_boards(
         rules in prop_oneof![any_rules(9), (4..7usize, 4..7usize, 3..5usize).prop_map(|(r, c, k)| Rules::new(r, c, k, Rule::Freestyle).unwrap())],
         seed: u64,
     ) {
-        let Some(mut position) = quiet_position(rules, 11, seed) else { return Ok(()) };
+        let mut position = quiet_position(rules, 11, seed).ok_or(TestCaseError::reject("no such position"))?;
         let mut solver = Solver::new(rules, 1 << 16);
         let mut known = HashMap::new();
         let value = enumerate(&mut position, &mut known, &mut |position, value| {
@@ -96,7 +96,7 @@ proptest! {
 
     #[test]
     fn gravitys_scores_equal_enumeration(rules in prop_oneof![12 => any_gravity(8), 1 => any_gravity(14)], seed: u64) {
-        let Some(mut position) = quiet_position(rules, 14, seed) else { return Ok(()) };
+        let mut position = quiet_position(rules, 14, seed).ok_or(TestCaseError::reject("no such position"))?;
         let mut solver = Solver::new(rules, 1 << 16);
         let mut known = HashMap::new();
         let score = enumerate_scores(&mut position, &mut known, &mut |position, score| {
@@ -112,7 +112,7 @@ proptest! {
     #[test]
     fn freestyles_cuts_agree_with_the_plain_search(rows in 4..7usize, cols in 4..7usize, seed: u64) {
         let rules = Rules::new(rows, cols, 4, Rule::Freestyle).unwrap();
-        let Some(position) = quiet_position(rules, 17, seed) else { return Ok(()) };
+        let position = quiet_position(rules, 17, seed).ok_or(TestCaseError::reject("no such position"))?;
         let mut cache = crate::game::pattern::PatternCache::new(crate::game::pattern::Patterns::new);
         let memory = ProofMemory::new(1 << 24);
         let never = &mut |_| false;

@@ -101,7 +101,9 @@ impl Pairing {
         let duos = duos
             .filter(|duo| gauntlet.is_empty() || duo.iter().any(|&entrant| gauntlet.contains(name(entrant))));
         let pairing = |board: usize, mut seats: [usize; 2]| {
-            seats.sort_by_key(|&entrant| name(entrant));
+            if name(seats[0]) > name(seats[1]) {
+                seats.reverse();
+            }
             // Names, not places in the list, so that adding an agent changes no other games.
             Self::new(
                 board,

@@ -130,7 +130,9 @@ pub(super) fn no_decimals<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 ) -> Result<T, D::Error> {
     let value = toml::Value::deserialize(deserializer)?;
     if value.is_float() || value.as_table().is_some_and(|table| table.values().any(toml::Value::is_float)) {
-        return Err(D::Error::custom("a decimal number may lose digits, so it cannot stand for text"));
+        return Err(D::Error::custom(
+            "a decimal number may lose digits, so it cannot stand for text: put it in double quotes",
+        ));
     }
     value.try_into().map_err(|error: toml::de::Error| D::Error::custom(error.message()))
 }

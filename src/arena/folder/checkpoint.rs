@@ -55,7 +55,8 @@ impl Checkpoint {
                 path: ledger.test.path.clone(),
             },
         };
-        let stored = Stored { experiment, games, ledger, roster: roster.clone() };
+        let Roster { files: engine_files, identities, forced } = roster.clone();
+        let stored = Stored { experiment, games, ledger, engine_files, identities, forced };
         let mut new_file = AtomicFile::create(&folder.file(CHECKPOINT)?)?;
         new_file.write_with(|file| Ok(serde_json::to_writer(file, &stored)?))?;
         // With a `games.csv` a lost checkpoint can be rebuilt, and syncing would wait for all of it.
@@ -76,7 +77,8 @@ impl Checkpoint {
         })
     }
 
-    fn read(Stored { experiment, games, ledger, roster }: Stored<Vec<StoredTally>>) -> Result<Self, String> {
+    fn read(stored: Stored<Vec<StoredTally>>) -> Result<Self, String> {
+        let Stored { experiment, games, ledger, engine_files: files, identities, forced } = stored;
         let StoredTest { verdict, llr, path } = ledger.test;
         let ahead = ledger.ahead.into_iter().map(|(start, chunk)| Ok((start, chunk.try_into()?)));
         let ledger = Ledger {
@@ -85,7 +87,7 @@ impl Checkpoint {
             ahead: ahead.collect::<Result<_, String>>()?,
             test: TestState { verdict, llr, path },
         };
-        Ok(Self { experiment, games, ledger, roster })
+        Ok(Self { experiment, games, ledger, roster: Roster { files, identities, forced } })
     }
 }
 
@@ -94,8 +96,12 @@ struct Stored<Tallies> {
     experiment: u64,
     games: Checksum,
     ledger: StoredLedger<Tallies>,
-    #[serde(flatten)]
-    roster: Roster,
+    #[serde(default)]
+    engine_files: BTreeMap<String, BTreeMap<String, Checksum>>,
+    #[serde(default)]
+    identities: BTreeMap<String, u64>,
+    #[serde(default)]
+    forced: BTreeMap<String, u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,23 +3,19 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::checksum::Checksum;
 use crate::arena::experiment::{Experiment, agent_identity};
 use crate::arena::referee::Entrant;
 
 /// Each part is by the agent's name.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Roster {
     /// By the text that names each file, which stays the same if its folder moves.
-    #[serde(rename = "engine_files")]
-    files: BTreeMap<String, BTreeMap<String, Checksum>>,
+    pub(super) files: BTreeMap<String, BTreeMap<String, Checksum>>,
     /// A hash of its spec or command, and of its clock.
-    identities: BTreeMap<String, u64>,
+    pub(super) identities: BTreeMap<String, u64>,
     /// The games that the run had when `--force` first took it for the agent that it may not be.
-    forced: BTreeMap<String, u64>,
+    pub(super) forced: BTreeMap<String, u64>,
 }
 
 impl Roster {

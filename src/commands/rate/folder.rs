@@ -1,5 +1,7 @@
 //! A folder of `kinarow rate`: `ratings.json`, from which its tables and charts are drawn, and its games.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -22,8 +24,8 @@ struct Stored {
 /// The ratings that a folder holds, on any scale up to ours.
 pub(crate) fn open_ratings(folder: &Path) -> Result<Ratings> {
     let path = folder.join(RATED);
-    let bytes = std::fs::read(&path).map_err(|error| Error::reading(&path, &error))?;
-    parse(&bytes)
+    let file = File::open(&path).map_err(|error| Error::reading(&path, &error))?;
+    parse(file)
         .map_err(|problem| Error::input(format!("{} {problem}, or use another folder", path.display())))
 }
 
@@ -53,9 +55,10 @@ pub(crate) fn ratings_to_add_to(folder: &Path, rules: Rules) -> Result<Ratings> 
 }
 
 /// The ratings, or what is wrong and the start of a remedy.
-fn parse(bytes: &[u8]) -> Result<Ratings, String> {
+fn parse(file: File) -> Result<Ratings, String> {
     let damaged = |why: &dyn std::fmt::Display| format!("is damaged ({why}): restore it");
-    let Stored { board, scale, rows } = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+    let Stored { board, scale, rows } =
+        serde_json::from_reader(BufReader::new(file)).map_err(|error| damaged(&error))?;
     let rows = rows.into_iter().map(Rated::converted).collect::<Result<Vec<Rated>, _>>();
     let mut rows = rows.map_err(|error| damaged(&error))?;
     let rules = PartialRules::of_title(&board).and_then(|board| board.rules().ok());
@@ -90,9 +93,10 @@ fn parse(bytes: &[u8]) -> Result<Ratings, String> {
 pub(crate) fn write_ratings(Ratings { rules, scale, rows }: &Ratings, folder: &Folder) -> Result<()> {
     let Ok(rows) = rows.iter().cloned().map(Rated::converted).collect();
     let stored = Stored { board: rules.to_string(), scale: scale.clone(), rows };
-    let bytes = serde_json::to_vec(&stored).expect("it is plain data");
     folder.mark(FolderKind::Ratings)?;
-    files::replace(&folder.file(RATED)?, &bytes, true)
+    let mut file = AtomicFile::create(&folder.file(RATED)?)?;
+    file.write_with(|file| Ok(serde_json::to_writer(file, &stored)?))?;
+    file.finish(true)
 }
 
 /// Adds `rows` to the folder's `games.csv`, in place of any games of the player that they are `replacing`.

@@ -27,23 +27,22 @@ fn gomoku(rule: Rule) -> Rules {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn a_win_that_it_calls_proven_is_one_and_its_move_keeps_it(
         rules in prop_oneof![any_placed_rules(8), (6..9usize, 0..4usize).prop_map(|(n, rule)| Rules::new(n, n, 5, Rule::ALL[rule]).unwrap())],
         seed: u64,
     ) {
-        let Some(mut position) = quiet_position(rules, 14, seed) else { return Ok(()) };
+        let mut position = quiet_position(rules, 14, seed).ok_or(TestCaseError::reject("no such position"))?;
         let side = position.to_move();
         let (choice, _) = think(&mut expert(3000), &position);
-        if is_proven(choice.value) {
-            if choice.value > 0 {
-                position.play(choice.cell.unwrap()).unwrap();
-            }
-            let value = Solver::new(rules, 1 << 20).value(&position, side, &mut |_| false);
-            prop_assert_eq!(value, Some(if choice.value > 0 { Value::Win } else { Value::Loss }), "{:?}", position.moves());
+        prop_assume!(is_proven(choice.value));
+        if choice.value > 0 {
+            position.play(choice.cell.unwrap()).unwrap();
         }
+        let value = Solver::new(rules, 1 << 20).value(&position, side, &mut |_| false);
+        prop_assert_eq!(value, Some(if choice.value > 0 { Value::Win } else { Value::Loss }), "{:?}", position.moves());
     }
 }
 

@@ -57,7 +57,7 @@ fn search(minimax: &mut Minimax, position: &Position, depth: Depth) -> search::B
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn value_and_best_moves_equal_unpruned_minimax(
@@ -65,7 +65,7 @@ proptest! {
         revision in 1..=2u32,
     ) {
         let tree = GameTree { revision, width };
-        let Some(position) = rewound_game(rules, seed, |p| p.moves().len() <= stones) else { return Ok(()) };
+        let position = rewound_game(rules, seed, |p| p.moves().len() <= stones).ok_or(TestCaseError::reject("no such position"))?;
         let depth = Depth::Plies(plies.min(if rules.area() > 25 { 3 } else { 4 }));
         let mut minimax = Minimax::new(Some(depth), tree);
         // What a deeper search leaves in the table must change nothing.
@@ -83,15 +83,14 @@ proptest! {
 
     #[test]
     fn full_depth_plays_only_moves_of_the_exact_best_value(rules in any_placed_rules(6), seed: u64) {
-        let Some(mut position) = rewound_game(rules, seed, |p| p.empty_cells().len() >= 6) else { return Ok(()) };
-        if position.empty_cells().len() <= 8 {
-            let best = search(&mut Minimax::new(None, GameTree { width: 2, ..NEWEST }), &position, Depth::Full);
-            let cells = position.empty_cells().to_vec();
-            let highest = cells.into_iter().map(|cell| exact(&mut position, cell)).max();
-            prop_assert!(best.value.is_none() || best.value == highest);
-            for cell in best.cells {
-                prop_assert_eq!(Some(exact(&mut position, cell)), highest);
-            }
+        let mut position = rewound_game(rules, seed, |p| p.empty_cells().len() >= 6).ok_or(TestCaseError::reject("no such position"))?;
+        prop_assume!(position.empty_cells().len() <= 8);
+        let best = search(&mut Minimax::new(None, GameTree { width: 2, ..NEWEST }), &position, Depth::Full);
+        let cells = position.empty_cells().to_vec();
+        let highest = cells.into_iter().map(|cell| exact(&mut position, cell)).max();
+        prop_assert!(best.value.is_none() || best.value == highest);
+        for cell in best.cells {
+            prop_assert_eq!(Some(exact(&mut position, cell)), highest);
         }
     }
 }

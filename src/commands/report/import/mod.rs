@@ -95,7 +95,7 @@ impl MatchupList {
     fn find(&mut self, board: PartialRules, mut names: [String; 2]) -> Result<(usize, usize)> {
         let board = (board != PartialRules::default()).then(|| board.rules()).transpose()?;
         let seat = usize::from(names[0] > names[1]);
-        names.sort();
+        names.rotate_left(seat);
         let repeats_are_sound = names.iter().any(|name| name.split('#').next() == Some("random"));
         let matchup = Matchup { board, agents: names, repeats_are_sound, ..Matchup::default() };
         let place = self.place(&matchup)?;
