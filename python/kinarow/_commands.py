@@ -66,8 +66,8 @@ def tournament(
 
     `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines`
     maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor` may map
-    names to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a worker
-    thread, or 256 if there is no worker yet.
+    names to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a
+    worker thread, or 256 if there is no worker yet.
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
     """

@@ -6,9 +6,9 @@ from typing import TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._calls import Console
 from ._network import Network
 from ._position import Cell, Position
-from ._calls import Console
 
 __all__ = [
     "VERSION",

@@ -1,7 +1,7 @@
 //! A move as Python gives it: a cell's name, a `(row, col)` or an action.
 
 use kinarow::bindings::{cell_of, parse_move};
-use kinarow::{Cell, Position};
+use kinarow::{Cell, Position, Rule};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyInt, PyString};
 
@@ -13,7 +13,12 @@ pub fn on_board(given: &Bound<'_, PyAny>, position: &Position) -> Result<Cell, S
     } else if let Some([row, col]) = pair(given) {
         Some(row.try_into().ok().zip(col.try_into().ok()).and_then(|(row, col)| Cell::new(row, col)))
     } else if let Some(action) = given.extract().ok().filter(|_| !given.is_instance_of::<PyBool>()) {
-        return cell_of(position, action);
+        if rules.rule() == Rule::Gravity {
+            let last = rules.cols() - 1;
+            return cell_of(position, action)
+                .map_err(|_| format!("{action} is not a column: use 0 to {last}"));
+        }
+        Some(cell_of(position, action).ok())
     } else {
         None
     };

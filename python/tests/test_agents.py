@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import multiprocessing
-import shutil
 import signal
 import subprocess
 import sys

@@ -1,7 +1,6 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys

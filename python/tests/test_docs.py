@@ -1,6 +1,5 @@
 """The README's commands, run as written with the installed program, and the manual's links."""
 
-import os
 import re
 import shutil
 import subprocess

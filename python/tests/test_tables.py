@@ -1,11 +1,9 @@
+import inspect
+import re
 import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
-
-import inspect
-import re
-import subprocess
 
 import pytest
 

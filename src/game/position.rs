@@ -193,7 +193,7 @@ impl Position {
     }
 
     #[inline]
-    fn check(&self, cell: Cell) -> Result<(), MoveError> {
+    pub(crate) fn check(&self, cell: Cell) -> Result<(), MoveError> {
         if self.outcome.is_some() {
             Err(MoveError::GameOver(cell))
         } else if !self.rules().contains(cell) {

@@ -228,12 +228,14 @@ pub(crate) fn read_records(
     read_first_records(paths, flags, notes, &mut |path, game| visit(path, game).map(ControlFlow::Continue))
 }
 
+type Visit<'a> = dyn FnMut(&Path, Result<Refereed>) -> Result<ControlFlow<()>> + 'a;
+
 /// As [`read_records`], for as long as `visit` says that it wants more.
 pub(crate) fn read_first_records(
     paths: &[PathBuf],
     flags: PartialRules,
     notes: &mut Vec<String>,
-    visit: &mut dyn FnMut(&Path, Result<Refereed>) -> Result<ControlFlow<()>>,
+    visit: &mut Visit<'_>,
 ) -> Result<()> {
     let mut files = Vec::new();
     // Listed first, so that what `visit` writes is never read.

@@ -164,8 +164,8 @@ impl Tree {
                 proof.and_then(|_| self.proven_value(self.moves[index].child as usize)).map(|value| -value)
             };
             let step = &mut self.moves[index];
-            step.visits = step.visits + 1;
-            step.reward = step.reward + i32::from(reward);
+            step.visits += 1;
+            step.reward += i32::from(reward);
             step.proven = proof.or(step.proven);
             (self.means[index], self.explorations[index]) = match step.proven {
                 Some(value) => (value.into(), 0.0),

@@ -25,7 +25,7 @@ pub struct Server {
     agent: Box<dyn Agent>,
     name: String,
     /// An agent in Python's memory plays here as it does in a tournament: it hears of each game once, with the
-    /// manager's own seed, and is told the whole of its time.
+    /// manager's own seed, is told the whole of its time, and is refused in the same words.
     is_in_memory: bool,
     /// The last that the manager sent.
     seed: Option<u64>,
@@ -241,7 +241,11 @@ impl Server {
         let mut context = Context::limited(&mut self.stream, &never, deadlines);
         context.rejected = rejected.as_deref();
         context.annotation = Some(&mut annotation);
-        let cell = match self.agent.choose(&position, &mut context) {
+        let checked = |cell| match position.check(cell) {
+            Err(why) if self.is_in_memory => Err(AgentError::Illegal(why.to_string())),
+            _ => Ok(cell),
+        };
+        let cell = match self.agent.choose(&position, &mut context).and_then(checked) {
             Ok(cell) => cell,
             Err(AgentError::Illegal(why)) => return Ok(format!("MESSAGE {}\n-1,-1", on_one_line(&why))),
             Err(AgentError::Fatal(why)) => return Err(format!("{STOP_WORD} {why}")),

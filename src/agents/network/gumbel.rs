@@ -58,12 +58,12 @@ impl Sigma {
         let (mut weighted, mut priors, mut most, mut count) = (0.0, 0.0, 0, 0);
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
         for (child, q) in visited {
-            weighted = weighted + child.prior * q;
-            priors = priors + child.prior;
+            weighted += child.prior * q;
+            priors += child.prior;
             low = low.min(q);
             high = high.max(q);
             most = child.visits.max(most);
-            count = count + 1;
+            count += 1;
         }
         let node = &tree.nodes[parent];
         let searched = if count > 0 { f64::from(node.visits - 1) * weighted / priors } else { 0.0 };

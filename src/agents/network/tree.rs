@@ -140,8 +140,8 @@ impl SearchTree {
         loop {
             let node = &mut self.nodes[self.leaf];
             value = -value;
-            node.visits = node.visits + 1;
-            node.total = node.total + value;
+            node.visits += 1;
+            node.total += value;
             node.mean = node.total / f64::from(node.visits);
             if self.leaf == ROOT {
                 return;

@@ -67,8 +67,8 @@ pub(super) fn fit_value(
                         .iter()
                         .for_each(|&pattern| add(row_gradients[sets[i]].row(pattern), 1.0, &learned));
                 }
-                loss = loss + error;
-                examples = examples + 1.0;
+                loss += error;
+                examples += 1.0;
             });
         }
         row_gradients.iter().zip(gradients).for_each(|(rows, gradients)| rows.add_to(&mut gradients.lanes));
@@ -159,8 +159,8 @@ pub(super) fn fit_policy(
                         gradients[set].distances[distance][column] += slope;
                     }
                 }
-                loss = loss - libm::logf(odds[best] / total);
-                examples = examples + 1.0;
+                loss -= libm::logf(odds[best] / total);
+                examples += 1.0;
             });
         }
         row_gradients

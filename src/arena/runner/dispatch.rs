@@ -87,15 +87,14 @@ impl Dispatcher {
         let most_pairs = if start.is_multiple_of(2) { available.min(self.most_games) / 2 } else { 0 };
         let first = ScheduledGame::at(start, self.costs.len()).pairing;
         let round = self.costs.len() as u64;
-        let mut pairs = 0;
         let mut nanos = 0;
         let budget = CHUNK_TIME.as_nanos() as u64;
-        for cost in self.costs[first..].iter().chain(&self.costs[..first]).map(|cost| cost.load(Relaxed)) {
+        let costs = self.costs[first..].iter().chain(&self.costs[..first]).map(|cost| cost.load(Relaxed));
+        for (pairs, cost) in (0..).zip(costs) {
             nanos += 2 * cost;
             if cost == 0 || nanos > budget || pairs == most_pairs {
                 return (2 * pairs).max(1);
             }
-            pairs += 1;
         }
         2 * (round * (budget / nanos)).min(most_pairs)
     }

@@ -58,7 +58,7 @@ impl<const N: usize> CellSet<N> {
         let mut before = 0;
         for word in &*words {
             passed += word.count_ones() as usize;
-            index = index + usize::from(passed <= nth);
+            index += usize::from(passed <= nth);
             before = std::hint::select_unpredictable(passed <= nth, passed, before);
         }
         let mut word = words[index];

@@ -98,8 +98,8 @@ impl Classifier {
                 let gaps = u32::MAX >> (MAX_SIDE - k) << start & empty;
                 let lack = (gaps.count_ones() as usize).wrapping_sub(1) % MAX_SIDE;
                 let Windows { gaps: all, last_open, openings } = &mut by_lack[lack];
-                *all = *all | gaps;
-                lacks = lacks | 1 << lack;
+                *all |= gaps;
+                lacks |= 1 << lack;
                 if gaps != 0 && (before | after) >> start & 1 == 0 {
                     let shared = if (gaps ^ *last_open).count_ones() == 2 { gaps & *last_open } else { 0 };
                     let [one, two, three] = *openings;

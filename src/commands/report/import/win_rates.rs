@@ -56,8 +56,8 @@ fn unnamed_total(matchups: &[Matchup]) -> Option<[&str; 2]> {
     let mut sums = HashMap::<_, (usize, Wdl)>::new();
     for (matchup, agent) in rows() {
         let (count, sum) = sums.entry((matchup.board, agent)).or_default();
-        *count = *count + 1;
-        *sum = *sum + matchup.wdl(agent);
+        *count += 1;
+        *sum += matchup.wdl(agent);
     }
     rows().find_map(|(matchup, agent)| {
         let (count, sum) = sums[&(matchup.board, agent)];
