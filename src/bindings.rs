@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::agents::gomocup::{PROGRAM, UNTIMED_HINT};
 use crate::agents::{AgentError, Context, Kind, Registry};
 use crate::arena::experiment::parsed;
-use crate::arena::folder::resume_command;
+use crate::arena::folder::{FolderKind, resume_command};
 use crate::arena::referee::{Conditions, Game, Player};
 use crate::arena::selfplay::read_samples;
 use crate::cli;
@@ -26,12 +26,12 @@ use crate::records::text::TextFile;
 use crate::records::{CsvReader, PartialRules, describe};
 
 pub use crate::agents::gomocup::{Served, Server};
-pub use crate::agents::network::{Evaluations, Network, NetworkSearch};
+pub use crate::agents::network::{Driver, Leaves, NetworkSearch, Next, Searcher};
 pub use crate::arena::environments::{EnvSettings, Environments, Step};
-pub use crate::arena::selfplay::{Samples, SelfPlay};
+pub use crate::arena::selfplay::{Columns, Samples, SelfPlay, StoredSamples};
 pub use crate::commands::{Level, Progress, polling};
 pub use crate::game::notation::parse_move;
-pub use crate::game::{Observations, action_count, cell_of};
+pub use crate::game::{Encoding, Observations, action_count, cell_of};
 pub use crate::render::board::board_svg;
 
 pub const VERSION: &str = crate::VERSION;
@@ -67,6 +67,29 @@ fn request<T: DeserializeOwned>(keywords: &str) -> Result<T> {
     T::deserialize(Value::Object(keywords)).map_err(Error::input)
 }
 
+fn registry_with(agents: Vec<(String, Kind)>, wrapper: fn(&mut (dyn FnMut() + Send))) -> Registry {
+    let mut registry = Registry::default();
+    agents.into_iter().for_each(|(name, kind)| registry.register(&name, kind, wrapper));
+    registry
+}
+
+pub fn network_search(keywords: &str) -> Result<NetworkSearch> {
+    NetworkSearch::new(&request(keywords)?)
+}
+
+/// The games that the JSON `keywords` ask for. Its opponent may be one of the `agents`, which are as for [`run`].
+pub fn self_play(keywords: &str, search: NetworkSearch, agents: Vec<(String, Kind)>) -> Result<SelfPlay> {
+    SelfPlay::new(&request(keywords)?, search, &registry_with(agents, |work| work()))
+}
+
+pub fn holds_self_play(folder: &Path) -> Result<bool> {
+    Ok(FolderKind::of(folder)? == Some(FolderKind::SelfPlay))
+}
+
+pub fn stats_as_json(games: &SelfPlay) -> String {
+    json!(games.stats()).to_string()
+}
+
 /// Runs a command on the request that the JSON `keywords` make, and gives what Python needs of its result as JSON.
 ///
 /// Each of the `agents` is known to it as `python:agent=NAME`, and `wrapper` runs the work of each thread that plays them.
@@ -77,9 +100,8 @@ pub fn run(
     wrapper: fn(&mut (dyn FnMut() + Send)),
     front: &dyn Progress,
 ) -> Result<String> {
-    let mut registry = Registry::default();
     let has_agents = !agents.is_empty();
-    agents.into_iter().for_each(|(name, kind)| registry.register(&name, kind, wrapper));
+    let registry = registry_with(agents, wrapper);
     let played = |run: report::Publication| {
         if !run.complete {
             front.say(
@@ -130,11 +152,12 @@ pub fn position_after(board: &BoardWords, moves: &str) -> Result<Position> {
 pub fn samples(
     folder: &Path,
     board: &BoardWords,
+    encoding: Encoding,
     all_symmetries: bool,
     halt: &AtomicBool,
 ) -> Result<Samples> {
     let poll = || if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) };
-    read_samples(folder, partial_rules(board)?, all_symmetries, &poll)
+    read_samples(folder, partial_rules(board)?, encoding, all_symmetries, &poll)
 }
 
 /// One of kinarow's tables as it writes them, however it has been saved since. The columns in `texts` hold no numbers.

@@ -6,15 +6,17 @@ it training data, `rate` places it on a fixed scale, and `review` says why it lo
 out of an agent.
 """
 
-from ._agents import Batch, batched
+from ._agents import Batch, batched, planes
 from ._commands import grade, rate, report, resume, review, tournament
 from ._connectx import connectx
 from ._engine import serve
 from ._error import Error
 from ._game import Game, Solution, solve
-from ._network import network, self_play
+from ._network import network
 from ._position import Move, Position
-from ._run import Run, Samples, load
+from ._run import Run, load
+from ._samples import Samples
+from ._self_play import SelfPlay, self_play
 
 __all__ = [
     "Batch",
@@ -24,12 +26,14 @@ __all__ = [
     "Position",
     "Run",
     "Samples",
+    "SelfPlay",
     "Solution",
     "batched",
     "connectx",
     "grade",
     "load",
     "network",
+    "planes",
     "rate",
     "report",
     "resume",

@@ -12,17 +12,20 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._error import BadInput, Error
+from ._native import Encoding
 from ._position import Cell, Position
 from ._position import taken_apart as taken_apart
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import NDArray
+    from numpy.typing import DTypeLike, NDArray
 
     from ._native import Board, Search
 
 MOST_IN_BATCH = 65_536
 _MOST_FRAMES = 12
+
+Features: TypeAlias = str | Iterable[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +35,8 @@ class Batch:
     An action is `row * cols + col`, or under gravity the column.
     """
 
-    planes: NDArray[np.float32]
-    """`(n, 3, rows, cols)`: the mover's stones, the other's, and ones if black moves."""
+    planes: NDArray[Any]
+    """`(n, channels, rows, cols)`: the mover's stones, the other's, ones if black moves, and any features."""
     legal: NDArray[np.bool_]
     """`(n, actions)`."""
     last_move: NDArray[np.int64]
@@ -45,10 +48,10 @@ class Batch:
         return len(self.seeds)
 
     @classmethod
-    def _of(cls, board: Board, seed: int) -> Batch:
+    def _of(cls, board: Board, seed: int, encoding: Encoding) -> Batch:
         import numpy as np
 
-        return cls(*board.observe(), np.array([seed], np.uint64))
+        return cls(*board.observe(encoding), np.array([seed], np.uint64))
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Batched:
 
     function: Callable[[Batch], Any]
     batch_size: int
+    features: tuple[str, ...]
+    dtype: str
 
     def __call__(self, batch: Batch) -> Any:
         return self.function(batch)
@@ -73,33 +78,63 @@ class Batched:
             )
         return packed(actions, np.int64)
 
-    def _batching(self) -> int | Search:
+    def _batching(self) -> Batching:
         """How the native module is to ask it."""
-        return self.batch_size
+        return self.batch_size, Encoding(self.features, self.dtype)
 
     def _move(self, board: Board, seed: int) -> int | Cell:
-        batch = Batch._of(board, seed)
+        batch = Batch._of(board, seed, Encoding(self.features, self.dtype))
         return int(self._actions(batch.planes, batch.legal, batch.last_move, batch.seeds)[0])
 
 
+Batching: TypeAlias = "tuple[int, Encoding] | Search"
 Function: TypeAlias = Callable[[Position], Any]
 Agent: TypeAlias = str | Function | Batched
 Agents: TypeAlias = Agent | Iterable[Agent] | Mapping[str, Agent]
 InMemory: TypeAlias = Mapping[str, Function | Batched]
 
 
-def batched(function: Callable[[Batch], Any], batch_size: int = 256) -> Batched:
+def batched(
+    function: Callable[[Batch], Any],
+    batch_size: int = 256,
+    *,
+    features: Features = (),
+    dtype: DTypeLike = "float32",
+) -> Batched:
     """Makes an agent of a function that takes a `Batch` and returns an action for each position.
 
     It is called on the thread that started the run, with at most `batch_size` positions, and has no clock.
+    `features` add to the planes, as `planes` lists them, and their `dtype` is `"float32"` or `"uint8"`.
     """
     if not callable(function):
         raise BadInput(f"batched takes a function of a batch, not {function!r}")
-    return Batched(function, whole_number("batch_size", batch_size, 1, MOST_IN_BATCH))
+    size = whole_number("batch_size", batch_size, 1, MOST_IN_BATCH)
+    made = Batched(function, size, feature_names(features), type_name(dtype))
+    made._batching()
+    return made
 
 
-def batching(agent: Function | Batched) -> int | Search | None:
+def planes(features: Features = ()) -> list[str]:
+    """The name of each plane in a batch with these features, `"threats"` and `"history:N"`, in order."""
+    return Encoding(feature_names(features), "float32").names()
+
+
+def feature_names(features: Features) -> tuple[str, ...]:
+    is_one = isinstance(features, str) or not isinstance(features, Iterable)
+    return (str(features),) if is_one else tuple(map(str, features))
+
+
+def type_name(dtype: DTypeLike) -> str:
+    """That of a type of NumPy's or PyTorch's, or of its name."""
+    return str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
+
+
+def batching(agent: Function | Batched) -> Batching | None:
     return agent._batching() if isinstance(agent, Batched) else None
+
+
+def in_native_form(agents: InMemory) -> list[tuple[str, object, Batching | None]]:
+    return [(name, agent, batching(agent)) for name, agent in agents.items()]
 
 
 def packed(array: Any, dtype: Any) -> NDArray[Any]:
@@ -161,14 +196,6 @@ def name_of(agent: object) -> str:
     if isinstance(agent, Batched | functools.partial):
         return name_of(agent.function if isinstance(agent, Batched) else agent.func)
     return str(getattr(agent, "__name__", type(agent).__name__)).replace('"', "'")
-
-
-def interrupt_threads(idents: list[int]) -> None:
-    """Raises `KeyboardInterrupt` in these threads, as soon as each runs Python code."""
-    import ctypes
-
-    for ident in set(idents):
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(KeyboardInterrupt))
 
 
 def is_outage(error: BaseException) -> bool:

@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import Any
 
 from . import _native
-from ._agents import InMemory, batching
+from ._agents import InMemory, in_native_form
 from ._error import BadInput
+from ._threads import calling_back
 
 # The words that start the command line, which a run needs to guard its engines.
 _PROGRAM = [sys.executable, os.path.join(os.path.dirname(__file__), "__main__.py")]
@@ -32,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 class Console:
     """What a command has in place of stderr and signals."""
 
-    def __init__(self, *, echo: bool = True, should_stop: Callable[[], bool] = bool) -> None:
+    def __init__(self, *, echo: bool = True, should_stop: Callable[[], bool] = lambda: False) -> None:
         self.echo, self.should_stop = echo, should_stop
         self.began = self.drawn = 0.0
         self.total = self.unit = ""
@@ -65,13 +66,18 @@ def run(
     agents: InMemory | None = None,
     console: Console | None = None,
 ) -> dict[str, Any]:
-    """Runs a command on the request that the keywords make. Those that are None keep their defaults."""
-    request = {key: _plain(key, value) for key, value in keywords.items() if value is not None}
-    in_memory = [(name, agent, batching(agent)) for name, agent in (agents or {}).items()]
-    result: dict[str, Any] = json.loads(
-        _native.run(command, json.dumps(request), in_memory, console or Console(), _PROGRAM)
-    )
+    """Runs a command on the request that the keywords make."""
+    with calling_back():
+        text = _native.run(
+            command, as_json(keywords), in_native_form(agents or {}), console or Console(), _PROGRAM
+        )
+    result: dict[str, Any] = json.loads(text)
     return result
+
+
+def as_json(keywords: Mapping[str, object]) -> str:
+    """A request, in which the keywords that are None keep their defaults."""
+    return json.dumps({key: _plain(key, value) for key, value in keywords.items() if value is not None})
 
 
 def _plain(key: str, value: Any) -> object:

@@ -12,6 +12,7 @@ from ._agents import Agents, InMemory, to_specs
 from ._error import BadInput
 from ._game import Size, size_text
 from ._run import Run
+from ._samples import Samples
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -239,5 +240,7 @@ def _anchors(anchor: Anchors | None) -> Texts | None:
 
 
 def _paths(paths: Iterable[Path | Iterable[Path]]) -> list[str]:
+    if any(isinstance(path, Samples) for path in paths):
+        raise BadInput("samples are no records: give self_play an out= folder, and name that here")
     lists = [[path] if isinstance(path, str | os.PathLike) else path for path in paths]
     return [os.fspath(path) for some in lists for path in some]

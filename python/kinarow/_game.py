@@ -11,7 +11,7 @@ from typing import Any, SupportsIndex, TypeAlias
 from . import _calls
 from ._agents import Agent, Batch, Batched, awaited, seeded
 from ._error import BadInput
-from ._native import Board
+from ._native import Board, Encoding
 from ._position import Cell, Move, Position, cell_name, taken_apart
 
 Size: TypeAlias = int | str | tuple[int, int]
@@ -79,8 +79,8 @@ class Game:
 
     @property
     def batch(self) -> Batch:
-        """What a `batched` function would be handed: a batch of one."""
-        return Batch._of(self._board, self._rng.getrandbits(64))
+        """What a `batched` function would be handed: a batch of one, with no features."""
+        return Batch._of(self._board, self._rng.getrandbits(64), Encoding((), "float32"))
 
     def play(self, move: AnyMove) -> None:
         """Plays a cell, its name or an action. A cell that renju forbids loses.

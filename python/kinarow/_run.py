@@ -4,43 +4,22 @@ from __future__ import annotations
 
 import io
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import _native
+from ._agents import Features, feature_names, type_name
 from ._error import BadInput
 from ._game import Size, board_words
 from ._notebook import GUARD, to_html
+from ._samples import Samples
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from numpy.typing import DTypeLike
     from pandas import DataFrame
 
 _GUARDED = ["agent", "opponent", "black", "white", "text", "file"]
 _TEXTS = [*_GUARDED, "note", "moves", "position", "rung", "clock"]
-
-
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """Training arrays, with a row for each of `n` moves. The first three are as in a `Batch`."""
-
-    planes: NDArray[np.float32]
-    legal: NDArray[np.bool_]
-    last_move: NDArray[np.int64]
-    policy: NDArray[np.float32]
-    """`(n, actions)`: the target, which sums to 1."""
-    value: NDArray[np.float32]
-    """`(n,)`: the game's result for the mover, 1, 0 or -1."""
-    game: NDArray[np.int64]
-    """`(n,)`: the game's number, from 1. Its symmetries share it, so split by this."""
-
-    def __len__(self) -> int:
-        return len(self.game)
-
-    def __repr__(self) -> str:
-        return f"<Samples: {len(self):,} positions on {'x'.join(map(str, self.planes.shape[2:]))}>"
 
 
 class Run:
@@ -125,13 +104,17 @@ class Run:
         size: Size | None = None,
         k: int | None = None,
         rule: str | None = None,
+        features: Features = (),
+        dtype: DTypeLike = "float32",
     ) -> Samples:
         """Every move that an agent chose, with a one-hot policy; with `symmetries`, turned and mirrored too.
 
         Games lost by a crash, a timeout or an illegal move are left out. If the run has several boards,
-        `size`, `k` and `rule` choose one.
+        `size`, `k` and `rule` choose one. `features` and `dtype` are as for `batched`.
         """
-        return Samples(*_native.samples(self._path("games"), board_words(size, k, rule), bool(symmetries)))
+        board = board_words(size, k, rule)
+        encoding = _native.Encoding(feature_names(features), type_name(dtype))
+        return Samples(_native.Rows.read(self._path("games"), board, encoding, bool(symmetries)))
 
     def _path(self, stem: str) -> Path:
         path = self.folder / f"{stem}.csv"
@@ -158,7 +141,10 @@ class Run:
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
-    """Opens a folder that `kinarow tournament`, `merge`, `report`, `grade`, `rate` or `review` wrote."""
-    if not any((Path(folder) / name).is_file() for name in ("winrates.csv", "grades.csv", "review.csv")):
+    """Opens a folder that `tournament`, `merge`, `report`, `grade`, `rate`, `review` or self-play wrote."""
+    is_self_play = _native.holds_self_play(folder)
+    if not is_self_play and not any(
+        (Path(folder) / f"{stem}.csv").is_file() for stem in ("winrates", "grades", "review")
+    ):
         raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
     return Run(folder)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._agents import packed
 from ._error import BadInput
 from ._game import Size, board_words
-from ._native import Board, Environments
+from ._native import Board, Encoding, Environments
 
 try:
     import gymnasium
@@ -54,7 +54,7 @@ class _Games:
         words, self.count, self.render_mode = board_words(*board), count, render_mode
         self.settings = (max(count, 0), words, opponent, str(openings), side, threads and max(threads, 0))
         self.native = Environments(*self.settings)
-        planes, legal, _ = Board(words, "").observe()
+        planes, legal, _ = Board(words, "").observe(Encoding((), "float32"))
         self.observation_space, self.action_count = spaces.Box(0, 1, planes.shape[1:], np.float32), legal.size
         self._legal: NDArray[np.bool_] | None = None
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kinarow::bindings::{self, Observations};
+use kinarow::bindings::{self, Observations, Searcher};
 use kinarow::{Agent, AgentError, Batch, BatchAgent, Cell, Context, Kind, Position, Rules};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyException;
@@ -11,19 +11,29 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyInt, PyTuple};
 
-use crate::arrays::observations;
+use crate::arrays::{Encoding, observations};
 use crate::front::{Enlisted, Interpreter};
 use crate::moves::on_board;
 use crate::position::Positions;
-use crate::search::Search;
+use crate::raised;
+use crate::search::{self, Search};
 
 /// How a `Batched` is asked.
 #[derive(Clone, Copy, FromPyObject)]
 pub enum Batching {
     /// For its moves, so many at once.
-    Size(usize),
+    Size(usize, Encoding),
     /// For its evaluations.
     Search(Search),
+}
+
+/// Agents, each with its name.
+pub type InMemory = Vec<(String, Py<PyAny>, Option<Batching>)>;
+
+pub fn kinds(agents: InMemory, front: &Arc<Interpreter>) -> Vec<(String, Kind)> {
+    let named =
+        |(name, agent, batching)| (name, kind(agent, batching, front, Some(bindings::UNTIMED_SECONDS)));
+    agents.into_iter().map(named).collect()
 }
 
 /// A function of a position, or with `batching` a `Batched`. With no clock it is told that it has `untimed` seconds.
@@ -35,9 +45,9 @@ pub fn kind(
 ) -> Kind {
     let callee = Callee { agent: Arc::new(agent), front: Arc::clone(front) };
     match batching {
-        Some(batching) => {
-            Kind::batched("python", "", move |_| Ok(BatchFunction { callee: callee.clone(), batching }))
-        }
+        Some(batching) => Kind::batched("python", "", move |_| {
+            Ok(BatchFunction { callee: callee.clone(), batching, searcher: None })
+        }),
         None => Kind::new("python", "", move |_| {
             Ok(Function { callee: callee.clone(), untimed, seed: 0, positions: None, thread: None })
         }),
@@ -143,6 +153,8 @@ impl Agent for Function {
 struct BatchFunction {
     callee: Callee,
     batching: Batching,
+    /// Made for a network's first batch.
+    searcher: Option<Searcher>,
 }
 
 impl BatchAgent for BatchFunction {
@@ -150,9 +162,10 @@ impl BatchAgent for BatchFunction {
         Python::attach(|py| {
             let agent = self.callee.agent.bind(py);
             let answers = match self.batching {
-                Batching::Size(_) => actions(agent, batch),
-                Batching::Search(search) => {
-                    search.moves(agent, batch).map(|moves| moves.into_iter().map(Ok).collect())
+                Batching::Size(_, encoding) => actions(agent, encoding, batch),
+                Batching::Search(Search(search)) => {
+                    let searcher = self.searcher.get_or_insert_with(|| Searcher::new(search));
+                    search::moves(searcher, agent, batch).map(|moves| moves.into_iter().map(Ok).collect())
                 }
             };
             answers.unwrap_or_else(|error| vec![Err(self.callee.fault(py, error, true))])
@@ -161,17 +174,23 @@ impl BatchAgent for BatchFunction {
 
     fn batch_size(&self) -> usize {
         match self.batching {
-            Batching::Size(size) => size,
-            Batching::Search(Search(search)) => search.batch_size,
+            Batching::Size(size, _) => size,
+            Batching::Search(Search(search)) => search.games_wanted(),
         }
     }
 }
 
-fn actions(agent: &Bound<'_, PyAny>, batch: &Batch<'_>) -> PyResult<Vec<Result<Cell, AgentError>>> {
+fn actions(
+    agent: &Bound<'_, PyAny>,
+    Encoding(encoding): Encoding,
+    batch: &Batch<'_>,
+) -> PyResult<Vec<Result<Cell, AgentError>>> {
     let py = agent.py();
     let positions = batch.positions();
-    let (planes, legal, last_move) =
-        observations(py, Observations::of(positions[0].rules(), positions.iter().copied()))?;
+    let (planes, legal, last_move) = observations(
+        py,
+        Observations::of(encoding, positions[0].rules(), positions.iter().copied()).map_err(raised)?,
+    )?;
     let arrays = (planes, legal, last_move, batch.seeds().to_vec().into_pyarray(py));
     let actions: PyReadonlyArray1<'_, i64> =
         agent.call_method1(intern!(py, "_actions"), arrays)?.extract()?;

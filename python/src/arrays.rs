@@ -3,73 +3,108 @@
 use std::path::PathBuf;
 
 use kinarow::Rules;
-use kinarow::bindings::{self, BoardWords, Observations, Samples, action_count};
-use numpy::ndarray::Array;
-use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArray4};
+use kinarow::bindings::{self, Leaves, Observations, action_count};
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDict;
 
-use crate::front::Interpreter;
+use crate::raised;
 
 /// `planes`, `legal` and `last_move`.
-pub type Arrays<'py> = (Bound<'py, PyArray4<f32>>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
+pub type Arrays<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
 
-const SHAPED: &str = "the library gives whole rows";
+/// Which planes a position becomes, and of what type.
+#[pyclass(module = "kinarow._native", frozen, from_py_object)]
+#[derive(Clone, Copy)]
+pub struct Encoding(pub bindings::Encoding);
+
+#[pymethods]
+impl Encoding {
+    #[new]
+    fn new(features: Vec<String>, dtype: &str) -> PyResult<Self> {
+        bindings::Encoding::new(&features, dtype).map(Self).map_err(raised)
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.0.names()
+    }
+}
+
+/// NumPy, which must be imported before the first array is made: that would panic if it failed or was interrupted.
+pub fn numpy(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
+    static NUMPY: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let import = || {
+        // Until it has freed a large block, glibc gives each batch's memory back to the system and faults it in again,
+        // which can take as long as a small network does.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+        py.import("numpy").map(Bound::unbind)
+    };
+    NUMPY.get_or_try_init(py, import).map(|numpy| numpy.bind(py))
+}
+
+fn shape(seen: &Observations) -> [usize; 4] {
+    [seen.last_move.len(), seen.encoding.planes(), seen.rules.rows(), seen.rules.cols()]
+}
 
 pub fn observations(py: Python<'_>, seen: Observations) -> PyResult<Arrays<'_>> {
-    static PREPARED: PyOnceLock<()> = PyOnceLock::new();
-    PREPARED.get_or_try_init(py, || prepare(py))?;
-    let Observations { rules, planes, legal, last_move } = seen;
-    let planes =
-        Array::from_shape_vec((last_move.len(), 3, rules.rows(), rules.cols()), planes).expect(SHAPED);
-    Ok((planes.into_pyarray(py), by_action(py, rules, legal), last_move.into_pyarray(py)))
+    numpy(py)?;
+    let shape = shape(&seen);
+    let planes = if seen.encoding.as_bytes {
+        seen.planes.bytes.into_pyarray(py).reshape(shape)?.into_any()
+    } else {
+        seen.planes.floats.into_pyarray(py).reshape(shape)?.into_any()
+    };
+    Ok((planes, by_action(py, seen.rules, seen.legal)?, seen.last_move.into_pyarray(py)))
 }
 
-fn prepare(py: Python<'_>) -> PyResult<()> {
-    // Until it has freed a large block, glibc gives each batch's memory back to the system and faults it in again,
-    // which can take as long as a small network does.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
-    // The first array would import NumPy, and panic if that failed or was interrupted.
-    py.import("numpy").map(drop)
+/// The owner of a batch's planes. Once no array refers to it, their memory goes back to the search.
+#[pyclass(module = "kinarow._native", frozen)]
+struct Lender {
+    _leaves: Leaves,
+    #[pyo3(get, name = "__array_interface__")]
+    interface: Py<PyDict>,
 }
 
-fn by_action<T: Element>(py: Python<'_>, rules: Rules, values: Vec<T>) -> Bound<'_, PyArray2<T>> {
-    let actions = action_count(rules);
-    Array::from_shape_vec((values.len() / actions, actions), values).expect(SHAPED).into_pyarray(py)
+/// The fields of a `kinarow.Batch`.
+pub fn leaves(py: Python<'_>, mut leaves: Leaves) -> PyResult<(Arrays<'_>, Bound<'_, PyArray1<u64>>)> {
+    let numpy = numpy(py)?;
+    let seen = &mut leaves.observations;
+    let (address, code) = if seen.encoding.as_bytes {
+        (seen.planes.bytes.as_mut_ptr() as usize, "u1")
+    } else {
+        (seen.planes.floats.as_mut_ptr() as usize, "f4")
+    };
+    let interface = PyDict::new(py);
+    interface.set_item("shape", <(_, _, _, _)>::from(shape(seen)))?;
+    interface.set_item("typestr", code)?;
+    interface.set_item("data", (address, false))?;
+    interface.set_item("version", 3)?;
+    let legal = by_action(py, seen.rules, std::mem::take(&mut seen.legal))?;
+    let last_move = std::mem::take(&mut seen.last_move).into_pyarray(py);
+    let seeds = std::mem::take(&mut leaves.seeds).into_pyarray(py);
+    let planes = numpy
+        .call_method1(intern!(py, "asarray"), (Lender { _leaves: leaves, interface: interface.unbind() },))?;
+    Ok(((planes, legal, last_move), seeds))
+}
+
+pub fn by_action<T: Element>(
+    py: Python<'_>,
+    rules: Rules,
+    values: Vec<T>,
+) -> PyResult<Bound<'_, PyArray2<T>>> {
+    let shape = [values.len() / action_count(rules), action_count(rules)];
+    values.into_pyarray(py).reshape(shape)
+}
+
+#[pyfunction]
+pub fn holds_self_play(folder: PathBuf) -> PyResult<bool> {
+    bindings::holds_self_play(&folder).map_err(raised)
 }
 
 /// A table as kinarow writes it, however it has been saved since. The columns in `texts` hold no numbers.
 #[pyfunction]
 pub fn plain_table(py: Python<'_>, path: PathBuf, texts: Vec<String>) -> PyResult<Vec<u8>> {
-    py.detach(|| bindings::plain_table(&path, &texts)).map_err(crate::raised)
-}
-
-/// The fields of `kinarow.Samples`, for the games of a run.
-#[pyfunction]
-pub fn samples(
-    py: Python<'_>,
-    folder: PathBuf,
-    board: BoardWords,
-    symmetries: bool,
-) -> PyResult<Bound<'_, PyAny>> {
-    let front = Interpreter::new(None);
-    sample_fields(
-        py,
-        front.run(py, || front.polling(|halt| bindings::samples(&folder, &board, symmetries, halt)))?,
-    )
-}
-
-pub fn sample_fields(py: Python<'_>, samples: Samples) -> PyResult<Bound<'_, PyAny>> {
-    let Samples { observations: seen, policy, value, game } = samples;
-    let rules = seen.rules;
-    let (planes, legal, last_move) = observations(py, seen)?;
-    let fields = (
-        planes,
-        legal,
-        last_move,
-        by_action(py, rules, policy),
-        value.into_pyarray(py),
-        game.into_pyarray(py),
-    );
-    Ok(fields.into_pyobject(py)?.into_any())
+    py.detach(|| bindings::plain_table(&path, &texts)).map_err(raised)
 }

@@ -5,7 +5,7 @@ use kinarow::bindings::{self, BoardWords, Observations, UNTIMED_SECONDS};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::arrays::{Arrays, observations};
+use crate::arrays::{Arrays, Encoding, observations};
 use crate::front::Interpreter;
 use crate::moves::on_board;
 use crate::position::{Positions, cells, side_name};
@@ -67,8 +67,8 @@ impl Board {
         Positions::new(self.0.rules(), rng)?.of(rng.py(), &self.0, Some(UNTIMED_SECONDS), None)
     }
 
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
-        observations(py, Observations::of(self.0.rules(), [&self.0].into_iter()))
+    fn observe<'py>(&self, py: Python<'py>, encoding: Encoding) -> PyResult<Arrays<'py>> {
+        observations(py, Observations::of(encoding.0, self.0.rules(), [&self.0].into_iter()).map_err(raised)?)
     }
 
     /// A built-in agent's move. The game must not be over.

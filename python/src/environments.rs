@@ -71,7 +71,7 @@ impl Environments {
         restarts: bool,
     ) -> PyResult<Stepped<'py>> {
         let actions = actions.as_array().to_vec();
-        let Step { seen, rewards, ended, replaced } =
+        let Step { seen, rewards, ended, replaced, .. } =
             self.work(py, |games, halt| games.step(&actions, restarts, halt))?;
         Ok((
             observations(py, seen)?,

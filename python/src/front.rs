@@ -77,7 +77,7 @@ impl Interpreter {
         let ids = lock(&self.threads).clone();
         let deadline = Instant::now() + patience;
         if !ids.is_empty() {
-            py.import("kinarow._agents")?.call_method1("interrupt_threads", (ids,))?;
+            py.import("kinarow._threads")?.call_method1("interrupt", (ids,))?;
         }
         while !lock(&self.threads).is_empty() && Instant::now() < deadline {
             py.detach(|| std::thread::sleep(POLL_INTERVAL));
@@ -175,16 +175,13 @@ pub fn run(
     py: Python<'_>,
     command: &str,
     keywords: &str,
-    agents: Vec<(String, Py<PyAny>, Option<agents::Batching>)>,
+    agents: agents::InMemory,
     console: Py<PyAny>,
     program: Vec<OsString>,
 ) -> PyResult<String> {
     bindings::set_program(program);
     let front = Interpreter::new(Some(console));
-    let kind = |(name, agent, batching)| {
-        (name, agents::kind(agent, batching, &front, Some(bindings::UNTIMED_SECONDS)))
-    };
-    let kinds = agents.into_iter().map(kind).collect();
+    let kinds = agents::kinds(agents, &front);
     front.run(py, || bindings::run(command, keywords, kinds, with_thread_state, front.as_ref()))
 }
 

@@ -8,6 +8,7 @@ mod environments;
 mod front;
 mod moves;
 mod position;
+mod samples;
 mod search;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -38,12 +39,13 @@ mod _native {
 
     #[pymodule_export]
     use super::{
-        arrays::{plain_table, samples},
+        arrays::{Encoding, holds_self_play, plain_table},
         board::Board,
         engine::Server,
         environments::Environments,
         front::{main, read_flags, run},
-        search::Search,
+        samples::Rows,
+        search::{Games, Search},
         spelled,
     };
 }

@@ -1,14 +1,18 @@
-//! The library's search, guided by a `kinarow.network`.
+//! The library's search and self-play, guided by a `kinarow.network`.
 
-use kinarow::bindings::{self, BoardWords, Evaluations, Network, Observations, SelfPlay};
+use std::sync::{Arc, Mutex};
+
+use kinarow::bindings::{self, Driver, Next, Searcher};
 use kinarow::{Batch, Cell};
-use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::arrays::{observations, sample_fields};
+use crate::agents::{InMemory, kinds};
 use crate::board::Board;
-use crate::raised;
+use crate::front::Interpreter;
+use crate::samples::Rows;
+use crate::{BadInput, arrays, raised};
 
 #[pyclass(module = "kinarow._native", frozen, from_py_object)]
 #[derive(Clone, Copy)]
@@ -17,64 +21,65 @@ pub struct Search(pub bindings::NetworkSearch);
 #[pymethods]
 impl Search {
     #[new]
-    fn new(name: &str, sims: u64, batch_size: usize) -> PyResult<Self> {
-        bindings::NetworkSearch::new(name, sims, batch_size).map(Self).map_err(raised)
+    fn new(keywords: &str) -> PyResult<Self> {
+        bindings::network_search(keywords).map(Self).map_err(raised)
     }
 
     /// The move in one game, which must not be over.
     fn choose(&self, network: &Bound<'_, PyAny>, board: &Board, seed: u64) -> PyResult<(usize, usize)> {
-        let cell = self.moves(network, &Batch::new(&[&board.0], &[seed]))?[0];
+        let cell = moves(&mut Searcher::new(self.0), network, &Batch::new(&[&board.0], &[seed]))?[0];
         Ok((cell.row(), cell.col()))
     }
+}
 
-    /// The fields of `kinarow.Samples`.
-    fn self_play<'py>(
-        &self,
-        network: &Bound<'py, PyAny>,
-        board: BoardWords,
-        settings: (u64, Option<u64>, String, u64, bool),
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let rules = bindings::rules(&board).map_err(raised)?;
-        let (games, seed, openings, threads, all_symmetries) = settings;
-        let asked = SelfPlay { rules, games, seed, openings: &openings, threads, all_symmetries };
-        let samples = asked.play(self.0, &mut Evaluator(network)).map_err(|Failure(error)| error)?;
-        sample_fields(network.py(), samples)
+pub fn moves(searcher: &mut Searcher, network: &Bound<'_, PyAny>, batch: &Batch<'_>) -> PyResult<Vec<Cell>> {
+    let mut questions = searcher.questions(batch).map_err(raised)?;
+    drive(&mut questions, network)?;
+    Ok(questions.into_moves())
+}
+
+/// Has the network answer each batch, until there are no more.
+fn drive(driver: &mut dyn Driver, network: &Bound<'_, PyAny>) -> PyResult<()> {
+    let py = network.py();
+    loop {
+        py.check_signals()?;
+        match py.detach(|| driver.next_batch()).map_err(raised)? {
+            Next::Batch(leaves) => {
+                let ((planes, legal, last_move), seeds) = arrays::leaves(py, leaves)?;
+                let (logits, values): (PyReadonlyArray2<'_, f32>, PyReadonlyArray1<'_, f32>) = network
+                    .call_method1(intern!(py, "_evaluate"), (planes, legal, last_move, seeds))?
+                    .extract()?;
+                driver.answer(logits.as_slice()?, values.as_slice()?).map_err(raised)?;
+            }
+            Next::Busy => {}
+            Next::Done => return Ok(()),
+        }
     }
 }
 
-impl Search {
-    pub fn moves(&self, network: &Bound<'_, PyAny>, batch: &Batch<'_>) -> PyResult<Vec<Cell>> {
-        self.0.choose(batch, &mut Evaluator(network)).map_err(|Failure(error)| error)
-    }
-}
+/// The games behind `kinarow.SelfPlay`, and the front of an opponent in Python.
+#[pyclass(module = "kinarow._native", frozen)]
+pub struct Games(Mutex<bindings::SelfPlay>, Arc<Interpreter>);
 
-struct Evaluator<'a, 'py>(&'a Bound<'py, PyAny>);
-
-/// The function's own exception, or one of the library's errors.
-struct Failure(PyErr);
-
-impl From<kinarow::Error> for Failure {
-    fn from(error: kinarow::Error) -> Self {
-        Self(raised(error))
-    }
-}
-
-impl Network for Evaluator<'_, '_> {
-    type Error = Failure;
-
-    fn evaluate(&mut self, leaves: Observations, seeds: Vec<u64>) -> Result<Evaluations, Failure> {
-        let py = self.0.py();
-        let evaluate = || {
-            let (planes, legal, last_move) = observations(py, leaves)?;
-            let arrays = (planes, legal, last_move, seeds.into_pyarray(py));
-            let (logits, values): (PyReadonlyArray2<'_, f32>, PyReadonlyArray1<'_, f32>) =
-                self.0.call_method1(intern!(py, "_evaluate"), arrays)?.extract()?;
-            Ok(Evaluations { logits: logits.to_vec()?, values: values.to_vec()? })
-        };
-        evaluate().map_err(Failure)
+#[pymethods]
+impl Games {
+    #[new]
+    fn new(py: Python<'_>, search: Search, keywords: &str, agents: InMemory) -> PyResult<Self> {
+        let front = Interpreter::new(None);
+        let kinds = kinds(agents, &front);
+        let games = front.run(py, || bindings::self_play(keywords, search.0, kinds))?;
+        Ok(Self(Mutex::new(games), front))
     }
 
-    fn poll(&mut self) -> Result<(), Failure> {
-        self.0.py().check_signals().map_err(Failure)
+    /// The next so many games to end, a warning if they are fewer, and the counts so far as JSON.
+    fn play(&self, network: &Bound<'_, PyAny>, count: u64) -> PyResult<(Rows, Option<String>, String)> {
+        let is_busy =
+            |_| BadInput::new_err("these games are being played already: give each thread its own SelfPlay");
+        let mut games = self.0.try_lock().map_err(is_busy)?;
+        games.ask_for(count).map_err(raised)?;
+        let driven = drive(&mut *games, network);
+        self.1.take_interruption().and(driven)?;
+        let (samples, warning) = games.take();
+        Ok((Rows(samples), warning, bindings::stats_as_json(&games)))
     }
 }

@@ -8,7 +8,7 @@ use crate::arena::experiment::threads_or_cores;
 use crate::arena::openings::{BookCache, OpeningSpec, Openings};
 use crate::arena::referee::{Conditions, Game, State};
 use crate::error::{Error, Result};
-use crate::game::{Observations, cell_at, cell_of};
+use crate::game::{Encoder, Encoding, Observations, Planes, cell_at, cell_of};
 use crate::game::{Position, Rules, Side, Stream, entropy, prefetch};
 use crate::units::Count;
 
@@ -51,6 +51,7 @@ pub struct Step {
     pub ended: Vec<bool>,
     /// The last positions of the games that new ones have replaced.
     pub replaced: Observations,
+    encoder: Encoder,
 }
 
 struct Setup {
@@ -163,7 +164,7 @@ impl Environments {
             };
             *learner = side;
             let action = actions[slice.first + index];
-            match cell_at(game.position(), action) {
+            match cell_at(game.position().grid(), action) {
                 Some(cell) => game.answer(Ok(cell)),
                 None => game.answer(cell_of(game.position(), action).map_err(AgentError::Illegal)),
             }
@@ -174,7 +175,7 @@ impl Environments {
             step.rewards.push(outcome.map_or(0, |outcome| outcome.reward(side)).into());
             step.ended.push(outcome.is_some());
             if restarts && outcome.is_some() {
-                step.replaced.push(game.position());
+                step.encoder.encode_position(game.position(), &mut step.replaced.push());
                 slice.restart(setup, index, halt)?;
             }
             Ok(())
@@ -189,19 +190,22 @@ impl Environments {
         let setup = &self.setup;
         let of_slices = |slices: &mut [Slice]| -> Result<(Step, Duration)> {
             let room = slices.iter().map(|slice| slice.episodes.len()).sum();
-            let mut step = Step::with_room(setup.rules, room);
+            let mut step = Step::with_room(setup.rules, room)?;
+            let mut seen = Observations::blank(Encoding::default(), setup.rules, room, Planes::default())?;
+            let mut rows = seen.rows();
             let began = Instant::now();
             for slice in slices {
-                for index in 0..slice.episodes.len() {
+                for (index, mut row) in (0..slice.episodes.len()).zip(&mut rows) {
                     // A thousand games do not fit in the cache.
                     slice.episodes.get(index + 2).inspect(|later| prefetch(later.game.position()));
                     slice.episodes.get(index + 2).inspect(|&later| prefetch(later));
                     slice.episodes.get(index + 1).inspect(|next| next.game.position().prefetch());
                     work(slice, setup, index, &mut step)?;
-                    step.seen.push(slice.episodes[index].game.position());
+                    step.encoder.encode_position(slice.episodes[index].game.position(), &mut row);
                 }
             }
-            Ok((step, began.elapsed()))
+            drop(rows);
+            Ok((Step { seen, ..step }, began.elapsed()))
         };
         let shared = if self.is_slow() { 1 } else { self.slices.len() };
         let (own, others) = self.slices.split_at_mut(shared);
@@ -219,9 +223,15 @@ impl Environments {
 }
 
 impl Step {
-    fn with_room(rules: Rules, count: usize) -> Self {
-        let [seen, replaced] = [count, 0].map(|count| Observations::expecting(rules, count));
-        Self { seen, rewards: Vec::with_capacity(count), ended: Vec::with_capacity(count), replaced }
+    fn with_room(rules: Rules, count: usize) -> Result<Self> {
+        let none = || Observations::blank(Encoding::default(), rules, 0, Planes::default());
+        Ok(Self {
+            seen: none()?,
+            rewards: Vec::with_capacity(count),
+            ended: Vec::with_capacity(count),
+            replaced: none()?,
+            encoder: Encoder::new(Encoding::default(), rules),
+        })
     }
 
     fn append(&mut self, other: &Self) {
@@ -317,7 +327,7 @@ mod tests {
         let step = |_| {
             games.took = WORTH_THREADS;
             let first = |legal: &[bool]| legal.iter().position(|&legal| legal).unwrap() as i64;
-            let Step { seen, rewards, ended, replaced } =
+            let Step { seen, rewards, ended, replaced, .. } =
                 games.step(&Vec::from_iter(legal.chunks(36).map(first)), true, &NEVER).unwrap();
             assert_eq!(replaced.last_move.len(), ended.iter().filter(|&&ended| ended).count());
             legal = seen.legal;

@@ -3,6 +3,7 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::line::{Direction, LINES, bits};
 use super::rules::{Rules, Side};
+use super::simd::{prefetch, vectorised};
 use super::stream::mix;
 
 /// One Zobrist key for each side and cell.
@@ -121,7 +122,55 @@ impl Grid {
     /// The empty cells of a row, as bits.
     #[inline]
     pub(super) fn empty_in_row(&self, row: usize) -> u32 {
-        Direction::Row.span(self.rules, Cell::ORIGIN) & !(self.lines[0][row] | self.lines[1][row])
+        Direction::Row.span(self.rules, Cell::ORIGIN) & !self.taken_in_row(row)
+    }
+
+    #[inline]
+    pub fn taken_in_row(&self, row: usize) -> u32 {
+        self.lines[0][row] | self.lines[1][row]
+    }
+
+    /// Visits a cell of each line that holds at least so many of `side`'s stones.
+    #[inline]
+    pub fn for_each_line_with(&self, side: Side, stones: usize, mut visit: impl FnMut(Direction, Cell)) {
+        let (last_row, last_col) = (self.rules.rows() - 1, self.rules.cols() - 1);
+        let mut look = |direction: Direction, row: usize, col: usize| {
+            if self.line(side, direction, Cell::at(row, col)).count_ones() as usize >= stones {
+                visit(direction, Cell::at(row, col));
+            }
+        };
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in 0..=last_row {
+                    look(Direction::Row, row, 0);
+                    look(Direction::Falling, row, 0);
+                    look(Direction::Rising, row, 0);
+                }
+                look(Direction::Column, 0, 0);
+                for col in 1..=last_col {
+                    look(Direction::Column, 0, col);
+                    look(Direction::Falling, 0, col);
+                    look(Direction::Rising, last_row, col);
+                }
+            },
+        );
+    }
+
+    /// Starts to fetch the words that hold the stones of a board with these rules, which are its own.
+    #[inline]
+    pub fn prefetch(&self, rules: Rules) {
+        const WORDS_IN_CACHE_LINE: usize = 16;
+        let last = Cell::at(rules.rows() - 1, rules.cols() - 1);
+        let corners = [Cell::ORIGIN, Cell::at(0, last.col()), Cell::at(last.row(), 0), last];
+        prefetch(self);
+        for direction in Direction::ALL {
+            let [first, last] = if direction == Direction::Falling { [1, 2] } else { [0, 3] };
+            let [first, last] = [first, last].map(|corner| direction.line(corners[corner]));
+            for word in (first..last).step_by(WORDS_IN_CACHE_LINE).chain([last]) {
+                self.lines.iter().for_each(|lines| prefetch(&lines[word]));
+            }
+        }
     }
 
     /// Puts a stone of the side to move on an empty cell.

@@ -20,9 +20,10 @@ mod simd;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod windows;
 
 pub use cell::{Cell, CellError};
-pub use observations::{Observations, action_count, cell_of};
+pub use observations::{Encoding, Observations, action_count, cell_of};
 pub use outcome::{Outcome, Reason};
 pub use position::{MoveError, Position};
 pub use rules::{Rule, Rules, RulesError, Side};
@@ -33,7 +34,7 @@ pub(crate) use cells::Cells;
 pub(crate) use gravity::{GravityMasks, GravityPosition, MOST_WORDS, WindowStarts, gravity_words};
 pub(crate) use grid::Grid;
 pub(crate) use line::{Direction, LINES, bits, rays, run_starts};
-pub(crate) use observations::{action_of, cell_at};
+pub(crate) use observations::{Encoder, Planes, Row, action_of, cell_at, forbidden_actions, too_large};
 pub(crate) use playout::Playout;
 pub(crate) use rules::Symmetry;
 #[cfg(target_arch = "x86_64")]

@@ -1,6 +1,6 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::grid::Grid;
-use super::line::{Direction, bits};
+use super::line::bits;
 use super::outcome::Outcome;
 use super::rules::{Rules, Side, Symmetry};
 use super::simd::prefetch;
@@ -175,13 +175,11 @@ impl Position {
     #[inline]
     pub(crate) fn prefetch(&self) {
         let rules = self.rules();
-        let corner = Cell::ORIGIN;
-        [self.moves.first(), self.empty.first(), self.empty.last()].into_iter().flatten().for_each(prefetch);
-        for side in Side::BOTH {
-            Direction::ALL
-                .iter()
-                .for_each(|direction| prefetch(&self.grid.lines(side)[direction.line(corner)]));
-        }
+        [self.moves.first(), self.empty.first(), self.empty.last()]
+            .into_iter()
+            .flatten()
+            .for_each(|cell| prefetch(cell));
+        self.grid.prefetch(rules);
         (0..rules.rows().min(8)).for_each(|row| prefetch(&self.slots[row * MAX_SIDE]));
     }
 

@@ -37,12 +37,12 @@ pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 
 /// Starts to fetch `item` into the cache.
 #[inline(always)]
-pub(crate) fn prefetch<T>(item: &T) {
+pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: every such processor has SSE, and a prefetch changes nothing that a program can see.
+    // SAFETY: every such processor has SSE, and a prefetch of any address changes nothing that a program can see.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
+        _mm_prefetch::<_MM_HINT_T0>(item.cast());
     }
     let _ = item;
 }

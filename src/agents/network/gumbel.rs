@@ -1,46 +1,44 @@
-//! Gumbel AlphaZero (Danihelka et al., "Policy improvement by planning with Gumbel", 2022), with mctx's defaults.
-
-use std::iter::repeat_n;
+//! Gumbel AlphaZero (Danihelka et al., "Policy improvement by planning with Gumbel", 2022), as mctx has it.
 
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
-use super::tree::{ROOT, SearchNode, SearchTree};
+use super::tree::{Noise, ROOT, Tree};
+use crate::game::action_count;
 
-/// How many moves the root searches at most.
-pub(super) const CONSIDERED: usize = 16;
-/// The paper's `c_visit` and `c_scale`.
-const VISIT_BASE: f64 = 50.0;
-const VALUE_SCALE: f64 = 0.1;
-
-/// The root's plan for sequential halving.
-#[derive(Default)]
-pub(super) struct Halving {
-    /// For each simulation, how many visits the move that it takes must have had.
-    visits: Vec<u32>,
-    /// For each action, e to the power of its Gumbel noise. It is empty if there is no noise.
-    pub odds: Vec<f32>,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gumbel {
+    /// How many moves the root searches at most.
+    pub considered: usize,
+    pub c_visit: f64,
+    pub c_scale: f64,
 }
 
-impl Halving {
-    pub fn plan(&mut self, priors: &[f32], considered: usize, sims: u32, noise: Option<&mut impl Rng>) {
-        let mut moves = priors.iter().filter(|&&prior| prior > 0.0).count().min(considered);
-        let sims = sims as usize;
-        let phases = moves.next_power_of_two().ilog2().max(1) as usize;
-        let mut visits = 0;
-        self.visits.clear();
-        while self.visits.len() < sims {
-            for _ in 0..(sims / (moves * phases)).max(1) {
-                self.visits.extend(repeat_n(visits, moves));
-                visits += 1;
-            }
-            moves = (moves / 2).max(2).min(moves);
-        }
-        self.odds.clear();
-        if let Some(noise) = noise {
-            self.odds.extend(priors.iter().map(|_| noise.sample::<f32, _>(Exp1).max(f32::EPSILON).recip()));
-        }
+/// Gives each action e to the power of its Gumbel noise.
+pub(super) fn draw_odds(odds: &mut Vec<f32>, actions: usize, noise: Option<Noise>, rng: &mut impl Rng) {
+    odds.clear();
+    odds.resize(actions, 1.0);
+    let Some(Noise { scale, .. }) = noise else { return };
+    odds.fill_with(|| rng.sample::<f32, _>(Exp1).max(f32::EPSILON).recip());
+    if scale != 1.0 {
+        odds.iter_mut().for_each(|odds| *odds = odds.powf(scale as f32));
     }
+}
+
+/// Sequential halving: how many visits the move that a simulation takes must have had, from 0 for both.
+fn visits_due(mut simulation: u32, mut moves: u32, sims: u32) -> u32 {
+    let phases = moves.next_power_of_two().ilog2().max(1);
+    let mut visits = 0;
+    while moves > 2 {
+        let rounds = (sims / (moves * phases)).max(1);
+        if simulation < rounds * moves {
+            break;
+        }
+        simulation -= rounds * moves;
+        visits += rounds;
+        moves = (moves / 2).max(2);
+    }
+    visits + simulation / moves
 }
 
 /// The paper's σ of completed Q-values, which is what the search adds to each logit at a node. The largest is 0.
@@ -53,83 +51,94 @@ struct Sigma {
 
 impl Sigma {
     #[inline]
-    fn at(tree: &SearchTree, parent: usize) -> Self {
-        let visited = tree.children(parent).filter_map(|child| Some((child, child.q()?)));
-        let (mut weighted, mut priors, mut most, mut count) = (0.0, 0.0, 0, 0);
-        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-        for (child, q) in visited {
-            weighted += child.prior * q;
-            priors += child.prior;
-            low = low.min(q);
-            high = high.max(q);
-            most = child.visits.max(most);
-            count += 1;
-        }
-        let node = &tree.nodes[parent];
-        let searched = if count > 0 { f64::from(node.visits - 1) * weighted / priors } else { 0.0 };
-        let mixed = (node.value + searched) / f64::from(node.visits);
-        let best = if node.unvisited > 0.0 { high.max(mixed) } else { high };
-        // As in mctx, an illegal action counts as an unvisited move for the range.
-        if count < crate::game::action_count(tree.position.rules()) {
-            (low, high) = (low.min(mixed), high.max(mixed));
-        }
-        Self { mixed, best, scale: (VISIT_BASE + f64::from(most)) * VALUE_SCALE / (high - low).max(1e-8) }
-    }
-
     fn of(&self, q: Option<f64>) -> f64 {
         self.scale * (q.unwrap_or(self.mixed) - self.best).min(0.0)
     }
 }
 
-/// Sets the weight of each child in the improved policy. Returns the factor that turns an unvisited move's prior into
-/// its weight, and the sum of all the weights.
-#[inline]
-fn weigh(tree: &SearchTree, parent: usize) -> (f64, f64) {
-    let sigma = Sigma::at(tree, parent);
-    let boost = |q| Some(sigma.of(q)).filter(|&sigma| sigma < 0.0).map_or(1.0, f64::exp);
-    let unvisited = tree.nodes[parent].unvisited;
-    let boost_of_unvisited = if unvisited > 0.0 { boost(None) } else { 0.0 };
-    let mut total = 0.0;
-    for child in tree.children(parent) {
-        if child.visits > 0 {
-            child.weight.set(child.prior * boost(child.q()));
-            total += child.weight.get();
-        } else {
-            child.weight.set(child.prior * boost_of_unvisited);
+impl Gumbel {
+    #[inline]
+    fn sigma(self, tree: &Tree, parent: usize) -> Sigma {
+        let [mut weighted, mut priors] = [0.0; 2];
+        let [mut most, mut count] = [0; 2];
+        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+        for (child, q) in tree.children(parent).filter_map(|child| Some((child, child.q()?))) {
+            weighted += f64::from(child.prior) * q;
+            priors += f64::from(child.prior);
+            low = if q < low { q } else { low };
+            high = if q > high { q } else { high };
+            most = child.visits.max(most);
+            count += 1;
         }
+        let node = &tree.nodes[parent];
+        let searched = if count > 0 { f64::from(node.visits - 1) * weighted / priors } else { 0.0 };
+        let mixed = (f64::from(node.value) + searched) / f64::from(node.visits);
+        let best = if node.unvisited > 0.0 { high.max(mixed) } else { high };
+        // As in mctx, an illegal action counts as an unvisited move for the range.
+        if (count as usize) < action_count(tree.grid.rules()) {
+            (low, high) = (low.min(mixed), high.max(mixed));
+        }
+        Sigma { mixed, best, scale: (self.c_visit + f64::from(most)) * self.c_scale / (high - low).max(1e-8) }
     }
-    (boost_of_unvisited, total + unvisited * boost_of_unvisited)
-}
 
-/// Below the root, the move whose share of the visits lags the improved policy most.
-pub(super) fn select(tree: &SearchTree, parent: usize) -> usize {
-    let per_visit = weigh(tree, parent).1 / f64::from(tree.nodes[parent].visits);
-    tree.best_child(parent, |child| child.weight.get() - per_visit * f64::from(child.visits))
-}
-
-pub(super) fn select_at_root(tree: &SearchTree) -> usize {
-    match tree.halving.visits[tree.nodes[ROOT].visits as usize - 1] {
-        0 => tree.best_child(ROOT, |child| child.visits == 0),
-        visits => best_with(tree, visits),
+    /// Lists the weight of each child in the improved policy. Returns the factor that turns an unvisited move's prior into
+    /// its weight, and the sum of all the weights.
+    #[inline]
+    fn weigh(self, tree: &Tree, parent: usize, weights: &mut Vec<f64>) -> (f64, f64) {
+        let sigma = self.sigma(tree, parent);
+        let boost = |q| Some(sigma.of(q)).filter(|&sigma| sigma < 0.0).map_or(1.0, f64::exp);
+        let unvisited = f64::from(tree.nodes[parent].unvisited);
+        let boost_of_unvisited = if unvisited > 0.0 { boost(None) } else { 0.0 };
+        let mut total = 0.0;
+        weights.clear();
+        for child in tree.children(parent) {
+            let weight =
+                f64::from(child.prior) * if child.visits > 0 { boost(child.q()) } else { boost_of_unvisited };
+            total += if child.visits > 0 { weight } else { 0.0 };
+            weights.push(weight);
+        }
+        (boost_of_unvisited, total + unvisited * boost_of_unvisited)
     }
-}
 
-pub(super) fn choose(tree: &SearchTree) -> usize {
-    best_with(tree, tree.children(ROOT).map(|child| child.visits).max().unwrap_or(0))
-}
+    /// Below the root, the move whose share of the visits lags the improved policy most.
+    pub fn select(self, tree: &Tree, parent: usize, weights: &mut Vec<f64>) -> usize {
+        let per_visit = self.weigh(tree, parent, weights).1 / f64::from(tree.nodes[parent].visits);
+        let mut weights = weights.iter();
+        tree.best_child(parent, |child| weights.next().unwrap_or(&0.0) - per_visit * f64::from(child.visits))
+    }
 
-/// Among the root's moves that have had so many visits, the one with the highest sum of noise, logit and σ.
-fn best_with(tree: &SearchTree, visits: u32) -> usize {
-    let sigma = Sigma::at(tree, ROOT);
-    let odds = |child: &SearchNode| tree.halving.odds.get(child.action).map_or(1.0, |&odds| f64::from(odds));
-    tree.best_child(ROOT, |child| {
-        (child.visits == visits).then(|| (child.prior * odds(child)).ln() + sigma.of(child.q()))
-    })
-}
+    pub fn select_at_root(self, tree: &Tree) -> usize {
+        let simulation = tree.nodes[ROOT].visits - 1;
+        if simulation < tree.considered {
+            // The root's first children follow it, in the order in which they are tried.
+            return ROOT + 1 + simulation as usize;
+        }
+        self.best_with(tree, visits_due(simulation, tree.considered, tree.sims))
+    }
 
-/// Turns the root's priors, which lack those of its children, into the improved policy.
-pub(super) fn improve(tree: &SearchTree, priors: &mut [f32]) {
-    let (boost, total) = weigh(tree, ROOT);
-    priors.iter_mut().for_each(|prior| *prior = (f64::from(*prior) * boost / total) as f32);
-    tree.children(ROOT).for_each(|child| priors[child.action] = (child.weight.get() / total) as f32);
+    pub fn choose(self, tree: &Tree) -> usize {
+        let visits = tree.children(ROOT).filter(|child| !child.loses()).map(|child| child.visits);
+        self.best_with(tree, visits.max().unwrap_or(0))
+    }
+
+    /// Among the root's moves that have had so many visits, the one with the highest sum of noise, logit and σ. If proofs
+    /// have left none, it is the best of the rest.
+    fn best_with(self, tree: &Tree, visits: u32) -> usize {
+        let sigma = self.sigma(tree, ROOT);
+        let is_any_due = tree.children(ROOT).any(|child| child.visits == visits && !child.loses());
+        tree.best_child(ROOT, |child| {
+            let score = || (f64::from(child.prior) * f64::from(child.odds)).ln() + sigma.of(child.q());
+            (child.visits == visits || !is_any_due).then(score)
+        })
+    }
+
+    /// Turns the root's priors, which lack those of its children, into the improved policy.
+    pub fn improve(self, tree: &Tree, priors: &mut [f32], weights: &mut Vec<f64>) {
+        let (boost, total) = self.weigh(tree, ROOT, weights);
+        let factor = boost / total;
+        priors.iter_mut().for_each(|prior| *prior = (f64::from(*prior) * factor) as f32);
+        tree.children(ROOT)
+            .zip(weights)
+            .for_each(|(child, weight)| priors[tree.action(child)] = (*weight / total) as f32);
+    }
 }

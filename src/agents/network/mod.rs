@@ -1,57 +1,84 @@
 //! Tree search for a user's network, over many games at once.
 //!
-//! Each round takes one leaf from every game, and the network evaluates them together. No search sees another, so a
-//! game is the same in any batch.
+//! A batch has one leaf from each of many searches. No search sees another, so a game is the same in any batch.
 
+mod cache;
+mod group;
 mod gumbel;
+mod pipeline;
+mod priors;
 mod puct;
+mod tactics;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tree;
 
-use crate::agents::Batch;
-use crate::error::{Error, Result, suggest};
-use crate::game::notation::spaced;
-use crate::game::{Cell, Rules};
-use crate::game::{Observations, action_count};
-use crate::units::grouped;
+use std::ops::RangeInclusive;
 
-pub(crate) use tree::SearchTree;
+use serde::Deserialize;
+
+use super::Batch;
+use crate::error::{Error, Result, suggest};
+use crate::game::{Cell, Encoding, Rules};
+use crate::units::grouped;
+use gumbel::Gumbel;
+use puct::Puct;
+
+pub use group::Leaves;
+pub(crate) use group::{Client, Slot};
+pub use pipeline::{Next, Stats};
+pub(crate) use pipeline::{PATIENCE, Pipeline};
+pub(crate) use tree::{Noise, Scratch, Tree};
 
 const MAX_SIMS: u64 = 100_000;
+const MAX_BATCH: u64 = 65_536;
+/// In a match, the search has a thread for so many of a batch's leaves.
+const LEAVES_FOR_A_THREAD: usize = 512;
 /// What the trees of all the games in flight may take, in bytes.
-const MEMORY: usize = 1 << 30;
-/// Rounding may take a value a little past 1.
-const LARGEST_VALUE: f32 = 1.001;
+const MEMORY: usize = 2 << 30;
 
-/// What guides a search.
-pub trait Network {
-    type Error: From<Error>;
+/// How a search is asked to be. Each field is the keyword of `kinarow.network`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchRequest {
+    pub sims: u64,
+    pub search: String,
+    pub batch_size: u64,
+    pub considered: Option<u64>,
+    pub c_visit: f64,
+    pub c_scale: f64,
+    pub c_puct: f64,
+    pub fpu: f64,
+    pub tactics: bool,
+    pub features: Vec<String>,
+    pub dtype: String,
+    pub cache: usize,
+}
 
-    /// Evaluates unfinished games. Each seed depends only on its game, move and simulation.
-    fn evaluate(&mut self, leaves: Observations, seeds: Vec<u64>) -> Result<Evaluations, Self::Error>;
-
-    /// Called often during any other long work, which an error ends.
-    fn poll(&mut self) -> Result<(), Self::Error> {
-        Ok(())
+/// mctx's constants, AlphaZero's 1.25 for values that span 2 and not 1, and KataGo's reduction.
+impl Default for SearchRequest {
+    fn default() -> Self {
+        Self {
+            sims: 32,
+            search: "gumbel".to_owned(),
+            batch_size: 256,
+            considered: None,
+            c_visit: 50.0,
+            c_scale: 0.1,
+            c_puct: 2.5,
+            fpu: 0.2,
+            tactics: false,
+            features: Vec::new(),
+            dtype: "float32".to_owned(),
+            cache: 0,
+        }
     }
 }
 
-/// A network's answer, position by position.
-pub struct Evaluations {
-    /// One for each action.
-    pub logits: Vec<f32>,
-    /// From -1 to 1, for the side to move.
-    pub values: Vec<f32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 enum Algorithm {
-    /// It searches at most so many moves at the root.
-    Gumbel {
-        considered: usize,
-    },
-    Puct,
+    Gumbel(Gumbel),
+    Puct(Puct),
 }
 
 /// How to search.
@@ -59,118 +86,161 @@ enum Algorithm {
 pub struct NetworkSearch {
     algorithm: Algorithm,
     /// For each move, besides the evaluation of the root.
-    sims: u32,
-    pub batch_size: usize,
+    pub(crate) sims: u32,
+    batch_size: usize,
+    tactics: bool,
+    pub encoding: Encoding,
+    cache: usize,
+}
+
+/// A setting's number, if it is within a range.
+pub(crate) fn within(setting: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64> {
+    let end = |end: f64| if end >= 1000.0 { grouped(end as u64) } else { end.to_string() };
+    range.contains(&value).then_some(value).ok_or_else(|| {
+        let (low, high) = (end(*range.start()), end(*range.end()));
+        Error::input(format!("⟨{setting}={value}⟩ is out of range: use a number from {low} to {high}"))
+    })
 }
 
 impl NetworkSearch {
     /// # Errors
-    /// If `name` is not `gumbel` or `puct`, or there are too many simulations.
-    pub fn new(name: &str, sims: u64, batch_size: usize) -> Result<Self> {
-        let gumbel = Algorithm::Gumbel { considered: gumbel::CONSIDERED };
-        let algorithm = match name {
-            "gumbel" => gumbel,
-            // It would have no visits to choose by, and Gumbel search falls back on the policy.
-            "puct" if sims == 0 => gumbel,
-            "puct" => Algorithm::Puct,
-            _ => {
+    /// If a setting is unknown or out of range.
+    pub fn new(request: &SearchRequest) -> Result<Self> {
+        let sims = within("sims", request.sims as f64, 0.0..=MAX_SIMS as f64)? as u32;
+        // Among only 16 moves, a long search would often miss a win in one.
+        let considered = request.considered.unwrap_or((request.sims / 32).max(16));
+        let gumbel = Gumbel {
+            considered: within("considered", considered as f64, 1.0..=MAX_SIMS as f64)? as usize,
+            c_visit: within("c_visit", request.c_visit, 0.0..=1e6)?,
+            c_scale: within("c_scale", request.c_scale, 0.0..=1e3)?,
+        };
+        let puct = Puct {
+            c_puct: within("c_puct", request.c_puct, 0.0..=1e3)?,
+            fpu: within("fpu", request.fpu, -10.0..=10.0)?,
+        };
+        let algorithm = match request.search.as_str() {
+            "puct" if sims > 0 => Algorithm::Puct(puct),
+            // PUCT would have no visits to choose by, and Gumbel search falls back on the policy.
+            "gumbel" | "puct" => Algorithm::Gumbel(gumbel),
+            name => {
                 return Err(Error::input(format!(
                     "unknown search {name:?}: {}",
                     suggest(name, ["gumbel", "puct"])
                 )));
             }
         };
-        if sims > MAX_SIMS {
-            return Err(Error::input(format!(
-                "sims={sims} is over the limit: use at most {}",
-                grouped(MAX_SIMS)
-            )));
-        }
-        Ok(Self { algorithm, sims: sims as u32, batch_size })
+        Ok(Self {
+            algorithm,
+            sims,
+            batch_size: within("batch_size", request.batch_size as f64, 1.0..=MAX_BATCH as f64)? as usize,
+            tactics: request.tactics,
+            encoding: Encoding::new(&request.features, &request.dtype)?,
+            cache: request.cache,
+        })
     }
 
-    /// How many games to search at once.
-    pub(crate) fn slots(&self, rules: Rules) -> usize {
-        self.batch_size.min(MEMORY / SearchTree::bytes(rules, self.sims)).max(1)
+    pub(crate) fn is_puct(&self) -> bool {
+        matches!(self.algorithm, Algorithm::Puct(_))
     }
 
-    /// A move for each position, with no noise.
-    ///
-    /// # Errors
-    /// If the network fails, or gives numbers that cannot be searched with.
-    pub fn choose<N: Network>(&self, batch: &Batch<'_>, network: &mut N) -> Result<Vec<Cell>, N::Error> {
-        let slots = self.slots(batch.positions()[0].rules());
-        let mut moves = Vec::new();
-        let mut scores = Vec::new();
-        for (positions, seeds) in batch.positions().chunks(slots).zip(batch.seeds().chunks(slots)) {
-            let trees = positions
-                .iter()
-                .zip(seeds)
-                .map(|(&position, &seed)| SearchTree::new(*self, position.clone(), seed));
-            let mut trees: Vec<SearchTree> = trees.collect();
-            finish(&mut trees, network)?;
-            for tree in &mut trees {
-                let cell = tree.best_move();
-                moves.push(cell);
-                scores.push(tree.score(cell));
+    /// How many games keep the network busy: two batches.
+    pub fn games_wanted(&self) -> usize {
+        2 * self.batch_size
+    }
+
+    /// How many games to search at once, as far as memory allows.
+    pub(crate) fn games_in_flight(&self, rules: Rules) -> usize {
+        self.games_wanted().min(MEMORY / Tree::bytes(rules, self.sims)).max(1)
+    }
+}
+
+/// The place of one position in a batch, and once it has been searched its move and score.
+struct Question(usize, Option<(Cell, f64)>);
+
+impl Client for Question {
+    fn use_search(&mut self, tree: &mut Tree, search: &NetworkSearch, _: &mut Scratch) -> bool {
+        self.1 = Some(tree.best_move(search));
+        false
+    }
+}
+
+/// Finds a network's moves in matches, with no noise.
+pub struct Searcher {
+    search: NetworkSearch,
+    /// For the board of the latest batch.
+    pipeline: Option<Pipeline<Question>>,
+}
+
+impl Searcher {
+    pub fn new(search: NetworkSearch) -> Self {
+        Self { search, pipeline: None }
+    }
+
+    /// The searches for a batch's moves, which are then to be driven until they are done.
+    pub fn questions<'a>(&'a mut self, batch: &'a Batch<'a>) -> Result<Questions<'a>> {
+        let rules = batch.positions()[0].rules();
+        let pipeline = match self.pipeline.take().filter(|pipeline| pipeline.rules() == rules) {
+            Some(pipeline) => pipeline,
+            None => {
+                let cores = std::thread::available_parallelism().map_or(1, usize::from);
+                Pipeline::new(
+                    self.search,
+                    rules,
+                    cores.min(self.search.batch_size.div_ceil(LEAVES_FOR_A_THREAD)),
+                )?
             }
+        };
+        Ok(Questions { searcher: self, batch, pipeline, asked: 0, answers: Vec::new() })
+    }
+}
+
+/// Searches that wait for a network.
+pub trait Driver: Send {
+    fn next_batch(&mut self) -> Result<Next>;
+    /// Takes a logit for each action of each position in the batch, and a value for each position.
+    fn answer(&mut self, logits: &[f32], values: &[f32]) -> Result<()>;
+}
+
+pub struct Questions<'a> {
+    searcher: &'a mut Searcher,
+    batch: &'a Batch<'a>,
+    pipeline: Pipeline<Question>,
+    asked: usize,
+    answers: Vec<Question>,
+}
+
+impl Questions<'_> {
+    /// The move for each position, once the searches are done.
+    pub fn into_moves(mut self) -> Vec<Cell> {
+        self.searcher.pipeline = Some(self.pipeline);
+        self.answers.sort_unstable_by_key(|&Question(place, _)| place);
+        let (moves, scores) = self.answers.into_iter().filter_map(|Question(_, answer)| answer).unzip();
+        self.batch.scores.get_or_init(|| scores);
+        moves
+    }
+}
+
+impl Driver for Questions<'_> {
+    fn next_batch(&mut self) -> Result<Next> {
+        let rules = self.pipeline.rules();
+        self.answers.extend(self.pipeline.finished.drain(..).map(|slot| slot.client));
+        let end =
+            self.batch.seeds().len().min(self.answers.len() + self.searcher.search.games_in_flight(rules));
+        for place in self.asked..end {
+            let mut slot = Box::new(Slot { tree: Tree::new(rules), client: Question(place, None) });
+            slot.tree.start(
+                self.batch.positions()[place],
+                self.searcher.search.sims,
+                self.batch.seeds()[place],
+                None,
+            );
+            self.pipeline.fresh.push(slot);
         }
-        batch.scores.get_or_init(|| scores);
-        Ok(moves)
-    }
-}
-
-fn finish<N: Network>(trees: &mut [SearchTree], network: &mut N) -> Result<(), N::Error> {
-    let mut waiting: Vec<&mut SearchTree> = trees.iter_mut().collect();
-    while !waiting.is_empty() {
-        let round = Round::evaluate(waiting.iter().map(|tree| &**tree), network)?;
-        waiting.iter_mut().enumerate().try_for_each(|(index, tree)| round.advance(index, tree))?;
-        waiting.retain(|tree| !tree.is_finished());
-    }
-    Ok(())
-}
-
-/// What the network said of one leaf from each of several trees.
-pub(crate) struct Round {
-    evaluations: Evaluations,
-    /// A copy, since the network may write on its own.
-    legal: Vec<bool>,
-}
-
-impl Round {
-    pub fn evaluate<'a, N: Network>(
-        trees: impl ExactSizeIterator<Item = &'a SearchTree> + Clone,
-        network: &mut N,
-    ) -> Result<Self, N::Error> {
-        let rules = trees.clone().next().expect("some tree is waiting").position.rules();
-        let leaves = Observations::of(rules, trees.clone().map(|tree| &tree.position));
-        let legal = leaves.legal.clone();
-        Ok(Self { evaluations: network.evaluate(leaves, trees.map(SearchTree::leaf_seed).collect())?, legal })
+        self.asked = end;
+        self.pipeline.next()
     }
 
-    /// Takes the tree at `index` on to its next leaf, or to the end of its search.
-    pub fn advance(&self, index: usize, tree: &mut SearchTree) -> Result<()> {
-        let actions = action_count(tree.position.rules());
-        let value = self.evaluations.values[index];
-        let row = index * actions..(index + 1) * actions;
-        let (logits, legal) = (&self.evaluations.logits[row.clone()], &self.legal[row]);
-        let is_sound =
-            |(&logit, &legal): (&f32, &bool)| logit.is_finite() | (!legal & (logit == f32::NEG_INFINITY));
-        let (what, remedy) = if !logits.iter().zip(legal).fold(true, |all, pair| all & is_sound(pair)) {
-            let action = logits.iter().zip(legal).position(|pair| !is_sound(pair)).unwrap_or(0);
-            let remedy =
-                "logits must be finite, though an illegal action's may be -inf; has the training diverged?";
-            (format!("action {action} the logit {}", logits[action]), remedy)
-        } else if !(-LARGEST_VALUE..=LARGEST_VALUE).contains(&value) {
-            (format!("the value {value}"), "values must be finite and from -1 to 1, as tanh makes them")
-        } else {
-            tree.advance(logits, legal, value.into());
-            return Ok(());
-        };
-        let place = match tree.position.moves() {
-            [] => "on the empty board".to_owned(),
-            moves => format!("after {}", spaced(moves)),
-        };
-        Err(Error::input(format!("the network gave {what} {place}: {remedy}")))
+    fn answer(&mut self, logits: &[f32], values: &[f32]) -> Result<()> {
+        self.pipeline.answer(logits, values)
     }
 }

@@ -1,48 +1,41 @@
-//! AlphaZero's search (Silver et al., 2018), with KataGo's value for a move that has not been tried.
+//! AlphaZero's search (Silver et al., 2018), with KataGo's first-play urgency.
 
 use rand::{Rng, RngExt};
-use rand_distr::{Exp1, Gamma};
+use rand_distr::Gamma;
 
-use super::tree::{ROOT, SearchTree};
+use super::tree::{Noise, Tree};
 
-/// AlphaZero's 1.25, for values that span 2 rather than 1.
-const EXPLORATION: f64 = 2.5;
-/// An untried move is worth its parent's value, less this times the root of the prior that has been tried.
-const FIRST_PLAY_REDUCTION: f64 = 0.2;
-/// The Dirichlet noise's share of the root's priors, and the sum of its alphas.
+/// The Dirichlet noise's usual share of the root's priors, and the usual sum of its alphas.
 const NOISE_SHARE: f64 = 0.25;
 const NOISE_ALPHAS: f64 = 10.0;
 
-pub(super) fn select(tree: &SearchTree, parent: usize) -> usize {
-    let node = &tree.nodes[parent];
-    let untried = -node.q().unwrap_or(0.0) - FIRST_PLAY_REDUCTION * (1.0 - node.unvisited).max(0.0).sqrt();
-    let exploration = EXPLORATION * f64::from(node.visits).sqrt();
-    tree.best_child(parent, |child| {
-        child.q().unwrap_or(untried) + exploration * child.prior / f64::from(1 + child.visits)
-    })
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Puct {
+    pub c_puct: f64,
+    /// An unvisited move is worth its parent's value, less this times the square root of the visited moves' priors.
+    pub fpu: f64,
 }
 
-pub(super) fn add_noise(priors: &mut [f32], noise: &mut impl Rng) {
+impl Puct {
+    pub fn select(self, tree: &Tree, parent: usize) -> usize {
+        let node = &tree.nodes[parent];
+        let untried = -node.q().unwrap_or(0.0) - self.fpu * (1.0 - f64::from(node.unvisited)).max(0.0).sqrt();
+        let exploration = self.c_puct * f64::from(node.visits).sqrt();
+        tree.best_child(parent, |child| {
+            child.q().unwrap_or(untried) + exploration * f64::from(child.prior) / f64::from(1 + child.visits)
+        })
+    }
+}
+
+pub(super) fn add_noise(priors: &mut [f32], Noise { scale, alpha }: Noise, rng: &mut impl Rng) {
     let legal = Vec::from_iter(priors.iter_mut().filter(|prior| **prior > 0.0));
-    let gamma = Gamma::new(NOISE_ALPHAS / legal.len() as f64, 1.0).expect("its shape is positive");
-    let draws = Vec::from_iter(legal.iter().map(|_| noise.sample(gamma)));
+    let gamma =
+        Gamma::new(alpha.unwrap_or(NOISE_ALPHAS / legal.len() as f64), 1.0).expect("its shape is positive");
+    let draws = Vec::from_iter(legal.iter().map(|_| rng.sample(gamma).max(f64::MIN_POSITIVE)));
     let total: f64 = draws.iter().sum();
+    let share = NOISE_SHARE * scale;
     for (prior, draw) in legal.into_iter().zip(draws) {
-        *prior = ((1.0 - NOISE_SHARE) * f64::from(*prior) + NOISE_SHARE * draw / total) as f32;
+        // A prior of 0 would make the move illegal.
+        *prior = (((1.0 - share) * f64::from(*prior) + share * draw / total) as f32).max(f32::MIN_POSITIVE);
     }
-}
-
-/// The most visited move, or with `noise` one drawn in proportion to the visits.
-pub(super) fn choose(tree: &SearchTree, noise: Option<&mut impl Rng>) -> usize {
-    match noise {
-        Some(noise) => tree.best_child(ROOT, |child| f64::from(child.visits) / noise.sample::<f64, _>(Exp1)),
-        None => tree.best_child(ROOT, |child| (child.visits, child.q())),
-    }
-}
-
-/// Replaces the root's priors with each move's share of the visits.
-pub(super) fn improve(tree: &SearchTree, priors: &mut [f32]) {
-    let sims = (tree.nodes[ROOT].visits - 1) as f32;
-    priors.fill(0.0);
-    tree.children(ROOT).for_each(|child| priors[child.action] = child.visits as f32 / sims);
 }

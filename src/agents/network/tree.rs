@@ -2,220 +2,385 @@
 //!
 //! Both algorithms value all of a node's unvisited moves alike, and so try them in the order of their priors. A node
 //! therefore has as children only the moves that it has tried, and the next in line.
+//!
+//! Thousands of trees take turns on a thread, so each comes from main memory. A tree is kept small: it has a `Grid` and no
+//! `Position`, and works out a node's priors only if the search goes through it, which for most it never does.
 
-use std::cell::Cell as Memo;
 use std::cmp::Reverse;
 use std::iter::successors;
 
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::Exp1;
 
+use super::priors::{first_largest, softmax, sum};
+use super::tactics::{Finding, Tactics};
 use super::{Algorithm, NetworkSearch, gumbel, puct};
-use crate::game::{Cell, Position, Rules, mix};
-use crate::game::{action_count, cell_at};
+use crate::game::{
+    Cell, Grid, Position, Rules, action_count, action_of, bits, cell_at, forbidden_actions, mix, prefetch,
+};
 
 pub(super) const ROOT: usize = 0;
 
 /// A move, and the position that it leads to.
-#[derive(Clone, Default)]
-pub(super) struct SearchNode {
-    pub action: usize,
-    pub prior: f64,
-    /// Its own evaluation is the first.
-    pub visits: u32,
+#[derive(Clone)]
+pub(super) struct Node {
     /// The sum of its visits' returns, for the side that made the move.
     total: f64,
-    mean: f64,
-    /// Its share of the improved policy, up to a factor, while Gumbel search chooses among its siblings.
-    pub weight: Memo<f64>,
+    pub prior: f32,
+    /// At Gumbel's root, e to the power of the move's noise.
+    pub odds: f32,
     /// The network's value, for the side to move.
-    pub value: f64,
+    pub value: f32,
     /// The sum of the priors of its unvisited moves.
-    pub unvisited: f64,
-    /// Where its numbers start in [`SearchTree::rows`].
+    pub unvisited: f32,
+    /// Its own evaluation is the first.
+    pub visits: u32,
+    /// Where its numbers start in [`Tree::rows`].
     row: u32,
     parent: u32,
-    /// The root, which is nobody's child, stands for none.
+    /// The newest. The root, which is nobody's child, stands for none.
     first_child: u32,
     sibling: u32,
+    pub cell: Cell,
+    /// The exact value for the side to move, if the game is over or tactics have proved it.
+    pub proof: Option<i8>,
 }
 
-impl SearchNode {
+impl Node {
+    fn new(cell: Cell) -> Self {
+        Self {
+            total: 0.0,
+            prior: 0.0,
+            odds: 1.0,
+            value: 0.0,
+            unvisited: 0.0,
+            visits: 0,
+            row: 0,
+            parent: 0,
+            first_child: 0,
+            sibling: 0,
+            cell,
+            proof: None,
+        }
+    }
+
     /// The mean return for the side that made the move, once it has been visited.
+    #[inline]
     pub fn q(&self) -> Option<f64> {
-        (self.visits > 0).then_some(self.mean)
+        (self.visits > 0).then(|| self.total / f64::from(self.visits))
+    }
+
+    /// Whether the move is proved to lose.
+    #[inline]
+    pub fn loses(&self) -> bool {
+        self.proof == Some(1)
     }
 }
 
-pub(crate) struct SearchTree {
-    /// That of the leaf that waits for the network, or once the search has finished, of the root.
-    pub position: Position,
-    search: NetworkSearch,
-    seed: u64,
-    /// In self-play, where the noise comes from.
-    noise: Option<Xoshiro256PlusPlus>,
-    pub(super) nodes: Vec<SearchNode>,
-    /// A number for each action of each evaluated node. They are logits until the node has a child, which most never
-    /// do. Then they are priors, with 0 for a move that is illegal or a child.
+/// The noise at the root of a search in self-play.
+#[derive(Clone, Copy)]
+pub(crate) struct Noise {
+    /// 1 is the published amount.
+    pub scale: f64,
+    pub alpha: Option<f64>,
+}
+
+/// What a thread lends to each tree in turn.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    tactics: Tactics,
+    pub(super) weights: Vec<f64>,
+    pub(super) numbers: [Vec<f32>; 2],
+    pub(super) simulations: u64,
+}
+
+#[repr(C)]
+pub(crate) struct Tree {
+    pub(super) nodes: Vec<Node>,
+    /// A number for each action of each evaluated node. They are logits until the node has a child. Then they are priors,
+    /// with 0 for a move that is illegal or a child.
     rows: Vec<f32>,
     leaf: usize,
-    pub(super) halving: gumbel::Halving,
+    is_waiting: bool,
+    pub(super) sims: u32,
+    /// How many moves Gumbel's root considers.
+    pub(super) considered: u32,
+    seed: u64,
+    /// That of the leaf that waits for the network, or once the search has finished, of the root.
+    pub(super) grid: Grid,
+    /// Those that led to the root.
+    moves: Vec<Cell>,
+    noise: Option<Noise>,
+    pub(super) rng: Xoshiro256PlusPlus,
 }
 
-impl SearchTree {
+impl Tree {
     /// The most that a search can take.
     pub(super) fn bytes(rules: Rules, sims: u32) -> usize {
-        (sims as usize + 1) * (size_of::<f32>() * action_count(rules) + 2 * size_of::<SearchNode>())
+        size_of::<Self>()
+            + (sims as usize + 1) * (size_of::<f32>() * action_count(rules) + 2 * size_of::<Node>())
     }
 
-    /// A search with no noise, which waits for the root's evaluation.
-    pub fn new(search: NetworkSearch, position: Position, seed: u64) -> Self {
-        let rows = Vec::with_capacity((search.sims as usize + 1) * action_count(position.rules()));
-        let nodes = vec![SearchNode::default()];
-        let halving = gumbel::Halving::default();
-        Self { position, search, seed, noise: None, nodes, rows, leaf: ROOT, halving }
+    /// One that must be [started](Self::start).
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            nodes: Vec::new(),
+            rows: Vec::new(),
+            leaf: ROOT,
+            is_waiting: false,
+            sims: 0,
+            considered: 0,
+            seed: 0,
+            grid: Grid::new(rules),
+            moves: Vec::new(),
+            noise: None,
+            rng: Xoshiro256PlusPlus::seed_from_u64(0),
+        }
     }
 
-    /// Starts afresh from `position`, with the noise of self-play.
-    pub fn explore(&mut self, seed: u64) {
-        self.seed = seed;
-        self.noise = Some(Xoshiro256PlusPlus::seed_from_u64(seed));
-        self.leaf = ROOT;
+    /// Begins a search of an unfinished game.
+    pub fn start(&mut self, position: &Position, sims: u32, seed: u64, noise: Option<Noise>) {
+        self.grid.clone_from(position.grid());
+        self.moves.truncate(0);
+        self.moves.extend(position.moves());
         self.nodes.clear();
-        self.nodes.push(SearchNode::default());
+        self.nodes.reserve(2 * sims.min(64) as usize + 2);
+        self.nodes.push(Node::new(Cell::ORIGIN));
         self.rows.clear();
+        self.rows.reserve_exact((sims as usize + 1) * action_count(position.rules()));
+        self.leaf = ROOT;
+        self.is_waiting = false;
+        self.sims = sims;
+        self.seed = seed;
+        self.noise = noise;
+        self.rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.nodes[ROOT].visits > self.search.sims
+    /// Starts to fetch its own fields.
+    #[inline]
+    pub(super) fn prefetch_fields(&self, rules: Rules) {
+        prefetch(&self.nodes);
+        prefetch(&self.seed);
+        self.grid.prefetch(rules);
+    }
+
+    /// Starts to fetch what its fields lead to, and the next simulation will touch.
+    #[inline]
+    pub(super) fn prefetch_nodes(&self) {
+        self.nodes.iter().take(48).for_each(|node| prefetch(node));
+        let rows = self.rows.as_ptr_range().end;
+        (0..action_count(self.grid.rules()) + 16)
+            .step_by(16)
+            .for_each(|ahead| prefetch(rows.wrapping_add(ahead)));
     }
 
     pub(super) fn leaf_seed(&self) -> u64 {
         mix(self.seed, self.nodes[ROOT].visits.into())
     }
 
-    /// Takes the leaf's evaluation, and simulates until another leaf needs one. A finished game needs none.
-    pub(super) fn advance(&mut self, logits: &[f32], legal: &[bool], value: f64) {
+    /// The moves that led to the leaf, from the latest.
+    #[inline]
+    pub(super) fn recent_moves(&self) -> impl Iterator<Item = Cell> {
+        let path = successors(Some(self.leaf), |&node| Some(self.nodes[node].parent as usize));
+        path.take_while(|&node| node != ROOT)
+            .map(|node| self.nodes[node].cell)
+            .chain(self.moves.iter().rev().copied())
+    }
+
+    /// Simulates until a leaf needs the network, and says whether one does. If not, the search has finished.
+    pub(super) fn find_leaf(&mut self, search: &NetworkSearch, scratch: &mut Scratch) -> bool {
+        while !self.is_waiting {
+            let root = &self.nodes[ROOT];
+            if root.visits > self.sims || root.proof.is_some() {
+                return false;
+            } else if root.visits > 0 {
+                scratch.simulations += 1;
+                self.descend(search, scratch);
+            } else if search.tactics
+                && let Finding::Win(cell) = scratch.tactics.examine(&mut self.grid, true)
+            {
+                self.nodes.push(Node { proof: Some(-1), ..Node::new(cell) });
+                self.nodes[ROOT].first_child = 1;
+                self.nodes[ROOT].proof = Some(1);
+            }
+            match self.nodes[self.leaf].proof {
+                Some(value) => self.back_up(value.into(), search.tactics),
+                None => self.is_waiting = true,
+            }
+        }
+        true
+    }
+
+    /// Takes the evaluation of the leaf that waits.
+    pub(super) fn expand(
+        &mut self,
+        logits: &[f32],
+        value: f32,
+        search: &NetworkSearch,
+        scratch: &mut Scratch,
+    ) {
         let leaf = &mut self.nodes[self.leaf];
         leaf.value = value;
         leaf.row = self.rows.len() as u32;
-        self.rows.extend(
-            logits.iter().zip(legal).map(|(&logit, &legal)| if legal { logit } else { f32::NEG_INFINITY }),
-        );
+        self.rows.extend_from_slice(logits);
         if self.leaf == ROOT {
-            self.open_root();
+            self.open_root(search, scratch);
         }
-        self.back_up(value);
-        while !self.is_finished() {
-            self.descend();
-            let Some(outcome) = self.position.outcome() else { return };
-            self.back_up(outcome.reward(self.position.to_move()).into());
-        }
+        self.is_waiting = false;
+        self.back_up(value.into(), false);
     }
 
-    /// Goes from the root to a node that is new, or ends the game.
-    fn descend(&mut self) {
-        while self.nodes[self.leaf].visits > 0 && self.position.outcome().is_none() {
+    /// Goes from the root to a node that is new or proved.
+    fn descend(&mut self, search: &NetworkSearch, scratch: &mut Scratch) {
+        while self.nodes[self.leaf].proof.is_none() {
             let parent = self.leaf;
             if self.nodes[parent].first_child == 0 {
-                softmax(self.row(parent));
-                self.add_child(parent);
+                self.work_out_priors(search, scratch);
+                self.add_child(None);
             }
             let newest = self.nodes[parent].first_child as usize;
-            self.leaf = match self.search.algorithm {
+            let child = match search.algorithm {
                 _ if self.nodes[newest].sibling == 0 => newest,
-                Algorithm::Gumbel { .. } if parent == ROOT => gumbel::select_at_root(self),
-                Algorithm::Gumbel { .. } => gumbel::select(self, parent),
-                Algorithm::Puct => puct::select(self, parent),
+                Algorithm::Gumbel(gumbel) if parent == ROOT => gumbel.select_at_root(self),
+                Algorithm::Gumbel(gumbel) => gumbel.select(self, parent, &mut scratch.weights),
+                Algorithm::Puct(puct) => puct.select(self, parent),
             };
-            if self.nodes[self.leaf].visits == 0 {
-                self.add_child(parent);
+            let Node { cell, visits, .. } = self.nodes[child];
+            if visits == 0 && child == newest {
+                self.add_child(None);
             }
-            self.position.play(self.cell(self.leaf)).expect("a child's move is legal");
+            let outcome = if visits == 0 { self.grid.judge(cell) } else { None };
+            self.grid.make(cell);
+            self.leaf = child;
+            if visits == 0 {
+                self.nodes[child].proof = match outcome {
+                    Some(outcome) => Some(outcome.reward(self.grid.to_move())),
+                    None if search.tactics => match scratch.tactics.examine(&mut self.grid, false) {
+                        Finding::Win(_) => Some(1),
+                        Finding::Loss => Some(-1),
+                        Finding::Open => None,
+                    },
+                    None => None,
+                };
+                return;
+            }
         }
     }
 
-    /// Goes back to the root with a `value` for the side to move at the leaf.
-    fn back_up(&mut self, mut value: f64) {
+    /// Goes back to the root with a `value` for the side to move at the leaf, and if asked carries its proof up.
+    fn back_up(&mut self, mut value: f64, mut carries_proof: bool) {
         loop {
             let node = &mut self.nodes[self.leaf];
-            value = -value;
+            value = -node.proof.map_or(value, f64::from);
             node.visits += 1;
-            node.total += value;
-            node.mean = node.total / f64::from(node.visits);
+            node.total =
+                if node.proof.is_some() { value * f64::from(node.visits) } else { node.total + value };
             if self.leaf == ROOT {
                 return;
             }
+            self.grid.unmake(node.cell);
             self.leaf = node.parent as usize;
-            self.position.undo();
+            if carries_proof {
+                // One winning move is enough. Anything less needs every move, and an unvisited one has no proof.
+                let values = self.children(self.leaf).map(|child| child.proof.map(|value| -value));
+                let best = values.clone().max().flatten();
+                let is_whole = values.into_iter().all(|value| value.is_some());
+                self.nodes[self.leaf].proof = best.filter(|&best| best == 1 || is_whole);
+                carries_proof = self.nodes[self.leaf].proof.is_some();
+            }
         }
     }
 
-    fn open_root(&mut self) {
-        softmax(&mut self.rows);
-        match (self.search.algorithm, &mut self.noise) {
-            (Algorithm::Gumbel { considered }, noise) => {
-                self.halving.plan(&self.rows, considered, self.search.sims, noise.as_mut());
+    /// Turns the leaf's logits into priors over the moves that are worth trying. Says whether one block is all there is.
+    fn work_out_priors(&mut self, search: &NetworkSearch, scratch: &mut Scratch) -> bool {
+        let rules = self.grid.rules();
+        let row = &mut self.rows[self.nodes[self.leaf].row as usize..][..action_count(rules)];
+        let blocks = if search.tactics { scratch.tactics.blocks(&mut self.grid) } else { &[] };
+        if blocks.is_empty() {
+            for (number, logits) in row.chunks_mut(rules.cols()).enumerate() {
+                bits(self.grid.taken_in_row(number).into()).for_each(|col| logits[col] = f32::NEG_INFINITY);
             }
-            (Algorithm::Puct, Some(noise)) => puct::add_noise(&mut self.rows, noise),
-            (Algorithm::Puct, None) => {}
+            forbidden_actions(&self.grid).into_iter().for_each(|action| row[action] = f32::NEG_INFINITY);
+        } else {
+            let kept = &mut scratch.numbers[0];
+            kept.clear();
+            kept.extend(blocks.iter().map(|&cell| row[action_of(rules, cell)]));
+            row.fill(f32::NEG_INFINITY);
+            blocks.iter().zip(kept).for_each(|(&cell, logit)| row[action_of(rules, cell)] = *logit);
         }
-        self.add_child(ROOT);
+        softmax(row);
+        blocks.len() == 1
     }
 
-    /// Makes a child of the next move in line, if any is left.
-    fn add_child(&mut self, parent: usize) {
-        let row = &mut self.rows[self.nodes[parent].row as usize..][..action_count(self.position.rules())];
-        let index = self.nodes.len() as u32;
-        let node = &mut self.nodes[parent];
-        node.unvisited = row.iter().sum::<f32>().into();
-        let next = match &self.halving.odds {
-            odds if parent == ROOT && !odds.is_empty() => {
-                first_largest(row.iter().zip(odds).map(|(p, odds)| p * odds))
-            }
-            _ => first_largest(row.iter().copied()),
+    fn open_root(&mut self, search: &NetworkSearch, scratch: &mut Scratch) {
+        if self.work_out_priors(search, scratch) {
+            self.sims = 0;
+        }
+        let Algorithm::Gumbel(gumbel) = search.algorithm else {
+            self.noise.inspect(|&noise| puct::add_noise(&mut self.rows, noise, &mut self.rng));
+            self.add_child(None);
+            return;
         };
-        if let Some(action) = next {
-            let prior = std::mem::take(&mut row[action]).into();
-            let sibling = node.first_child;
-            node.first_child = index;
-            self.nodes.push(SearchNode {
-                action,
-                prior,
-                parent: parent as u32,
-                sibling,
-                ..SearchNode::default()
-            });
+        // All that sequential halving will consider are added now, while the priors are in the cache.
+        self.considered =
+            self.rows.iter().filter(|&&prior| prior > 0.0).count().min(gumbel.considered) as u32;
+        let [odds, noisy] = &mut scratch.numbers;
+        gumbel::draw_odds(odds, self.rows.len(), self.noise, &mut self.rng);
+        noisy.clear();
+        noisy.extend(self.rows.iter().zip(&*odds).map(|(prior, odds)| prior * odds));
+        for _ in 0..self.considered.min(self.sims) {
+            let action = first_largest(noisy).expect("so many moves have a prior");
+            noisy[action] = 0.0;
+            self.push_child(action).odds = odds[action];
+        }
+        self.add_child(first_largest(noisy));
+    }
+
+    /// Makes a child of the leaf's next move in line, if any is left. That is the likeliest, unless it is `chosen`.
+    fn add_child(&mut self, chosen: Option<usize>) {
+        let row = &self.rows[self.nodes[self.leaf].row as usize..][..action_count(self.grid.rules())];
+        self.nodes[self.leaf].unvisited = sum(row);
+        if let Some(action) = chosen.or_else(|| first_largest(row)) {
+            self.push_child(action);
         }
     }
 
-    fn row(&mut self, node: usize) -> &mut [f32] {
-        &mut self.rows[self.nodes[node].row as usize..][..action_count(self.position.rules())]
+    fn push_child(&mut self, action: usize) -> &mut Node {
+        let index = self.nodes.len();
+        let parent = &mut self.nodes[self.leaf];
+        let prior = std::mem::take(&mut self.rows[parent.row as usize + action]);
+        let sibling = std::mem::replace(&mut parent.first_child, index as u32);
+        let cell = cell_at(&self.grid, action as i64).expect("it is one of the board's actions");
+        self.nodes.push(Node { prior, parent: self.leaf as u32, sibling, ..Node::new(cell) });
+        &mut self.nodes[index]
     }
 
-    fn cell(&self, node: usize) -> Cell {
-        cell_at(&self.position, self.nodes[node].action as i64)
-            .expect("a child has one of the board's actions")
-    }
-
+    #[inline]
     fn child_indices(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
         let link = |index: u32| (index != 0).then_some(index as usize);
         successors(link(self.nodes[parent].first_child), move |&child| link(self.nodes[child].sibling))
     }
 
-    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = &SearchNode> + Clone {
+    #[inline]
+    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = &Node> + Clone {
         self.child_indices(parent).map(|child| &self.nodes[child])
     }
 
-    /// The child with the highest score, and among equals the lowest action.
+    pub(super) fn action(&self, node: &Node) -> usize {
+        action_of(self.grid.rules(), node.cell)
+    }
+
+    /// The child with the highest score, and among equals the lowest action. One that is proved to lose comes last.
+    #[inline]
     pub(super) fn best_child<S: PartialOrd>(
         &self,
         parent: usize,
-        mut score: impl FnMut(&SearchNode) -> S,
+        mut score: impl FnMut(&Node) -> S,
     ) -> usize {
         let scored = self.child_indices(parent).map(|child| {
             let node = &self.nodes[child];
-            ((score(node), Reverse(node.action)), child)
+            ((!node.loses(), score(node), Reverse(self.action(node))), child)
         });
         scored
             .reduce(|best, other| if other.0 > best.0 { other } else { best })
@@ -223,48 +388,68 @@ impl SearchTree {
             .1
     }
 
-    /// The move that a finished search plays.
-    pub fn best_move(&mut self) -> Cell {
-        let is_early = self.position.moves().len() < self.position.rules().cols();
-        let mut noise = self.noise.take().filter(|_| is_early);
-        self.cell(match self.search.algorithm {
-            Algorithm::Gumbel { .. } => gumbel::choose(self),
-            Algorithm::Puct => puct::choose(self, noise.as_mut()),
+    fn winning_child(&self) -> Option<usize> {
+        self.child_indices(ROOT)
+            .find(|&child| self.nodes[child].proof == Some(-1) && self.nodes[ROOT].proof == Some(1))
+    }
+
+    fn chosen_child(&self, search: &NetworkSearch) -> usize {
+        self.winning_child().unwrap_or_else(|| match search.algorithm {
+            Algorithm::Gumbel(gumbel) => gumbel.choose(self),
+            Algorithm::Puct(_) => self.best_child(ROOT, |child| (child.visits, child.q())),
         })
     }
 
-    /// The mover's expected score after the move that was `chosen`, or if that was not searched the network's own.
-    pub fn score(&self, chosen: Cell) -> f64 {
-        let action = crate::game::action_of(self.position.rules(), chosen);
-        let searched = self.children(ROOT).find(|child| child.action == action).and_then(SearchNode::q);
-        searched.unwrap_or(self.nodes[ROOT].value).midpoint(1.0)
+    /// The move that a finished search plays, and the mover's expected score after it. If it was not searched, that is the
+    /// network's own.
+    pub fn best_move(&self, search: &NetworkSearch) -> (Cell, f64) {
+        let child = &self.nodes[self.chosen_child(search)];
+        (child.cell, child.q().unwrap_or(self.root_value().into()).midpoint(1.0))
     }
 
-    /// Appends what a finished search would have the network's policy be.
-    pub fn push_policy(&self, policies: &mut Vec<f32>) {
-        let start = policies.len();
-        policies.extend(&self.rows[..action_count(self.position.rules())]);
-        match self.search.algorithm {
-            Algorithm::Gumbel { .. } => gumbel::improve(self, &mut policies[start..]),
-            Algorithm::Puct => puct::improve(self, &mut policies[start..]),
+    /// A move drawn in proportion to its share of a finished search's `policy`, to the power of 1 / `temperature`.
+    pub fn draw_move(&mut self, policy: &[f32], temperature: f64, search: &NetworkSearch) -> Cell {
+        let mut actions = match search.algorithm {
+            Algorithm::Gumbel(_) => Vec::from_iter(0..policy.len()),
+            Algorithm::Puct(_) => Vec::from_iter(self.children(ROOT).map(|child| self.action(child))),
+        };
+        let mut race = |action: usize| {
+            f64::from(policy[action]).ln() / temperature - self.rng.sample::<f64, _>(Exp1).ln()
+        };
+        let best = actions
+            .drain(..)
+            .map(|action| (race(action), action))
+            .max_by(|one, other| one.0.total_cmp(&other.0));
+        best.and_then(|(_, action)| cell_at(&self.grid, action as i64)).expect("the game is still on")
+    }
+
+    /// The mean return of a finished search for the side to move, or what it has proved.
+    pub fn root_value(&self) -> f32 {
+        -self.nodes[ROOT].q().unwrap_or(0.0) as f32
+    }
+
+    /// What a finished search would have the network's policy be. A move that is proved to lose has no share, unless all do.
+    pub fn write_policy(&self, policy: &mut [f32], search: &NetworkSearch, scratch: &mut Scratch) {
+        let chosen = &self.nodes[self.chosen_child(search)];
+        let has_visits = self.children(ROOT).any(|child| child.visits > 0 && !child.loses());
+        match search.algorithm {
+            Algorithm::Gumbel(gumbel) if self.winning_child().is_none() => {
+                policy.copy_from_slice(&self.rows[..policy.len()]);
+                gumbel.improve(self, policy, &mut scratch.weights);
+            }
+            Algorithm::Puct(_) if self.winning_child().is_none() && has_visits => {
+                self.children(ROOT).for_each(|child| policy[self.action(child)] = child.visits as f32);
+            }
+            _ => policy[self.action(chosen)] = 1.0,
+        }
+        for child in self.children(ROOT).filter(|child| child.loses() && !chosen.loses()) {
+            policy[self.action(child)] = 0.0;
+        }
+        let total = sum(policy);
+        if total > 0.0 {
+            policy.iter_mut().for_each(|share| *share /= total);
+        } else {
+            policy[self.action(chosen)] = 1.0;
         }
     }
-}
-
-/// Turns logits into priors. Only minus infinity gives 0, so that every legal move can be tried.
-fn softmax(row: &mut [f32]) {
-    const LEAST: f32 = 1e-24;
-    let top = row.iter().copied().fold(f32::MIN, f32::max);
-    for logit in row.iter_mut() {
-        *logit = if logit.is_finite() { (*logit - top).exp().max(LEAST) } else { 0.0 };
-    }
-    let scale = row.iter().sum::<f32>().recip();
-    row.iter_mut().for_each(|prior| *prior *= scale);
-}
-
-/// The place of the first of the largest numbers, unless they are all 0. None is negative.
-fn first_largest(mut numbers: impl Iterator<Item = f32> + Clone) -> Option<usize> {
-    // Their bits have the same order, and the compiler vectorises a maximum only of integers.
-    let largest = numbers.clone().map(|number| number.to_bits() as i32).fold(0, i32::max);
-    numbers.position(|number| number.to_bits() as i32 == largest).filter(|_| largest > 0)
 }

@@ -1,123 +1,296 @@
-//! A network's games against itself, as samples to train it on.
+//! A network's games against itself, or against an opponent, as samples to train it on.
 
+mod games_folder;
+mod player;
 mod samples;
+#[cfg(test)]
+mod tests;
 
-use rayon::prelude::*;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
-use crate::agents::network::{Network, NetworkSearch, Round, SearchTree};
-use crate::arena::experiment::{seed_or_random, threads_or_cores};
-use crate::arena::openings::{BookCache, Openings};
-use crate::arena::referee::{Conditions, Game, State};
-use crate::arena::runner::thread_pool;
+use serde::Deserialize;
+
+use crate::agents::Registry;
+use crate::agents::network::{Driver, NetworkSearch, Next, PATIENCE, Pipeline, Slot, Stats, Tree};
+use crate::arena::experiment::{one_board, seed_or_random, threads_or_cores};
+use crate::arena::openings::{BookCache, OpeningSpec, Openings};
+use crate::arena::referee::{BatchPlayer, Entrant, Player, State};
 use crate::error::{Error, Result};
-use crate::game::{Position, Rules, mix, mix_text};
-use crate::units::Count;
+use crate::game::notation::replay;
+use crate::game::{Cell, Position, Rules, Stream, mix, mix_text};
+use crate::records::PartialRules;
+use crate::units::{Count, grouped};
+use games_folder::GamesFolder;
+use player::{Exploration, SelfPlayer};
 use samples::PlayedGame;
 
-pub use samples::Samples;
 pub(crate) use samples::read_samples;
+pub use samples::{Columns, Samples, StoredSamples};
 
 const MAX_GAMES: u64 = 100_000_000;
+/// No game is started unless this much memory is still to be had, which is checked after each quarter of it is used.
+const HEADROOM: usize = 128 << 20;
 
-/// The games that are asked for. Each depends only on the seed and its number.
-pub struct SelfPlay<'a> {
-    pub rules: Rules,
-    pub games: u64,
-    pub seed: Option<u64>,
-    /// As for `--openings`.
-    pub openings: &'a str,
-    /// For the search. The network is called on the caller's thread.
-    pub threads: u64,
-    pub all_symmetries: bool,
+/// The games that are asked for. Each field is the keyword of `kinarow.self_play`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SelfPlayRequest {
+    #[serde(flatten, deserialize_with = "one_board")]
+    pub(crate) board: PartialRules,
+    /// With none, new games start for as long as any are asked for.
+    pub(crate) games: Option<Count>,
+    pub(crate) seed: Option<Count>,
+    pub(crate) openings: Option<OpeningSpec>,
+    /// In place of `openings`, the moves of each start.
+    pub starts: Option<Vec<String>>,
+    pub(crate) threads: Option<Count>,
+    pub symmetries: bool,
+    pub noise: Option<f64>,
+    pub alpha: Option<f64>,
+    pub temperature: Option<f64>,
+    pub temperature_plies: Option<usize>,
+    pub fast_sims: Option<u64>,
+    pub fast_share: Option<f64>,
+    /// A spec.
+    pub opponent: Option<String>,
+    pub out: Option<PathBuf>,
+    pub force: bool,
 }
 
-/// The place of one game in flight.
-struct GameSlot {
-    game: Game,
-    tree: SearchTree,
-    number: u64,
-    seed: u64,
-    policies: Vec<f32>,
+enum Starts {
+    Dealt(Openings),
+    /// Shuffled, and played in turn.
+    Listed(Vec<Vec<Cell>>),
 }
 
-impl SelfPlay<'_> {
-    /// Plays the games, starting a new one as each ends.
-    ///
-    /// # Errors
-    /// If a setting is bad, or the network fails or gives numbers that cannot be searched with.
-    pub fn play<N: Network>(&self, search: NetworkSearch, network: &mut N) -> Result<Samples, N::Error> {
-        let rules = self.rules;
-        let games = Count(self.games).up_to(MAX_GAMES, "games")?;
-        let seed = seed_or_random(self.seed.map(Count));
-        let spec = self.openings.parse().map_err(Error::input)?;
-        let openings = Openings::new(&spec, None, rules, seed, &mut BookCache::default())?;
-        let threads = threads_or_cores(Some(Count(self.threads)))?;
-        let pool =
-            (threads > 1).then(|| thread_pool(rayon::ThreadPoolBuilder::new(), threads)).transpose()?;
-        // Better refused now than after hours of play.
-        Samples::with_room(rules, games as usize * rules.k(), self.all_symmetries)?;
+impl Starts {
+    fn new(request: &SelfPlayRequest, rules: Rules, seed: u64) -> Result<Self> {
+        let Some(texts) = &request.starts else {
+            let spec = request.openings.as_ref().unwrap_or(&OpeningSpec::Empty);
+            return Openings::new(spec, None, rules, seed, &mut BookCache::default()).map(Self::Dealt);
+        };
+        let read = |text: &String| match request.board.position_after(text)? {
+            start if start.outcome().is_none() => Ok(start.moves().to_vec()),
+            _ => Err(Error::input("the game is already over: leave out its last move")),
+        };
+        let starts = texts
+            .iter()
+            .zip(0..)
+            .map(|(text, index)| read(text).map_err(|error| error.at(format_args!("openings[{index}]"))));
+        let mut starts = starts.collect::<Result<Vec<_>>>()?;
+        let mut stream = Stream::new(seed);
+        (1..starts.len()).rev().for_each(|last| starts.swap(last, stream.below(last + 1)));
+        if starts.is_empty() {
+            Err(Error::input("⟨openings⟩ is an empty list: give at least one start"))
+        } else {
+            Ok(Self::Listed(starts))
+        }
+    }
 
-        let width = search.slots(rules);
-        let mut numbers = 1..=games;
-        let (mut slots, mut played) = (Vec::new(), Vec::new());
-        loop {
-            for number in numbers.by_ref().take(width - slots.len()) {
-                let mut opening = Position::new(rules);
-                openings.deal(number - 1, &mut opening)?;
-                slots.push(GameSlot::new(search, opening, number, mix(mix_text(seed, "self-play"), number)));
-                network.poll()?;
-            }
-            if slots.is_empty() {
-                played.sort_by_key(|game: &PlayedGame| game.id);
-                return Samples::of(rules, played, self.all_symmetries, || network.poll());
-            }
-            let round = Round::evaluate(slots.iter().map(|slot| &slot.tree), network)?;
-            let advance = |(index, slot): (usize, &mut Box<GameSlot>)| slot.advance(&round, index);
-            match &pool {
-                Some(pool) => pool.install(|| slots.par_iter_mut().enumerate().try_for_each(advance)),
-                None => slots.iter_mut().enumerate().try_for_each(advance),
-            }?;
-            slots.retain_mut(|slot| slot.take_game().map(|game| played.push(game)).is_none());
+    /// The start of the game with this `index`, from 0.
+    fn deal(&self, index: u64, position: &mut Position) -> Result<()> {
+        match self {
+            Self::Dealt(openings) => openings.deal(index, position),
+            Self::Listed(starts) => replay(&starts[(index % starts.len() as u64) as usize], position),
         }
     }
 }
 
-impl GameSlot {
-    fn new(search: NetworkSearch, opening: Position, number: u64, seed: u64) -> Box<Self> {
-        let mut tree = SearchTree::new(search, opening.clone(), seed);
-        tree.explore(seed);
-        Box::new(Self {
-            game: Game::new(opening, Conditions::default()),
-            tree,
-            number,
+/// Games in flight. Each depends only on the seed, its number and the network.
+pub struct SelfPlay {
+    search: NetworkSearch,
+    exploration: Exploration,
+    seed: u64,
+    starts: Starts,
+    opponent: Option<Arc<Entrant>>,
+    all_symmetries: bool,
+    folder: Option<GamesFolder>,
+    pipeline: Pipeline<SelfPlayer>,
+    /// The games in which the opponent is to move.
+    waiting: Vec<Box<Slot<SelfPlayer>>>,
+    /// Those that have not been taken yet, in the order of their ends.
+    ended: VecDeque<Arc<PlayedGame>>,
+    /// How many games have started and ended, and how many may start.
+    started: u64,
+    over: u64,
+    limit: u64,
+    /// How many ended games are being waited for.
+    wanted: usize,
+    /// What the samples have taken since memory was last looked at.
+    unchecked_bytes: usize,
+}
+
+impl SelfPlay {
+    /// # Errors
+    /// If a setting is bad, the opponent refuses the board, or the folder is taken.
+    pub fn new(request: &SelfPlayRequest, search: NetworkSearch, registry: &Registry) -> Result<Self> {
+        let rules = request.board.rules()?;
+        let seed = seed_or_random(request.seed);
+        let opponent = request.opponent.as_ref().map(|spec| registry.single(spec)).transpose()?;
+        let opponent = opponent.map(|factory| Arc::new(Entrant::from(factory)));
+        if let Some(entrant) = &opponent
+            && let Some(reason) = Player::built(entrant, &AtomicBool::new(false))?.refusal(rules, seed)
+        {
+            return Err(Error::input(format!("{} cannot play {rules}: {reason}", entrant.name)));
+        }
+        Ok(Self {
+            search,
+            exploration: Exploration::new(request, &search, rules)?,
             seed,
-            policies: Vec::new(),
+            starts: Starts::new(request, rules, seed)?,
+            all_symmetries: request.symmetries,
+            pipeline: Pipeline::new(search, rules, threads_or_cores(request.threads.or(Some(Count(1))))?)?,
+            waiting: Vec::new(),
+            ended: VecDeque::new(),
+            started: 0,
+            over: 0,
+            limit: request.games.map_or(Ok(u64::MAX), |games| games.up_to(MAX_GAMES, "games"))?,
+            wanted: 0,
+            unchecked_bytes: 0,
+            folder: request
+                .out
+                .as_ref()
+                .map(|out| GamesFolder::create(out, request.force, rules, opponent.as_deref()))
+                .transpose()?,
+            opponent,
         })
     }
 
-    /// Goes on with the search, and plays its move if that was the last leaf.
-    fn advance(&mut self, round: &Round, index: usize) -> Result<()> {
-        let tree = &mut self.tree;
-        round.advance(index, tree)?;
-        if tree.is_finished() {
-            tree.push_policy(&mut self.policies);
-            let cell = tree.best_move();
-            self.game.answer(Ok(cell)).map_err(Error::failure)?;
-            tree.position.play(cell).expect("the search chooses a legal move");
-            tree.explore(mix(self.seed, tree.position.moves().len() as u64));
+    /// Has the [`Driver`] go on until so many games have ended. The network may have changed, so the cache is forgotten.
+    ///
+    /// # Errors
+    /// If that is none, or too many.
+    pub fn ask_for(&mut self, games: u64) -> Result<()> {
+        self.wanted = Count(games).up_to(MAX_GAMES, "games")? as usize;
+        self.pipeline.generation += 1;
+        Ok(())
+    }
+
+    /// The samples of the games that were asked for, in the order of their numbers, and a warning if memory has run
+    /// short before all were played.
+    pub fn take(&mut self) -> (Samples, Option<String>) {
+        let mut games = Vec::from_iter(self.ended.drain(..self.wanted.min(self.ended.len())));
+        games.sort_unstable_by_key(|game| game.number);
+        let warning = (games.len() < self.wanted && self.over < self.limit).then(|| {
+            let (played, wanted) = (grouped(games.len() as u64), grouped(self.wanted as u64));
+            format!("memory ran short, so these are {played} of the {wanted} games: save them, and free them before playing more")
+        });
+        (Samples::of(self.pipeline.rules(), self.search.encoding, &games, self.all_symmetries), warning)
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.pipeline.stats
+    }
+
+    /// Sends a game to whoever it waits for, or keeps it if it is over.
+    fn route(&mut self, mut slot: Box<Slot<SelfPlayer>>) -> Result<()> {
+        if let Some(fault) = slot.client.game.fault() {
+            self.over += 1;
+            let number = slot.client.number;
+            return Err(Error::failure(format!(
+                "the opponent forfeited game {number}, which would teach nothing: {fault}"
+            )));
+        }
+        match slot.client.game.state() {
+            State::ToMove(_) if slot.client.start_search(&mut slot.tree, &self.search) => {
+                self.pipeline.fresh.push(slot)
+            }
+            State::ToMove(_) => self.waiting.push(slot),
+            State::Over(outcome) => {
+                let game = Arc::new(slot.client.into_played(outcome));
+                self.over += 1;
+                self.unchecked_bytes += game.bytes(self.all_symmetries);
+                self.ended.push_back(Arc::clone(&game));
+                self.folder.iter_mut().for_each(|folder| folder.add(&game));
+            }
         }
         Ok(())
     }
 
-    /// The game, if it is over.
-    fn take_game(&mut self) -> Option<PlayedGame> {
-        let State::Over(outcome) = self.game.state() else { return None };
-        Some(PlayedGame {
-            outcome,
-            id: self.number as i64,
-            moves: self.game.position().moves().to_vec(),
-            opening_plies: self.game.opening_plies(),
-            policies: Some(std::mem::take(&mut self.policies)),
+    /// Fills the free slots. Says whether it had time for all, as dealing an opening may be slow.
+    fn start_games(&mut self) -> Result<bool> {
+        let rules = self.pipeline.rules();
+        let began = Instant::now();
+        while self.started < self.limit.min(self.over + self.search.games_in_flight(rules) as u64) {
+            let mut start = Position::new(rules);
+            // Against an opponent, each start is played with both colours.
+            self.starts.deal(self.started / if self.opponent.is_some() { 2 } else { 1 }, &mut start)?;
+            self.started += 1;
+            let seed = mix(mix_text(self.seed, "self-play"), self.started);
+            let client =
+                SelfPlayer::new(start, self.started, seed, self.exploration, self.opponent.is_some());
+            self.route(Box::new(Slot { tree: Tree::new(rules), client }))?;
+            if began.elapsed() > PATIENCE {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Has the opponent move in the games that wait for it. Says whether it had time for all.
+    fn play_opponent(&mut self) -> Result<bool> {
+        let Some(entrant) = self.opponent.clone().filter(|_| !self.waiting.is_empty()) else {
+            return Ok(true);
+        };
+        let never = AtomicBool::new(false);
+        let mut batch_player = BatchPlayer::new(&entrant)?;
+        let mut player = Player::new(&entrant, &never);
+        let began = Instant::now();
+        while !self.waiting.is_empty() && began.elapsed() < PATIENCE {
+            let first = self
+                .waiting
+                .len()
+                .saturating_sub(batch_player.as_ref().map_or(1, |player| player.batch_size));
+            let mut games =
+                Vec::from_iter(self.waiting[first..].iter_mut().map(|slot| &mut *slot.client.game));
+            let seeds = Vec::from_iter(games.iter().map(|game| game.answer_seed()));
+            match &mut batch_player {
+                Some(player) => player.take_turns(&mut games, &seeds)?,
+                // One instance serves every game, so to it each move is a new one.
+                None => {
+                    player.take_turn(games[0], Some(seeds[0])).map_err(|error| entrant.failure(&error))?
+                }
+            }
+            let routed =
+                Vec::from_iter(self.waiting.split_off(first).into_iter().map(|slot| self.route(slot)));
+            routed.into_iter().collect::<Result<()>>()?;
+        }
+        Ok(self.waiting.is_empty())
+    }
+
+    fn is_short_of_memory(&mut self) -> bool {
+        if self.unchecked_bytes > HEADROOM / 4
+            && std::hint::black_box(Vec::<u8>::new().try_reserve_exact(HEADROOM)).is_ok()
+        {
+            self.unchecked_bytes = 0;
+        }
+        self.unchecked_bytes > HEADROOM / 4
+    }
+}
+
+impl Driver for SelfPlay {
+    fn next_batch(&mut self) -> Result<Next> {
+        while let Some(slot) = self.pipeline.finished.pop() {
+            self.route(slot)?;
+        }
+        self.folder.iter_mut().try_for_each(GamesFolder::flush)?;
+        if self.ended.len() >= self.wanted || self.is_short_of_memory() {
+            return Ok(Next::Done);
+        } else if !(self.start_games()? && self.play_opponent()?) {
+            return Ok(Next::Busy);
+        }
+        // With nothing to search, every game may just have ended by the opponent's move.
+        Ok(match self.pipeline.next()? {
+            Next::Done if self.started < self.limit => Next::Busy,
+            next => next,
         })
+    }
+
+    fn answer(&mut self, logits: &[f32], values: &[f32]) -> Result<()> {
+        self.pipeline.answer(logits, values)
     }
 }

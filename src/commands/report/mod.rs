@@ -146,10 +146,10 @@ fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
         )));
     }
     let kind = FolderKind::of(out)?;
-    if let Some(kind @ (FolderKind::Ratings | FolderKind::Review)) = kind {
+    if let Some(kind @ (FolderKind::Ratings | FolderKind::Review | FolderKind::SelfPlay)) = kind {
         let held = kind.description();
         return Err(Error::input(format!(
-            "{} holds {held}, with a page of its own: choose another ⟨out⟩",
+            "{} holds {held}, which a report would spoil: choose another ⟨out⟩",
             out.display()
         )));
     }

@@ -118,12 +118,14 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     Ok(ReviewResults { folder: folder.path().to_owned(), review, tables, warnings })
 }
 
-/// Makes the folder. One that holds other results has a page of its own, so it is refused.
+/// Makes the folder. One that holds other results is refused.
 fn review_folder(path: &Path, force: bool) -> Result<Folder> {
     Folder::check(path, true)?;
-    if let Some(kind @ (FolderKind::Run | FolderKind::Report | FolderKind::Ratings)) = FolderKind::of(path)? {
+    if let Some(kind) =
+        FolderKind::of(path)?.filter(|kind| ![FolderKind::Review, FolderKind::Grades].contains(kind))
+    {
         return Err(Error::input(format!(
-            "{} holds {}, whose page a review would replace: choose another ⟨out⟩, such as {}",
+            "{} holds {}, which a review would spoil: choose another ⟨out⟩, such as {}",
             path.display(),
             kind.description(),
             path.join("review").display()
