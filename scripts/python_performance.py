@@ -1,11 +1,12 @@
-"""Measures the Python tables of docs/performance.md, on one core, with the installed package.
+"""Measures the Python tables of docs/performance.md, all but the last on one core, with the installed package.
 
-It needs Linux, GNU time, about three minutes, and: pip install '.[pandas,rl]' pgx mctx pygame-ce
+It needs Linux, GNU time, about six minutes, and: pip install '.[pandas,rl]' pgx mctx pygame-ce
 """
 
 import os
 
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+CORES = os.sched_getaffinity(0)
+os.sched_setaffinity(0, {min(CORES)})
 
 import contextlib
 import sys
@@ -23,7 +24,7 @@ from kinarow.envs import VectorEnv
 from performance import RATIO, Table, compared, duration, show
 from timed import moves, timed
 
-BATCH, GAMES, SIMS = 256, 1024, 32
+BATCH, LARGE_BATCH, GAMES, SIMS = 256, 4096, 1024, 32
 RNG = np.random.default_rng(1)
 Actions = NDArray[np.intp]
 
@@ -181,6 +182,28 @@ def simulation(size: int, search: str = "gumbel") -> float:
     return (time.process_time() - began) / (SIMS * len(samples))
 
 
+def large_batches(
+    size: int | str, rule: str = "freestyle", threads: int = 1, **options: Any
+) -> tuple[float, float]:
+    """A simulation's CPU time with a network that returns constants, and the share of the time that it is busy.
+
+    With several threads it stands for a GPU, and sleeps for 2 µs a position.
+    """
+    actions = kinarow.Game(size, rule=rule).batch.legal.size
+    logits, values = np.zeros((LARGE_BATCH, actions), np.float32), np.zeros(LARGE_BATCH, np.float32)
+
+    def evaluate(batch: kinarow.Batch) -> tuple[Any, Any]:
+        time.sleep(2e-6 * len(batch) * (threads > 1))
+        return logits[: len(batch)], values[: len(batch)]
+
+    net = kinarow.network(evaluate, SIMS, batch_size=LARGE_BATCH, **options)
+    began, cpu = time.perf_counter(), time.process_time()
+    with kinarow.SelfPlay(net, size, rule=rule, seed=1, threads=threads) as games:
+        games.play(LARGE_BATCH * 7 // actions)
+    busy = games.stats.network_seconds / (time.perf_counter() - began)
+    return (time.process_time() - cpu) / games.stats.simulations, busy
+
+
 def mctx_simulation() -> Callable[[], float]:
     """The same in self-play of tic-tac-toe, compiled, where a game that ends begins again."""
     import jax
@@ -225,6 +248,18 @@ def searches() -> Table:
         yield [f"{size}x{size}, `{search}`", "", duration(seconds), "", ""]
 
 
+def accelerators() -> Table:
+    os.sched_setaffinity(0, CORES)
+    yield ["Batches of 4,096", "A simulation", "The network's busy share"]
+    knowledge: dict[str, Any] = {"tactics": True, "features": ["threats"], "dtype": "uint8"}
+    for name, measure in [
+        ("Connect Four", partial(large_batches, "6x7", "gravity")),
+        ("15x15", partial(large_batches, 15)),
+        ("15x15, with tactics and threat planes as `uint8`", partial(large_batches, 15, **knowledge)),
+    ]:
+        yield [name, duration(sorted(measure()[0] for _ in range(3))[1]), f"{measure(threads=2)[1]:.0%}"]
+
+
 def waiting() -> Table:
     yield ["200 games at 0.3 s a move", "Time", "Peak memory"]
     for name, function in SLEEPERS.items():
@@ -235,6 +270,6 @@ def waiting() -> Table:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for table in (agents, environments, searches, waiting):
+        for table in (agents, environments, searches, waiting, accelerators):
             show(table())
             print()

@@ -59,7 +59,7 @@ def test_self_play_keeps_the_batch_full_of_unfinished_games():
         return flat(batch)
 
     kinarow.self_play(kinarow.network(watched, 16, batch_size=16), 3, games=400, seed=1)
-    assert sizes == sorted(sizes, reverse=True) and sizes.count(16) > 0.9 * len(sizes)
+    assert max(sizes) == 16 and sizes.count(16) > 0.9 * len(sizes)
 
 
 def test_samples_are_ready_to_train_on():
@@ -101,7 +101,23 @@ def test_the_networks_own_error_comes_through_self_play():
         kinarow.self_play(kinarow.network(lambda batch: 1 / 0), 3)
 
 
-@pytest.mark.parametrize("options", [{"sims": -1}, {"sims": 10**6}, {"search": "uct"}, {"batch_size": 0}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sims": -1},
+        {"sims": 10**6},
+        {"search": "uct"},
+        {"batch_size": 0},
+        {"considered": 0},
+        {"c_puct": -1},
+        {"c_scale": float("nan")},
+        {"fpu": "a"},
+        {"features": ["threat"]},
+        {"features": "history:0"},
+        {"dtype": np.float16},
+        {"cache": 1.5},
+    ],
+)
 def test_bad_settings_are_refused_by_name(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         kinarow.network(flat, **options)

@@ -30,7 +30,10 @@ SIGNATURES = {
     "Position": "* rows cols k rule moves grid to_move legal time_left rng rejected",
     "Move": "cell score comment *",
     "Batch": "planes legal last_move seeds *",
-    "Samples": "planes legal last_move policy value game *",
+    "planes": "features *",
+    "SelfPlay": "net size k rule * seed openings threads symmetries",
+    "SelfPlay.play": "self games *",
+    "Samples.draw": "self count seed *",
     "Solution": "value best values nodes score scores *",
     "Run": "folder *",
     "Run.samples": "self symmetries * size k rule",
@@ -60,6 +63,10 @@ def test_objects_keep_their_attributes():
         (kinarow.Game(), "rows cols k rule moves legal to_move result position batch undo copy"),
         (kinarow.envs.Env(), "action_masks"),
         (kinarow.envs.VectorEnv(1), "action_masks"),
+        (
+            kinarow.Samples,
+            "planes legal last_move policy value game move ply plies_left root_value save load",
+        ),
         (kinarow.Error(), "exit_code"),
     ]:
         assert set(names.split()) <= set(dir(thing))

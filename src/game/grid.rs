@@ -3,7 +3,7 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::line::{Direction, LINES, bits};
 use super::rules::{Rules, Side};
-use super::simd::{prefetch, vectorised};
+use super::simd::prefetch;
 use super::stream::mix;
 
 /// One Zobrist key for each side and cell.
@@ -128,33 +128,6 @@ impl Grid {
     #[inline]
     pub fn taken_in_row(&self, row: usize) -> u32 {
         self.lines[0][row] | self.lines[1][row]
-    }
-
-    /// Visits a cell of each line that holds at least so many of `side`'s stones.
-    #[inline]
-    pub fn for_each_line_with(&self, side: Side, stones: usize, mut visit: impl FnMut(Direction, Cell)) {
-        let (last_row, last_col) = (self.rules.rows() - 1, self.rules.cols() - 1);
-        let mut look = |direction: Direction, row: usize, col: usize| {
-            if self.line(side, direction, Cell::at(row, col)).count_ones() as usize >= stones {
-                visit(direction, Cell::at(row, col));
-            }
-        };
-        vectorised(
-            #[inline(always)]
-            || {
-                for row in 0..=last_row {
-                    look(Direction::Row, row, 0);
-                    look(Direction::Falling, row, 0);
-                    look(Direction::Rising, row, 0);
-                }
-                look(Direction::Column, 0, 0);
-                for col in 1..=last_col {
-                    look(Direction::Column, 0, col);
-                    look(Direction::Falling, 0, col);
-                    look(Direction::Rising, last_row, col);
-                }
-            },
-        );
     }
 
     /// Starts to fetch the words that hold the stones of a board with these rules, which are its own.

@@ -1,6 +1,6 @@
 //! The geometry of lines. Each row, column and diagonal is one word, with a bit for each cell.
 
-use std::ops::{BitAnd, BitOr, Not, Shl, Shr};
+use std::ops::{BitAnd, BitOr, Not, Range, Shl, Shr};
 
 use super::cell::{Cell, MAX_SIDE};
 use super::rules::Rules;
@@ -31,6 +31,32 @@ impl Direction {
             Self::Column => MAX_SIDE + col,
             Self::Falling => 3 * MAX_SIDE + row - col,
             Self::Rising => 4 * MAX_SIDE + row + col,
+        }
+    }
+
+    /// The first cell of one of its line words, which must cross the board.
+    #[inline]
+    pub fn first_cell(self, line: usize, rules: Rules) -> Cell {
+        let origin = self.line(Cell::ORIGIN);
+        let ahead = line.saturating_sub(origin);
+        match self {
+            Self::Row => Cell::at(ahead, 0),
+            Self::Column => Cell::at(0, ahead),
+            Self::Falling => Cell::at(ahead, origin.saturating_sub(line)),
+            Self::Rising => Cell::at(ahead.min(rules.rows() - 1), ahead.saturating_sub(rules.rows() - 1)),
+        }
+    }
+
+    /// The words of the lines that have room for k stones.
+    #[inline]
+    pub fn long_lines(self, rules: Rules) -> Range<usize> {
+        let (rows, cols, k) = (rules.rows(), rules.cols(), rules.k());
+        match self {
+            Self::Row if cols >= k => 0..rows,
+            Self::Column if rows >= k => MAX_SIDE..MAX_SIDE + cols,
+            Self::Falling if rows.min(cols) >= k => 3 * MAX_SIDE + k - cols..3 * MAX_SIDE + rows - k + 1,
+            Self::Rising if rows.min(cols) >= k => 4 * MAX_SIDE + k - 1..4 * MAX_SIDE + rows + cols - k,
+            _ => 0..0,
         }
     }
 

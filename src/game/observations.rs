@@ -3,7 +3,7 @@
 use std::iter::repeat_with;
 
 use super::windows::{MOST_MISSING, WindowCounts};
-use super::{Cell, Grid, MAX_SIDE, Position, Rules, Side, vectorised};
+use super::{Cell, Grid, Position, Rules, Side};
 use crate::error::{Error, Result};
 
 const MOST_HISTORY: usize = 32;
@@ -222,29 +222,15 @@ pub(crate) fn too_large(count: usize) -> Error {
     Error::input(format!("the arrays of {count} positions do not fit in memory: take fewer at a time"))
 }
 
-/// Each byte's bits, as a byte each.
-static SPREAD: [[u8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut index = 0;
-    while index < 8 * 256 {
-        table[index / 8][index % 8] = (index / 8 >> (index % 8) & 1) as u8;
-        index += 1;
-    }
-    table
-};
-
 /// Writes positions into rows.
 pub(crate) struct Encoder {
     encoding: Encoding,
-    /// The planes as bytes. A row of the board is written in whole words, and the next overwrites what spills.
-    planes: Vec<u8>,
     windows: Option<WindowCounts>,
 }
 
 impl Encoder {
     pub fn new(encoding: Encoding, rules: Rules) -> Self {
-        let planes = vec![0; encoding.planes() * rules.area() + MAX_SIDE];
-        Self { encoding, planes, windows: encoding.threats.then(|| WindowCounts::new(rules)) }
+        Self { encoding, windows: encoding.threats.then(|| WindowCounts::new(rules)) }
     }
 
     #[inline]
@@ -255,66 +241,50 @@ impl Encoder {
         }
     }
 
-    /// The `moves` that led to the grid begin with the latest.
+    /// The `moves` are all those that led to the grid, from the latest.
     #[inline]
-    pub fn encode(&mut self, grid: &Grid, moves: impl Iterator<Item = Cell>, row: &mut Row<'_>) {
-        let rules = grid.rules();
-        let area = rules.area();
-        vectorised(
-            #[inline(always)]
-            || self.write_stones(grid),
-        );
-        let (first, end) =
-            ((self.encoding.planes() - self.encoding.history) * area, self.encoding.planes() * area);
-        self.planes[first..end].fill(0);
-        *row.last_move = -1;
-        for (ago, cell) in moves.take(self.encoding.history.max(1)).enumerate() {
-            if ago == 0 {
-                *row.last_move = action_of(rules, cell) as i64;
-            }
-            if ago < self.encoding.history {
-                self.planes[first + ago * area + cell.row() * rules.cols() + cell.col()] = 1;
-            }
+    pub fn encode(&mut self, grid: &Grid, moves: impl Iterator<Item = Cell> + Clone, row: &mut Row<'_>) {
+        *row.last_move = moves.clone().next().map_or(-1, |cell| action_of(grid.rules(), cell) as i64);
+        if self.encoding.as_bytes {
+            self.write(grid, moves, row.bytes, row.legal);
+        } else {
+            self.write(grid, moves, row.floats, row.legal);
         }
-        let planes = &self.planes;
-        vectorised(
-            #[inline(always)]
-            || {
-                row.floats.iter_mut().zip(planes).for_each(|(float, &byte)| *float = byte.into());
-                row.bytes.copy_from_slice(&planes[..row.bytes.len()]);
-                // A column's action has the number of its top cell.
-                let stones = planes.iter().zip(&planes[area..]);
-                row.legal.iter_mut().zip(stones).for_each(|(legal, (own, other))| *legal = own | other == 0);
-            },
-        );
         forbidden_actions(grid).into_iter().for_each(|action| row.legal[action] = false);
     }
 
-    /// Writes every plane but those of the history.
-    #[inline(always)]
-    fn write_stones(&mut self, grid: &Grid) {
-        let rules = grid.rules();
-        let (rows, cols, area) = (rules.rows(), rules.cols(), rules.area());
-        let sides = [grid.to_move(), !grid.to_move()];
-        for (plane, side) in sides.into_iter().enumerate() {
-            for (row, stones) in grid.lines(side)[..rows].iter().enumerate() {
-                let place = &mut self.planes[plane * area + row * cols..][..MAX_SIDE];
-                place.copy_from_slice(spread(*stones).as_flattened());
-            }
-        }
-        self.planes[2 * area..3 * area].fill(u8::from(sides[0] == Side::Black));
+    #[inline]
+    fn write<T: Copy + From<u8>>(
+        &mut self,
+        grid: &Grid,
+        moves: impl Iterator<Item = Cell> + Clone,
+        planes: &mut [T],
+        legal: &mut [bool],
+    ) {
+        let (cols, area) = (grid.rules().cols(), grid.rules().area());
+        let place = |cell: Cell| cell.row() * cols + cell.col();
+        let (stones, rest) = planes.split_at_mut(2 * area);
+        let (colour, rest) = rest.split_at_mut(area);
+        let (threats, history) = rest.split_at_mut(rest.len() - self.encoding.history * area);
+        stones.fill(0.into());
+        legal.fill(true);
+        // The latest move was the other side's.
+        let mut plane = area;
+        moves.clone().map(place).for_each(|place| {
+            stones[plane + place] = 1.into();
+            plane = area - plane;
+            // A column's action has the number of its top cell.
+            legal.get_mut(place).into_iter().for_each(|legal| *legal = false);
+        });
+        colour.fill(u8::from(grid.to_move() == Side::Black).into());
         if let Some(windows) = &mut self.windows {
-            for (number, side) in sides.into_iter().enumerate() {
-                windows.count(grid, side, &mut self.planes[(3 + number * MOST_MISSING) * area..]);
-            }
+            windows.write(grid, threats);
+        }
+        if !history.is_empty() {
+            history.fill(0.into());
+            history.chunks_mut(area).zip(moves).for_each(|(plane, cell)| plane[place(cell)] = 1.into());
         }
     }
-}
-
-/// A row's bits, as a byte each.
-#[inline(always)]
-pub(super) fn spread(bits: u32) -> [[u8; 8]; 4] {
-    bits.to_le_bytes().map(|byte| SPREAD[usize::from(byte)])
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::grid::Grid;
-use super::line::bits;
+use super::line::{Direction, bits};
 use super::outcome::Outcome;
 use super::rules::{Rules, Side, Symmetry};
 use super::simd::prefetch;
@@ -179,7 +179,11 @@ impl Position {
             .into_iter()
             .flatten()
             .for_each(|cell| prefetch(cell));
-        self.grid.prefetch(rules);
+        for side in Side::BOTH {
+            Direction::ALL
+                .iter()
+                .for_each(|direction| prefetch(&self.grid.lines(side)[direction.line(Cell::ORIGIN)]));
+        }
         (0..rules.rows().min(8)).for_each(|row| prefetch(&self.slots[row * MAX_SIDE]));
     }
 

@@ -94,7 +94,7 @@ pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<P
     // A run's `games.csv` stands for the rest of its folder.
     let is_run = |folder: &Path| {
         let has = |name| folder.join(name).is_file();
-        has("games.csv") && (has("run.toml") || has("ratings.json"))
+        has("games.csv") && (has("kind.txt") || has("run.toml") || has("ratings.json"))
     };
     others.retain(|file| !file.ancestors().skip(1).take(2).any(is_run));
     let sought = FORMATS.iter().filter(|format| format.is_sought).flat_map(|format| format.extensions);

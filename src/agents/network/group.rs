@@ -1,5 +1,6 @@
 //! The searches behind one batch, and a round of their work: each takes its evaluation, finds its next leaf, and encodes it.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Instant;
 
@@ -60,7 +61,10 @@ impl Drop for Leaves {
 }
 
 pub(super) struct Group<C> {
+    /// One for each row of the batch.
     pub slots: Vec<Box<Slot<C>>>,
+    /// Searches that have not begun. One takes the row of each that finishes, so that the batch stays full.
+    pub reserve: VecDeque<Box<Slot<C>>>,
     /// The network's answer for the first so many slots. The rest have no leaf yet, or one that it never answered.
     pub logits: Vec<f32>,
     pub values: Vec<f32>,
@@ -96,7 +100,17 @@ impl<C: Client> Round<C> {
 
 impl<C: Client> Group<C> {
     pub fn new() -> Self {
-        Self { slots: Vec::new(), logits: Vec::new(), values: Vec::new(), generation: 0 }
+        Self {
+            slots: Vec::new(),
+            reserve: VecDeque::new(),
+            logits: Vec::new(),
+            values: Vec::new(),
+            generation: 0,
+        }
+    }
+
+    pub fn searches(&self) -> usize {
+        self.slots.len() + self.reserve.len()
     }
 
     /// With `is_parallel`, the work is shared among the threads of the pool that this runs on.
@@ -115,22 +129,33 @@ impl<C: Client> Group<C> {
         is_parallel: bool,
         finished: &mut Vec<Box<Slot<C>>>,
     ) -> Result<(Leaves, [u64; 2])> {
+        let room = shared.search.batch_size - self.slots.len();
+        self.slots.extend(self.reserve.drain(..room.min(self.reserve.len())));
         let spare = shared.spares.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
         let mut observations =
             Observations::blank(shared.search.encoding, shared.rules, self.slots.len(), spare)?;
         // A slot that is left without a seed has finished.
         let mut rows = Vec::from_iter(observations.rows().map(|row| (row, None)));
-        let Self { slots, logits, values, generation } = self;
+        let Self { slots, reserve, logits, values, generation } = self;
         let chunks = Vec::from_iter(slots.chunks_mut(CHUNK).zip(rows.chunks_mut(CHUNK)).enumerate());
         let new_worker = || Worker::new(shared, *generation, logits, values);
         let work =
             |worker: &mut Worker<'_>, (number, (slots, rows))| worker.work(CHUNK * number, slots, rows);
-        let counts: Vec<Result<[u64; 2]>> = if is_parallel {
+        let mut worker = new_worker();
+        let mut counts: Vec<Result<[u64; 2]>> = if is_parallel {
             chunks.into_par_iter().map_init(new_worker, work).collect()
         } else {
-            let mut worker = new_worker();
             chunks.into_iter().map(|chunk| work(&mut worker, chunk)).collect()
         };
+        for index in 0..rows.len() {
+            while rows[index].1.is_none()
+                && let Some(next) = reserve.pop_front()
+            {
+                finished.push(std::mem::replace(&mut slots[index], next));
+                // It is numbered past the answers, since none is for it.
+                counts.push(worker.work(values.len(), &mut slots[index..=index], &mut rows[index..=index]));
+            }
+        }
         let mut seeds = Vec::from_iter(rows.into_iter().map(|(_, seed)| seed));
         for index in (0..seeds.len()).rev() {
             if seeds[index].is_none() {

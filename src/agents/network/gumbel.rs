@@ -124,11 +124,17 @@ impl Gumbel {
     /// Among the root's moves that have had so many visits, the one with the highest sum of noise, logit and σ. If proofs
     /// have left none, it is the best of the rest.
     fn best_with(self, tree: &Tree, visits: u32) -> usize {
+        let mut due = tree
+            .child_indices(ROOT)
+            .filter(|&child| tree.nodes[child].visits == visits && !tree.nodes[child].loses());
+        let is_any_due = match (due.next(), due.next()) {
+            (Some(only), None) => return only,
+            (first, _) => first.is_some(),
+        };
         let sigma = self.sigma(tree, ROOT);
-        let is_any_due = tree.children(ROOT).any(|child| child.visits == visits && !child.loses());
         tree.best_child(ROOT, |child| {
             let score = || (f64::from(child.prior) * f64::from(child.odds)).ln() + sigma.of(child.q());
-            (child.visits == visits || !is_any_due).then(score)
+            if child.visits == visits || !is_any_due { score() } else { f64::NEG_INFINITY }
         })
     }
 

@@ -148,9 +148,11 @@ impl NetworkSearch {
         2 * self.batch_size
     }
 
-    /// How many games to search at once, as far as memory allows.
+    /// How many games to have in flight, as far as memory allows: those wanted, and a reserve for each batch.
     pub(crate) fn games_in_flight(&self, rules: Rules) -> usize {
-        self.games_wanted().min(MEMORY / Tree::bytes(rules, self.sims)).max(1)
+        (self.games_wanted() + 2 * self.batch_size.div_ceil(4))
+            .min(MEMORY / Tree::bytes(rules, self.sims))
+            .max(1)
     }
 }
 

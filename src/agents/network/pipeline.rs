@@ -101,7 +101,7 @@ impl<C: Client> Pipeline<C> {
 
     fn searches(&self) -> usize {
         let slots = |work: &Work<C>| match work {
-            Work::Put(group) => group.slots.len(),
+            Work::Put(group) => group.searches(),
             Work::Sent(_, slots) => *slots,
         };
         self.searching.iter().map(slots).sum::<usize>() + self.fresh.len()
@@ -151,18 +151,17 @@ impl<C: Client> Pipeline<C> {
         logits.clone_into(&mut group.logits);
         values.clone_into(&mut group.values);
         // The groups are kept level, since the larger sets the pace.
-        let room = (self.searches() + group.slots.len())
+        let room = (self.searches() + group.searches())
             .div_ceil(1 + self.searching.len())
-            .saturating_sub(group.slots.len());
+            .saturating_sub(group.searches());
         self.send(group, room)
     }
 
     /// Adds up to so many fresh searches to a group, and has its next round begun.
     fn send(&mut self, mut group: Group<C>, more: usize) -> Result<()> {
-        let more = more.min(self.fresh.len()).min(self.shared.search.batch_size - group.slots.len());
-        group.slots.extend(self.fresh.drain(..more));
+        group.reserve.extend(self.fresh.drain(..more.min(self.fresh.len())));
         group.generation = self.generation;
-        let slots = group.slots.len();
+        let slots = group.searches();
         let is_alone = self.searching.is_empty() && self.fresh.is_empty();
         if slots <= MOST_ON_CALLER && is_alone {
             self.searching.push_back(Work::Put(group));

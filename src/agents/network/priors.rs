@@ -9,6 +9,9 @@ const LOWEST_LOGIT: f32 = -55.0;
 #[inline(always)]
 fn fold_lanes(row: &[f32], start: f32, join: impl Fn(f32, f32) -> f32 + Copy) -> f32 {
     let (chunks, rest) = row.as_chunks::<LANES>();
+    if chunks.is_empty() {
+        return rest.iter().copied().fold(start, join);
+    }
     let mut lanes = [start; LANES];
     for chunk in chunks {
         (0..LANES).for_each(|lane| lanes[lane] = join(lanes[lane], chunk[lane]));

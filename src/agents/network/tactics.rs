@@ -3,11 +3,13 @@
 //! A *four* is any move after which its side would win with the next. Windows only suggest cells, and the exact judge
 //! decides, so this holds for every k and rule.
 
-use crate::game::{Cell, Direction, Grid, Side, bits};
+use crate::game::{Cell, Direction, Grid, LINES, Side, bits, vectorised};
 
 /// The fours that may be tried at a leaf, and at the root.
 const LEAF_NODES: u32 = 24;
 const ROOT_NODES: u32 = 2000;
+/// How many lines are looked at together.
+const LANES: usize = 8;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Finding {
@@ -159,33 +161,75 @@ impl Tactics {
             return self.cells.extend(landings.filter(|&cell| grid.stone(cell).is_none()));
         }
         let start = self.cells.len();
-        let mut look = |direction: Direction, cell: Cell| {
-            let free = direction.span(rules, cell) & !grid.line(!side, direction, cell);
-            for bit in bits(gaps::<MISSING>(grid.line(side, direction, cell), free, rules.k()).into()) {
+        let mut add = |direction: Direction, cell: Cell, starts: u32| {
+            let covered = (0..rules.k()).fold(0, |covered, offset| covered | starts << offset);
+            for bit in bits((covered & !grid.line(side, direction, cell)).into()) {
                 let gap = direction.cell_at(cell, bit);
                 if !self.cells[start..].contains(&gap) {
                     self.cells.push(gap);
                 }
             }
         };
-        match through {
-            Some(cell) => Direction::ALL.into_iter().for_each(|direction| look(direction, cell)),
-            None => grid.for_each_line_with(side, rules.k().saturating_sub(MISSING), look),
+        let on_board = |direction: Direction, cell| {
+            let span = direction.span(rules, cell);
+            span & span >> (rules.k() - 1)
+        };
+        if let Some(cell) = through {
+            let [own, other] =
+                [side, !side].map(|side| Direction::ALL.map(|direction| grid.line(side, direction, cell)));
+            for (direction, starts) in
+                Direction::ALL.into_iter().zip(window_starts::<MISSING, 4>(&own, &other, rules.k()))
+            {
+                if starts != 0 {
+                    add(direction, cell, starts & on_board(direction, cell));
+                }
+            }
+            return;
         }
+        vectorised(
+            #[inline(always)]
+            || {
+                for direction in Direction::ALL {
+                    let lines = direction.long_lines(rules);
+                    let mut next = lines.start;
+                    while next < lines.end {
+                        let first = next.min(LINES - LANES);
+                        let words =
+                            |side| grid.lines(side)[first..].first_chunk().expect("that is within the lines");
+                        let starts = window_starts::<MISSING, LANES>(words(side), words(!side), rules.k());
+                        if starts != [0; LANES] {
+                            for line in
+                                (next..lines.end.min(first + LANES)).filter(|line| starts[line - first] != 0)
+                            {
+                                let cell = direction.first_cell(line, rules);
+                                add(direction, cell, starts[line - first] & on_board(direction, cell));
+                            }
+                        }
+                        next += LANES;
+                    }
+                }
+            },
+        );
     }
 }
 
-/// The empty bits of a line's windows that lie within the `free` bits, and lack just `MISSING` of the `own` ones.
-#[inline]
-fn gaps<const MISSING: usize>(own: u32, free: u32, k: usize) -> u32 {
-    let empty = free & !own;
-    // For each number of empty cells so far, the first bits of the windows that have it.
-    let mut starts = [u32::MAX, 0, 0];
+/// In each line, the first bits of the windows that hold none of the `other` stones, and lack just `MISSING` of the `own`.
+/// They may hang off the board.
+#[inline(always)]
+fn window_starts<const MISSING: usize, const N: usize>(
+    own: &[u32; N],
+    other: &[u32; N],
+    k: usize,
+) -> [u32; N] {
+    // Those that lack no stone so far, one, and two.
+    let [mut none, mut one, mut two] = [[u32::MAX; N], [0; N], [0; N]];
     for offset in 0..k {
-        for lacking in (1..=MISSING).rev() {
-            starts[lacking] = starts[lacking] & own >> offset | starts[lacking - 1] & empty >> offset;
+        for line in 0..N {
+            let (own, empty) = (own[line] >> offset, !(own[line] | other[line]) >> offset);
+            two[line] = two[line] & own | one[line] & empty;
+            one[line] = one[line] & own | none[line] & empty;
+            none[line] &= own;
         }
-        starts[0] &= own >> offset;
     }
-    (0..k).fold(0, |covered, offset| covered | starts[MISSING] << offset) & empty
+    if MISSING == 1 { one } else { two }
 }

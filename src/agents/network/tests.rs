@@ -235,9 +235,9 @@ fn tactics_take_wins_block_and_win_by_fours_whatever_the_network_says() {
 /// Holds the proofs at and below the root against the solver, until so many roots have been proved.
 fn assert_proofs_are_sound(roots: u64) {
     let boards = [
-        (Rule::Freestyle, [(5, 4, 14), (6, 4, 20), (8, 5, 30), (4, 2, 15)]),
-        (Rule::Standard, [(5, 3, 12), (6, 4, 13), (8, 5, 14), (4, 2, 10)]),
-        (Rule::Caro, [(5, 3, 12), (6, 4, 13), (8, 5, 14), (4, 2, 10)]),
+        (Rule::Freestyle, [(5, 4, 14), (6, 4, 20), (8, 5, 30), (4, 3, 13)]),
+        (Rule::Standard, [(5, 3, 12), (6, 4, 13), (8, 5, 14), (4, 3, 10)]),
+        (Rule::Caro, [(5, 3, 12), (6, 4, 13), (8, 5, 14), (4, 3, 10)]),
         (Rule::Renju, [(6, 5, 12), (7, 5, 13), (8, 5, 14), (9, 5, 14)]),
         (Rule::Gravity, [(4, 3, 14), (6, 4, 22), (7, 4, 20), (7, 5, 20)]),
     ];

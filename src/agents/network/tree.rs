@@ -6,7 +6,6 @@
 //! Thousands of trees take turns on a thread, so each comes from main memory. A tree is kept small: it has a `Grid` and no
 //! `Position`, and works out a node's priors only if the search goes through it, which for most it never does.
 
-use std::cmp::Reverse;
 use std::iter::successors;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -168,6 +167,8 @@ impl Tree {
     /// Starts to fetch what its fields lead to, and the next simulation will touch.
     #[inline]
     pub(super) fn prefetch_nodes(&self) {
+        prefetch(self.moves.as_ptr());
+        prefetch(self.moves.as_ptr_range().end);
         self.nodes.iter().take(48).for_each(|node| prefetch(node));
         let rows = self.rows.as_ptr_range().end;
         (0..action_count(self.grid.rules()) + 16)
@@ -181,7 +182,7 @@ impl Tree {
 
     /// The moves that led to the leaf, from the latest.
     #[inline]
-    pub(super) fn recent_moves(&self) -> impl Iterator<Item = Cell> {
+    pub(super) fn recent_moves(&self) -> impl Iterator<Item = Cell> + Clone {
         let path = successors(Some(self.leaf), |&node| Some(self.nodes[node].parent as usize));
         path.take_while(|&node| node != ROOT)
             .map(|node| self.nodes[node].cell)
@@ -357,7 +358,7 @@ impl Tree {
     }
 
     #[inline]
-    fn child_indices(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
+    pub(super) fn child_indices(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
         let link = |index: u32| (index != 0).then_some(index as usize);
         successors(link(self.nodes[parent].first_child), move |&child| link(self.nodes[child].sibling))
     }
@@ -378,14 +379,20 @@ impl Tree {
         parent: usize,
         mut score: impl FnMut(&Node) -> S,
     ) -> usize {
-        let scored = self.child_indices(parent).map(|child| {
-            let node = &self.nodes[child];
-            ((!node.loses(), score(node), Reverse(self.action(node))), child)
-        });
-        scored
-            .reduce(|best, other| if other.0 > best.0 { other } else { best })
-            .expect("the game is still on")
-            .1
+        let mut scored = self.child_indices(parent).map(|child| (child, score(&self.nodes[child])));
+        let (mut best, mut best_score) = scored.next().expect("the game is still on");
+        for (child, score) in scored {
+            let (node, leader) = (&self.nodes[child], &self.nodes[best]);
+            let is_better = if node.loses() != leader.loses() {
+                leader.loses()
+            } else {
+                score > best_score || (score == best_score && self.action(node) < self.action(leader))
+            };
+            if is_better {
+                (best, best_score) = (child, score);
+            }
+        }
+        best
     }
 
     fn winning_child(&self) -> Option<usize> {

@@ -21,18 +21,18 @@ use crate::arena::openings::{BookCache, OpeningSpec, Openings};
 use crate::arena::referee::{BatchPlayer, Entrant, Player, State};
 use crate::error::{Error, Result};
 use crate::game::notation::replay;
-use crate::game::{Cell, Position, Rules, Stream, mix, mix_text};
+use crate::game::{Cell, Position, Rules, Stream, action_count, mix, mix_text};
 use crate::records::PartialRules;
 use crate::units::{Count, grouped};
 use games_folder::GamesFolder;
-use player::{Exploration, SelfPlayer};
-use samples::PlayedGame;
+use player::{Exploration, SelfPlayer, TARGETS_AT_A_TIME};
+use samples::{PlayedGame, ROWS_BYTES};
 
 pub(crate) use samples::read_samples;
 pub use samples::{Columns, Samples, StoredSamples};
 
 const MAX_GAMES: u64 = 100_000_000;
-/// No game is started unless this much memory is still to be had, which is checked after each quarter of it is used.
+/// Play stops unless this much memory is to be had, besides what the games will soon need.
 const HEADROOM: usize = 128 << 20;
 
 /// The games that are asked for. Each field is the keyword of `kinarow.self_play`.
@@ -120,8 +120,10 @@ pub struct SelfPlay {
     limit: u64,
     /// How many ended games are being waited for.
     wanted: usize,
-    /// What the samples have taken since memory was last looked at.
-    unchecked_bytes: usize,
+    /// Those of the games that have ended.
+    untaken_targets: usize,
+    /// After how many evaluations and games, together, memory is next looked at.
+    next_look: u64,
 }
 
 impl SelfPlay {
@@ -150,7 +152,8 @@ impl SelfPlay {
             over: 0,
             limit: request.games.map_or(Ok(u64::MAX), |games| games.up_to(MAX_GAMES, "games"))?,
             wanted: 0,
-            unchecked_bytes: 0,
+            untaken_targets: 0,
+            next_look: 256,
             folder: request
                 .out
                 .as_ref()
@@ -174,6 +177,7 @@ impl SelfPlay {
     /// short before all were played.
     pub fn take(&mut self) -> (Samples, Option<String>) {
         let mut games = Vec::from_iter(self.ended.drain(..self.wanted.min(self.ended.len())));
+        self.untaken_targets -= games.iter().map(|game| game.targets.len()).sum::<usize>();
         games.sort_unstable_by_key(|game| game.number);
         let warning = (games.len() < self.wanted && self.over < self.limit).then(|| {
             let (played, wanted) = (grouped(games.len() as u64), grouped(self.wanted as u64));
@@ -203,7 +207,7 @@ impl SelfPlay {
             State::Over(outcome) => {
                 let game = Arc::new(slot.client.into_played(outcome));
                 self.over += 1;
-                self.unchecked_bytes += game.bytes(self.all_symmetries);
+                self.untaken_targets += game.targets.len();
                 self.ended.push_back(Arc::clone(&game));
                 self.folder.iter_mut().for_each(|folder| folder.add(&game));
             }
@@ -262,13 +266,21 @@ impl SelfPlay {
         Ok(self.waiting.is_empty())
     }
 
+    /// Whether there may be no room to play on and then hand the samples over. It looks only now and then.
     fn is_short_of_memory(&mut self) -> bool {
-        if self.unchecked_bytes > HEADROOM / 4
-            && std::hint::black_box(Vec::<u8>::new().try_reserve_exact(HEADROOM)).is_ok()
-        {
-            self.unchecked_bytes = 0;
+        let Stats { evaluations, .. } = self.pipeline.stats;
+        if evaluations + self.over < self.next_look {
+            return false;
         }
-        self.unchecked_bytes > HEADROOM / 4
+        let rules = self.pipeline.rules();
+        let growth =
+            self.search.games_in_flight(rules) * TARGETS_AT_A_TIME * action_count(rules) * size_of::<f32>();
+        let needed = HEADROOM + growth + self.untaken_targets * ROWS_BYTES;
+        let mut room = Vec::<u8>::new();
+        let is_short = room.try_reserve_exact(needed).is_err();
+        drop(std::hint::black_box(room));
+        self.next_look = if is_short { 0 } else { evaluations + self.over + 256 };
+        is_short
     }
 }
 

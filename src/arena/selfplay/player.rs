@@ -7,6 +7,9 @@ use crate::arena::referee::{Conditions, Game, State};
 use crate::error::Result;
 use crate::game::{Outcome, Position, Rules, Side, Stream, action_count, mix, mix_text};
 
+/// A game makes room for so many more targets at a time. Doubling would have thousands of games ask for much at once.
+pub(super) const TARGETS_AT_A_TIME: usize = 16;
+
 /// What keeps the games varied.
 #[derive(Clone, Copy)]
 pub(super) struct Exploration {
@@ -112,7 +115,11 @@ impl Client for SelfPlayer {
     fn use_search(&mut self, tree: &mut Tree, search: &NetworkSearch, scratch: &mut Scratch) -> bool {
         let ply = self.game.position().moves().len();
         let start = self.policies.len();
-        self.policies.resize(start + action_count(self.game.position().rules()), 0.0);
+        let actions = action_count(self.game.position().rules());
+        if self.policies.capacity() < start + actions {
+            self.policies.reserve_exact(TARGETS_AT_A_TIME * actions);
+        }
+        self.policies.resize(start + actions, 0.0);
         let policy = &mut self.policies[start..];
         tree.write_policy(policy, search, scratch);
         let cell = if ply < self.exploration.temperature_plies {

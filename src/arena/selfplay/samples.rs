@@ -35,14 +35,8 @@ pub(super) struct PlayedGame {
     pub policies: Box<[f32]>,
 }
 
-impl PlayedGame {
-    /// About what its samples take.
-    pub fn bytes(&self, all_symmetries: bool) -> usize {
-        let rows = self.targets.len() * if all_symmetries { SYMMETRIES } else { 1 };
-        let row = size_of::<Arc<Self>>() + size_of::<View>();
-        size_of::<Self>() + size_of_val(&*self.targets) + size_of_val(&*self.policies) + rows * row
-    }
-}
+/// The most that the rows of one target take.
+pub(super) const ROWS_BYTES: usize = SYMMETRIES * (size_of::<Arc<PlayedGame>>() + size_of::<View>());
 
 /// One of a game's targets, under one of the board's symmetries.
 #[derive(Clone, Copy)]
