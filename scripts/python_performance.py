@@ -1,4 +1,4 @@
-"""Measures the Python tables of docs/performance.md, all but the last on one core, with the installed package.
+"""Measures the Python tables of docs/performance.md with the installed package, mostly on one core.
 
 It needs Linux, GNU time, about six minutes, and: pip install '.[pandas,rl]' pgx mctx pygame-ce
 """
@@ -185,7 +185,7 @@ def simulation(size: int, search: str = "gumbel") -> float:
 def large_batches(
     size: int | str, rule: str = "freestyle", threads: int = 1, **options: Any
 ) -> tuple[float, float]:
-    """A simulation's CPU time with a network that returns constants, and the share of the time that it is busy.
+    """A simulation's CPU time with a network that returns constants, and that network's busy share.
 
     With several threads it stands for a GPU, and sleeps for 2 µs a position.
     """

@@ -110,6 +110,7 @@ def grade(
     size: int | str | Iterable[Size] | None = None,
     k: int | str | Iterable[int] | None = None,
     rule: Texts | None = None,
+    from_: Path | None = None,
     positions: Count | None = None,
     move_time: str | None = None,
     seed: Count | None = None,
@@ -119,7 +120,10 @@ def grade(
     png: bool = False,
     quiet: bool = False,
 ) -> Run:
-    """Counts each agent's mistakes against perfect play, in `grades`, `grades_by_depth` and `mistakes`."""
+    """Counts each agent's mistakes against perfect play, in `grades`, `grades_by_depth` and `mistakes`.
+
+    `from_` is the flag `--from`: a file of positions to grade on.
+    """
     return _run("grade", *_request({**locals(), "size": _sizes(size)}))
 
 

@@ -35,7 +35,9 @@ def test_anchors_and_gauntlets_take_lists_and_dicts():
 @pytest.mark.parametrize("command", ["tournament", "resume", "rate", "grade", "report", "review", "solve"])
 def test_every_flag_is_a_keyword(command):
     flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", subprocess.getoutput(f"kinarow {command} -h"), re.M)
-    keywords = {name.replace("_", "-") for name in inspect.signature(getattr(kinarow, command)).parameters}
+    keywords = {
+        name.rstrip("_").replace("_", "-") for name in inspect.signature(getattr(kinarow, command)).parameters
+    }
     position = {"size", "k", "rule", "moves"} if command == "solve" else set()
     assert flags and set(flags) - keywords <= {"help", "json", "dry-run", *position}
 

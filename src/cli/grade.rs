@@ -33,7 +33,10 @@ pub(super) struct Args {
     /// Take the boards, built-in agents, clocks and seed from a tournament's config
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Positions for each board [default: 1000]
+    /// Grade on this file's positions, one a line, such as Pons' test sets
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Positions for each board [default: 1000, or all of --from]
     #[arg(long, value_name = "N")]
     positions: Option<Count>,
     /// The limit for each answer [default: none]
@@ -59,7 +62,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
-    let Args { config, positions, move_time, seed, threads, out, force, png, print, .. } = args;
+    let Args { config, from, positions, move_time, seed, threads, out, force, png, print, .. } = args;
     let request = GradeRequest {
         lineup: Lineup { agents: args.agents, engine: args.engine, engines_first: false },
         size: sizes(&args.size)?,
@@ -67,6 +70,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
         rule: list("rule", &args.rule)?,
         quiet: print.quiet,
         config,
+        from,
         positions,
         move_time,
         seed,
@@ -85,15 +89,16 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
 fn to_text(grades: &[Grade]) -> String {
     let set = &grades[0].set;
     let (kind, key) = if set.is_exact() {
-        ("that allow a blunder", "gives away a win or a draw")
+        (if set.is_given { "of the file" } else { "that allow a blunder" }, "gives away a win or a draw")
     } else {
         (
             "with a forced win to keep or to prevent",
             "is proved to give a forced win away, or to allow one. The rate leaves out unsettled moves",
         )
     };
+    let has_unsettled = !set.is_exact() || grades.iter().any(|grade| grade.blunders().unsettled > 0);
     let row = |grade: &Grade| {
-        let unsettled = (!set.is_exact()).then(|| grade.blunders().unsettled);
+        let unsettled = has_unsettled.then(|| grade.blunders().unsettled);
         let counts = [grade.missed_wins(), grade.missed_blocks()].into_iter().chain(unsettled);
         let counts = counts.chain([grade.blunders().blunders]).map(grouped);
         let rate = grade.blunders().rate().map(|rate| {
@@ -105,7 +110,7 @@ fn to_text(grades: &[Grade]) -> String {
         [grade.agent.clone()].into_iter().chain(counts).chain(rate.unwrap_or_default()).collect()
     };
     let header = ["agent", "missed wins", "missed blocks", "unsettled", "blunders", "rate", "95% interval"];
-    let header = header.into_iter().filter(|&name| name != "unsettled" || !set.is_exact()).map(str::to_owned);
+    let header = header.into_iter().filter(|&name| name != "unsettled" || has_unsettled).map(str::to_owned);
     let table = TextTable { header: header.collect(), rows: grades.iter().map(row).collect(), labels: 1 };
     format!(
         "{}: {} {kind}\n\n{}\n  A blunder {key}. A missed win or block in one may be a blunder too.\n\n",

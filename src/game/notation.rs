@@ -85,6 +85,19 @@ pub(crate) fn is_columns(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic)
 }
 
+/// A line of columns and a score, as in Pons' test sets, without the score.
+pub(crate) fn without_score(line: &str, rules: Rules) -> Option<&str> {
+    let (columns, score) = line.trim_matches(is_separator).split_once(is_separator)?;
+    let score: isize = score.trim_matches(is_separator).replace('−', "-").parse().ok()?;
+    (rules.drops() && is_columns(columns) && score.unsigned_abs() <= rules.area() / 2).then_some(columns)
+}
+
+/// Whether each of a file's lines ends in a score. `4 1` might be two moves, so some line must be plainer than that.
+pub(crate) fn have_scores<'a>(mut lines: impl Iterator<Item = &'a str> + Clone, rules: Rules) -> bool {
+    let is_plain = |line: &str| line.contains(['-', '0']) || line.matches(char::is_numeric).count() > 2;
+    lines.clone().all(|line| without_score(line, rules).is_some()) && lines.any(is_plain)
+}
+
 /// Reads cells, or under gravity columns, into `moves`.
 pub(crate) fn parse_moves(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> Result<()> {
     if !is_columns(text) {

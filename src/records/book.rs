@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::error::{Error, Result};
-use crate::game::notation::{is_separator, parse_moves, parse_offsets, replay};
+use crate::game::notation::{have_scores, is_separator, parse_moves, parse_offsets, replay, without_score};
 use crate::game::{Cell, Position, Rules, fingerprint};
 
 pub(crate) const MAX_BOOK_MB: u64 = 256;
@@ -19,17 +19,18 @@ pub(crate) struct Book {
 }
 
 impl Book {
-    /// Reads and checks every line. Blank lines, and whatever follows a `#`, are passed over.
+    /// Reads and checks every line. Blank lines, scores, and whatever follows a `#`, are passed over.
     pub fn parse(text: &str, rules: Rules) -> Result<Self> {
         let mut book = Self { moves: Vec::new(), starts: vec![0], repeated: 0 };
         let mut position = Position::new(rules);
         let mut moves = Vec::new();
         let mut seen = HashSet::new();
-        for (line, number) in text.lines().zip(1..) {
-            let line = line.split('#').next().unwrap_or_default().trim_matches(is_separator);
-            if line.is_empty() {
-                continue;
-            }
+        let lines =
+            text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_matches(is_separator));
+        let lines = lines.zip(1..).filter(|(line, _)| !line.is_empty());
+        let is_scored = have_scores(lines.clone().map(|(line, _)| line), rules);
+        for (line, number) in lines {
+            let line = without_score(line, rules).filter(|_| is_scored).unwrap_or(line);
             read_opening(line, &mut moves, &mut position).map_err(|error| error.on_line(number))?;
             if seen.insert(fingerprint(&moves)) {
                 book.moves.extend(&moves);
@@ -55,7 +56,9 @@ impl Book {
 
 fn read_opening(line: &str, moves: &mut Vec<Cell>, position: &mut Position) -> Result<()> {
     let rules = position.rules();
-    let parsed = if line.starts_with(char::is_alphabetic) || rules.drops() {
+    // No offset has three digits.
+    let starts_with_columns = line.bytes().take_while(u8::is_ascii_digit).count() > 2;
+    let parsed = if line.starts_with(char::is_alphabetic) || rules.drops() || starts_with_columns {
         parse_moves(line, rules, moves)
     } else {
         parse_offsets(line, rules, moves)
@@ -101,6 +104,17 @@ mod tests {
     #[test]
     fn offsets_on_an_even_board_start_from_the_lower_right_middle_cell() {
         assert_eq!(openings("0,0, -10,-10, 9,9", 20).unwrap(), ["k11 a1 t20"]);
+    }
+
+    #[test]
+    fn a_score_after_the_columns_is_no_move() {
+        let plies = |text: &str| {
+            let book = Book::parse(text, crate::game::naive::gravity(6, 7, 4)).ok()?;
+            Some(Vec::from_iter((0..book.len()).map(|index| book.opening(index).len())))
+        };
+        assert_eq!(plies("4453 1\r\n# hard\r\n1 2\r\n445\t-12\r\n44,0"), Some(vec![4, 1, 3, 2]));
+        assert_eq!(plies("4 1\n1 2"), Some(vec![2, 2]));
+        assert_eq!([plies("44 53"), plies("4453 1\n4453")], [None, None]);
     }
 
     #[test]

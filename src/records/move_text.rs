@@ -4,7 +4,9 @@
 use super::game::{GameRecord, Games, RecordText, one_game, winner_of_score};
 use super::text::numbered_lines;
 use crate::error::{Error, Result};
-use crate::game::notation::{is_columns, is_separator, parse_cells, parse_moves, push_move};
+use crate::game::notation::{
+    have_scores, is_columns, is_separator, parse_cells, parse_moves, push_move, without_score,
+};
 use crate::game::{Cell, Rule, Side};
 
 const NUMBERS_ALONE: &str = "a move in numbers does not say whether it counts from 0 or 1: write a column's letter \
@@ -78,7 +80,7 @@ impl MoveText {
     }
 }
 
-fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
     numbered_lines(text).filter(|(_, line)| !line.starts_with('#'))
 }
 
@@ -98,13 +100,17 @@ pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
     {
         return one_game(read_game(file.text));
     }
-    if let Some((line, _)) = lines(file.text).find(|(_, line)| is_columns(line) && line.contains('0'))
-        && file.text.contains('\n')
+    let is_one_line = !file.text.contains('\n');
+    let texts = lines(file.text).map(|(_, text)| text);
+    let scored = file.flags.rules().ok().filter(|&rules| !is_one_line && have_scores(texts, rules));
+    let games = lines(file.text)
+        .map(move |(line, text)| (line, scored.and_then(|rules| without_score(text, rules)).unwrap_or(text)));
+    if let Some((line, _)) = games.clone().find(|(_, text)| is_columns(text) && text.contains('0'))
+        && !is_one_line
     {
         return one_game(Err(Error::input(COLUMNS_FROM_ZERO).on_line(line)));
     }
-    let is_one_line = !file.text.contains('\n');
-    Box::new(lines(file.text).map(move |(line, text)| {
+    Box::new(games.map(move |(line, text)| {
         let mut record = GameRecord { line, ..GameRecord::default() };
         let read = parse_moves(text, file.flags.rules()?, &mut record.moves);
         read.map(|()| record).map_err(|error| if is_one_line { error } else { error.on_line(line) })

@@ -102,7 +102,7 @@ pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<String> {
 }
 
 /// The lines that hold anything, trimmed, with their numbers.
-pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
     // Files that were joined keep their byte-order marks.
     let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())

@@ -47,6 +47,44 @@ fn pons_scores_are_right() {
 }
 
 #[test]
+fn a_file_of_scored_positions_is_a_book_and_records_and_is_graded_by_every_moves_value() {
+    let sandbox = Sandbox::new();
+    // A win, a draw, a loss and a win in one. The last score is wrong, which must not matter.
+    let lines = ["54754571426744623 1", "27214671133226111223 0", "44553 -18", "445566 0"];
+    sandbox.write("scored.txt", &(lines.join("\r\n") + "\r\n"));
+    let judged = sandbox.ok("judge --rule gravity --json scored.txt").out;
+    let plies = |line: &str| line.parse::<Value>().unwrap()["moves"].as_str().unwrap().split(' ').count();
+    assert_eq!(Vec::from_iter(judged.lines().map(plies)), [17, 20, 5, 6]);
+    sandbox.ok("tournament --rule gravity --openings scored.txt -a random -g 2 --no-report -o run");
+
+    let agents = "perfect,random,random:name=b,random:name=c";
+    let graded = sandbox
+        .ok(&format!("grade --rule gravity --from scored.txt -a {agents} --seed 1 --json -o graded"))
+        .out;
+    let graded: Value = graded.parse().unwrap();
+    let grades = graded["grades"].as_array().unwrap();
+    assert!(grades.iter().all(|row| row["positions"] == 4) && grades[0]["blunders"] == 0);
+    let blunders =
+        Vec::from_iter(graded["mistakes"].as_array().unwrap().iter().filter(|row| row["blunder"] != ""));
+    assert!(blunders.len() > 3);
+    for row in blunders {
+        let found = solved(
+            &sandbox,
+            &format!("--all --moves {}", row["position"].as_str().unwrap().replace(' ', "")),
+        );
+        let [played, better] =
+            ["played", "better"].map(|column| &found["values"][row[column].as_str().unwrap()]);
+        assert!(*better == found["value"] && played != better, "{row}");
+    }
+    assert_has(&sandbox.refused("grade --from scored.txt"), "--rule gravity");
+
+    sandbox.write("gomoku.txt", "h8 a1 i8 c1 j8 e1\nh8\nh8\n");
+    let partly = sandbox.ok("grade -n 15 --from gomoku.txt -a minimax -o large");
+    assert_has(&partly.err, "left out 1 position with no forced win");
+    assert_has(&partly.out, "1 position with a forced win");
+}
+
+#[test]
 fn solve_scores_each_column() {
     let sandbox = Sandbox::new();
     // Black has three on the floor, with both ends open.

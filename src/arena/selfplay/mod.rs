@@ -111,6 +111,7 @@ pub struct SelfPlay {
     folder: Option<GamesFolder>,
     pipeline: Pipeline<SelfPlayer>,
     /// The games in which the opponent is to move.
+    #[allow(clippy::vec_box, reason = "a slot is large, and stays in its box as it is handed about")]
     waiting: Vec<Box<Slot<SelfPlayer>>>,
     /// Those that have not been taken yet, in the order of their ends.
     ended: VecDeque<Arc<PlayedGame>>,

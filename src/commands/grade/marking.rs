@@ -14,6 +14,7 @@ use crate::agents::answer_seed;
 use crate::arena::referee::{BatchPlayer, Conditions, Entrant, Game, Player};
 use crate::arena::runner::{TICK, Threads};
 use crate::arena::stats::Estimate;
+use crate::commands::polling;
 use crate::error::{Error, Result};
 use crate::game::{Cell, mix, mix_text};
 
@@ -96,6 +97,7 @@ pub(crate) fn grade_agent(
     seed: u64,
     threads: usize,
     pool: &ThreadPool,
+    halt: &AtomicBool,
     progress: &mut dyn FnMut(usize) -> Result<()>,
 ) -> Result<Grade> {
     let key = mix_text(mix(seed, set.rules.key()), &entrant.name);
@@ -107,11 +109,12 @@ pub(crate) fn grade_agent(
     answers.sort_by_key(|&(index, _)| index);
     let mark = |(index, answer): &(usize, Attempt)| {
         let cell = answer.as_ref().ok().copied();
-        Some((*index, cell, set.positions[*index].mark(set.rules, cell)?))
+        Some((*index, cell, set.positions[*index].mark(set.rules, cell, halt)?))
     };
     let mut mistakes = Vec::new();
     for answers in answers.chunks(MARKED_AT_ONCE) {
-        pool.install(|| mistakes.par_extend(answers.par_iter().filter_map(mark)));
+        let work = || pool.install(|| mistakes.par_extend(answers.par_iter().filter_map(mark)));
+        polling(|| drop(progress(0)), work);
         progress(0)?;
     }
     let is_unsettled = |(.., mistake): &(_, _, Mistake)| mistake.is_unsettled;

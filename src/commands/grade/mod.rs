@@ -7,24 +7,26 @@ mod test_position;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use rayon::ThreadPool;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Level, Monitor, Progress};
+use super::{Level, Monitor, Progress, polling};
 use crate::agents::Registry;
 use crate::arena::experiment::{Board, Config, Lineup, List, Output, Spec, threads_or_cores};
 use crate::arena::folder::{Folder, FolderKind, files};
 use crate::arena::openings::OpeningSpec;
 use crate::arena::runner::{preflight, thread_pool};
 use crate::error::{Error, Result};
-use crate::game::Rule;
+use crate::game::{Rule, Rules};
+use crate::records::{Book, MAX_BOOK_MB, text};
 use crate::render::data_tables::{DataTable, with_tables};
 use crate::render::files::{Drawing, write_charts, write_tables};
 use crate::units::{Count, Size, Time, counted};
 use marking::{grade_agent, interrupted};
-use positions::draw_positions;
+use positions::{PositionSet, draw_positions, prove_positions};
 use tables::{CHART, GRADES, GRADES_BY_DEPTH, MISTAKES, grade_tables, grades_chart};
 
 pub(crate) use marking::Grade;
@@ -42,6 +44,9 @@ pub(crate) struct GradeRequest {
     pub size: Option<List<Size>>,
     pub k: Option<List<Count>>,
     pub rule: Option<List<Rule>>,
+    /// A file of positions, in place of those that would be drawn. `from` is a word of Python's own.
+    #[serde(rename = "from_")]
+    pub from: Option<PathBuf>,
     /// For each board.
     pub positions: Option<Count>,
     pub move_time: Option<Time>,
@@ -101,8 +106,8 @@ impl GradeRequest {
 pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progress) -> Result<Grades> {
     let monitor = Monitor { front, quiet: request.quiet };
     let spec = request.spec()?;
-    let positions =
-        request.positions.unwrap_or(DEFAULT_POSITIONS).up_to(MAX_POSITIONS, "positions")? as usize;
+    let usual = if request.from.is_some() { Count(MAX_POSITIONS) } else { DEFAULT_POSITIONS };
+    let positions = request.positions.unwrap_or(usual).up_to(MAX_POSITIONS, "positions")? as usize;
     let (experiment, notices) = spec.resolve(registry)?;
     // A lone agent's copy is not graded.
     let agents = &experiment.entrants[..experiment.entrants.len() - usize::from(notices.added_a_copy)];
@@ -112,14 +117,22 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     for file in request.out.iter().flat_map(|out| own_files(out)) {
         files::check_free(&file, request.force)?;
     }
+    let books = request.from.as_deref().map(|path| read_books(path, &experiment.boards)).transpose()?;
     let _guard = experiment.guard_engines();
     monitor.prepare(|halt| preflight(&experiment, halt))?;
     let folder = request.out.as_ref().map_or_else(|| Folder::fresh("grade"), |out| Folder::make(out))?;
     monitor.say(Level::Status, &format!("Grading {}, seed {seed}", counted(agents.len() as u64, "agent")));
-    let sets: Vec<_> = monitor.prepare(|halt| {
-        let draw = |board: &Board| Arc::new(draw_positions(board.rules, positions, seed, halt));
-        pool.install(|| experiment.boards.iter().map(draw).collect())
-    });
+    let sets: Vec<_> = match &books {
+        Some(books) => {
+            let prove =
+                |(book, board): (&Book, &Board)| given_set(book, board.rules, positions, &pool, &monitor);
+            books.iter().zip(&experiment.boards).map(prove).collect::<Result<_>>()?
+        }
+        None => monitor.prepare(|halt| {
+            let draw = |board: &Board| Arc::new(draw_positions(board.rules, positions, seed, halt));
+            pool.install(|| experiment.boards.iter().map(draw).collect())
+        }),
+    };
 
     monitor.begin(
         0,
@@ -136,7 +149,8 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     progress(0)?;
     let mut boards = Vec::new();
     for set in &sets {
-        let grades = agents.iter().map(|agent| grade_agent(agent, set, seed, threads, &pool, &mut progress));
+        let grades =
+            agents.iter().map(|agent| grade_agent(agent, set, seed, threads, &pool, &halt, &mut progress));
         boards.push(grades.collect::<Result<Vec<_>>>()?);
     }
     front.end();
@@ -150,6 +164,52 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     }
     let tables = publish(&boards, &folder, request.png)?;
     Ok(Grades { folder: folder.path().to_owned(), seed, boards, tables })
+}
+
+fn read_books(path: &Path, boards: &[Board]) -> Result<Vec<Book>> {
+    let text = text::read(path, MAX_BOOK_MB)?;
+    boards
+        .iter()
+        .map(|board| Book::parse(&text, board.rules).map_err(|error| error.at(path.display())))
+        .collect()
+}
+
+/// Proves the user's positions, and says which are left out.
+fn given_set(
+    book: &Book,
+    rules: Rules,
+    most: usize,
+    pool: &ThreadPool,
+    monitor: &Monitor<'_>,
+) -> Result<Arc<PositionSet>> {
+    let halt = monitor.front.halt();
+    let tried = book.len().min(most) as u64;
+    let done = AtomicU64::new(0);
+    monitor.begin(0, Some(tried), "positions solved");
+    let poll = || monitor.advance(done.load(Ordering::Relaxed), "");
+    let set = polling(poll, || pool.install(|| prove_positions(book, rules, most, &done, &halt)));
+    monitor.front.end();
+    let lack = if set.is_exact() {
+        "value that the solver can prove"
+    } else {
+        "forced win that the solver finds to keep or to prevent"
+    };
+    let unproved = tried - set.positions.len() as u64;
+    if halt.load(Ordering::Relaxed) {
+        return Err(interrupted());
+    } else if unproved == tried {
+        return Err(Error::input(format!(
+            "on {rules}, no position has a {lack}: give later ones, or use `kinarow review`"
+        )));
+    }
+    for (count, why) in
+        [(unproved, format!("with no {lack}")), (book.repeated, "that an earlier line has".to_owned())]
+    {
+        if count > 0 {
+            monitor.warning(&format!("on {rules}, left out {} {why}", counted(count, "position")));
+        }
+    }
+    Ok(Arc::new(set))
 }
 
 fn publish(boards: &[Vec<Grade>], folder: &Folder, png: bool) -> Result<[DataTable; 3]> {

@@ -1,8 +1,8 @@
-//! Samples the test positions.
+//! The test positions: drawn from a seed, or the user's own.
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
@@ -11,6 +11,7 @@ use crate::agents::Registry;
 use crate::agents::solver::{SOLVABLE_CELLS, Solver};
 use crate::arena::referee::{Conditions, Game, Player, State};
 use crate::game::{Cell, Position, Rules, Stream, mix};
+use crate::records::Book;
 
 /// A board of up to this many cells has few enough positions to list them all.
 const LISTABLE_CELLS: usize = 12;
@@ -18,6 +19,8 @@ const LISTABLE_CELLS: usize = 12;
 const SELF_PLAY_AGENT: &str = "pattern:noise=0.1:revision=1";
 /// A candidate is passed over unless its answers are known within this many nodes.
 const CANDIDATE_NODES: u64 = 50_000;
+/// The same for a position of the user's, on a board too large for exact values.
+const GIVEN_NODES: u64 = 1_000_000;
 /// What making a candidate is charged for each cell of the board, in nodes.
 const SET_UP_NODES: u64 = 16;
 /// Sampling stops once this many nodes have given nothing new...
@@ -31,6 +34,8 @@ const CHUNK: usize = 64;
 pub(crate) struct PositionSet {
     pub rules: Rules,
     pub positions: Vec<TestPosition>,
+    /// Whether they are the user's, some of which may allow no blunder.
+    pub is_given: bool,
 }
 
 impl PositionSet {
@@ -40,10 +45,37 @@ impl PositionSet {
     }
 }
 
+/// Those of a book's first `count` positions whose answers can be proved. `done` counts those that have been tried.
+pub(crate) fn prove_positions(
+    book: &Book,
+    rules: Rules,
+    count: usize,
+    done: &AtomicU64,
+    halt: &AtomicBool,
+) -> PositionSet {
+    let mut set = PositionSet { rules, positions: Vec::new(), is_given: true };
+    let is_exact = set.is_exact();
+    let prove = |index: usize| {
+        let position = Position::set_up(rules, book.opening(index)).expect("a book's moves are legal");
+        let test = if is_exact {
+            TestPosition::by_solver(&position, halt)
+        } else {
+            let idle = position.random_move(&mut Stream::new(position.key()));
+            let should_stop = &mut |nodes| nodes > GIVEN_NODES || halt.load(Ordering::Relaxed);
+            TestPosition::by_threats(&position, idle, &mut Solver::small(rules), should_stop)
+        };
+        done.fetch_add(1, Ordering::Relaxed);
+        test
+    };
+    let indices = (0..book.len().min(count)).into_par_iter().with_max_len(1);
+    set.positions = indices.filter(|_| !halt.load(Ordering::Relaxed)).filter_map(prove).collect();
+    set
+}
+
 /// Up to `count` distinct positions that allow a blunder. Each candidate has a solver of its own, so they depend on
 /// the seed alone.
 pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &AtomicBool) -> PositionSet {
-    let mut set = PositionSet { rules, positions: Vec::new() };
+    let mut set = PositionSet { rules, positions: Vec::new(), is_given: false };
     let is_exact = set.is_exact();
     let listed = (rules.area() <= LISTABLE_CELLS).then(|| every_position(rules, &mut Stream::new(seed)));
     let candidate = |index: usize, solver: &mut Solver| {

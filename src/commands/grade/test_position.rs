@@ -1,6 +1,8 @@
 //! A test position, what has been proved of it, and the marking of an answer.
 
-use crate::agents::solver::{self, Solver, StopCheck, Value};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::agents::solver::{self, SOLVABLE_NODES, Solver, StopCheck, Value, is_solvable};
 use crate::game::{Cell, Position, Rules, Side};
 
 /// The longest forced win that is set as a task, in the winner's moves.
@@ -27,13 +29,22 @@ impl Task {
     }
 }
 
+/// How the value of an answer is found.
+enum AnswerKey {
+    /// That of each playable cell is known.
+    Listed(Vec<(Cell, Value)>),
+    /// Only the position's is, and the solver proves an answer's.
+    Solver(Value),
+    /// The answer is searched for forced wins.
+    Threats,
+}
+
 pub(crate) struct TestPosition {
     pub moves: Vec<Cell>,
     pub task: Task,
     /// A move that does the task.
     solution: Cell,
-    /// The exact value of each playable cell, or else nothing: an answer is then searched for forced wins.
-    values: Vec<(Cell, Value)>,
+    key: AnswerKey,
     /// The cells that win at once.
     wins: Vec<Cell>,
     /// If there are none, and the opponent threatens to win, the cells that leave it no win.
@@ -68,7 +79,32 @@ fn depth_of_win(
     Some(None)
 }
 
+/// A solver for a user's position, and when it should give up. It never does on a board that is known to be solvable.
+fn exact_solver(rules: Rules, halt: &AtomicBool) -> (Solver, impl FnMut(u64) -> bool) {
+    let (solver, most) = if is_solvable(rules) {
+        (Solver::lasting(rules), u64::MAX)
+    } else {
+        (Solver::medium(rules), SOLVABLE_NODES)
+    };
+    (solver, move |nodes| nodes > most || halt.load(Ordering::Relaxed))
+}
+
 impl TestPosition {
+    /// The position with its exact value, if that is proved, even if no move can give it away.
+    pub(super) fn by_solver(position: &Position, halt: &AtomicBool) -> Option<Self> {
+        let side = position.to_move();
+        let (solver, should_stop) = &mut exact_solver(position.rules(), halt);
+        let value = solver.value(position, side, should_stop)?;
+        let solution = solver.best_move(position, value, should_stop)?;
+        let is_defence = value != Value::Win;
+        let depth = if is_defence {
+            None
+        } else {
+            depth_of_win(position, side, DEEPEST_TASK, solver, should_stop).flatten()
+        };
+        Some(Self::new(position, Task { is_defence, depth }, solution, AnswerKey::Solver(value)))
+    }
+
     /// The position with the exact value of every move, if they are proved and differ.
     pub(super) fn by_values(
         position: &Position,
@@ -87,7 +123,12 @@ impl TestPosition {
             Value::Win => depth(position, side),
             _ => blunders.iter().filter_map(|(cell, _)| depth(&position.after(*cell), !side)).min(),
         };
-        Some(Self::new(position, Task { is_defence: best != Value::Win, depth }, solution, values))
+        Some(Self::new(
+            position,
+            Task { is_defence: best != Value::Win, depth },
+            solution,
+            AnswerKey::Listed(values),
+        ))
     }
 
     /// The position, if the side to move has a forced win, or would meet one after an `idle` move and can prevent that.
@@ -119,11 +160,11 @@ impl TestPosition {
             position,
             Task { is_defence: own.is_none(), depth: Some(depth) },
             solution,
-            Vec::new(),
+            AnswerKey::Threats,
         ))
     }
 
-    fn new(position: &Position, task: Task, solution: Cell, values: Vec<(Cell, Value)>) -> Self {
+    fn new(position: &Position, task: Task, solution: Cell, key: AnswerKey) -> Self {
         let side = position.to_move();
         let wins = position.winning_cells(side);
         let threats = position.winning_cells(!side);
@@ -135,7 +176,7 @@ impl TestPosition {
             let mut next = position.clone();
             next.play(cell).is_ok() && next.winning_cells(!side).is_empty()
         });
-        Self { moves: position.moves().to_vec(), task, solution, values, wins, blocks }
+        Self { moves: position.moves().to_vec(), task, solution, key, wins, blocks }
     }
 
     pub(super) fn position(&self, rules: Rules) -> Position {
@@ -143,12 +184,23 @@ impl TestPosition {
     }
 
     /// The value of a legal move, as far as it is known.
-    fn value_of(&self, rules: Rules, cell: Cell) -> Option<Value> {
-        if let Some(&(_, value)) = self.values.iter().find(|(other, _)| *other == cell) {
-            return Some(value);
-        } else if cell == self.solution {
-            return (!self.task.is_defence).then_some(Value::Win);
+    fn value_of(&self, rules: Rules, cell: Cell, halt: &AtomicBool) -> Option<Value> {
+        match self.key {
+            AnswerKey::Listed(ref values) => {
+                values.iter().find(|(other, _)| *other == cell).map(|&(_, value)| value)
+            }
+            AnswerKey::Solver(value) if cell == self.solution || value == Value::Loss => Some(value),
+            AnswerKey::Solver(_) => {
+                let position = self.position(rules);
+                let (solver, should_stop) = &mut exact_solver(rules, halt);
+                solver.value(&position.after(cell), position.to_move(), should_stop)
+            }
+            AnswerKey::Threats if cell == self.solution => (!self.task.is_defence).then_some(Value::Win),
+            AnswerKey::Threats => self.value_by_threats(rules, cell),
         }
+    }
+
+    fn value_by_threats(&self, rules: Rules, cell: Cell) -> Option<Value> {
         let position = self.position(rules);
         let side = position.to_move();
         let next = position.after(cell);
@@ -163,13 +215,13 @@ impl TestPosition {
     }
 
     /// Grades an answer. No answer, or an illegal one, loses the game.
-    pub(super) fn mark(&self, rules: Rules, answer: Option<Cell>) -> Option<Mistake> {
+    pub(super) fn mark(&self, rules: Rules, answer: Option<Cell>, halt: &AtomicBool) -> Option<Mistake> {
         let misses =
             |cells: &[Cell]| !cells.is_empty() && answer.is_none_or(|answer| !cells.contains(&answer));
         let missed_win = misses(&self.wins);
         let missed_block = misses(&self.blocks);
         let [had, got] = [Some(self.solution), answer]
-            .map(|cell| cell.map_or(Some(Value::Loss), |cell| self.value_of(rules, cell)));
+            .map(|cell| cell.map_or(Some(Value::Loss), |cell| self.value_of(rules, cell, halt)));
         let is_unsettled = had.is_some() && got.is_none();
         let blunder = (got != had && !is_unsettled).then_some([had, got]);
         let better = *self.wins.first().or(self.blocks.first()).unwrap_or(&self.solution);
@@ -184,8 +236,8 @@ impl TestPosition {
             Solver::medium(rules).value(&position.after(cell), position.to_move(), &mut |spent| spent > nodes)
         });
         mistake.is_unsettled = value.is_none();
-        mistake.blunder =
-            value.filter(|&value| value != Value::Win).map(|value| [Some(Value::Win), Some(value)]);
+        let had = if let AnswerKey::Solver(value) = self.key { value } else { Value::Win };
+        mistake.blunder = value.filter(|&value| value < had).map(|value| [Some(had), Some(value)]);
     }
 }
 
