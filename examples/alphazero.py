@@ -3,14 +3,16 @@
     python examples/alphazero.py --size 6 --k 4 --minutes 5 --out results/alphazero
     python examples/alphazero.py --rule gravity --size 6x7 --out results/connect-four
 
-The folder gets the weights, and a page with the learning curve. To play the result:
+The folder gets the weights, and a page with the learning curve. After Ctrl-C the same command continues.
+`python -m kinarow.train` learns far faster, and this is the shortest loop of one's own. To play the result:
 
     kinarow play --size 6 --k 4 --engine 'net=python examples/alphazero.py --serve --out results/alphazero'
 """
 
 import argparse
-import itertools
+import functools
 import math
+import operator
 import shlex
 import sys
 import time
@@ -70,65 +72,77 @@ class Model(nn.Module):
         return logits.cpu().numpy(), values.cpu().numpy()
 
 
-def train(
-    model: Model, optimiser: torch.optim.Optimizer, replay: deque[kinarow.Samples]
-) -> tuple[float, float]:
+def train(model: Model, optimiser: torch.optim.Optimizer, replay: kinarow.Samples, steps: int) -> list[float]:
     """Fits the policy to the search's, and the value to the results. Returns the two mean losses."""
-    planes, legal, policy, value = (
-        torch.from_numpy(np.concatenate([getattr(samples, field) for samples in replay]))
-        for field in ("planes", "legal", "policy", "value")
-    )
-    rows, cols = planes.shape[2:]
-    symmetries = 2 if legal.shape[1] == cols else 8 if rows == cols else 4
-    steps = math.ceil(USES * len(replay[-1]) / symmetries / BATCH_SIZE)
     totals = torch.zeros(2, device=DEVICE)
     model.train()
-    for picks in torch.randint(len(value), (steps, BATCH_SIZE)):
-        logits, values = model(planes[picks].to(DEVICE), legal.shape[1])
-        logits = logits.masked_fill(~legal[picks].to(DEVICE), -1e9)
-        losses = torch.stack(
-            [
-                functional.cross_entropy(logits, policy[picks].to(DEVICE)),
-                functional.mse_loss(values, value[picks].to(DEVICE)),
-            ]
+    for _ in range(steps):
+        rows = replay.draw(BATCH_SIZE, seed=int(torch.randint(2**62, ())))
+        planes, legal, policy, value = (
+            torch.from_numpy(array).to(DEVICE) for array in (rows.planes, rows.legal, rows.policy, rows.value)
         )
+        logits, values = model(planes, legal.shape[1])
+        policy_loss = functional.cross_entropy(logits.masked_fill(~legal, -1e9), policy)
+        losses = torch.stack([policy_loss, functional.mse_loss(values, value)])
         optimiser.zero_grad()
         torch.autograd.backward(losses.sum())
         optimiser.step()
         totals += losses.detach()
     model.eval()
-    return totals[0].item() / steps, totals[1].item() / steps
+    return (totals / steps).tolist()
+
+
+def save(contents: object, path: Path) -> None:
+    """In one move, so that a kill leaves the old file or the new."""
+    torch.save(contents, path.with_suffix(".partial"))
+    path.with_suffix(".partial").replace(path)
 
 
 def learn(model: Model, board: dict[str, Any], minutes: float, seed: int, out: Path) -> None:
     net = kinarow.network(model.evaluate, sims=SIMS, batch_size=GAMES)
     optimiser = torch.optim.AdamW(model.parameters(), LEARNING_RATE, weight_decay=0.05)
-    replay: deque[kinarow.Samples] = deque(maxlen=ROUNDS_KEPT)
-    began, rated = time.monotonic(), 0
+    rounds: deque[kinarow.Samples] = deque(maxlen=ROUNDS_KEPT)
+    played, seconds, rated = 0, 0.0, -1.0
+    if (out / "state.pt").exists():
+        weights, moments, played, seconds, rated, earlier_board = torch.load(out / "state.pt", DEVICE)
+        if earlier_board != board:
+            sys.exit(f"{out} holds a training on {earlier_board}: choose another --out")
+        model.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
+    began = time.monotonic() - seconds
 
-    for played in itertools.count(0, GAMES):
-        progress = (time.monotonic() - began) / (60 * minutes)
+    while True:
+        seconds = time.monotonic() - began
+        progress = seconds / (60 * minutes)
         # Ratings come closer together at first, where the curve is steep.
-        if progress >= (rated / RATINGS) ** 2:
-            kinarow.rate({"net": net}, **board, step=played, within=70, seed=seed, out=out, quiet=True)
-            torch.save(model.state_dict(), out / "weights.pt")
-            rating = kinarow.load(out).ratings.iloc[-1]
+        if any(rated < 60 * minutes * (mark / RATINGS) ** 2 <= seconds for mark in range(RATINGS + 1)):
+            run = kinarow.rate(
+                {"net": net},
+                **board,
+                step=played,
+                within=70,
+                seed=seed,
+                out=out,
+                force=played > 0,
+                quiet=True,
+            )
+            rating = run.ratings.set_index("step").loc[played]
             print(
                 f"\n  {rating.elo:+.0f} Elo ({rating.elo_low:.0f} to {rating.elo_high:.0f}), {rating.note}\n"
             )
-            rated += 1
-            if progress >= 1:
-                return
+            rated = seconds
+        save([model.state_dict(), optimiser.state_dict(), played, seconds, rated, board], out / "state.pt")
+        save(model.state_dict(), out / "weights.pt")
+        if progress >= 1:
+            return
 
-        replay.append(
-            kinarow.self_play(
-                net, **board, games=GAMES, seed=seed + played, openings="random:2", symmetries=True
-            )
-        )
+        rounds.append(kinarow.self_play(net, **board, games=GAMES, seed=seed + played, openings="random:2"))
+        played += GAMES
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, max(0.05, 2 * (1 - progress)))
-        policy_loss, value_loss = train(model, optimiser, replay)
+        steps = math.ceil(USES * len(rounds[-1]) / BATCH_SIZE)
+        policy_loss, value_loss = train(model, optimiser, functools.reduce(operator.add, rounds), steps)
         print(
-            f"{time.monotonic() - began:5.0f} s {played + GAMES:6} games: "
+            f"{time.monotonic() - began:5.0f} s {played:6} games: "
             f"policy loss {policy_loss:.2f}, value loss {value_loss:.2f}",
             flush=True,
         )
@@ -150,8 +164,8 @@ def main() -> None:
     if args.serve:
         model.load_state_dict(torch.load(args.out / "weights.pt", DEVICE))
         kinarow.serve(kinarow.network(model.evaluate, sims=400))
-    elif (args.out / "weights.pt").exists():
-        parser.error(f"{args.out} holds an earlier training: choose another --out")
+    elif (args.out / "weights.pt").exists() and not (args.out / "state.pt").exists():
+        parser.error(f"{args.out} holds weights but no training to continue: choose another --out")
     else:
         learn(model, {"size": args.size, "k": args.k, "rule": args.rule}, args.minutes, args.seed, args.out)
         engine = "net=" + shlex.join(["python", sys.argv[0], "--serve", "--out", str(args.out)])
@@ -162,4 +176,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except KeyboardInterrupt:
+        print("\nStopped. The same command continues from the last round.")
+        sys.exit(130)

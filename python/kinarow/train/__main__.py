@@ -67,8 +67,7 @@ def new_model(flags: argparse.Namespace, threads: int, processes: int) -> Model:
     torch.manual_seed(recipe.seed)
     model = Model(recipe)
     # A bad setting of the search is refused before anything is written.
-    net = model.agent(recipe.sims, c_scale=recipe.c_scale, cache=recipe.cache)
-    kinarow.SelfPlay(net, **recipe.board, fast_sims=recipe.fast_sims or None).close()
+    kinarow.SelfPlay(model.player(), **recipe.board, fast_sims=recipe.fast_sims or None).close()
     return model
 
 
@@ -131,7 +130,7 @@ def train(flags: argparse.Namespace) -> int:
         f"{'Continuing' if state else 'Training'} {recipe.board['size']} k={recipe.k} {recipe.rule} "
         f"up to minute {flags.minutes:g}, seed {recipe.seed}\n"
         f"Device: {where}, threads: {threads}, processes: {processes}\n"
-        f"Network: {recipe.blocks} blocks of {recipe.channels} channels, {recipe.sims} simulations a move\n"
+        f"Network: {recipe.blocks} x {recipe.channels} (blocks x channels), with {recipe.sims} simulations a move\n"
     )
     is_done = training.run(stop)
     if processes > 1:

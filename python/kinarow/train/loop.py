@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import dataclasses
+import io
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -60,14 +62,14 @@ class Training:
         """
         recipe = self.recipe
         seed = hash((recipe.seed, self.rank, self.progress.games)) % 2**63
-        player = copy.deepcopy(self.model)
+        model = copy.deepcopy(self.model)
         games = kinarow.SelfPlay(
-            player.agent(recipe.sims, c_scale=recipe.c_scale, cache=recipe.cache),
+            model.player(),
             **recipe.board,
             seed=seed,
             openings=recipe.starts(seed),
             fast_sims=recipe.fast_sims or None,
-            threads=self.threads if player.place.is_cuda else 1,
+            threads=self.threads if model.place.is_cuda else 1,
             out=self.out / "self-play" if self.rank == 0 else None,
             force=True,
         )
@@ -80,7 +82,7 @@ class Training:
                     self.save()
                 if stops or share >= 1:
                     return not stops
-                player.load_state_dict(self.model.state_dict())
+                model.load_state_dict(self.model.state_dict())
                 playing = actor.submit(games.play, recipe.round_games)
                 if self.threads == 1:
                     playing.result()
@@ -151,7 +153,9 @@ class Training:
             rating = self.rate()
             progress.rated_at = max(progress.seconds, share * self.total_seconds)
             row |= {column: float(rating[column]) for column in ("elo", "elo_low", "elo_high")}
-            line += f"   {rating.elo:+,.0f} Elo, {rating.note.split(';')[0]}"
+            line += f"   {rating.elo:+.0f} Elo ({rating.elo_low:.0f} to {rating.elo_high:.0f})".replace(
+                "nan", "?"
+            )
         progress.rows.append(row)
         print(line, flush=True)
         if is_rated:
@@ -163,17 +167,20 @@ class Training:
         began = time.monotonic()
         games = self.progress.games
         replace(self.out / f"checkpoints/{games}.pt", lambda file: torch.save(self.model.state_dict(), file))
-        run = kinarow.rate(
-            {"net": self.model.agent(RATING_SIMS)},
-            **self.recipe.board,
-            step=games,
-            games=min(max(100, int(self.total_seconds / 2)), 400),
-            seed=self.recipe.seed,
-            threads=self.threads,
-            out=self.out,
-            force=True,
-            quiet=True,
-        )
+        # Its warnings ask for more games. The interval and the note say the same.
+        with contextlib.redirect_stderr(io.StringIO()):
+            run = kinarow.rate(
+                {"net": self.model.agent(RATING_SIMS)},
+                **self.recipe.board,
+                step=games,
+                games=min(max(100, int(self.total_seconds / 2)), 400),
+                within=100 if self.total_seconds < 900 else 60,
+                seed=self.recipe.seed,
+                threads=self.threads,
+                out=self.out,
+                force=True,
+                quiet=True,
+            )
         self.progress.rating_seconds.append(time.monotonic() - began)
         return run.ratings.set_index("step").loc[games]
 

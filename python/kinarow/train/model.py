@@ -86,10 +86,17 @@ class Model(nn.Module):
         logits, values = self(torch.from_numpy(batch.planes).to(self.place.device))
         return logits, values.tanh()
 
+    def player(self) -> Any:
+        """The agent of self-play."""
+        return self.agent(self.recipe.sims, considered=None, cache=self.recipe.cache)
+
     def agent(self, sims: int, **options: Any) -> Any:
         recipe = self.recipe
         own: dict[str, Any] = {
             "search": recipe.search,
+            "c_scale": recipe.c_scale,
+            # A trained policy is sharp, so its few best moves repay a deeper look.
+            "considered": max(8, sims // 32),
             "batch_size": recipe.batch_size,
             "tactics": recipe.tactics,
             "features": recipe.features,

@@ -39,7 +39,7 @@ class Recipe:
     uses: float
     """How often a position is trained on."""
     search: str = "gumbel"
-    c_scale: float = 0.1
+    c_scale: float = 0.25
     fast_sims: int = 0
     """Over 0, three moves in four get only so many simulations, and leave no sample."""
     cache: int = 0
@@ -73,7 +73,7 @@ class Recipe:
             tactics=not zero,
             threats=not zero,
             sims=sims,
-            opening_plies=min(6, area // 8),
+            opening_plies=min(8, area // 5),
             batch_size=2048 if gpus else max(32, min(256, 24_000 // area)),
             round_games=1024 if gpus else 32,
             train_batch_size=1024 if gpus else 64,
@@ -101,20 +101,23 @@ class Recipe:
         return ["threats"] if self.threats else []
 
     def starts(self, seed: int) -> list[kinarow.Game]:
-        """Random openings of every length, near the centre unless stones fall."""
+        """Random openings of every length. Unless stones fall, some keep near the centre."""
         rng = random.Random(seed)
         empty = kinarow.Game(**self.board)
-        near = {
-            (row, col)
-            for row, col in empty.legal
-            if abs(row - self.rows // 2) <= 3 >= abs(col - self.cols // 2)
-        }
         starts = []
         for _ in range(STARTS):
             game = empty.copy()
+            reach = rng.randint(2, max(2, self.rows // 2, self.cols // 2))
+            rows, cols = (
+                range(max(0, side // 2 - reach), min(side, side // 2 + reach + 1))
+                for side in (self.rows, self.cols)
+            )
             for _ in range(rng.randint(0, self.opening_plies)):
-                choices = game.legal if self.rule == "gravity" else sorted(near.intersection(game.legal))
-                game.play(rng.choice(choices or game.legal))
+                cell = (
+                    rng.choice(game.legal) if self.rule == "gravity" else (rng.choice(rows), rng.choice(cols))
+                )
+                if cell not in game.moves:
+                    game.play(cell)
                 if game.result:
                     game.undo()
             starts.append(game)
