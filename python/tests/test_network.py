@@ -135,8 +135,10 @@ def test_rate_gathers_checkpoints_into_a_curve():
 @pytest.mark.slow
 def test_a_minute_of_the_alphazero_example_learns_and_can_be_played():
     root = Path(__file__).parents[2]
-    (in_readme,) = re.findall(r"^python (examples/alphazero.py) (.*)", (root / "README.md").read_text(), re.M)
-    example = [sys.executable, str(root / in_readme[0]), *in_readme[1].split(), "--out", "training"]
+    (in_manual,) = re.findall(
+        r"^python (examples/alphazero.py) (.*)", (root / "docs/self-play.md").read_text(), re.M
+    )
+    example = [sys.executable, str(root / in_manual[0]), *in_manual[1].split(), "--out", "training"]
     subprocess.run([*example, "--minutes", "1"], check=True)
     ratings = kinarow.load("training").ratings
     assert ratings.elo_low.iloc[-1] > ratings.elo.iloc[0] + 100

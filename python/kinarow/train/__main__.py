@@ -130,7 +130,7 @@ def train(flags: argparse.Namespace) -> int:
         f"{'Continuing' if state else 'Training'} {recipe.board['size']} k={recipe.k} {recipe.rule} "
         f"up to minute {flags.minutes:g}, seed {recipe.seed}\n"
         f"Device: {where}, threads: {threads}, processes: {processes}\n"
-        f"Network: {recipe.blocks} x {recipe.channels} (blocks x channels), with {recipe.sims} simulations a move\n"
+        f"Blocks: {recipe.blocks}, channels: {recipe.channels}, simulations: {recipe.sims}\n"
     )
     is_done = training.run(stop)
     if processes > 1:
