@@ -50,7 +50,7 @@ class Learner:
         value_loss = functional.binary_cross_entropy_with_logits(2 * values, score)
         self.model.zero_grad()
         torch.autograd.backward(policy_loss + recipe.value_weight * value_loss)
-        nn.utils.clip_grad_norm_(self.model.parameters(), 2.0, foreach=True)
+        nn.utils.clip_grad_norm_(self.model.parameters(), 2.0, error_if_nonfinite=True, foreach=True)
         self.adam.param_groups[0]["lr"] = rate_share * recipe.adam_rate
         self.adam.step()
         self._muon_step(rate_share * recipe.muon_rate)

@@ -88,7 +88,7 @@ class Model(nn.Module):
 
     def player(self) -> Any:
         """The agent of self-play."""
-        return self.agent(self.recipe.sims, considered=None, cache=self.recipe.cache)
+        return self.agent(self.recipe.sims, considered=None)
 
     def agent(self, sims: int, **options: Any) -> Any:
         recipe = self.recipe
@@ -101,6 +101,7 @@ class Model(nn.Module):
             "tactics": recipe.tactics,
             "features": recipe.features,
             "dtype": "uint8",
+            "cache": recipe.cache,
         }
         return kinarow.network(self.evaluate, sims, **own | options)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import math
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,16 +39,16 @@ class Recipe:
     train_batch_size: int
     uses: float
     """How often a position is trained on."""
+    root_value_share: float
+    """The value's target is the game's result, mixed with this much of the search's value."""
     search: str = "gumbel"
     c_scale: float = 0.25
     fast_sims: int = 0
     """Over 0, three moves in four get only so many simulations, and leave no sample."""
-    cache: int = 0
+    cache: int = 50_000
     window_share: float = 0.15
     """The replay buffer holds this share of all the positions so far, and `least_window` more."""
     least_window: int = 8000
-    root_value_share: float = 0.25
-    """The value's target is the game's result, mixed with this much of the search's value."""
     value_weight: float = 1.5
     adam_rate: float = 0.006
     muon_rate: float = 0.02
@@ -61,7 +62,7 @@ class Recipe:
         scale = minutes * (gpus * GPU_CORES or cores) / 10
         affordable = [net for net in NETWORKS if area * net[0] ** 2 * net[1] <= 140_000 * scale**0.6]
         channels, blocks = max(affordable, default=NETWORKS[0])
-        sims = min(max(8, round(8 * scale**0.25)), 64) * (2 if zero else 1)
+        sims = min(max(8, round(8 * scale**0.25)), 64) * (4 if zero else 1)
         return cls(
             game.rows,
             game.cols,
@@ -73,12 +74,14 @@ class Recipe:
             tactics=not zero,
             threats=not zero,
             sims=sims,
-            opening_plies=min(8, area // 5),
+            # Where stones fall, a long random start is still like a real game.
+            opening_plies=area // 2 if game.rule == "gravity" else min(8, area // 5),
             batch_size=2048 if gpus else max(32, min(256, 24_000 // area)),
             round_games=1024 if gpus else 32,
-            train_batch_size=1024 if gpus else 64,
+            train_batch_size=1024 if gpus else 64 * min(math.ceil(scale**0.5), 8),
             # Learning then takes about as long as playing.
             uses=min(sims / 4, 8),
+            root_value_share=0.5 if sims >= 32 else 0.25,
         )
 
     def changed(self, settings: Iterable[str]) -> Recipe:
