@@ -173,7 +173,8 @@ class Training:
                 {"net": self.model.agent(RATING_SIMS)},
                 **self.recipe.board,
                 step=games,
-                games=min(max(100, int(self.total_seconds / 2)), 400),
+                # An untrained network's games are very long.
+                games=min(max(100, int(self.total_seconds / 2)), 400) if games else 100,
                 within=100 if self.total_seconds < 900 else 60,
                 seed=self.recipe.seed,
                 threads=self.threads,
