@@ -52,6 +52,16 @@ def test_it_lowers_its_loss_on_any_board(board, zero):
     assert losses[-1] < losses[0]
 
 
+@pytest.mark.parametrize("zero", [False, True])
+def test_an_untrained_network_tells_cells_apart_and_so_can_be_rated(zero):
+    torch.manual_seed(1)
+    model = Model(Recipe.fitted(kinarow.Game(15), zero, 1, 5, 1, 0)).on(torch.device("cpu"))
+    logits, _ = model(torch.zeros(1, model.stem.in_channels, 15, 15))
+    assert len(logits.unique()) > 200
+    run = kinarow.rate({"net": model.agent(8, tactics=True)}, size=15, games=100, seed=1, quiet=True)
+    assert run.ratings.elo.notna().all()
+
+
 def test_it_uses_only_the_public_api():
     code = "".join(path.read_text() for path in Path(kinarow.train.__file__).parent.glob("*.py"))
     assert "from .." not in code and set(re.findall(r"kinarow\.(\w+)", code)) <= {*kinarow.__all__, "train"}

@@ -50,12 +50,14 @@ class Model(nn.Module):
         # So a checkpoint is nothing but tensors, and yet says what it is.
         self.register_buffer("recipe_json", torch.tensor(list(recipe.to_json().encode()), dtype=torch.uint8))
         self.stem = nn.Conv2d(len(kinarow.planes(recipe.features)), channels, 1)
-        self.place = nn.Parameter(torch.zeros(1, channels, recipe.rows, recipe.cols))
+        self.place = nn.Parameter(torch.empty(1, channels, recipe.rows, recipe.cols))
         self.blocks = nn.Sequential(*(Block(channels) for _ in range(recipe.blocks)))
         self.policy = nn.Linear(channels, 1, bias=False)
         self.value = nn.Sequential(nn.Linear(2 * channels, 64), nn.ReLU(), nn.Linear(64, 1))
         if not recipe.threats:
             nn.init.normal_(self.stem.weight, std=0.7)
+        # Else empty cells tie at first, and rounding, which varies with the batch, would choose the move.
+        nn.init.normal_(self.place, std=0.01)
 
     @classmethod
     def of(cls, weights: dict[str, Tensor]) -> Model:
