@@ -1,8 +1,9 @@
 """Plays the study in results/baseline, and draws its charts.
 
-    pip install '.[pandas]' matplotlib torch && python scripts/baseline.py [STUDY ...]
+    pip install '.[train]' && python scripts/baseline.py [STUDY ...]
 
-With names, only those studies are played again. Only `learning` needs the package and PyTorch.
+With names, only those studies are played again. Only `learning` and `ablation` need the
+package and PyTorch: the rest need pandas and Matplotlib.
 """
 
 import subprocess
@@ -14,10 +15,10 @@ from functools import partial
 from pathlib import Path
 
 from baseline_charts import draw_all
+from baseline_training import ablation, learning
 from program import ROOT, kinarow
 
 FOLDER = ROOT / "results/baseline"
-SIX, EIGHT, CONNECT_FOUR = "--size 6 --k 4", "--size 8 --k 5", "--size 6x7 --rule gravity"
 
 Command = list[str | Path]
 
@@ -49,22 +50,18 @@ def play(config: Path) -> None:
 def scales() -> None:
     """Where the built-ins stand on each scale."""
     flags = "--agents mcts,pattern,minimax,expert --seed 1 --no-report --quiet"
-    boards = ["--size 3", SIX, CONNECT_FOUR, EIGHT, "--size 9", "--size 15"]
+    boards = ["--size 3", "--size 6 --k 4", "--rule gravity", "--size 8 --k 5", "--size 9", "--size 15"]
     keep(
         "scales", ["scale", "ratings"], [[kinarow(), "rate", *f"{board} {flags}".split()] for board in boards]
     )
-
-
-def learning() -> None:
-    example: Command = [sys.executable, ROOT / "examples/alphazero.py", "--minutes", "5"]
-    keep("learning", ["ratings"], [[*example, *board.split()] for board in (SIX, CONNECT_FOUR, EIGHT)])
 
 
 def main(names: list[str]) -> None:
     studies: dict[str, Callable[[], None]] = {
         config.stem: partial(play, config) for config in sorted(FOLDER.glob("configs/*.toml"))
     }
-    studies |= {"scales": scales, "learning": learning}
+    studies["scales"] = scales
+    studies |= {study.__name__: partial(study, FOLDER / study.__name__) for study in (learning, ablation)}
     if not set(names) <= set(studies):
         sys.exit(f"{__doc__}\nThe studies are {', '.join(studies)}.")
     kinarow()

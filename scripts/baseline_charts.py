@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 BLUE = "#0072b2"
+ORANGE = "#d55e00"
 STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -101,21 +102,45 @@ def blunders(folder: Path) -> Figure:
 
 
 def learning(folder: Path) -> Figure:
-    figure, axes = plt.subplots(1, 3, figsize=(12, 3.8), sharey=True)
+    panels = {
+        "15x15, k=5": {"gomoku-45": BLUE, "gomoku-5": ORANGE},
+        "8x8, k=5": {"8x8": BLUE},
+        "Connect Four": {"connect-four-zero": BLUE},
+    }
+    figure, axes = plt.subplots(1, 3, figsize=(12, 3.8))
+    curves = pd.read_csv(folder / "learning/curves.csv")
     built_ins = dict(boards(folder, "ratings", "scales"))
-    for axis, (title, curve) in zip(axes, boards(folder, "ratings", "learning"), strict=True):
-        axis.plot(curve.step, curve.elo, "o-", color=BLUE)
-        axis.fill_between(curve.step, curve.elo_low, curve.elo_high, color=BLUE, alpha=0.2, linewidth=0)
-        for agent, elo in built_ins[title].set_index("agent").elo[["mcts", "minimax"]].items():
-            axis.axhline(elo, color="grey", linewidth=1, linestyle="--")
-            axis.annotate(agent, (0, elo), (0, 3), textcoords="offset points", color="dimgrey")
-        axis.set(title=title, xlabel="games of self-play")
-    axes[0].set(ylabel="Elo above random, with 95% interval", ylim=(0, None))
+    for axis, (title, colours) in zip(axes, panels.items(), strict=True):
+        for training, colour in colours.items():
+            curve = curves[curves.training == training]
+            axis.plot(curve.minutes, curve.elo, "o-", color=colour, label=training)
+            axis.fill_between(curve.minutes, curve.elo_low, curve.elo_high, color=colour, alpha=0.2, lw=0)
+        for agent, elo in built_ins[title].set_index("agent").elo[["minimax", "expert"]].items():
+            style = ":" if agent == "expert" else "--"
+            axis.axhline(elo, color="grey", linewidth=1, linestyle=style, label=str(agent))
+        axis.set(title=title, xlabel="minutes of training on two cores")
+        axis.legend(loc="lower right")
+    axes[0].set_ylabel("Elo above random, with 95% interval")
+    return figure
+
+
+def ablation(folder: Path) -> Figure:
+    figure, axis = plt.subplots(figsize=(9, 3.8))
+    variants = pd.read_csv(folder / "ablation/ratings.csv").groupby("variant", sort=False)
+    for row, (_, seeds) in enumerate(variants):
+        errors = arms(seeds.elo, seeds.elo_low, seeds.elo_high)
+        axis.errorbar(seeds.elo, row + (seeds.seed - 2) / 5, xerr=errors, fmt="o", color=BLUE)
+    axis.set_yticks(range(len(variants)), [str(variant) for variant, _ in variants])
+    axis.set(
+        title="Five minutes on one core, 15x15", xlabel="each seed's Elo above random, with 95% interval"
+    )
+    axis.invert_yaxis()
+    axis.grid(axis="x")
     return figure
 
 
 def draw_all(folder: Path) -> None:
     with plt.style.context(STYLE):
-        for draw in (ladder, budget, first_player, blunders, learning):
+        for draw in (ladder, budget, first_player, blunders, learning, ablation):
             path = folder / f"{draw.__name__.replace('_', '-')}.svg"
             draw(folder).savefig(path, metadata={"Date": None, "Creator": None})
