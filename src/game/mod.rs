@@ -15,6 +15,7 @@ mod outcome;
 pub(crate) mod pattern;
 mod playout;
 mod position;
+mod renju;
 mod rules;
 mod simd;
 mod stream;

@@ -42,12 +42,10 @@ pub(crate) fn cell_at(grid: &Grid, action: i64) -> Option<Cell> {
 /// The empty cells that renju forbids to the side to move, unless it forbids them all.
 #[inline]
 pub(crate) fn forbidden_actions(grid: &Grid) -> Vec<usize> {
-    let side = grid.to_move();
-    if !grid.restricts(side) {
+    if !grid.restricts(grid.to_move()) {
         return Vec::new();
     }
-    let cells = grid.rules().cells().filter(|&cell| grid.stone(cell).is_none() && grid.forbids(side, cell));
-    let actions = Vec::from_iter(cells.map(|cell| action_of(grid.rules(), cell)));
+    let actions = Vec::from_iter(grid.fouls().cells().map(|cell| action_of(grid.rules(), cell)));
     if actions.len() == grid.room() { Vec::new() } else { actions }
 }
 

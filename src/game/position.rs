@@ -119,8 +119,9 @@ impl Position {
         }
         let mut moves = Vec::with_capacity(self.empty.len());
         (0..self.rules().rows()).for_each(|number| moves.extend(row(number)));
-        if self.grid.restricts(self.to_move()) && moves.iter().any(|&cell| !self.is_forbidden(cell)) {
-            moves.retain(|&cell| !self.is_forbidden(cell));
+        let fouls = self.grid.fouls();
+        if (1..moves.len()).contains(&fouls.count()) {
+            moves.retain(|&cell| !fouls.has(cell));
         }
         moves
     }
@@ -261,7 +262,7 @@ impl Position {
 
     /// The cells that the side to move may not play, row by row. A finished game has none.
     pub(crate) fn forbidden_cells(&self) -> impl Iterator<Item = Cell> {
-        self.rules().cells().filter(|&cell| self.outcome.is_none() && self.is_forbidden(cell))
+        self.grid.fouls().cells().filter(|_| self.outcome.is_none())
     }
 
     /// A uniform choice among the legal moves. The board must not be full.

@@ -20,7 +20,7 @@ pub struct Stream {
 
 /// One word serves this many draws of up to [`SMALL`] values. They take 40 of its 64 bits, which
 /// leaves a bias under 2^-24.
-const DRAWS_PER_WORD: u8 = 4;
+pub(super) const DRAWS_PER_WORD: usize = 4;
 const SMALL: usize = 1 << 10;
 
 impl Stream {
@@ -42,7 +42,7 @@ impl Stream {
         }
         if self.draws_left == 0 {
             self.fraction = self.word();
-            self.draws_left = DRAWS_PER_WORD;
+            self.draws_left = DRAWS_PER_WORD as u8;
         }
         self.draws_left -= 1;
         take(&mut self.fraction, bound)
@@ -67,9 +67,8 @@ impl Stream {
 
     /// What [`below`](Self::below) gives for `bound` and the next three smaller bounds, on a
     /// stream that has no word in use.
-    #[cfg(target_arch = "x86_64")]
     #[inline]
-    pub(super) fn four_below(&mut self, bound: usize) -> [usize; DRAWS_PER_WORD as usize] {
+    pub(super) fn four_below(&mut self, bound: usize) -> [usize; DRAWS_PER_WORD] {
         debug_assert!(self.draws_left == 0 && (4..=SMALL).contains(&bound));
         let mut fraction = self.word();
         [0, 1, 2, 3].map(|drawn| take(&mut fraction, bound - drawn))

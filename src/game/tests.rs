@@ -62,9 +62,11 @@ proptest! {
 /// Random games seldom make a fork, so this crowds black's stones together.
 #[test]
 fn fouls_equal_the_naive_judge_on_crowded_boards() {
-    let rules = Rules::new(8, 9, 5, Rule::Renju).unwrap();
     let mut fouls = 0;
-    for mut stream in (0..600).map(Stream::new) {
+    for (mut stream, (rows, cols)) in
+        (0..600).map(Stream::new).zip([(8, 9), (8, 9), (5, 32), (32, 5)].into_iter().cycle())
+    {
+        let rules = Rules::new(rows, cols, 5, Rule::Renju).unwrap();
         let mut grid = Grid::new(rules);
         let mut stones = HashMap::new();
         for cell in rules.cells() {
@@ -76,11 +78,15 @@ fn fouls_equal_the_naive_judge_on_crowded_boards() {
                 stones.insert(cell, side);
             }
         }
+        let mut forbidden = Vec::new();
         for cell in rules.cells().filter(|cell| !stones.contains_key(cell)) {
             let expected = naive::is_foul(rules, &stones, cell);
             assert_eq!(grid.forbids(Side::Black, cell), expected, "{cell} among {stones:?}");
-            fouls += u32::from(expected);
+            forbidden.extend(expected.then_some(cell));
         }
+        fouls += forbidden.len();
+        forbidden.retain(|_| grid.to_move() == Side::Black);
+        assert_eq!(Vec::from_iter(grid.fouls().cells()), forbidden, "among {stones:?}");
     }
     assert!(fouls > 1000, "{fouls}");
 }

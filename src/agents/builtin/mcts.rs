@@ -81,7 +81,8 @@ impl Tree {
         let first = self.moves.len();
         let cells = position.playable_cells();
         let unvisited = |cell: Cell| Move { cell, visits: 0, reward: 0, child: 0, proven: None };
-        self.moves.extend(cells.clone().filter(|&cell| !position.is_forbidden(cell)).map(unvisited));
+        let fouls = position.grid().fouls();
+        self.moves.extend(cells.clone().filter(|&cell| !fouls.has(cell)).map(unvisited));
         if self.moves.len() == first {
             self.moves.extend(cells.map(unvisited));
         }
@@ -141,7 +142,7 @@ impl Tree {
             if let Some(outcome) = position.outcome() {
                 return outcome.winner();
             } else if chosen.visits == 0 || (chosen.child == 0 && self.moves.len() >= MOST_MOVES) {
-                return playout.play(position, stream.word()).0.winner();
+                return playout.winner(position, stream.word());
             } else if chosen.child == 0 {
                 self.moves[index].child = self.expand(position) as u32;
             }

@@ -2,131 +2,87 @@
 //!
 //! Every kernel gives exactly the game that [`Position::random_move`] gives from the same seed.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
+mod empty_cells;
+mod lanes;
+mod timeline;
 
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
+use super::grid::Grid;
 use super::line::{Direction, LINES, bits, has_run};
 use super::outcome::{Outcome, Reason};
 use super::position::Position;
+use super::renju::Ruling;
 use super::rules::{Rule, Rules, Side};
 use super::simd::vectorised;
 use super::stream::Stream;
-#[cfg(target_arch = "x86_64")]
-use avx2::kernel as simd_kernel;
+use empty_cells::EmptyCells;
+use timeline::Timeline;
 
-/// The best kernel for one board, with its scratch space.
+/// The kernel for one board, with its scratch space.
 pub(crate) struct Playout {
     kernel: Kernel,
     empty_cells: Box<EmptyCells>,
+    moves: Vec<Cell>,
 }
+
+enum Kernel {
+    Timeline(Box<Timeline>),
+    Renju,
+    Gravity,
+}
+
+/// How a playout ended, and after how many of the moves that it dealt.
+type Ending = (Outcome, usize);
 
 impl Playout {
     pub fn new(rules: Rules) -> Self {
-        Self::with_kernel(simd_kernel(rules).unwrap_or_else(|| portable_kernel(rules)))
-    }
-
-    fn with_kernel(kernel: Kernel) -> Self {
-        Self { kernel, empty_cells: Box::new(EmptyCells::new()) }
+        let kernel = match rules.rule() {
+            Rule::Freestyle | Rule::Standard | Rule::Caro => Kernel::Timeline(Box::new(Timeline::new(rules))),
+            Rule::Renju => Kernel::Renju,
+            Rule::Gravity => Kernel::Gravity,
+        };
+        Self { kernel, empty_cells: Box::new(EmptyCells::new()), moves: vec![Cell::ORIGIN; 2 * MAX_CELLS] }
     }
 
     /// Finishes the game in `start`, and returns its outcome and all its moves.
     #[inline]
     pub fn play(&mut self, start: &Position, seed: u64) -> (Outcome, &[Cell]) {
+        let (outcome, plies) = self.finish(start, seed);
+        let (opening, rest) = self.moves.split_at_mut(start.moves().len());
+        opening.copy_from_slice(start.moves());
+        vectorised(
+            #[inline(always)]
+            || self.empty_cells.write_moves(rest),
+        );
+        (outcome, &self.moves[..start.moves().len() + plies])
+    }
+
+    /// Who wins the game that [`play`](Self::play) gives.
+    #[inline]
+    pub fn winner(&mut self, start: &Position, seed: u64) -> Option<Side> {
+        self.finish(start, seed).0.winner()
+    }
+
+    fn finish(&mut self, start: &Position, seed: u64) -> Ending {
         debug_assert!(start.outcome().is_none());
-        self.empty_cells.load(start);
-        let outcome = (self.kernel)(start, &mut self.empty_cells, Stream::new(seed));
-        (outcome, self.empty_cells.moves())
-    }
-}
-
-fn portable_kernel(rules: Rules) -> Kernel {
-    match (rules.rule(), rules.k()) {
-        (Rule::Freestyle, 3) => freestyle_kernel::<3>,
-        (Rule::Freestyle, 4) => freestyle_kernel::<4>,
-        (Rule::Freestyle, 5) => freestyle_kernel::<5>,
-        (Rule::Freestyle, 6) => freestyle_kernel::<6>,
-        (Rule::Gravity, 4) => |start, empty_cells, stream| gravity_kernel(4, start, empty_cells, stream),
-        (Rule::Gravity, _) => {
-            |start, empty_cells, stream| gravity_kernel(start.rules().k(), start, empty_cells, stream)
-        }
-        _ => general_kernel,
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn simd_kernel(_: Rules) -> Option<Kernel> {
-    None
-}
-
-/// Plays to the end from an unfinished position, which the empty_cells has been loaded with.
-type Kernel = fn(&Position, &mut EmptyCells, Stream) -> Outcome;
-
-/// The cells that are still empty in a playout, and the moves so far.
-struct EmptyCells {
-    /// The first `room` are empty, in the order that [`Position`] would keep them.
-    pub empty: [Cell; MAX_CELLS],
-    pub room: usize,
-    /// The first `plies` have been played.
-    pub played: [Cell; MAX_CELLS],
-    pub plies: usize,
-}
-
-impl EmptyCells {
-    pub fn new() -> Self {
-        Self { empty: [Cell::ORIGIN; MAX_CELLS], room: 0, played: [Cell::ORIGIN; MAX_CELLS], plies: 0 }
-    }
-
-    #[inline]
-    pub fn load(&mut self, start: &Position) {
-        self.room = start.empty_cells().len();
-        self.plies = start.moves().len();
-        self.empty[..self.room].copy_from_slice(start.empty_cells());
-        self.played[..self.plies].copy_from_slice(start.moves());
-    }
-
-    /// Plays the empty cell in `slot`.
-    #[inline]
-    pub fn deal(&mut self, slot: usize) -> Cell {
-        let cell = self.empty[slot % MAX_CELLS];
-        self.room -= 1;
-        self.empty[slot % MAX_CELLS] = self.empty[self.room % MAX_CELLS];
-        self.record(cell);
-        cell
-    }
-
-    #[inline]
-    fn record(&mut self, cell: Cell) {
-        self.played[self.plies % MAX_CELLS] = cell;
-        self.plies += 1;
-    }
-
-    #[inline]
-    pub fn moves(&self) -> &[Cell] {
-        &self.played[..self.plies]
-    }
-}
-
-/// For any processor: it judges each move on its own four lines.
-fn freestyle_kernel<const K: usize>(
-    start: &Position,
-    empty_cells: &mut EmptyCells,
-    mut stream: Stream,
-) -> Outcome {
-    let mut lines = Side::BOTH.map(|side| *start.grid().lines(side));
-    while empty_cells.room > 0 {
-        let side = Side::after(empty_cells.plies);
-        let cell = empty_cells.deal(stream.below(empty_cells.room));
-        if has_run(add_stone(&mut lines[side.index()], cell), K) {
-            return Outcome::line(side);
+        let empty_cells = &mut *self.empty_cells;
+        let stream = Stream::new(seed);
+        empty_cells.load(start);
+        match (&mut self.kernel, start.rules().k()) {
+            (Kernel::Timeline(timeline), _) => vectorised(
+                #[inline(always)]
+                || timeline.play(start, empty_cells, stream),
+            ),
+            (Kernel::Renju, _) => renju_kernel(start, empty_cells, stream),
+            (Kernel::Gravity, 4) => gravity_kernel(4, start, empty_cells, stream),
+            (Kernel::Gravity, k) => gravity_kernel(k, start, empty_cells, stream),
         }
     }
-    Outcome::FULL
 }
 
 /// It draws a column, and not a cell.
 #[inline(always)]
-fn gravity_kernel(k: usize, start: &Position, empty_cells: &mut EmptyCells, mut stream: Stream) -> Outcome {
+fn gravity_kernel(k: usize, start: &Position, empty_cells: &mut EmptyCells, mut stream: Stream) -> Ending {
     let mut lines = Side::BOTH.map(|side| *start.grid().lines(side));
     // Where each of the `open` columns takes its next stone, from the left.
     let mut landings = [Cell::ORIGIN; MAX_SIDE];
@@ -135,21 +91,22 @@ fn gravity_kernel(k: usize, start: &Position, empty_cells: &mut EmptyCells, mut 
         landings[open] = start.grid().landing(Cell::at(0, col));
         open += 1;
     }
+    let mut side = start.to_move();
     while open > 0 {
-        let side = Side::after(empty_cells.plies);
         let slot = stream.below(open) % MAX_SIDE;
         let cell = landings[slot];
         empty_cells.record(cell);
         if has_run(add_stone(&mut lines[side.index()], cell), k) {
-            return Outcome::line(side);
+            return (Outcome::line(side), empty_cells.plies());
         } else if cell.row() == 0 {
             landings.copy_within(slot + 1..open, slot);
             open -= 1;
         } else {
             landings[slot] = Cell::at(cell.row() - 1, cell.col());
         }
+        side = !side;
     }
-    Outcome::FULL
+    (Outcome::FULL, empty_cells.plies())
 }
 
 /// Gives the four lines through the stone.
@@ -162,33 +119,50 @@ fn add_stone(lines: &mut [u32; LINES], cell: Cell) -> [u32; 4] {
     })
 }
 
-/// For any k, and any rule under which stones stay where they are put.
-fn general_kernel(start: &Position, empty_cells: &mut EmptyCells, mut stream: Stream) -> Outcome {
-    let mut grid = start.grid().clone();
-    vectorised(
+/// It judges move by move, since a draw that falls on a forbidden cell changes all the later ones.
+fn renju_kernel(start: &Position, empty_cells: &mut EmptyCells, stream: Stream) -> Ending {
+    let outcome = vectorised(
         #[inline(always)]
         || {
-            while empty_cells.room > 0 {
-                let side = grid.to_move();
-                let mut slot = stream.below(empty_cells.room);
-                if grid.forbids(side, empty_cells.empty[slot]) {
-                    let Some(allowed) =
-                        grid.draw_allowed(&empty_cells.empty[..empty_cells.room], &mut stream)
-                    else {
-                        empty_cells.deal(slot);
-                        return Outcome::forfeit(side, Reason::Forbidden);
-                    };
-                    slot = allowed;
+            let mut grid = start.grid().clone();
+            let mut stream = stream;
+            // Each side has its own copy of the move, which spares a branch on the side.
+            loop {
+                if grid.to_move() == Side::Black
+                    && let Some(end) = renju_move(&mut grid, Side::Black, empty_cells, &mut stream)
+                {
+                    return end;
                 }
-                let cell = empty_cells.deal(slot);
-                if grid.wins(side, cell) {
-                    return Outcome::line(side);
+                if let Some(end) = renju_move(&mut grid, Side::White, empty_cells, &mut stream) {
+                    return end;
                 }
-                grid.make(cell);
             }
-            Outcome::FULL
         },
-    )
+    );
+    (outcome, empty_cells.plies())
+}
+
+#[inline(always)]
+fn renju_move(
+    grid: &mut Grid,
+    side: Side,
+    empty_cells: &mut EmptyCells,
+    stream: &mut Stream,
+) -> Option<Outcome> {
+    let mut slot = stream.below(empty_cells.room());
+    let mut ruling = grid.renju_ruling(side, empty_cells.get(slot));
+    if ruling == Ruling::Foul
+        && let Some(allowed) = grid.draw_allowed(empty_cells.cells(), stream)
+    {
+        slot = allowed;
+        ruling = grid.renju_ruling(side, empty_cells.get(slot));
+    }
+    grid.place(side, empty_cells.deal(slot));
+    match ruling {
+        Ruling::Quiet => (empty_cells.room() == 0).then_some(Outcome::FULL),
+        Ruling::Win => Some(Outcome::line(side)),
+        Ruling::Foul => Some(Outcome::forfeit(side, Reason::Forbidden)),
+    }
 }
 
 #[cfg(test)]
@@ -198,7 +172,7 @@ mod tests {
     use super::*;
     use crate::game::naive::{any_rules, random_game, seeded};
 
-    fn assert_kernels_agree(rules: Rules, opening: usize, seed: u64) {
+    fn assert_gives_the_general_game(rules: Rules, opening: usize, seed: u64) {
         let mut start = random_game(rules, !seed);
         while start.outcome().is_some() || start.moves().len() > opening {
             start.undo();
@@ -208,13 +182,8 @@ mod tests {
         while position.outcome().is_none() {
             position.play(position.random_move(&mut stream)).unwrap();
         }
-        for mut playout in [Playout::new(rules), Playout::with_kernel(portable_kernel(rules))] {
-            assert_eq!(
-                playout.play(&start, seed),
-                (position.outcome().unwrap(), position.moves()),
-                "{rules}"
-            );
-        }
+        let expected = (position.outcome().unwrap(), position.moves());
+        assert_eq!(Playout::new(rules).play(&start, seed), expected, "{rules}");
     }
 
     proptest! {
@@ -222,16 +191,16 @@ mod tests {
 
         #[test]
         fn kernels_give_the_general_game(rules in any_rules(32), opening in 0..40usize, seed: u64) {
-            assert_kernels_agree(rules, opening, seed);
+            assert_gives_the_general_game(rules, opening, seed);
         }
     }
 
     #[test]
-    fn kernels_give_the_general_game_on_every_board_that_fits_a_register() {
-        for (rows, cols) in (1..=17).flat_map(|rows| (1..=17).map(move |cols| (rows, cols))) {
-            for rules in (3..=9).filter_map(|k| Rules::new(rows, cols, k, Rule::Freestyle).ok()) {
-                for seed in 0..12 {
-                    assert_kernels_agree(rules, (seed * seed) as usize % 23, rules.key() ^ seed);
+    fn kernels_give_the_general_game_on_every_shape_of_board() {
+        for (rows, cols) in (1..=32).flat_map(|rows| (1..=32).map(move |cols| (rows, cols))) {
+            for (k, rule) in (1..=7).flat_map(|k| Rule::ALL.map(|rule| (k, rule))) {
+                if let Ok(rules) = Rules::new(rows, cols, k, rule) {
+                    assert_gives_the_general_game(rules, (rows * cols + k) % 23, rules.key());
                 }
             }
         }
