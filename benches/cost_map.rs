@@ -46,7 +46,7 @@ fn mean_move(spec: &str, rules: Rules, at_least: Duration) -> f64 {
 /// Prints an agent's map, with the dearest rule in each cell, and gives the number of cliffs.
 fn map(spec: &str) -> usize {
     let gomoku = mean_move(spec, Rules::new(15, 15, 5, Rule::Freestyle).unwrap(), Duration::from_secs(5));
-    println!("\n| `{spec}`: {:.2?} | k = 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 |", Duration::from_secs_f64(gomoku));
+    println!("\n| `{spec}` | k = 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 |");
     println!("{}|", "|---".repeat(9));
     let mut cliffs = 0;
     for size in SIZES {

@@ -98,6 +98,21 @@ def textbook() -> Table:
         yield [f"A move of `{spec}`", "", duration(seconds[spec]), ""]
 
 
+def kernels() -> Table:
+    def move(flags: str = "--size 15", no_simd: bool = False) -> float:
+        os.environ["KINAROW_NO_SIMD"] = str(int(no_simd))
+        cost = tournament(f"{flags} --agents random --openings empty --games 1M --no-games -j 1")
+        del os.environ["KINAROW_NO_SIMD"]
+        return cost.cpu_seconds / moves()
+
+    works = {rule.capitalize(): partial(move, f"--size 15 --rule {rule}") for rule in ("standard", "caro", "renju")}
+    works |= {f"{size}x{size}": partial(move, f"--size {size}") for size in (19, 20, 32)}
+    works["`KINAROW_NO_SIMD=1`"] = partial(move, no_simd=True)
+    yield ["A move of a random game", *RATIO]
+    for work, cost in works.items():
+        yield [work, *compared(work, cost, move)[3:]]
+
+
 def engines(manager: str) -> Table:
     engine = f"{shlex.quote(kinarow())} engine random"
 
@@ -193,7 +208,7 @@ def show(table: Table) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="openspiel, textbook, engines, itself, scale or solver (default: all)"
+        "parts", nargs="*", help="openspiel, textbook, kernels, engines, itself, scale or solver (default: all)"
     )
     parser.add_argument("--c-gomoku-cli", metavar="PATH", default=shutil.which("c-gomoku-cli"))
     arguments = parser.parse_args()
@@ -203,6 +218,7 @@ def main() -> None:
         if importlib.util.find_spec("pyspiel")
         else "Skipped: pip install open_spiel",
         "textbook": textbook(),
+        "kernels": kernels(),
         "engines": engines(manager) if manager else "Skipped: give --c-gomoku-cli PATH",
         "itself": itself(),
         "scale": scale(),

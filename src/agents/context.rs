@@ -14,7 +14,7 @@ use crate::units::Time;
 pub struct Context<'a> {
     pub(crate) stream: &'a mut Stream,
     pub(crate) halt: &'a AtomicBool,
-    pub(crate) deadlines: Option<Deadlines>,
+    pub(crate) deadlines: Option<&'a Deadlines>,
     pub(crate) rejected: Option<&'a str>,
     /// Whether an illegal answer would only be sent back.
     pub(crate) may_retry: bool,
@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
     pub(crate) fn limited(
         stream: &'a mut Stream,
         halt: &'a AtomicBool,
-        deadlines: Option<Deadlines>,
+        deadlines: Option<&'a Deadlines>,
     ) -> Self {
         Self {
             stream,

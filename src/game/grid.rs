@@ -184,7 +184,7 @@ impl Grid {
 
     /// Visits, row by row, the empty cells that lie one or two steps along a line from a stone.
     /// On an empty board it visits the centre, so there is a cell unless the board is full.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_near(&self, mut visit: impl FnMut(Cell)) {
         if self.stones == 0 {
             return self.rules.centre(1).for_each(visit);

@@ -32,7 +32,7 @@ impl Grid {
     pub fn turn_into_blocks(&self, cells: &mut Vec<Cell>, start: usize) {
         let side = self.to_move();
         if self.restricts(side) {
-            cells.extract_if(start.., |cell| self.forbids(side, *cell)).for_each(drop);
+            self.drop_forbidden(cells, start);
         } else if self.rules().rule() == Rule::Caro && cells.len() > start {
             // Closing the far end stops a line too, and one stone may stop two lines.
             let first = cells[start];
@@ -72,8 +72,15 @@ impl Grid {
     /// Whether a stone of `side` on `cell` is part of a winning line. It need not be there yet.
     #[inline(always)]
     pub fn wins(&self, side: Side, cell: Cell) -> bool {
-        let words = Direction::ALL.map(|direction| self.line_with(side, direction, cell));
-        has_run(words, self.rules().k()) && self.winning_run(side, cell).is_some()
+        let mut words = [0; 4];
+        for (word, direction) in words.iter_mut().zip(Direction::ALL) {
+            *word = self.line_with(side, direction, cell);
+        }
+        let has_run = match self.rules().k() {
+            5 => has_run(words, 5),
+            k => has_run(words, k),
+        };
+        has_run && self.winning_run(side, cell).is_some()
     }
 
     /// The direction and the bits of the line that a stone of `side` on `cell` wins with.

@@ -111,6 +111,12 @@ pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A line word, turned so that its `bit` is at `centre`. The bits on either side of the line are 0.
+#[inline(always)]
+pub(crate) fn centred(word: u32, bit: usize, centre: u32) -> u64 {
+    u64::from(word).rotate_left(centre.wrapping_sub(bit as u32))
+}
+
 /// The two bits just outside a run of set bits.
 #[inline]
 pub(crate) fn ends<W>(run: W) -> W

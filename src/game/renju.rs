@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::cell::{Cell, MAX_SIDE};
 use super::grid::Grid;
-use super::line::{Direction, bits};
+use super::line::{Direction, bits, centred};
 use super::rules::{Rule, Side};
 use super::simd::vectorised;
 use super::stream::Stream;
@@ -28,6 +28,14 @@ impl Grid {
     #[inline(always)]
     pub fn forbids(&self, side: Side, cell: Cell) -> bool {
         self.restricts(side) && self.renju_ruling(Side::Black, cell) == Ruling::Foul
+    }
+
+    /// Removes from `cells[start..]` those that are forbidden to the side to move.
+    #[inline]
+    pub fn drop_forbidden(&self, cells: &mut Vec<Cell>, start: usize) {
+        if self.restricts(self.to_move()) {
+            cells.extract_if(start.., |cell| self.forbids(Side::Black, *cell)).for_each(drop);
+        }
     }
 
     /// The cells that are forbidden to the side to move, for far less than asking of each.
@@ -159,12 +167,6 @@ fn on_line(star: Star, direction: Direction) -> u64 {
 #[inline(always)]
 fn has_two(star: Star) -> bool {
     star & star.wrapping_sub(1) != 0
-}
-
-/// A line word, turned so that its `bit` is at `centre`.
-#[inline(always)]
-fn centred(word: u32, bit: usize, centre: u32) -> u64 {
-    u64::from(word).rotate_left(centre.wrapping_sub(bit as u32))
 }
 
 /// The star around `cell`, from the `word` of each of its lines.

@@ -240,7 +240,7 @@ impl Side {
     /// Who moves once `plies` stones are down.
     #[inline]
     pub(crate) fn after(plies: usize) -> Self {
-        Self::BOTH[plies % 2]
+        if plies.is_multiple_of(2) { Self::Black } else { Self::White }
     }
 
     #[inline]

@@ -94,9 +94,15 @@ impl Sandbox {
         self.0.path().join(name)
     }
 
-    /// The binary with the words of `line`, split as a shell would split them.
+    /// The binary with the words of `line`, split as a shell would split them. `KINAROW_TESTED_COMMAND` may name
+    /// another, such as a build for another processor with its emulator.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kinarow"));
+        let program = match std::env::var("KINAROW_TESTED_COMMAND") {
+            Ok(words) => shell_words::split(&words).unwrap(),
+            Err(_) => vec![env!("CARGO_BIN_EXE_kinarow").to_owned()],
+        };
+        let mut command = Command::new(&program[0]);
+        command.args(&program[1..]);
         command.args(shell_words::split(line).unwrap()).current_dir(self.0.path()).env_remove("COLUMNS");
         command
     }

@@ -238,7 +238,7 @@ impl Server {
         let never = AtomicBool::new(false);
         let rejected = self.rejected.take();
         let mut annotation = Annotation::default();
-        let mut context = Context::limited(&mut self.stream, &never, deadlines);
+        let mut context = Context::limited(&mut self.stream, &never, deadlines.as_ref());
         context.rejected = rejected.as_deref();
         context.annotation = Some(&mut annotation);
         let checked = |cell| match position.check(cell) {

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::timer::{Timer, Timing};
-use crate::agents::{AgentError, Clock, Context, answer_seed};
+use crate::agents::{AgentError, Clock, Context, Deadlines, answer_seed};
 use crate::game::{Cell, Outcome, Position, Reason, Side, Stream, mix};
 use crate::records::{Annotation, Secrets};
 use crate::units::counted;
@@ -55,6 +55,8 @@ pub(crate) struct Game {
     pub stream: Stream,
     position: Position,
     timers: [Timer; 2],
+    /// Those of the latest move that was timed.
+    deadlines: Option<Deadlines>,
     /// Black's and white's.
     pub timings: [Timing; 2],
     /// If it is annotated: those of the moves so far, and that of the move being chosen.
@@ -80,6 +82,7 @@ impl Game {
             stream,
             position: start,
             timers,
+            deadlines: None,
             timings,
             annotations: None,
         };
@@ -175,7 +178,10 @@ impl Game {
         if self.rejected.is_none() {
             self.asked = self.timed[side].then(Instant::now);
         }
-        let deadlines = self.asked.and_then(|now| self.timers[side].deadlines(now));
+        let deadlines = self.asked.and_then(|now| {
+            self.deadlines = self.timers[side].deadlines(now);
+            self.deadlines.as_ref()
+        });
         let rejected = self.rejected.as_deref().map(|(_, why)| why.as_str());
         let stream = &mut self.stream;
         let is_interleaved = self.interleaved;

@@ -36,28 +36,23 @@ impl Chunk {
     }
 
     /// Adds the next game: its outcome, the plies of its opening and its moves.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(
         &mut self,
         slot: ScheduledGame,
         (outcome, opening_plies, moves): (Outcome, usize, &[Cell]),
-        mut details: GameDetails,
+        mut details: Option<GameDetails>,
         retention: &MoveRetention,
     ) {
-        details.offset = self.games.len();
-        details.moves = (slot.game() <= retention.last_sampled_game).then(|| spaced(moves));
+        if slot.game() <= retention.last_sampled_game {
+            details.get_or_insert_default().moves = Some(spaced(moves));
+        }
+        if let Some(details) = details {
+            self.details.push(GameDetails { offset: self.games.len(), ..details });
+        }
         self.games.push(GameSummary::new(outcome, opening_plies, moves));
         if let Some(formats) = &retention.formats {
             formats[slot.pairing][slot.leg].write(&mut self.rows, slot.game(), outcome, opening_plies, moves);
-        }
-        let is_timed = details.timings[0].moves + details.timings[1].moves > 0;
-        if is_timed
-            || details.fault.is_some()
-            || details.moves.is_some()
-            || details.transcript.is_some()
-            || details.annotations.is_some()
-        {
-            self.details.push(details);
         }
     }
 
@@ -119,13 +114,14 @@ pub(crate) struct GameDetails {
 }
 
 impl GameDetails {
+    /// `None` if the game has none.
     #[inline]
     pub(super) fn of(
         game: &Game,
         experiment: &Experiment,
         slot: ScheduledGame,
         transcript: Option<String>,
-    ) -> Self {
+    ) -> Option<Self> {
         let annotations = game.annotations().map(|annotations| {
             let moves = annotations
                 .iter()
@@ -133,6 +129,8 @@ impl GameDetails {
             annotation_rows(&experiment.game_id(slot), moves)
         });
         let fault = game.fault().map(str::to_owned);
-        Self { timings: game.timings, fault, transcript, annotations, ..Self::default() }
+        let is_timed = game.timings.iter().any(|timing| timing.moves > 0);
+        let has_any = is_timed || fault.is_some() || transcript.is_some() || annotations.is_some();
+        has_any.then(|| Self { timings: game.timings, fault, transcript, annotations, ..Self::default() })
     }
 }

@@ -179,9 +179,10 @@ impl<'a> Worker<'a> {
         let pairing: &Pairing = &self.experiment.pairings[slot.pairing];
         let BoardState { opening, game, playout } = &mut self.boards[pairing.board];
         let start = opening.deal(self.experiment, slot)?;
-        let mut details = GameDetails::default();
+        let mut details: Option<GameDetails> = None;
         let (outcome, moves) = if self.paces[slot.pairing] == Pace::Kernel {
-            run_kernel(playout, start, pairing.seed(slot.game()), timed.then_some(&mut details.timings))
+            let timings = timed.then(|| &mut details.get_or_insert_default().timings);
+            run_kernel(playout, start, pairing.seed(slot.game()), timings)
         } else {
             let colours = pairing.colours(slot.leg);
             game.restart(

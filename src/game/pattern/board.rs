@@ -222,15 +222,27 @@ fn apply<S: Sum>(
 
 impl<S: Sum> Patterns<S> {
     /// Appends the cells near the stones that `wanted` accepts and the side to move may play.
-    #[inline]
+    #[inline(always)]
     pub fn push_moves(&self, moves: &mut Vec<Cell>, wanted: impl Fn(Cell) -> bool) {
-        let grid = self.grid();
-        let side = self.grid().to_move();
-        grid.for_each_near(|cell| {
-            if wanted(cell) && !grid.forbids(side, cell) {
-                moves.push(cell);
-            }
-        });
+        let start = moves.len();
+        moves.resize(start + self.grid.room(), Cell::ORIGIN);
+        let found = self.write_moves(&mut moves[start..], wanted);
+        moves.truncate(start + found);
+        self.grid.drop_forbidden(moves, start);
+    }
+
+    /// Every cell is written and only the wanted ones kept, since a branch on that could not be predicted.
+    #[inline(always)]
+    fn write_moves(&self, places: &mut [Cell], wanted: impl Fn(Cell) -> bool) -> usize {
+        let mut end = 0;
+        self.grid.for_each_near(
+            #[inline(always)]
+            |cell| {
+                places[end] = cell;
+                end += usize::from(wanted(cell));
+            },
+        );
+        end
     }
 
     /// Appends the cells where the side to move wins at once.

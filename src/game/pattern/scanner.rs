@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use super::shape::{Classifier, Line};
-use super::simd;
+use super::simd::Neighbours;
+use crate::game::line::centred;
 use crate::game::{
     Cell, Direction, Grid, LINES, MAX_CELLS, MAX_SIDE, Rule, Rules, Side, bits, mix, rays, vectorised,
 };
@@ -54,6 +55,8 @@ pub(super) struct Scanner {
     spans: [u32; LINES],
     reach: usize,
     table: Option<&'static [u8]>,
+    neighbours: Neighbours,
+    steps: &'static [(i32, u32); 64],
     classifier: Classifier,
 }
 
@@ -63,7 +66,18 @@ impl Scanner {
         for (cell, direction) in rays(rules) {
             spans[direction.line(cell)] = direction.span(rules, cell);
         }
-        Self { spans, reach: reach(rules), table: table(rules), classifier: Classifier::new(rules) }
+        static STEPS: [[(i32, u32); 64]; TABULATED.end] =
+            [steps(0), steps(1), steps(2), steps(3), steps(4), steps(5)];
+        let reach = reach(rules);
+        let tabulated = reach.min(TABULATED.end - 1);
+        Self {
+            spans,
+            reach,
+            table: table(rules),
+            neighbours: Neighbours::new(tabulated as u32),
+            steps: &STEPS[tabulated],
+            classifier: Classifier::new(rules),
+        }
     }
 
     /// The shapes of the empty board.
@@ -80,18 +94,33 @@ impl Scanner {
     #[inline(always)]
     pub fn scan(&self, grid: &Grid, stone @ (_, cell): (Side, Cell), mut visit: impl FnMut(Change)) {
         let Some(table) = self.table else { return self.work_out(grid, stone, visit) };
-        let mut keys = [0; 64];
-        let (neighbours, steps) = match self.reach {
-            4 => self.neighbourhoods::<4>(grid, stone, &mut keys),
-            5 => self.neighbourhoods::<5>(grid, stone, &mut keys),
-            3 => self.neighbourhoods::<3>(grid, stone, &mut keys),
-            _ => self.neighbourhoods::<2>(grid, stone, &mut keys),
-        };
-        for bit in bits(neighbours) {
+        let around = [
+            self.around(grid, Direction::Row, stone),
+            self.around(grid, Direction::Column, stone),
+            self.around(grid, Direction::Falling, stone),
+            self.around(grid, Direction::Rising, stone),
+        ];
+        let mut keys = [[0; 16]; 4];
+        self.neighbours.fill_keys(&around, &mut keys);
+        let mut empty = 0;
+        for (direction, [black, white]) in around.into_iter().enumerate() {
+            empty |=
+                u64::from(self.neighbours.without_centre(!(black | white) >> self.reach)) << (16 * direction);
+        }
+        let steps = self.steps;
+        for bit in bits(empty) {
             let (offset, nibbles) = steps[bit];
             let cell = Cell::from_index(cell.index().wrapping_add_signed(offset as isize) % MAX_CELLS);
-            visit(Change { cell, nibbles, shapes: table[keys[bit] as usize] });
+            visit(Change { cell, nibbles, shapes: table[keys.as_flattened()[bit] as usize] });
         }
+    }
+
+    /// The black and the white cells within twice the reach of a stone. What is off the board is both.
+    #[inline(always)]
+    fn around(&self, grid: &Grid, direction: Direction, stone @ (_, cell): (Side, Cell)) -> [u32; 2] {
+        let Line { stones: [black, white], span } = self.line(grid, direction, stone);
+        let around = |word: u32| centred(word, direction.bit(cell), 2 * self.reach as u32) as u32;
+        [!around(span & !black), !around(span & !white)]
     }
 
     /// The line through a stone, with the stone on it.
@@ -100,31 +129,6 @@ impl Scanner {
         let of = |side| grid.line(side, direction, cell) | u32::from(side == mover) << direction.bit(cell);
         let stones = [of(Side::Black), of(Side::White)];
         Line { stones, span: self.spans[direction.line(cell)] }
-    }
-
-    /// Fills in the table's key for each cell within reach of a stone, 16 to a direction. Gives a mask of those that
-    /// are empty, and for each the step to it and the nibbles of its direction.
-    #[inline(always)]
-    fn neighbourhoods<const REACH: usize>(
-        &self,
-        grid: &Grid,
-        stone @ (_, cell): (Side, Cell),
-        keys: &mut [u32; 64],
-    ) -> (u64, &'static [(i32, u32); 64]) {
-        let mut neighbours = 0;
-        for direction in Direction::ALL {
-            // The cells within twice the reach.
-            let around = |word: u32| (u64::from(word) << (2 * REACH) >> direction.bit(cell)) as u32;
-            let Line { stones: [black, white], span } = self.line(grid, direction, stone);
-            let (black, white) = (around(black) | !around(span), around(white) | !around(span));
-            neighbours |= u64::from(simd::without_centre::<REACH>(!(black | white) >> REACH))
-                << (16 * direction as usize);
-            for first in (0..2 * REACH).step_by(8) {
-                keys.as_chunks_mut().0[2 * direction as usize + first / 8] =
-                    simd::keys::<REACH>(black, white, first as u32);
-            }
-        }
-        (neighbours, &const { steps(REACH) })
     }
 
     /// For a k that is too long to tabulate.

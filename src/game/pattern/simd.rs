@@ -8,56 +8,76 @@ use std::{arch::x86_64::*, mem::transmute};
 
 use crate::game::{MAX_CELLS, MAX_SIDE};
 
-/// Eight of the cells within `REACH` of a stone, from the `first`: for each, a bit for each black one within `REACH` of
-/// it, and above those for each white one. The arguments are the cells within twice `REACH` of the stone.
-#[inline(always)]
-pub(super) fn keys<const REACH: usize>(black: u32, white: u32, first: u32) -> [u32; 8] {
-    #[cfg(target_arch = "x86_64")]
-    if *crate::game::HAS_AVX2 {
-        // SAFETY: AVX2 has just been detected.
-        return unsafe { keys_with_avx2::<REACH>(black, white, first) };
+/// The cells within some reach of a stone on one line, which is at most 5.
+#[derive(Clone)]
+pub(super) struct Neighbours {
+    reach: u32,
+    /// Where each neighbour's own neighbours begin. The stone itself is passed over.
+    shifts: [u32; 16],
+    /// The bits of the neighbours before the stone, and of those after it.
+    halves: [u32; 2],
+}
+
+impl Neighbours {
+    pub fn new(reach: u32) -> Self {
+        let shifts = std::array::from_fn(|neighbour| neighbour as u32 + u32::from(neighbour as u32 >= reach));
+        let half = (1 << reach) - 1;
+        Self { reach, shifts, halves: [half, half << reach] }
     }
-    portable_keys::<REACH>(black, white, first)
-}
 
-/// Where each neighbour's own neighbours begin. The stone itself is passed over.
-#[inline(always)]
-fn shifts<const REACH: usize>(first: u32) -> [u32; 8] {
-    std::array::from_fn(|lane| first + lane as u32)
-        .map(|neighbour| neighbour + u32::from(neighbour >= REACH as u32))
-}
+    #[inline(always)]
+    pub fn without_centre(&self, cells: u32) -> u32 {
+        cells & self.halves[0] | cells >> 1 & self.halves[1]
+    }
 
-#[inline(always)]
-pub(super) fn without_centre<const REACH: usize>(cells: u32) -> u32 {
-    let half = (1 << REACH) - 1;
-    cells & half | cells >> 1 & half << REACH
-}
+    /// Gives each neighbour in each direction its key: a bit for each of its own neighbours that is black, and above
+    /// those for each white one. `around` has black's and white's cells within twice the reach of the stone.
+    #[inline(always)]
+    pub fn fill_keys(&self, around: &[[u32; 2]; 4], keys: &mut [[u32; 16]; 4]) {
+        #[cfg(target_arch = "x86_64")]
+        if *crate::game::HAS_AVX2 {
+            // SAFETY: AVX2 has just been detected.
+            return unsafe { self.keys_with_avx2(around, keys) };
+        }
+        self.portable_keys(around, keys);
+    }
 
-#[inline]
-fn portable_keys<const REACH: usize>(black: u32, white: u32, first: u32) -> [u32; 8] {
-    shifts::<REACH>(first).map(|shift| {
-        without_centre::<REACH>(black >> shift) | without_centre::<REACH>(white >> shift) << (2 * REACH)
-    })
-}
+    #[inline(never)]
+    fn portable_keys(&self, around: &[[u32; 2]; 4], keys: &mut [[u32; 16]; 4]) {
+        for first in (0..2 * self.reach as usize).step_by(4) {
+            for (&[black, white], keys) in around.iter().zip(&mut *keys) {
+                for neighbour in first..first + 4 {
+                    let of = |stones: u32| self.without_centre(stones >> self.shifts[neighbour % 16]);
+                    keys[neighbour % 16] = of(black) | of(white) << (2 * self.reach);
+                }
+            }
+        }
+    }
 
-#[cfg(target_arch = "x86_64")]
-#[inline]
-#[target_feature(enable = "avx2")]
-fn keys_with_avx2<const REACH: usize>(black: u32, white: u32, first: u32) -> [u32; 8] {
-    // SAFETY: both types are plain bits of the same size.
-    let shifts = unsafe { transmute::<[u32; 8], __m256i>(shifts::<REACH>(first)) };
-    let below = _mm256_set1_epi32((1 << REACH) - 1);
-    let above = _mm256_set1_epi32(((1 << REACH) - 1) << REACH);
-    let of = |stones: u32| {
-        let cells = _mm256_srlv_epi32(_mm256_set1_epi32(stones as i32), shifts);
-        _mm256_or_si256(
-            _mm256_and_si256(cells, below),
-            _mm256_and_si256(_mm256_srli_epi32::<1>(cells), above),
-        )
-    };
-    let keys = _mm256_or_si256(of(black), _mm256_sllv_epi32(of(white), _mm256_set1_epi32(2 * REACH as i32)));
-    // SAFETY: as above.
-    unsafe { transmute::<__m256i, [u32; 8]>(keys) }
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn keys_with_avx2(&self, around: &[[u32; 2]; 4], keys: &mut [[u32; 16]; 4]) {
+        let before = _mm256_set1_epi32(self.halves[0] as i32);
+        let after = _mm256_set1_epi32(self.halves[1] as i32);
+        let width = _mm256_set1_epi32(2 * self.reach as i32);
+        for eighth in 0..1 + usize::from(self.reach > 4) {
+            // SAFETY: both types are plain bits of the same size.
+            let shifts = unsafe { transmute::<[u32; 8], __m256i>(self.shifts.as_chunks().0[eighth]) };
+            let of = |stones: u32| {
+                let cells = _mm256_srlv_epi32(_mm256_set1_epi32(stones as i32), shifts);
+                _mm256_or_si256(
+                    _mm256_and_si256(cells, before),
+                    _mm256_and_si256(_mm256_srli_epi32::<1>(cells), after),
+                )
+            };
+            for (&[black, white], keys) in around.iter().zip(&mut *keys) {
+                let eight = _mm256_or_si256(of(black), _mm256_sllv_epi32(of(white), width));
+                // SAFETY: as above.
+                keys.as_chunks_mut().0[eighth] = unsafe { transmute::<__m256i, [u32; 8]>(eight) };
+            }
+        }
+    }
 }
 
 /// The rows and the columns of a block.
@@ -178,11 +198,12 @@ mod tests {
             let block = Block { scores: scores.each_ref(), down: case % 2, across: case / 2 % 2 };
             let blend = Blend::new(case as f64 / 50.0);
             let cap = [i16::MAX, 40][case / 100];
-            let black = stream.word() as u32;
-            let white = stream.word() as u32;
-            let first = case as u32 % 2 * 8;
-            assert_eq!(keys::<4>(black, white, 0), portable_keys::<4>(black, white, 0));
-            assert_eq!(keys::<5>(black, white, first), portable_keys::<5>(black, white, first));
+            let around = [(); 4].map(|()| [(); 2].map(|()| stream.word() as u32));
+            let reach = 2 + case % 4;
+            let mut keys = [[[0; 16]; 4]; 2];
+            Neighbours::new(reach as u32).fill_keys(&around, &mut keys[0]);
+            Neighbours::new(reach as u32).portable_keys(&around, &mut keys[1]);
+            assert!((0..4).all(|line| keys[0][line][..2 * reach] == keys[1][line][..2 * reach]));
             assert_eq!(block.highest(blend, cap), block.portable(blend, cap));
         }
     }

@@ -98,15 +98,45 @@ macro_rules! lanes {
     };
 }
 
-cfg_select! {
-    target_arch = "x86_64" => {
-        lanes!(Avx2(__m256i): min = _mm256_min_epu8, max = _mm256_max_epu8, xor = _mm256_xor_si256, equals = _mm256_cmpeq_epi8);
-        lanes!(Baseline(__m128i): min = _mm_min_epu8, max = _mm_max_epu8, xor = _mm_xor_si128, equals = _mm_cmpeq_epi8);
+#[cfg(target_arch = "x86_64")]
+lanes!(Avx2(__m256i): min = _mm256_min_epu8, max = _mm256_max_epu8, xor = _mm256_xor_si256, equals = _mm256_cmpeq_epi8);
+#[cfg(target_arch = "x86_64")]
+lanes!(Baseline(__m128i): min = _mm_min_epu8, max = _mm_max_epu8, xor = _mm_xor_si128, equals = _mm_cmpeq_epi8);
+#[cfg(target_arch = "aarch64")]
+lanes!(Baseline(uint8x16_t): min = vminq_u8, max = vmaxq_u8, xor = veorq_u8, equals = vceqq_u8);
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+lanes!(Baseline(u8): min = Ord::min, max = Ord::max, xor = |a, b| a ^ b, equals = |a, b| u8::MAX * u8::from(a == b));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Stream;
+
+    struct Compare([[u8; MOST_LANES]; 2]);
+
+    impl OnLanes for &Compare {
+        type Output = ();
+
+        fn run<L: Lanes>(self) {
+            let [one, other] = self.0.each_ref().map(L::load);
+            let least =
+                |combine: fn(u8, u8) -> u8| (0..L::COUNT).map(|i| combine(self.0[0][i], self.0[1][i])).min();
+            assert_eq!(Some(one.min(other).least()), least(u8::min));
+            assert_eq!(Some(one.max(other).not().least()), least(|one, other| !one.max(other)));
+            assert_eq!(
+                Some(one.at_most(other).max(one).least()),
+                least(|one, other| if one <= other { 255 } else { one })
+            );
+        }
     }
-    target_arch = "aarch64" => {
-        lanes!(Baseline(uint8x16_t): min = vminq_u8, max = vmaxq_u8, xor = veorq_u8, equals = vceqq_u8);
-    }
-    _ => {
-        lanes!(Baseline(u8): min = Ord::min, max = Ord::max, xor = |a, b| a ^ b, equals = |a, b| u8::MAX * u8::from(a == b));
+
+    #[test]
+    fn vectors_of_each_width_equal_their_bytes() {
+        let mut stream = Stream::new(1);
+        for _ in 0..500 {
+            let compare = Compare([(); 2].map(|()| std::array::from_fn(|_| stream.below(256) as u8)));
+            on_widest(&compare);
+            (&compare).run::<Baseline>();
+        }
     }
 }

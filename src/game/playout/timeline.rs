@@ -89,7 +89,7 @@ impl Timeline {
     fn pack(&mut self) {
         let width = self.rules.cols() + 1;
         for (row, stamps) in self.stamps.as_chunks::<MAX_SIDE>().0[..self.rules.rows()].iter().enumerate() {
-            self.packed[MARGIN + row * width..][..MAX_SIDE].copy_from_slice(stamps);
+            self.packed[(MARGIN + row * width) % PLACES..][..MAX_SIDE].copy_from_slice(stamps);
         }
     }
 

@@ -9,6 +9,9 @@ use crate::game::{Cell, MAX_CELLS, Rules, Side};
 /// A position's worth to the side to move.
 pub(super) type Utility = i32;
 
+/// A move's place in the order of a position's moves, where the highest comes first. No two of them have the same.
+pub(super) type Urgency = i32;
+
 /// Above every value.
 pub(super) const INFINITY: Utility = 1 << 30;
 
@@ -130,31 +133,52 @@ impl GameTree {
         }
     }
 
-    /// What orders the moves: what each makes, and what it denies the opponent. From revision 2 the position's hash
-    /// breaks ties, so that the width is a real bound and yet no direction on the board is favoured.
+    /// What orders the moves: what each makes, and what it denies the opponent. Below that is its cell, in an order that
+    /// from revision 2 the position's hash shuffles, so that no direction on the board is favoured.
     #[inline(always)]
-    pub fn urgency(self, patterns: &Patterns, cell: Cell) -> i32 {
-        let tie_break =
-            if self.revision >= 2 { (patterns.grid().hash() as usize ^ cell.index()) % MAX_CELLS } else { 0 };
-        (patterns.score(Side::Black, cell) + patterns.score(Side::White, cell)) * MAX_CELLS as i32
-            + tie_break as i32
+    pub fn urgency(self, patterns: &Patterns, cell: Cell) -> Urgency {
+        let score = patterns.score(Side::Black, cell) + patterns.score(Side::White, cell);
+        score * MAX_CELLS as i32 + (self.shuffle(patterns) ^ cell.index()) as i32
+    }
+
+    /// The move that has this urgency.
+    #[inline(always)]
+    pub fn cell_of(self, patterns: &Patterns, urgency: Urgency) -> Cell {
+        Cell::from_index((urgency as usize % MAX_CELLS) ^ self.shuffle(patterns))
+    }
+
+    #[inline(always)]
+    fn shuffle(self, patterns: &Patterns) -> usize {
+        if self.revision >= 2 { patterns.grid().hash() as usize % MAX_CELLS } else { MAX_CELLS - 1 }
+    }
+
+    /// In revision 1 moves of equal score tie, so the width is no strict bound.
+    #[inline(always)]
+    pub fn is_less_urgent(self, urgency: Urgency, other: Urgency) -> bool {
+        urgency | if self.revision >= 2 { 0 } else { MAX_CELLS as i32 - 1 } < other
     }
 
     /// Whether a move is tried, among moves of these urgencies: fewer than `width` may be more urgent.
     #[inline(always)]
-    pub fn makes_the_cut(self, urgency: i32, urgencies: &[i32], depth: Depth) -> bool {
-        let more_urgent: u32 = urgencies.iter().map(|&other| u32::from(other > urgency)).sum();
+    pub fn makes_the_cut(self, urgency: Urgency, urgencies: &[Urgency], depth: Depth) -> bool {
+        let more_urgent: u32 =
+            urgencies.iter().map(|&other| u32::from(self.is_less_urgent(urgency, other))).sum();
         depth == Depth::Full || (more_urgent as usize) < self.width
     }
 }
 
 /// Appends the candidate moves, and returns the depth left after one of them.
 #[inline(always)]
-pub(super) fn push_moves(patterns: &Patterns, depth: Depth, moves: &mut Vec<Cell>) -> Depth {
+pub(super) fn push_moves(
+    patterns: &Patterns,
+    depth: Depth,
+    push_blocks: impl Fn(&Patterns, &mut Vec<Cell>),
+    moves: &mut Vec<Cell>,
+) -> Depth {
     let start = moves.len();
     let side = patterns.grid().to_move();
     if patterns.totals(!side).has(Threat::Five) {
-        patterns.push_blocks(moves);
+        push_blocks(patterns, moves);
         // A forced reply costs no depth.
         return depth;
     }

@@ -1,6 +1,8 @@
 //! Alpha-beta over the tree in [`game_tree`](super::game_tree).
 
-use super::game_tree::{Depth, GameTree, INFINITY, Utility, push_moves, stuck_value};
+use std::cmp::Reverse;
+
+use super::game_tree::{Depth, GameTree, INFINITY, Urgency, Utility, push_moves, stuck_value};
 use crate::agents::context::{Context, Evaluation, PER_LOGIT, SearchInfo};
 use crate::error::Stopped;
 use crate::game::pattern::{Patterns, Sum, Threat};
@@ -17,9 +19,10 @@ const NODES_PER_POLL: u32 = 64;
 pub(super) struct Searcher {
     tree: GameTree,
     table: BoundsTable,
-    /// The moves of the nodes on the current path, and beside each its urgency.
+    /// The moves of the latest node.
     moves: Vec<Cell>,
-    urgencies: Vec<i32>,
+    /// Those of the moves of the nodes on the current path.
+    urgencies: Vec<Urgency>,
     /// Killer moves: the move that last caused a cutoff, by the number of stones down.
     killers: Vec<Cell>,
     /// Those of the latest move that were no leaves, and the depth that it finished.
@@ -101,13 +104,15 @@ impl Searcher {
         context: &Context<'_>,
     ) -> Result<BestMoves, Stopped> {
         let mut moves = Vec::new();
-        let depth = push_moves(patterns, depth, &mut moves);
-        let urgencies: Vec<i32> = moves.iter().map(|&cell| self.tree.urgency(patterns, cell)).collect();
+        let depth = push_moves(patterns, depth, Patterns::push_blocks, &mut moves);
+        let urgencies: Vec<Urgency> = moves.iter().map(|&cell| self.tree.urgency(patterns, cell)).collect();
         moves.retain(|&cell| self.tree.makes_the_cut(self.tree.urgency(patterns, cell), &urgencies, depth));
         if moves.len() <= 1 {
             return Ok(BestMoves { cells: moves, value: None });
         }
-        moves.sort_by_cached_key(|&cell| (!favourites.contains(&cell), -self.tree.urgency(patterns, cell)));
+        moves.sort_by_cached_key(|&cell| {
+            (!favourites.contains(&cell), Reverse(self.tree.urgency(patterns, cell)))
+        });
         let mut cells = Vec::new();
         let mut highest = -INFINITY;
         for &cell in &moves {
@@ -185,16 +190,17 @@ impl Searcher {
             _ => {}
         }
 
-        let start = self.moves.len();
-        let next_depth = push_moves(patterns, depth, &mut self.moves);
-        if self.moves.len() == start {
+        self.moves.clear();
+        // A win in one before the last move would have made that position a leaf.
+        let next_depth = push_moves(patterns, depth, Patterns::push_blocks_of_last_move, &mut self.moves);
+        if self.moves.is_empty() {
             return Ok(stuck_value(patterns));
         }
         let tree = self.tree;
-        self.urgencies.extend(self.moves[start..].iter().map(|&cell| tree.urgency(patterns, cell)));
+        let start = self.urgencies.len();
+        self.urgencies.extend(self.moves.iter().map(|&cell| tree.urgency(patterns, cell)));
         let tt_move = known.map_or(self.killers[patterns.grid().stones()], |entry| entry.best);
         let found = self.try_moves(patterns, (start, tt_move), next_depth, (alpha, beta), context);
-        self.moves.truncate(start);
         self.urgencies.truncate(start);
 
         let (best, value) = found?;
@@ -215,23 +221,31 @@ impl Searcher {
         (alpha, beta): (Utility, Utility),
         context: &Context<'_>,
     ) -> Result<(Cell, Utility), Stopped> {
-        const TRIED: i32 = -1;
-        let mut best = self.moves[start];
+        let tree = self.tree;
+        let urgencies = &self.urgencies[start..];
+        let first = tree.urgency(patterns, tt_move);
+        let first =
+            (urgencies.contains(&first) && tree.makes_the_cut(first, urgencies, depth)).then_some(first);
+        let mut best = tt_move;
         let mut highest = -INFINITY;
-        let mut tt_move = self.moves[start..]
-            .iter()
-            .position(|&cell| cell == tt_move)
-            .filter(|&i| self.tree.makes_the_cut(self.urgencies[start + i], &self.urgencies[start..], depth));
-        let mut least_urgency = i32::MAX;
-        for tried in 0..self.moves.len() - start {
-            let urgencies = &mut self.urgencies[start..];
-            let next = tt_move.take().unwrap_or_else(|| most_urgent(urgencies));
-            let urgency = std::mem::replace(&mut urgencies[next], TRIED);
-            if tried >= self.tree.width && urgency < least_urgency && depth != Depth::Full {
-                break;
-            }
-            least_urgency = least_urgency.min(urgency);
-            let cell = self.moves[start + next];
+        let mut last = Urgency::MAX;
+        for tried in 0..urgencies.len() {
+            let urgency = match first {
+                Some(first) if tried == 0 => first,
+                _ => {
+                    let below = |&urgency: &Urgency| {
+                        if (urgency < last) & (Some(urgency) != first) { urgency } else { -1 }
+                    };
+                    let next = self.urgencies[start..].iter().map(below).fold(-1, Urgency::max);
+                    let least_tried = first.map_or(last, |first| first.min(last));
+                    if tried >= tree.width && tree.is_less_urgent(next, least_tried) && depth != Depth::Full {
+                        break;
+                    }
+                    last = next;
+                    next
+                }
+            };
+            let cell = tree.cell_of(patterns, urgency);
             let value = self.try_move(patterns, cell, depth, (alpha.max(highest), beta), context)?;
             if value > highest {
                 best = cell;
@@ -244,21 +258,6 @@ impl Searcher {
         }
         Ok((best, highest))
     }
-}
-
-/// The index of the first maximum. Looking at eight at a time takes few branches.
-#[inline(always)]
-fn most_urgent(urgencies: &[i32]) -> usize {
-    let most = urgencies.iter().copied().fold(i32::MIN, i32::max);
-    let (chunks, rest) = urgencies.as_chunks::<8>();
-    let found = |chunk: &[i32; 8]| {
-        let marks =
-            chunk.iter().enumerate().fold(0u8, |marks, (i, &urgency)| marks | u8::from(urgency == most) << i);
-        (marks != 0).then(|| marks.trailing_zeros() as usize)
-    };
-    let in_chunks = chunks.iter().enumerate().find_map(|(i, chunk)| Some(8 * i + found(chunk)?));
-    in_chunks
-        .unwrap_or_else(|| 8 * chunks.len() + rest.iter().position(|&urgency| urgency == most).unwrap_or(0))
 }
 
 /// What one search found out about a position.

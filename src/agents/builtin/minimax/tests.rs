@@ -11,7 +11,7 @@ const NEWEST: GameTree = GameTree { revision: 2, width: DEFAULT_WIDTHS[1] };
 /// The value of each move of the agent's own tree, with no pruning and no table.
 fn unpruned(patterns: &mut Patterns, depth: Depth, tree: GameTree) -> Vec<(Cell, Utility)> {
     let mut moves = Vec::new();
-    let depth = push_moves(patterns, depth, &mut moves);
+    let depth = push_moves(patterns, depth, Patterns::push_blocks, &mut moves);
     let urgencies: Vec<i32> = moves.iter().map(|&cell| tree.urgency(patterns, cell)).collect();
     moves.retain(|&cell| tree.makes_the_cut(tree.urgency(patterns, cell), &urgencies, depth));
     assert!(tree.revision == 1 || moves.len() <= tree.width);
