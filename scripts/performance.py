@@ -105,7 +105,9 @@ def kernels() -> Table:
         del os.environ["KINAROW_NO_SIMD"]
         return cost.cpu_seconds / moves()
 
-    works = {rule.capitalize(): partial(move, f"--size 15 --rule {rule}") for rule in ("standard", "caro", "renju")}
+    works = {
+        rule.capitalize(): partial(move, f"--size 15 --rule {rule}") for rule in ("standard", "caro", "renju")
+    }
     works |= {f"{size}x{size}": partial(move, f"--size {size}") for size in (19, 20, 32)}
     works["`KINAROW_NO_SIMD=1`"] = partial(move, no_simd=True)
     yield ["A move of a random game", *RATIO]
@@ -208,7 +210,9 @@ def show(table: Table) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="openspiel, textbook, kernels, engines, itself, scale or solver (default: all)"
+        "parts",
+        nargs="*",
+        help="openspiel, textbook, kernels, engines, itself, scale or solver (default: all)",
     )
     parser.add_argument("--c-gomoku-cli", metavar="PATH", default=shutil.which("c-gomoku-cli"))
     arguments = parser.parse_args()

@@ -9,6 +9,8 @@ mod flags;
 mod grade;
 mod interrupt;
 mod judge;
+#[cfg(feature = "tuner")]
+mod label;
 mod merge;
 mod openings;
 mod play;
@@ -19,8 +21,6 @@ mod review;
 mod scale;
 mod solve;
 mod tournament;
-#[cfg(feature = "tuner")]
-mod tune;
 mod usage;
 
 use std::ffi::OsString;
@@ -101,9 +101,9 @@ enum Command {
     Scale(scale::Args),
     /// List the kinds of agent and their options
     Agents,
-    /// Find expert's weights again, from its own games
+    /// Write examples for training expert's weights, from its own games
     #[cfg(feature = "tuner")]
-    Tune(tune::Args),
+    Label(label::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -165,7 +165,7 @@ fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
         Command::Scale(args) => scale::run(args),
         Command::Agents => agents::run(registry),
         #[cfg(feature = "tuner")]
-        Command::Tune(args) => tune::run(&args),
+        Command::Label(args) => label::run(args),
         Command::Completions(args) => completions::run(&args, Cli::command(), registry),
     }?;
     Ok(0)

@@ -10,6 +10,7 @@ mod doubts;
 mod edited_runs;
 #[cfg(unix)]
 mod engines;
+mod expert;
 mod golden;
 mod gravity;
 mod harness;

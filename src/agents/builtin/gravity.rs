@@ -3,6 +3,7 @@
 use super::expert::Budget;
 use super::minimax::check_full_search;
 use crate::agents::context::{Context, Evaluation, SearchInfo};
+use crate::agents::solver::{Solver, Value};
 use crate::agents::{Agent, AgentError};
 use crate::error::Stopped;
 use crate::game::pattern::EvalWeights;
@@ -23,6 +24,8 @@ const WEIGHTS: EvalWeights = EvalWeights {
 /// A win by the stone of ply p is worth this less p.
 const WIN: i32 = 1 << 24;
 const NODES_PER_POLL: u64 = 1024;
+/// About how many nodes of this search take as long as one of the solver's.
+const SOLVER_NODE_COST: u64 = 8;
 
 /// How far an agent looks.
 #[derive(Clone, Copy)]
@@ -31,8 +34,8 @@ pub(super) enum Lookahead {
     OneMove { defence: f64, noise: f64 },
     /// So many plies, or to the end once `endgame` cells are left.
     Plies { plies: usize, endgame: usize },
-    /// As deep as the budget allows.
-    Deepening(Budget),
+    /// As deep as the budget allows. If it `proves`, only among the moves that are known to be best, where any are.
+    Deepening { budget: Budget, proves: bool, has_weights: bool },
 }
 
 /// An agent that knows only the rules under which stones stay where they are put, made to play gravity too.
@@ -81,6 +84,24 @@ impl<A: Agent> Agent for WithGravity<A> {
     }
 }
 
+/// Moves that keep a win or a draw, if the solver finds any in about the time of `nodes` of the search. Connect Four's
+/// only winning first move is the middle one, which would take it seconds.
+fn known_best(position: &Position, nodes: u64, context: &Context<'_>) -> Vec<Cell> {
+    let rules = position.rules();
+    if position.moves().is_empty() && (rules.rows(), rules.cols(), rules.k()) == (6, 7, 4) {
+        return vec![Cell::at(5, 3)];
+    }
+    let budget = nodes / SOLVER_NODE_COST;
+    let mut solver = if budget < 100_000 { Solver::small(rules) } else { Solver::medium(rules) };
+    let within = |most: u64| move |used: u64| used > most || context.should_stop();
+    let value =
+        solver.value(position, position.to_move(), &mut within(budget)).filter(|&value| value != Value::Loss);
+    let Some(one) = value.and_then(|value| solver.best_move(position, value, &mut within(2 * budget))) else {
+        return Vec::new();
+    };
+    solver.best_moves(position, &mut within(2 * budget)).map_or(vec![one], |(_, all)| all)
+}
+
 /// What a search of one depth found out about a position.
 #[derive(Clone, Copy, Default)]
 struct Searched {
@@ -104,10 +125,12 @@ struct GravityPlayer<const W: usize> {
 
 impl<const W: usize> Agent for GravityPlayer<W> {
     fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
-        if let Lookahead::Plies { plies: MAX_CELLS, .. } = self.lookahead {
-            check_full_search(rules)
-        } else {
-            Ok(())
+        match self.lookahead {
+            Lookahead::Plies { plies: MAX_CELLS, .. } => check_full_search(rules),
+            Lookahead::Deepening { has_weights: true, .. } => Err(AgentError::Fatal(
+                "its weights have no network for gravity: leave out weights".to_owned(),
+            )),
+            _ => Ok(()),
         }
     }
 
@@ -137,11 +160,18 @@ impl<const W: usize> Agent for GravityPlayer<W> {
             Lookahead::OneMove { defence, .. } => self.most_promising(&bitboards, defence),
             Lookahead::Plies { plies, endgame } => {
                 let depth = if room <= endgame { room } else { plies.min(room) };
-                self.deepen(&bitboards, depth, (u64::MAX, 4 << (2 * depth.min(10))), context)
+                self.deepen(&bitboards, safe, depth, (u64::MAX, 4 << (2 * depth.min(10))), context)
             }
-            Lookahead::Deepening(budget) => {
+            Lookahead::Deepening { budget, proves, .. } => {
+                let nodes = budget.nodes(context.time_left());
+                let known = if proves && safe.len() > 1 {
+                    known_best(position, nodes.1, context)
+                } else {
+                    Vec::new()
+                };
+                let known: Cells<W> = safe.iter().filter(|&bit| known.contains(&masks.cell(bit))).collect();
                 let depth = budget.depth.map_or(room, usize::from).min(room);
-                self.deepen(&bitboards, depth, budget.nodes(context.time_left()), context)
+                self.deepen(&bitboards, if known.is_empty() { safe } else { known }, depth, nodes, context)
             }
         };
         let bit = best.iter().nth(context.rng().below(best.len()));
@@ -184,10 +214,11 @@ impl<const W: usize> GravityPlayer<W> {
         best
     }
 
-    /// The best moves at `depth`, or at the greatest depth finished within the nodes and the clock.
+    /// The best of some safe `moves` at `depth`, or at the greatest depth finished within the nodes and the clock.
     fn deepen(
         &mut self,
         bitboards: &GravityPosition<W>,
+        moves: Cells<W>,
         depth: usize,
         (most_nodes, likely_nodes): (u64, u64),
         context: &mut Context<'_>,
@@ -198,9 +229,12 @@ impl<const W: usize> GravityPlayer<W> {
         self.moves.clear();
         self.nodes = 0;
         self.most_nodes = most_nodes;
-        let mut best = self.masks.safe_moves(bitboards);
+        let mut best = moves;
         for depth in 1..=depth {
-            let Ok((found, value)) = self.search_root(bitboards, depth as u16, best, context) else { break };
+            let Ok((found, value)) = self.search_root(bitboards, depth as u16, [best, moves - best], context)
+            else {
+                break;
+            };
             let is_proven = value.abs() > WIN / 2;
             let evaluation = if is_proven {
                 Evaluation::Proven { wins: value > 0, plies: WIN - value.abs() - bitboards.stones }
@@ -221,12 +255,12 @@ impl<const W: usize> GravityPlayer<W> {
         &mut self,
         bitboards: &GravityPosition<W>,
         depth: u16,
-        favourites: Cells<W>,
+        [favourites, others]: [Cells<W>; 2],
         context: &Context<'_>,
     ) -> Result<(Cells<W>, i32), Stopped> {
         let mut best = Cells::NONE;
         let mut highest = -WIN;
-        for bit in favourites.iter().chain((self.masks.safe_moves(bitboards) - favourites).iter()) {
+        for bit in favourites.iter().chain(others.iter()) {
             // A window that opens one below the best so far tells a tie from a worse move.
             let value =
                 -self.value(self.masks.after(bitboards, bit), depth - 1, (-WIN, 1 - highest), context)?;
@@ -330,6 +364,24 @@ mod tests {
         values.max().unwrap_or(if bitboards.stones == 42 { 0 } else { bitboards.stones + 2 - WIN })
     }
 
+    #[test]
+    fn a_search_that_proves_keeps_the_value_where_a_shallow_one_alone_does_not() {
+        let rules = gravity(6, 7, 4);
+        let mistakes = [true, false].map(|proves| {
+            let budget = Budget { nodes: None, depth: Some(1) };
+            let mut player =
+                GravityPlayer::<1>::new(rules, Lookahead::Deepening { budget, proves, has_weights: false });
+            let positions = (0..200).filter_map(|seed| quiet_position(rules, 12, seed));
+            positions
+                .filter(|position| {
+                    let cell = player.choose(position, &mut Context::new(&mut Stream::new(0))).unwrap();
+                    !Solver::small(rules).best_moves(position, &mut |_| false).unwrap().1.contains(&cell)
+                })
+                .count()
+        });
+        assert!(mistakes[0] == 0 && mistakes[1] > 0, "{mistakes:?}");
+    }
+
     proptest! {
         #![proptest_config(seeded(100))]
 
@@ -345,7 +397,7 @@ mod tests {
             // It stops at the first depth that proves the result.
             let last = (1..depth).find(|&depth| highest(depth).abs() > WIN / 2).unwrap_or(depth);
             let expected = moves.iter().filter(|&bit| value(bit, last) == highest(last)).collect();
-            let found = player.deepen(&bitboards, depth.into(), (u64::MAX, 256), &mut Context::new(&mut Stream::new(0)));
+            let found = player.deepen(&bitboards, moves, depth.into(), (u64::MAX, 256), &mut Context::new(&mut Stream::new(0)));
             prop_assert!(found == expected);
         }
     }

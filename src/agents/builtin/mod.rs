@@ -24,6 +24,7 @@ pub(super) fn kinds() -> Vec<Kind> {
         minimax::kind(2),
         expert::kind(1),
         expert::kind(2),
+        expert::kind(3),
         perfect::kind(1),
         perfect::kind(2),
     ]

@@ -1,113 +1,105 @@
-//! Finds `expert`'s weights from nothing but its own games. Every step is seeded and counts nodes
-//! rather than time, so the same code gives the same bytes on any number of threads.
+//! Labels positions for `scripts/train_expert.py`, from `expert`'s games against itself. Every step is seeded and counts
+//! nodes rather than time, so the same code gives the same bytes on any number of threads.
 
-mod fit;
 mod self_play;
 
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::agents::builtin::expert::evaluation::EvalBoard;
 use crate::agents::builtin::expert::model::Model;
-use crate::agents::builtin::expert::weights::Weights;
-use crate::game::{Rule, Rules, Stream, mix};
-use fit::{fit_policy, fit_value, randomise};
-use self_play::{TrainingGame, play_games};
+use crate::agents::builtin::expert::policy::{ThreatLevel, last_moves};
+use crate::agents::builtin::expert::tactics::push_candidates;
+use crate::agents::builtin::expert::{Budget, Expert};
+use crate::error::Result;
+use crate::game::{Cell, Rules, Stream, action_of, mix};
+use self_play::{Example, play_game};
 
-/// The games of each round, and the nodes for each of their moves. Freestyle starts from
-/// nothing, and gomoku's other rules from freestyle's weights.
-const FREESTYLE_ROUNDS: &[(usize, u64)] = &[
-    (2_000, 300),
-    (3_000, 500),
-    (4_000, 700),
-    (6_000, 1_000),
-    (8_000, 1_000),
-    (8_000, 1_500),
-    (9_000, 2_000),
-    (9_000, 3_000),
-];
-const OTHER_ROUNDS: &[(usize, u64)] = &[(4_000, 700), (7_000, 1_000)];
-/// A round is fitted to its own games and those of the rounds just before it.
-const ROUNDS_KEPT: usize = 3;
-/// The evaluation takes a step of descent for this many games. The policy needs half as many steps.
-const GAMES_PER_STEP: usize = 5;
+/// So many games are played before their examples are written.
+const GAMES_AT_ONCE: u64 = 500;
 
-/// Returns the bytes of the weights file for `k`, with a line to `tell` after each round. Each round plays
-/// one game in `thinning`.
-pub(crate) fn tune(k: usize, thinning: usize, tell: impl Fn(&str) + Copy) -> Vec<u8> {
-    let board = |rule| Rules::new(15, 15, k, rule).expect("only gomoku is tuned under other rules");
-    let mut freestyle = Weights::zero(Rule::Freestyle);
-    randomise(&mut freestyle.values[0], &mut Stream::new(1));
-    improve(&mut freestyle, Model::untuned(), board(Rule::Freestyle), thinning, tell);
-    let mut file = Vec::new();
-    for rule in Rule::ALL.into_iter().filter(|&rule| (k == 5 && !rule.drops()) || rule == Rule::Freestyle) {
-        let mut weights = Weights::zero(rule);
-        weights.values.fill(freestyle.values[0].clone());
-        weights.policies.fill(freestyle.policies[0].clone());
-        if rule != Rule::Freestyle {
-            improve(&mut weights, model_of(&freestyle, k), board(rule), thinning, tell);
-        }
-        weights.write(&mut file);
-    }
-    file
-}
-
-fn improve(
-    weights: &mut Weights,
-    mut model: &'static Model,
+/// Plays games with this budget for each move, and passes on their examples as [`write_example`] lays them out.
+pub(crate) fn label(
     rules: Rules,
-    thinning: usize,
-    tell: impl Fn(&str),
-) {
-    let k = rules.k();
-    let rule = rules.rule();
-    let rounds = if rule == Rule::Freestyle { FREESTYLE_ROUNDS } else { OTHER_ROUNDS };
-    let mut games = Vec::<TrainingGame>::new();
-    let mut counts = Vec::new();
-    for (round, &(count, nodes)) in rounds.iter().enumerate() {
-        counts.push(count.div_ceil(thinning));
-        games.extend(play_games(rules, model, nodes, counts[round], mix(rules.key(), round as u64)));
-        games.drain(..games.len() - counts.iter().rev().take(ROUNDS_KEPT).sum::<usize>());
-        let steps = games.len().div_ceil(GAMES_PER_STEP);
-        let (value_loss, policy_loss) = rayon::join(
-            || fit_value(&mut weights.values, rules, &games, steps),
-            || fit_policy(&mut weights.policies, rules, &games, steps.div_ceil(2)),
-        );
-        let examples: usize = games.iter().map(|game| game.examples.len()).sum();
-        tell(&format!(
-            "{rule}, round {} of {}: {examples} positions, value loss {value_loss:.4}, policy loss {policy_loss:.3}",
-            round + 1,
-            rounds.len()
-        ));
-        model = model_of(weights, k);
+    weights: Option<&Path>,
+    (games, nodes, seed): (u64, u64, u64),
+    mut write: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let expert = || Expert::new(Budget::of_nodes(nodes), if weights.is_some() { 3 } else { 2 }, weights);
+    expert()?;
+    let player = || (expert().expect("its weights have just been read"), Model::untuned().empty_board(rules));
+    for first in (0..games).step_by(GAMES_AT_ONCE as usize) {
+        let numbers = (first..games.min(first + GAMES_AT_ONCE)).into_par_iter();
+        let played = numbers.map_init(player, |(expert, board), number| {
+            let game = play_game(expert, board, &mut Stream::new(mix(rules.seeded_key(seed), number)));
+            let mut bytes = Vec::new();
+            game.replay(board, |board, before, example| write_example(board, before, example, &mut bytes));
+            bytes
+        });
+        played.collect::<Vec<_>>().iter().try_for_each(|bytes| write(bytes))?;
     }
+    Ok(())
 }
 
-/// Boards need `'static` tables, so each round's model is leaked. One takes under a megabyte.
-fn model_of(weights: &Weights, k: usize) -> &'static Model {
-    Box::leak(Box::new(Model::new(weights, k)))
+/// Little-endian, with cells numbered row by row:
+///
+/// - `f32`: the mover's expected score
+/// - `u16`: the best move, or 65535 if every move loses
+/// - 2 × `u16`: the mover's last move, and the opponent's
+/// - `u8`, `u8`: the threat level, and the mover, 0 for black
+/// - for the mover and then the opponent, a `u16` for each cell: its four shapes, a nibble each, or 0 for a stone
+/// - a `u8` for each cell: 1 for a move that the search would try, 2 for the mover's stone, 3 for the opponent's, or 0
+fn write_example(board: &EvalBoard, before: &[Cell], example: &Example, bytes: &mut Vec<u8>) {
+    let grid = board.grid();
+    let rules = grid.rules();
+    let mover = grid.to_move();
+    let number = |cell| action_of(rules, cell) as u16;
+    bytes.extend(example.score.to_le_bytes());
+    bytes.extend(if example.is_open { number(example.best) } else { u16::MAX }.to_le_bytes());
+    bytes.extend(last_moves(before).into_iter().flat_map(|cell| number(cell).to_le_bytes()));
+    bytes.extend([ThreatLevel::of(board) as u8, mover.index() as u8]);
+    for side in [mover, !mover] {
+        for cell in rules.cells() {
+            let shapes = if grid.stone(cell).is_some() { 0 } else { board.shapes(side, cell) as u16 };
+            bytes.extend(u16::to_le_bytes(shapes));
+        }
+    }
+    let start = bytes.len();
+    bytes.extend(
+        rules.cells().map(|cell| grid.stone(cell).map_or(0, |side| if side == mover { 2 } else { 3 })),
+    );
+    let mut moves = Vec::new();
+    push_candidates(board, &mut moves);
+    grid.drop_forbidden(&mut moves, 0);
+    moves.into_iter().for_each(|cell| bytes[start + usize::from(number(cell))] = 1);
 }
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
+    use crate::game::naive::freestyle;
 
     #[test]
-    fn a_thin_tuning_gives_the_same_bytes_on_any_number_of_threads() {
+    fn examples_are_whole_and_the_same_on_any_number_of_threads() {
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| tune(5, 4500, |line| assert!(!line.contains("NaN"), "{line}")))
+            let mut bytes = Vec::new();
+            pool.install(|| {
+                label(freestyle(15, 15, 5), None, (6, 100, 1), |more| {
+                    bytes.extend(more);
+                    Ok(())
+                })
+            })
+            .unwrap();
+            bytes
         });
-        assert!(one == three);
-    }
-
-    #[test]
-    fn fitting_learns_from_the_games() {
-        let rules = Rules::new(15, 15, 5, Rule::Freestyle).unwrap();
-        let games = play_games(rules, Model::untuned(), 100, 24, 1);
-        let [before, after] = [1, 100].map(|steps| {
-            let mut weights = Weights::zero(Rule::Freestyle);
-            randomise(&mut weights.values[0], &mut Stream::new(1));
-            let value_loss = fit_value(&mut weights.values, rules, &games, steps);
-            [value_loss, fit_policy(&mut weights.policies, rules, &games, steps)]
-        });
-        assert!(after[0] < 0.9 * before[0] && after[1] < 0.7 * before[1], "{before:?} {after:?}");
+        let length = 12 + 5 * 225;
+        assert!(one == three && one.len() > 30 * length && one.len() % length == 0);
+        for example in one.chunks(length) {
+            let stones = |state| example[length - 225..].iter().filter(|&&cell| cell == state).count();
+            assert!((0.0..=1.0).contains(&f32::from_le_bytes(*example.first_chunk().unwrap())));
+            assert_eq!(stones(2) + usize::from(example[11]), stones(3));
+        }
     }
 }

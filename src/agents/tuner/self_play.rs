@@ -1,13 +1,10 @@
 //! The games that the weights are fitted to.
 
-use rayon::prelude::*;
-
+use crate::agents::builtin::expert::Expert;
 use crate::agents::builtin::expert::evaluation::EvalBoard;
-use crate::agents::builtin::expert::model::Model;
 use crate::agents::builtin::expert::tactics::{must_block, push_candidates, verdict};
-use crate::agents::builtin::expert::{Budget, Expert};
 use crate::agents::{Agent, Context, PER_LOGIT};
-use crate::game::{Cell, Position, Rules, Stream, mix};
+use crate::game::{Cell, Position, Rules, Stream};
 
 /// An opening is drawn again if its first search gives either side more than this chance.
 const MOST_LOPSIDED: f32 = 0.85;
@@ -48,23 +45,7 @@ impl TrainingGame {
     }
 }
 
-pub(super) fn play_games(
-    rules: Rules,
-    model: &'static Model,
-    nodes: u64,
-    count: usize,
-    seed: u64,
-) -> Vec<TrainingGame> {
-    let player = || (Expert::new(Budget::of_nodes(nodes), move |_| model), model.empty_board(rules));
-    let games = (0..count).into_par_iter();
-    games
-        .map_init(player, |(expert, board), game| {
-            play_game(expert, board, &mut Stream::new(mix(seed, game as u64)))
-        })
-        .collect()
-}
-
-fn play_game(expert: &mut Expert, board: &mut EvalBoard, stream: &mut Stream) -> TrainingGame {
+pub(super) fn play_game(expert: &mut Expert, board: &mut EvalBoard, stream: &mut Stream) -> TrainingGame {
     let mut position = fair_opening(expert, board.grid().rules(), stream);
     let mut examples = Vec::new();
     while position.outcome().is_none() && position.moves().len() < LONGEST_GAME {

@@ -6,12 +6,14 @@ use super::scanner::{Change, Scanner, Shapes};
 use super::shape::Shape;
 use crate::game::{Cell, Direction, Grid, MAX_CELLS, MAX_SIDE, Rules, Side, vectorised};
 
-/// What is known of one cell. A stone's entry keeps what it held when the stone was played.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(8))]
-struct CellPatterns {
-    shapes: Shapes,
-    patterns: [CellPattern; 2],
+/// What is known of one cell: its shapes in the low half, and then black's pattern and white's. As one word it is
+/// quick to compare. A stone's entry keeps what it held when the stone was played.
+pub(crate) type CellEntry = u64;
+
+/// Black's and white's.
+#[inline(always)]
+pub(crate) fn patterns_of(entry: CellEntry) -> [CellPattern; 2] {
+    [CellPattern((entry >> 32) as u16), CellPattern((entry >> 48) as u16)]
 }
 
 /// What it takes to unmake one move.
@@ -32,11 +34,11 @@ type Terms<S> = [&'static [S; PATTERNS]; 2];
 #[derive(Clone)]
 pub(crate) struct Patterns<S: Sum = Totals> {
     grid: Grid,
-    entries: [CellPatterns; MAX_CELLS],
+    entries: [CellEntry; MAX_CELLS],
     totals: [S; 2],
     frames: Vec<Frame<S>>,
     /// The entries that the moves in `frames` overwrote. Only the first `journal_len` count.
-    journal: Vec<(Cell, CellPatterns)>,
+    journal: Vec<(Cell, CellEntry)>,
     journal_len: usize,
     scanner: Scanner,
     /// Both tables are built lazily. Holding them here spares each lookup that check.
@@ -55,7 +57,7 @@ impl Patterns {
 impl<S: Sum> Patterns<S> {
     /// The empty board, with totals of these terms.
     pub fn summing(rules: Rules, terms: Terms<S>) -> Self {
-        let mut entries = [CellPatterns::default(); MAX_CELLS];
+        let mut entries = [0; MAX_CELLS];
         let mut totals = Default::default();
         for change in Scanner::blank(rules) {
             apply(change, &mut entries[change.cell.index()], &mut totals, &PATTERN_OF, terms);
@@ -82,7 +84,7 @@ impl<S: Sum> Patterns<S> {
     /// What `side` would make on the empty `cell`.
     #[inline]
     pub fn pattern(&self, side: Side, cell: Cell) -> CellPattern {
-        self.entries[cell.index()].patterns[side.index()]
+        CellPattern((self.entries[cell.index()] >> (32 + 16 * side.index())) as u16)
     }
 
     #[inline]
@@ -100,10 +102,22 @@ impl<S: Sum> Patterns<S> {
         &self.totals[side.index()]
     }
 
+    /// What `side` would make on the empty `cell` in each direction, a nibble for each.
+    #[inline]
+    pub fn shapes(&self, side: Side, cell: Cell) -> usize {
+        usize::from((self.entries[cell.index()] >> (16 * side.index())) as u16)
+    }
+
+    /// By cell index.
+    #[inline(always)]
+    pub fn entries(&self) -> &[CellEntry; MAX_CELLS] {
+        &self.entries
+    }
+
     /// What `side` would make on the empty `cell` in one direction.
     #[inline]
     pub fn shape(&self, side: Side, cell: Cell, direction: Direction) -> Shape {
-        Shape::ALL[self.entries[cell.index()].shapes.by_side()[side.index()] >> (4 * direction as usize) & 15]
+        Shape::ALL[self.shapes(side, cell) >> (4 * direction as usize) & 15]
     }
 
     /// The cells that were empty and within reach when a move was made: the last one, or the one
@@ -129,7 +143,7 @@ impl<S: Sum> Patterns<S> {
         let start = self.journal_len;
         self.frames.push(Frame { cell, totals: self.totals, journal_len: start });
         if self.journal.len() < start + MOST_CHANGED {
-            self.journal.resize(2 * (start + MOST_CHANGED), (cell, CellPatterns::default()));
+            self.journal.resize(2 * (start + MOST_CHANGED), (cell, 0));
         }
         let pattern_of = self.pattern_of;
         let terms = self.terms;
@@ -172,7 +186,7 @@ impl<S: Sum> Patterns<S> {
     #[inline]
     fn totals_without(&self, cell: Cell) -> [S; 2] {
         let mut totals = self.totals;
-        for (side, pattern) in self.entries[cell.index()].patterns.into_iter().enumerate() {
+        for (side, pattern) in patterns_of(self.entries[cell.index()]).into_iter().enumerate() {
             totals[side].replace(&self.terms[side][pattern.index()], &S::default());
         }
         totals
@@ -206,18 +220,18 @@ impl<S: Sum> Incremental for Patterns<S> {
 #[inline(always)]
 fn apply<S: Sum>(
     change: Change,
-    entry: &mut CellPatterns,
+    entry: &mut CellEntry,
     totals: &mut [S; 2],
     pattern_of: &[CellPattern; 1 << 16],
     terms: Terms<S>,
 ) {
-    let shapes = entry.shapes.with(change);
+    let shapes = Shapes(*entry as u32).with(change);
+    let old = patterns_of(*entry);
     let patterns = shapes.by_side().map(|nibbles| pattern_of[nibbles]);
     for side in 0..2 {
-        totals[side]
-            .replace(&terms[side][entry.patterns[side].index()], &terms[side][patterns[side].index()]);
+        totals[side].replace(&terms[side][old[side].index()], &terms[side][patterns[side].index()]);
     }
-    *entry = CellPatterns { shapes, patterns };
+    *entry = u64::from(shapes.0) | u64::from(patterns[0].0) << 32 | u64::from(patterns[1].0) << 48;
 }
 
 impl<S: Sum> Patterns<S> {
@@ -225,10 +239,17 @@ impl<S: Sum> Patterns<S> {
     #[inline(always)]
     pub fn push_moves(&self, moves: &mut Vec<Cell>, wanted: impl Fn(Cell) -> bool) {
         let start = moves.len();
+        self.push_near(moves, wanted);
+        self.grid.drop_forbidden(moves, start);
+    }
+
+    /// The same, with any that are forbidden.
+    #[inline(always)]
+    pub fn push_near(&self, moves: &mut Vec<Cell>, wanted: impl Fn(Cell) -> bool) {
+        let start = moves.len();
         moves.resize(start + self.grid.room(), Cell::ORIGIN);
         let found = self.write_moves(&mut moves[start..], wanted);
         moves.truncate(start + found);
-        self.grid.drop_forbidden(moves, start);
     }
 
     /// Every cell is written and only the wanted ones kept, since a branch on that could not be predicted.

@@ -21,7 +21,7 @@ pub(crate) enum Threat {
 
 /// One side's four shapes at a cell, without regard to which direction has which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct CellPattern(u16);
+pub(crate) struct CellPattern(pub(super) u16);
 
 /// A bound on [`CellPattern::index`]. There are 3,876 patterns; a power of two spares bounds checks.
 pub(crate) const PATTERNS: usize = 4096;

@@ -16,7 +16,7 @@ mod tests;
 
 use crate::game::{Cell, Grid, Position, Rules};
 
-pub(crate) use board::Patterns;
+pub(crate) use board::{CellEntry, Patterns, patterns_of};
 pub(crate) use cell_pattern::{
     CellPattern, PATTERNS, StarWeights, Sum, Threat, Totals, baseline_points, baseline_value,
 };

@@ -26,7 +26,7 @@ const fn nibbles(direction: Direction) -> u32 {
 
 /// All eight shapes of a cell: a nibble for each direction, black's in the low half.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Shapes(u32);
+pub(super) struct Shapes(pub u32);
 
 impl Shapes {
     #[inline]

@@ -1,7 +1,9 @@
 //! `expert`: a selective search, guided by an evaluation and a policy tuned on its own games.
 
 pub(crate) mod evaluation;
+mod evaluator;
 pub(crate) mod model;
+mod network;
 pub(crate) mod policy;
 mod search;
 mod selectivity;
@@ -12,6 +14,8 @@ mod tests;
 pub(crate) mod value;
 pub(crate) mod weights;
 
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::gravity::{Lookahead, WithGravity};
@@ -23,9 +27,12 @@ use crate::game::pattern::{PatternCache, Threat};
 use crate::game::{Cell, MAX_CELLS, Position, Rules};
 use crate::units::counted;
 use evaluation::EvalBoard;
+use evaluator::Evaluator;
 use model::Model;
+use network::NetworkFile;
 use policy::History;
 use search::{Search, SearchMemory, SearchResult};
+use selectivity::{Margins, REVISION_2, REVISION_3};
 use table::TranspositionTable;
 use tactics::{must_block, verdict};
 use value::{Eval, is_estimate, is_proven, plies_left, win_in};
@@ -35,30 +42,46 @@ const DEFAULT_NODES: u64 = 20_000;
 const MAX_DEPTH: u8 = 60;
 /// A rough speed, only for sizing the table.
 const NODES_PER_MICROSECOND: u64 = 2;
-/// About what the boards, the history and the stacks of a search take.
-const SEARCH_BYTES: u64 = 256 << 10;
+/// About what the boards, the history and the stacks of a search take, and weights that are an agent's own.
+const SEARCH_BYTES: u64 = 600 << 10;
+const WEIGHTS_BYTES: u64 = 4 << 20;
 
 pub(crate) fn kind(revision: u32) -> Kind {
-    Kind::built_in("expert", "Selective threat search with weights tuned by self-play", move |options| {
-        let budget = Budget::of_options(options)?;
-        let expert = Expert::new(budget, move |rules| Model::for_rules(rules, revision));
-        Ok(WithGravity::new(
-            Expert { skips_dead_boards: revision >= 2, ..expert },
-            Lookahead::Deepening(budget),
-        ))
-    })
-    .revision(revision)
-    .searching(|options| match Budget::of_options(options).unwrap_or_default() {
-        Budget { nodes: None, depth: Some(depth) } => format!("depth {depth}"),
-        budget => format!("{} a move", counted(budget.nodes(None).0, "node")),
-    })
-    .with_memory(|options, has_clock| {
-        let longest = has_clock.then_some(Duration::from_secs(3600));
-        let nodes = Budget::of_options(options).unwrap_or_default().nodes(longest).1;
-        TranspositionTable::bytes(nodes) + SEARCH_BYTES
-    })
-    .numeric_option("nodes", "Positions to visit for each move (default 20k, or on a clock as many as fit)")
-    .numeric_option("depth", "The depth to stop at, from 1 to 60 (default: none)")
+    let kind =
+        Kind::built_in("expert", "Selective threat search with weights tuned by self-play", move |options| {
+            let budget = Budget::of_options(options)?;
+            let expert = Expert::new(budget, revision, options.text("weights").map(Path::new))?;
+            Ok(WithGravity::new(
+                expert,
+                Lookahead::Deepening {
+                    budget,
+                    proves: revision >= 3,
+                    has_weights: options.text("weights").is_some(),
+                },
+            ))
+        })
+        .revision(revision)
+        .searching(|options| match Budget::of_options(options).unwrap_or_default() {
+            Budget { nodes: None, depth: Some(depth) } => format!("depth {depth}"),
+            budget => format!("{} a move", counted(budget.nodes(None).0, "node")),
+        })
+        .with_memory(|options, has_clock| {
+            let longest = has_clock.then_some(Duration::from_secs(3600));
+            let nodes = Budget::of_options(options).unwrap_or_default().nodes(longest).1;
+            TranspositionTable::bytes(nodes)
+                + SEARCH_BYTES
+                + options.text("weights").map_or(0, |_| WEIGHTS_BYTES)
+        })
+        .numeric_option(
+            "nodes",
+            "Positions to visit for each move (default 20k, or on a clock as many as fit)",
+        )
+        .numeric_option("depth", "The depth to stop at, from 1 to 60 (default: none)");
+    if revision < 3 {
+        kind
+    } else {
+        kind.text_option("weights", "A file of other weights, from scripts/train_expert.py")
+    }
 }
 
 /// With neither limit, the clock decides, and without a clock the default.
@@ -90,36 +113,65 @@ impl Budget {
 
 pub(crate) struct Expert {
     budget: Budget,
-    model: Box<dyn Fn(Rules) -> &'static Model + Send>,
+    revision: u32,
+    margins: Margins,
+    /// From revision 3.
+    networks: Option<Arc<NetworkFile>>,
+    /// Whether they are from the user's file, which must then have the board's.
+    has_own_weights: bool,
     cache: PatternCache<EvalBoard>,
+    /// One for each board seen.
+    evaluators: Vec<(Rules, Evaluator)>,
     memory: SearchMemory,
-    /// Whether it plays without a search where no line can be made any more.
-    skips_dead_boards: bool,
 }
 
 impl Expert {
-    pub fn new(budget: Budget, model: impl Fn(Rules) -> &'static Model + Copy + Send + 'static) -> Self {
-        let cache = PatternCache::new(move |rules| model(rules).empty_board(rules));
-        Self {
+    pub fn new(budget: Budget, revision: u32, weights: Option<&Path>) -> Result<Self> {
+        let networks = match weights {
+            Some(path) => Some(Arc::new(NetworkFile::read(path)?)),
+            None => (revision >= 3).then(NetworkFile::built_in),
+        };
+        let cache = PatternCache::new(move |rules| Model::for_rules(rules, revision).empty_board(rules));
+        let margins = if revision >= 3 { REVISION_3 } else { REVISION_2 };
+        Ok(Self {
             budget,
-            model: Box::new(model),
+            revision,
+            margins,
+            networks,
+            has_own_weights: weights.is_some(),
             cache,
+            evaluators: Vec::new(),
             memory: SearchMemory::default(),
-            skips_dead_boards: false,
-        }
+        })
+    }
+
+    /// Builds what a board needs, and gives the index of its evaluator.
+    fn prepare(&mut self, rules: Rules) -> usize {
+        self.cache.prepare(rules);
+        self.evaluators.iter().position(|(seen, _)| *seen == rules).unwrap_or_else(|| {
+            let evaluator = match self.networks.as_ref().and_then(|file| file.perspectives(rules)) {
+                Some(sides) => Evaluator::Network(Box::new(sides)),
+                None => Evaluator::Model(Model::for_rules(rules, self.revision)),
+            };
+            self.evaluators.push((rules, evaluator));
+            self.evaluators.len() - 1
+        })
     }
 
     pub fn think(&mut self, position: &Position, context: &mut Context<'_>) -> SearchResult {
         let (most_nodes, likely_nodes) = self.budget.nodes(context.time_left());
         let tie_break = context.rng().below(MAX_CELLS);
+        let index = self.prepare(position.rules());
         let memory = &mut self.memory;
         memory.table.begin_turn(likely_nodes);
         memory.history.fade();
         memory.ranks.clear();
         position.moves().clone_into(&mut memory.path);
         let board = self.cache.follow(position);
-        let model = (self.model)(position.rules());
-        let mut search = Search { board, model, memory, context, nodes: 0, most_nodes, tie_break };
+        let evaluator = &mut self.evaluators[index].1;
+        let margins = &self.margins;
+        let mut search =
+            Search { board, evaluator, margins, memory, context, nodes: 0, most_nodes, tie_break };
         let choice = search.choose(self.budget.depth.unwrap_or(MAX_DEPTH));
         let nodes = search.nodes;
         let board = &*search.board;
@@ -151,14 +203,20 @@ fn evaluation(position: &Position, value: Eval) -> Evaluation {
 
 impl Agent for Expert {
     fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
-        self.cache.prepare(rules);
+        let index = self.prepare(rules);
+        if self.has_own_weights && matches!(self.evaluators[index].1, Evaluator::Model(_)) {
+            let k = rules.k();
+            return Err(AgentError::Fatal(format!(
+                "its weights have no network for k = {k}: use another k, or leave out weights"
+            )));
+        }
         self.memory.table.clear();
         self.memory.history = History::default();
         Ok(())
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        if self.skips_dead_boards && position.grid().is_dead() {
+        if self.revision >= 2 && position.grid().is_dead() {
             return Ok(position.random_move(context.rng()));
         }
         let cell = self.think(position, context).cell.or_else(|| self.longest_resistance(position));

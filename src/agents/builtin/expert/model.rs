@@ -5,9 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::evaluation::{Accumulator, COUNTED, EvalBoard, Head, LEARNED, UNIT};
 use super::policy::{Policy, THREAT_LEVELS, ThreatLevel};
-use super::value::{Eval, HIGHEST_ESTIMATE};
-use super::weights::{PolicyWeights, ValueWeights, Weights};
-use crate::agents::context::PER_LOGIT;
+use super::weights::{PolicyWeights, ValueWeights, Weights, is_counted};
 use crate::game::pattern::{CellPattern, PATTERNS, StarWeights, baseline_value};
 use crate::game::{Rule, Rules, Side};
 
@@ -59,11 +57,11 @@ impl Model {
     }
 
     #[inline]
-    pub(super) fn estimate(&self, board: &EvalBoard) -> Eval {
+    pub(super) fn log_odds(&self, board: &EvalBoard) -> f32 {
         let side = board.grid().to_move();
         let head = &self.tables(side).head;
         let inputs = head.inputs([board.totals(side).numbers(), board.totals(!side).numbers()]);
-        ((head.output(&head.hidden(&inputs)) * PER_LOGIT) as Eval).clamp(-HIGHEST_ESTIMATE, HIGHEST_ESTIMATE)
+        head.output(&head.hidden(&inputs))
     }
 
     #[inline]
@@ -80,19 +78,8 @@ impl Model {
 impl Tables {
     fn tuned(value: &ValueWeights, policy: &PolicyWeights, k: usize) -> Self {
         let terms =
-            terms(
-                |pattern| {
-                    if ValueWeights::counts(pattern, k) { value.lanes.row(pattern) } else { [0.0; LEARNED] }
-                },
-            );
-        let policies = array::from_fn(|threat_level| {
-            let pair = |row: [f32; 2 * THREAT_LEVELS]| [row[2 * threat_level], row[2 * threat_level + 1]];
-            Policy::new(
-                |pattern| pair(policy.patterns.row(pattern)),
-                |distance| pair(policy.distances[distance]),
-            )
-        });
-        Self { terms, head: value.head.clone(), policies }
+            terms(|pattern| if is_counted(pattern, k) { value.lanes.row(pattern) } else { [0.0; LEARNED] });
+        Self { terms, head: value.head.clone(), policies: policy.tables() }
     }
 
     fn untuned() -> Self {

@@ -9,7 +9,7 @@ use super::evaluation::EvalBoard;
 use super::search::Search;
 use super::tactics::push_candidates;
 use crate::game::pattern::{CellPattern, PATTERNS, Sum, Threat};
-use crate::game::{Cell, MAX_CELLS, MAX_SIDE, Side};
+use crate::game::{Cell, MAX_CELLS, MAX_SIDE, Side, vectorised};
 
 /// A logit's fixed-point 1.
 pub(super) const PER_NAT: f32 = 64.0;
@@ -110,7 +110,7 @@ pub(super) struct Pick {
 /// Most nodes need only a move or two, so the list is generated lazily and never sorted. It is kept on
 /// `memory.ranks`, with each move's logit in the high bits and its cell in the low ones.
 pub(super) struct Picker {
-    tt_move: Option<Cell>,
+    pub tt_move: Option<Cell>,
     list: Option<Range<usize>>,
     highest: i32,
     last: i32,
@@ -121,6 +121,12 @@ impl Picker {
     #[inline]
     pub fn new(tt_move: Option<Cell>) -> Self {
         Self { tt_move, list: None, highest: i32::MIN, last: i32::MAX, picked: 0 }
+    }
+
+    /// One that has handed out the table's move already.
+    #[inline]
+    pub fn after(tt_move: Cell) -> Self {
+        Self { picked: 1, ..Self::new(Some(tt_move)) }
     }
 
     #[inline]
@@ -138,10 +144,12 @@ impl Picker {
         let list = self.list.get_or_insert_with(|| search.rank_moves()).clone();
         let grid = search.board.grid();
         loop {
-            let unseen = search.memory.ranks[list.clone()]
-                .iter()
-                .map(|&rank| if rank < self.last { rank } else { i32::MIN });
-            self.last = Some(unseen.fold(i32::MIN, i32::max)).filter(|&rank| rank > i32::MIN)?;
+            let ranks = &search.memory.ranks[list.clone()];
+            let next = vectorised(
+                #[inline(always)]
+                || highest_below(ranks, self.last),
+            );
+            self.last = Some(next).filter(|&rank| rank > i32::MIN)?;
             let cell = Cell::from_index((self.last as usize ^ search.tie_break) % MAX_CELLS);
             if !grid.forbids(grid.to_move(), cell) {
                 self.highest = self.highest.max(self.last);
@@ -156,6 +164,16 @@ impl Picker {
     }
 }
 
+/// Counted down from the bound, what is not below it wraps around to the far end. That spares a branch.
+#[inline(always)]
+fn highest_below(ranks: &[i32], bound: i32) -> i32 {
+    let mut least = u32::MAX;
+    for &rank in ranks {
+        least = least.min(bound.wrapping_sub(1).wrapping_sub(rank) as u32);
+    }
+    Some(bound.wrapping_sub(1).wrapping_sub(least as i32)).filter(|&rank| rank < bound).unwrap_or(i32::MIN)
+}
+
 const CELL_BITS: u32 = MAX_CELLS.ilog2();
 
 impl Search<'_> {
@@ -167,13 +185,13 @@ impl Search<'_> {
             let tie_break = search.tie_break;
             let side = board.grid().to_move();
             let start = memory.ranks.len();
-            let policy = search.model.policy(side, ThreatLevel::of(board));
-            let last_moves = last_moves(&memory.path);
-            memory.ranks.extend(memory.moves[moves].iter().map(|&cell| {
-                let logit =
-                    policy.logit([board.pattern(side, cell), board.pattern(!side, cell)], cell, last_moves);
-                (logit + memory.history.bonus(side, cell)) << CELL_BITS | (cell.index() ^ tie_break) as i32
-            }));
+            let moves = &memory.moves[moves];
+            search.evaluator.push_logits(board, last_moves(&memory.path), moves, &mut memory.ranks);
+            let weight = (16.0 * search.margins.history) as i32;
+            for (rank, &cell) in memory.ranks[start..].iter_mut().zip(moves) {
+                let bonus = (weight * memory.history.bonus(side, cell)) >> 4;
+                *rank = (*rank + bonus) << CELL_BITS | (cell.index() ^ tie_break) as i32;
+            }
             start..memory.ranks.len()
         })
     }

@@ -41,7 +41,7 @@ pub(crate) fn must_block(board: &EvalBoard) -> bool {
 #[inline]
 pub(crate) fn push_candidates(board: &EvalBoard, moves: &mut Vec<Cell>) {
     if !board.totals(!board.grid().to_move()).has(Threat::OpenFour) || !push_defences(board, moves) {
-        board.grid().for_each_near(|cell| moves.push(cell));
+        board.push_near(moves, |_| true);
     }
 }
 
@@ -127,11 +127,9 @@ impl Search<'_> {
             return Ok(None);
         }
         self.try_fours(LONGEST, |board, moves| {
-            board.grid().for_each_near(|cell| {
-                if is_promising(board, cell) {
-                    moves.push(cell);
-                }
-            });
+            let start = moves.len();
+            board.push_near(moves, |cell| board.threat(side, cell) >= Threat::Four);
+            moves.extract_if(start.., |cell| !is_promising(board, *cell)).for_each(drop);
         })
     }
 

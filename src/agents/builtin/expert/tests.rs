@@ -12,7 +12,7 @@ use crate::game::naive::{after, any_placed_rules, freestyle, games_never_lost, q
 use crate::game::{Position, Rule, Rules, Side, Stream};
 
 fn expert(nodes: u64) -> Expert {
-    Expert::new(Budget::of_nodes(nodes), |rules| Model::for_rules(rules, 2))
+    Expert::new(Budget::of_nodes(nodes), 3, None).unwrap()
 }
 
 fn think(expert: &mut Expert, position: &Position) -> (SearchResult, String) {
@@ -48,7 +48,7 @@ proptest! {
 
 #[test]
 fn it_never_loses_tic_tac_toe() {
-    let mut expert = Expert::new(Budget::default(), |rules| Model::for_rules(rules, 2));
+    let mut expert = expert(DEFAULT_NODES);
     let mut choice = |position: &Position| vec![think(&mut expert, position).0.cell.unwrap()];
     for side in Side::BOTH {
         assert!(games_never_lost(&mut Position::new(freestyle(3, 3, 3)), side, &mut choice) > 50);
@@ -100,7 +100,7 @@ fn it_keeps_to_its_nodes_or_its_depth() {
         let (choice, search_info) = think(&mut expert(nodes), &position);
         assert!(choice.cell.is_some() && search_info.ends_with(&format!(" nodes {nodes}")), "{search_info}");
     }
-    let mut shallow = Expert::new(Budget { nodes: None, depth: Some(3) }, |rules| Model::for_rules(rules, 2));
+    let mut shallow = Expert::new(Budget { nodes: None, depth: Some(3) }, 3, None).unwrap();
     assert_eq!(think(&mut shallow, &position).0.depth, 3);
 }
 

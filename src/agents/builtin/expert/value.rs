@@ -1,19 +1,25 @@
 //! What a position is worth to the side to move.
 //!
-//! There are three bands. An *estimate* is the log-odds of winning, times [`PER_LOGIT`](crate::agents::PER_LOGIT). A
+//! There are three bands. An *estimate* is the log-odds of winning, times [`PER_LOGIT`]. A
 //! *proven* win holds against every reply that the search would consider at any depth. A *likely*
 //! one, worth a little less, holds against the replies that it did not prune.
 
+use crate::agents::context::PER_LOGIT;
 use crate::game::Grid;
 
 pub(crate) type Eval = i32;
 
-pub(super) const HIGHEST_ESTIMATE: Eval = 20_000;
+const HIGHEST_ESTIMATE: Eval = 20_000;
 /// Above every value, and within an `i16`.
 pub(super) const INFINITY: Eval = 32_000;
 const WIN: Eval = 30_000;
 /// How much less a likely win is worth than a proven one. It is more than any board has cells.
 const UNPROVEN_PENALTY: Eval = 2_000;
+
+#[inline]
+pub(super) fn estimate_of(log_odds: f32) -> Eval {
+    ((log_odds * PER_LOGIT) as Eval).clamp(-HIGHEST_ESTIMATE, HIGHEST_ESTIMATE)
+}
 
 /// The value of winning `plies` from now. It counts from the empty board, so a position has one
 /// value however it was reached, and a quicker win has a higher one.

@@ -7,7 +7,7 @@ use std::array;
 use std::sync::LazyLock;
 
 use super::evaluation::{Head, LEARNED};
-use super::policy::{DISTANCES, THREAT_LEVELS};
+use super::policy::{DISTANCES, Policy, THREAT_LEVELS};
 use crate::game::Rule;
 use crate::game::pattern::{CellPattern, Shape};
 
@@ -63,11 +63,9 @@ pub(crate) struct ValueWeights {
     pub head: Head,
 }
 
-impl ValueWeights {
-    /// Open space adds nothing to the lanes, so that the weights suit a board of any size.
-    pub fn counts(pattern: CellPattern, k: usize) -> bool {
-        pattern.shapes()[0] >= if k == 4 { Shape::Three } else { Shape::Two }
-    }
+/// Open space adds nothing to an evaluation, so that the weights suit a board of any size.
+pub(super) fn is_counted(pattern: CellPattern, k: usize) -> bool {
+    pattern.shapes()[0] >= if k == 4 { Shape::Three } else { Shape::Two }
 }
 
 impl Numbers for ValueWeights {
@@ -91,6 +89,16 @@ impl Numbers for ValueWeights {
 pub(crate) struct PolicyWeights {
     pub patterns: Factors<{ 2 * THREAT_LEVELS }>,
     pub distances: [[f32; 2 * THREAT_LEVELS]; DISTANCES],
+}
+
+impl PolicyWeights {
+    pub(super) fn tables(&self) -> [Policy; THREAT_LEVELS] {
+        let rows = Vec::from_iter(CellPattern::all().map(|pattern| self.patterns.row(pattern)));
+        array::from_fn(|threat_level| {
+            let pair = |row: [f32; 2 * THREAT_LEVELS]| [row[2 * threat_level], row[2 * threat_level + 1]];
+            Policy::new(|pattern| pair(rows[pattern.index()]), |distance| pair(self.distances[distance]))
+        })
+    }
 }
 
 impl Numbers for PolicyWeights {
@@ -123,7 +131,7 @@ impl Weights {
         weights
     }
 
-    #[cfg(any(test, feature = "tuner"))]
+    #[cfg(test)]
     pub fn write(mut self, file: &mut Vec<u8>) {
         file.extend(self.numbers().flat_map(|number| ((*number * UNIT).round() as i16).to_le_bytes()));
     }
