@@ -1,4 +1,4 @@
-"""Reads the examples that `kinarow label` writes, and makes batches of them. `src/agents/tuner/mod.rs` has the format."""
+"""Makes batches of the examples that `kinarow label` writes. `src/agents/tuner/mod.rs` has their format."""
 
 from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement
@@ -36,11 +36,11 @@ def _pattern_of_shapes() -> NDArray[np.int64]:
     numbers = np.zeros((12,) * 4, np.int64)
     numbers[tuple(np.array(PATTERNS).T)] = range(len(PATTERNS))
     nibbles = np.arange(1 << 16)[:, None] >> np.arange(0, 16, 4) & 15
-    return numbers[tuple(np.sort(CLASS_OF_SHAPE[nibbles]).T)]
+    return np.asarray(numbers[tuple(np.sort(CLASS_OF_SHAPE[nibbles]).T)])
 
 
 def _factors() -> Tensor:
-    """How often each pattern has each factor: its classes taken one, two and three at a time, as Rust numbers them."""
+    """How often each pattern has each factor: one, two or three of its classes, in Rust's order."""
     sets = [factor for size in (1, 2, 3) for factor in combinations_with_replacement(range(12), size)]
     sets.sort(key=lambda factor: (len(factor), factor[::-1]))
     counts = np.zeros((len(PATTERNS), len(sets)), np.float32)
@@ -54,14 +54,16 @@ PATTERN_OF_SHAPES = _pattern_of_shapes()
 FACTORS = _factors()
 
 ROWS, COLS = np.divmod(np.arange(CELLS), SIDE)
-_long, _short = (pick(abs(ROWS[:, None] - ROWS), abs(COLS[:, None] - COLS)) for pick in (np.maximum, np.minimum))
+_long, _short = (
+    pick(abs(ROWS[:, None] - ROWS), abs(COLS[:, None] - COLS)) for pick in (np.maximum, np.minimum)
+)
 DISTANCES = 22
 DISTANCE = np.minimum(_long * (_long + 1) // 2 + _short, DISTANCES - 1)
 """How one cell lies from another, up to symmetry. From six rows or columns apart it is simply far."""
 
 
 def counted(k: int) -> NDArray[np.bool_]:
-    """The patterns that add to the sums. Open space adds nothing, so that the weights suit a board of any size."""
+    """The patterns that add to the sums. Open space does not, so that the weights suit any size of board."""
     return np.array(PATTERNS)[:, 3] >= (7 if k == 4 else 3)
 
 
@@ -103,9 +105,10 @@ class Batch:
         first = records[: min(with_moves, has_best.sum())]
         candidates = Cells.where(first, first["state"] == CANDIDATE)
         position = candidates.position.numpy()
+        is_counted = counted_shapes.take(records["shapes"])
         return Batch(
             torch.from_numpy(records["score"].copy()),
-            Cells.where(records, counted_shapes.take(records["shapes"]).any(axis=1)),
+            Cells.where(records, is_counted[:, 0] | is_counted[:, 1]),
             torch.from_numpy(best[order][: len(first)]),
             candidates,
             torch.from_numpy(first["threat_level"].astype(np.int64)[position]),

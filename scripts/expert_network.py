@@ -1,10 +1,11 @@
-"""The network of `expert`, in floating point. `src/agents/builtin/expert/network.rs` computes the same in integers."""
+"""The network of `expert`. `src/agents/builtin/expert/network/` computes the same in integers."""
 
 import numpy as np
 import torch
-from expert_examples import CELLS, COLS, DISTANCES, FACTORS, ROWS, SIDE, Batch, Cells, counted
 from torch import Tensor, nn
 from torch.nn import functional
+
+from expert_examples import CELLS, COLS, DISTANCES, FACTORS, ROWS, SIDE, Batch, Cells, counted
 
 CHANNELS = 32
 LINE_CHANNELS = 16
@@ -29,7 +30,7 @@ def _of_patterns(tables: Tensor, cells: Cells) -> Tensor:
 
 
 class Network(nn.Module):
-    """A pattern has no weights of its own, but the sum of its factors'. So a rare one learns from the common ones."""
+    """A pattern's weights are the sum of its factors', so a rare one learns from the common ones."""
 
     def __init__(self, k: int) -> None:
         super().__init__()
@@ -61,7 +62,9 @@ class Network(nn.Module):
         numbers = batch.counted.position * BLOCKS_ACROSS**2 + BLOCK[batch.counted.cell]
         blocks = torch.zeros(len(batch.scores) * BLOCKS_ACROSS**2, CHANNELS).index_add_(0, numbers, embedded)
         blocks = blocks.view(-1, BLOCKS_ACROSS, BLOCKS_ACROSS, CHANNELS)
-        windows = functional.avg_pool2d(blocks.permute(0, 3, 1, 2), 2, 1, divisor_override=2).permute(0, 2, 3, 1)
+        windows = functional.avg_pool2d(blocks.permute(0, 3, 1, 2), 2, 1, divisor_override=2).permute(
+            0, 2, 3, 1
+        )
         excess = (windows - self.thresholds.abs()).relu()
         return torch.cat([blocks.sum((1, 2)) / 4, (excess * excess).sum((1, 2)) / 8], 1)
 
@@ -83,7 +86,9 @@ class Network(nn.Module):
         channels = embedded[:cells, :LINE_CHANNELS].contiguous()
         lines = torch.zeros(positions * LINES, LINE_CHANNELS)
         for line in LINE:
-            lines.index_add_(0, batch.counted.position[:cells] * LINES + line[batch.counted.cell[:cells]], channels)
+            lines.index_add_(
+                0, batch.counted.position[:cells] * LINES + line[batch.counted.cell[:cells]], channels
+            )
         context: Tensor = self.context(hidden[:positions]).index_select(0, moves.position)
         for direction, line in enumerate(LINE):
             own, foe = moves.shapes >> 4 * direction & 15

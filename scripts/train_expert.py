@@ -1,7 +1,7 @@
 """Trains the weights of `expert` from its own games, and writes them as one safetensors file.
 
-Each round labels positions with the weights so far, and fits them again. A round whose files are in the work folder is
-not repeated, so a run that was stopped goes on. It needs PyTorch, safetensors and NumPy.
+Each round labels positions with the weights so far, and fits them again. A round whose files are in the
+work folder is not repeated, so a run that was stopped goes on. It needs PyTorch, safetensors and NumPy.
 """
 
 import argparse
@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from expert_examples import PATTERN_OF_SHAPES, Batch, Records, counted, read
-from expert_network import Network
-from program import ROOT
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
+
+from expert_examples import PATTERN_OF_SHAPES, Batch, Records, counted, read
+from expert_network import Network
+from program import ROOT
 
 HEADER = {"format": "kinarow-expert-1"}
 BATCH = 512
@@ -40,7 +41,11 @@ class Round:
 
 
 RECIPE = [
-    Round(5, "freestyle", 63_000, 1_200, 7_000, 0.004),
+    Round(5, "freestyle", games=63_000, nodes=1_200, steps=25_000, rate=0.004),
+    Round(5, "freestyle", games=20_000, nodes=1_200, steps=8_000, rate=0.0015),
+    Round(5, "renju", games=11_000, nodes=1_000, steps=2_000, rate=0.0015),
+    Round(4, "freestyle", games=14_000, nodes=600, steps=3_500, rate=0.004),
+    Round(4, "freestyle", games=25_000, nodes=1_500, steps=3_500, rate=0.002),
 ]
 
 
@@ -61,7 +66,9 @@ def fit(network: Network, records: Records, stage: Round) -> None:
         for name, part in network.named_parameters()
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(1 - step / stage.steps, (step + 1) / 50))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min(1 - step / stage.steps, (step + 1) / 50)
+    )
     random = np.random.default_rng(len(records))
     for _ in range(stage.steps):
         drawn = records[random.integers(len(records) - held_out, size=BATCH)]
@@ -90,22 +97,26 @@ def train(stage: Round, examples: list[Path], weights: dict[str, Tensor]) -> Non
 
 def label(stage: Round, seed: int, weights: Path | None, out: Path) -> None:
     """Until there are weights for a k, revision 2 plays."""
-    flags = f"--k {stage.k} --rule {stage.rule} --games {stage.games} --nodes {stage.nodes} --seed {seed}".split()
+    flags = (
+        f"--k {stage.k} --rule {stage.rule} --games {stage.games} --nodes {stage.nodes} --seed {seed}".split()
+    )
     if weights and f"k{stage.k}.freestyle.embeddings" in load_file(weights):
         flags += ["--weights", str(weights)]
-    program = "cargo run --quiet --release --features tuner -- label".split()
+    program = ["cargo", "run", "--quiet", "--release", "--features", "tuner", "--", "label"]
     subprocess.run([*program, *flags, "--out", out], cwd=ROOT, check=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, required=True, help="a folder for the examples and each round's weights")
+    parser.add_argument(
+        "--work", type=Path, required=True, help="a folder for the examples and each round's weights"
+    )
     parser.add_argument("--out", type=Path, required=True, help="the file to write")
     arguments = parser.parse_args()
     work: Path = arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
-    latest = None
+    latest: Path | None = None
     examples: dict[tuple[int, str], list[Path]] = {}
     for number, stage in enumerate(RECIPE, 1):
         print(f"Round {number} of {len(RECIPE)}: {stage}", flush=True)
@@ -116,7 +127,7 @@ def main() -> None:
         fitted = work / f"{number}.safetensors"
         if not fitted.exists():
             torch.manual_seed(number)
-            weights = load_file(latest) if latest else {}
+            weights: dict[str, Tensor] = load_file(latest) if latest else {}
             train(stage, kept, weights)
             save_file(weights, fitted, HEADER)
         latest = fitted

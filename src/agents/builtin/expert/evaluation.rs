@@ -1,4 +1,4 @@
-//! Estimates a position from the patterns of its empty cells.
+//! Estimates a position from the patterns of its empty cells, up to revision 2 and for any k that has no network.
 //!
 //! Each pattern adds a short vector to its side's [`Accumulator`], an NNUE-style accumulator that is updated move by
 //! move. A [`Head`], a network with one hidden layer, turns the two sides' accumulators into log-odds.

@@ -32,7 +32,6 @@ use model::Model;
 use network::NetworkFile;
 use policy::History;
 use search::{Search, SearchMemory, SearchResult};
-use selectivity::{Margins, REVISION_2, REVISION_3};
 use table::TranspositionTable;
 use tactics::{must_block, verdict};
 use value::{Eval, is_estimate, is_proven, plies_left, win_in};
@@ -114,7 +113,6 @@ impl Budget {
 pub(crate) struct Expert {
     budget: Budget,
     revision: u32,
-    margins: Margins,
     /// From revision 3.
     networks: Option<Arc<NetworkFile>>,
     /// Whether they are from the user's file, which must then have the board's.
@@ -132,11 +130,9 @@ impl Expert {
             None => (revision >= 3).then(NetworkFile::built_in),
         };
         let cache = PatternCache::new(move |rules| Model::for_rules(rules, revision).empty_board(rules));
-        let margins = if revision >= 3 { REVISION_3 } else { REVISION_2 };
         Ok(Self {
             budget,
             revision,
-            margins,
             networks,
             has_own_weights: weights.is_some(),
             cache,
@@ -169,9 +165,7 @@ impl Expert {
         position.moves().clone_into(&mut memory.path);
         let board = self.cache.follow(position);
         let evaluator = &mut self.evaluators[index].1;
-        let margins = &self.margins;
-        let mut search =
-            Search { board, evaluator, margins, memory, context, nodes: 0, most_nodes, tie_break };
+        let mut search = Search { board, evaluator, memory, context, nodes: 0, most_nodes, tie_break };
         let choice = search.choose(self.budget.depth.unwrap_or(MAX_DEPTH));
         let nodes = search.nodes;
         let board = &*search.board;

@@ -1,4 +1,4 @@
-//! The evaluation and the policy for one rule, as tables to look up.
+//! The evaluation and the policy of revisions 1 and 2 for one rule, as tables to look up.
 
 use std::array;
 use std::sync::{LazyLock, OnceLock};
@@ -9,7 +9,7 @@ use super::weights::{PolicyWeights, ValueWeights, Weights, is_counted};
 use crate::game::pattern::{CellPattern, PATTERNS, StarWeights, baseline_value};
 use crate::game::{Rule, Rules, Side};
 
-/// Written by the tuner, by k. The file for gomoku's has every rule, and the other has freestyle alone.
+/// By k. The file for gomoku's has every rule, and the other has freestyle alone.
 pub(super) const TUNED: [(usize, &[u8]); 2] =
     [(4, include_bytes!("tuned/k4.bin")), (5, include_bytes!("tuned/k5.bin"))];
 
@@ -46,7 +46,7 @@ impl Model {
         )
     }
 
-    /// The hand-set weights of `minimax`'s first revision, which serve any k, and start the tuning.
+    /// The hand-set weights of `minimax`'s first revision, which serve any k.
     pub fn untuned() -> &'static Self {
         static UNTUNED: LazyLock<Model> = LazyLock::new(|| Model(vec![Tables::untuned()]));
         &UNTUNED

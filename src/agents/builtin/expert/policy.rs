@@ -110,7 +110,7 @@ pub(super) struct Pick {
 /// Most nodes need only a move or two, so the list is generated lazily and never sorted. It is kept on
 /// `memory.ranks`, with each move's logit in the high bits and its cell in the low ones.
 pub(super) struct Picker {
-    pub tt_move: Option<Cell>,
+    tt_move: Option<Cell>,
     list: Option<Range<usize>>,
     highest: i32,
     last: i32,
@@ -121,12 +121,6 @@ impl Picker {
     #[inline]
     pub fn new(tt_move: Option<Cell>) -> Self {
         Self { tt_move, list: None, highest: i32::MIN, last: i32::MAX, picked: 0 }
-    }
-
-    /// One that has handed out the table's move already.
-    #[inline]
-    pub fn after(tt_move: Cell) -> Self {
-        Self { picked: 1, ..Self::new(Some(tt_move)) }
     }
 
     #[inline]
@@ -187,10 +181,9 @@ impl Search<'_> {
             let start = memory.ranks.len();
             let moves = &memory.moves[moves];
             search.evaluator.push_logits(board, last_moves(&memory.path), moves, &mut memory.ranks);
-            let weight = (16.0 * search.margins.history) as i32;
             for (rank, &cell) in memory.ranks[start..].iter_mut().zip(moves) {
-                let bonus = (weight * memory.history.bonus(side, cell)) >> 4;
-                *rank = (*rank + bonus) << CELL_BITS | (cell.index() ^ tie_break) as i32;
+                *rank = (*rank + memory.history.bonus(side, cell)) << CELL_BITS
+                    | (cell.index() ^ tie_break) as i32;
             }
             start..memory.ranks.len()
         })

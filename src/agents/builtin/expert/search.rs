@@ -3,7 +3,7 @@
 use super::evaluation::EvalBoard;
 use super::evaluator::Evaluator;
 use super::policy::{History, Pick, Picker, ThreatLevel};
-use super::selectivity::{Margins, Node};
+use super::selectivity::Node;
 use super::table::{TableEntry, TranspositionTable};
 use super::tactics::{must_block, verdict};
 use super::value::{Eval, INFINITY, Window, is_estimate, is_proven, unproven, win_in};
@@ -30,7 +30,6 @@ pub(super) struct SearchMemory {
 pub(super) struct Search<'a> {
     pub board: &'a mut EvalBoard,
     pub evaluator: &'a mut Evaluator,
-    pub margins: &'a Margins,
     pub memory: &'a mut SearchMemory,
     pub context: &'a Context<'a>,
     /// The moves made so far, and how many may be.
@@ -95,23 +94,16 @@ impl BestMove {
 impl Search<'_> {
     /// The value of playing `cell`.
     #[inline]
-    pub fn search_move(
-        &mut self,
-        cell: Cell,
-        depth: f32,
-        window: Window,
-        is_cut: bool,
-    ) -> Result<Eval, Stopped> {
-        self.after(cell, |search| Ok(-search.search(depth, window.flipped(), !is_cut && !window.is_pv())?))
+    pub fn search_move(&mut self, cell: Cell, depth: f32, window: Window) -> Result<Eval, Stopped> {
+        self.after(cell, |search| Ok(-search.search(depth, window.flipped())?))
     }
 
-    /// `is_cut` says that the node is expected to fail high.
-    fn search(&mut self, depth: f32, window: Window, is_cut: bool) -> Result<Eval, Stopped> {
+    fn search(&mut self, depth: f32, window: Window) -> Result<Eval, Stopped> {
         // 1. The threats may settle it, or leave no choice.
         if let Some(value) = verdict(self.board) {
             return Ok(value);
         } else if must_block(self.board) {
-            return self.search_blocks(depth, window, is_cut);
+            return self.search_blocks(depth, window);
         }
 
         // 2. The transposition table may have the answer.
@@ -124,14 +116,7 @@ impl Search<'_> {
         // 3. The static evaluation may be enough to prune.
         let estimate = self.evaluator.estimate(self.board);
         let estimate = known.map_or(estimate, |entry| entry.correct(estimate));
-        let node = Node {
-            margins: self.margins,
-            depth,
-            window,
-            estimate,
-            threat_level: ThreatLevel::of(self.board),
-            is_cut,
-        };
+        let node = Node { depth, window, estimate, threat_level: ThreatLevel::of(self.board) };
         if node.fails_high_statically() {
             return Ok(unproven(estimate));
         }
@@ -145,22 +130,9 @@ impl Search<'_> {
             return Ok(unproven(estimate));
         }
 
-        // 5. The table's move is searched deeper if no other comes near it. If several reach beta, that will do.
-        let tt_move = self.tt_move(known);
-        let mut extension = 0.0;
-        if let Some((cell, entry)) = tt_move.zip(known)
-            && let Some(bar) = node.singular_bar(entry)
-        {
-            if self.is_singular(node, cell, bar)? {
-                extension = self.margins.singular_extension;
-            } else if bar >= window.beta {
-                return Ok(bar);
-            }
-        }
-
-        // 6. Try the moves.
+        // 5. Try the moves.
         let mut best = BestMove::NONE;
-        self.try_moves(node.reduced(known), Picker::new(tt_move), extension, &mut best)?;
+        self.try_moves(&if known.is_some() { node } else { node.unexplored() }, known, &mut best)?;
         if let Some(cell) = best.cell {
             self.memory.table.put(hash, depth, window, (cell, best.value));
         }
@@ -168,7 +140,7 @@ impl Search<'_> {
     }
 
     /// A forced block costs no depth.
-    fn search_blocks(&mut self, depth: f32, window: Window, is_cut: bool) -> Result<Eval, Stopped> {
+    fn search_blocks(&mut self, depth: f32, window: Window) -> Result<Eval, Stopped> {
         self.with_moves(EvalBoard::push_blocks_of_last_move, |search, mut blocks| {
             let mut best = -win_in(search.board.grid(), 2);
             while let Some(index) = blocks.next().filter(|_| best < window.beta) {
@@ -176,55 +148,38 @@ impl Search<'_> {
                     search.memory.moves[index],
                     depth,
                     window.raised_to(best),
-                    is_cut,
                 )?);
             }
             Ok(best)
         })
     }
 
-    /// A hash collision may have supplied another position's move.
-    #[inline]
-    fn tt_move(&self, known: Option<TableEntry>) -> Option<Cell> {
-        let grid = self.board.grid();
-        let is_legal = |&cell: &Cell| {
-            grid.rules().contains(cell) && grid.stone(cell).is_none() && !grid.forbids(grid.to_move(), cell)
-        };
-        known.map(|entry| entry.best).filter(is_legal)
-    }
-
-    /// Whether every move but `cell` falls short of `bar`, in a shallow search.
-    fn is_singular(&mut self, node: Node<'_>, cell: Cell, bar: Eval) -> Result<bool, Stopped> {
-        let shallow =
-            Node { depth: node.depth * self.margins.singular_share, window: Window::above(bar - 1), ..node };
-        let mut best = BestMove::NONE;
-        self.try_moves(shallow, Picker::after(cell), 0.0, &mut best)?;
-        Ok(best.value < bar)
-    }
-
-    /// Tries moves until one reaches beta or the rest are pruned. The first gets the `extension`. If it is stopped,
-    /// `best` holds what it had found.
-    fn try_moves(
+    /// Tries moves until one reaches beta or the rest are pruned. If it is
+    /// stopped, `best` holds what it had found.
+    pub fn try_moves(
         &mut self,
-        mut node: Node<'_>,
-        mut picker: Picker,
-        extension: f32,
+        node: &Node,
+        known: Option<TableEntry>,
         best: &mut BestMove,
     ) -> Result<(), Stopped> {
+        let grid = self.board.grid();
         let listed = self.memory.ranks.len();
-        let side = self.board.grid().to_move();
-        let mut tried = [picker.tt_move.unwrap_or(Cell::ORIGIN); HISTORY_MALUS_MOVES];
+        let side = grid.to_move();
+        // A hash collision may have supplied another position's move.
+        let is_legal = |&cell: &Cell| {
+            grid.rules().contains(cell) && grid.stone(cell).is_none() && !grid.forbids(side, cell)
+        };
+        let tt_move = known.map(|entry| entry.best).filter(is_legal);
+        let mut picker = Picker::new(tt_move);
+        let mut tried = [Cell::ORIGIN; HISTORY_MALUS_MOVES];
         while let Some(pick) = picker.next(self) {
             tried[pick.rank.min(HISTORY_MALUS_MOVES - 1)] = pick.cell;
             if best.cell.is_some() && node.prunes(pick, best.value) {
                 best.value = unproven(best.value);
                 break;
             }
-            let value = self.try_move(&node, pick, extension, node.window.raised_to(best.value))?;
+            let value = self.try_move(node, pick, node.window.raised_to(best.value))?;
             if value > best.value {
-                if value > node.window.alpha && value < node.window.beta && node.depth > 2.0 {
-                    node.depth -= node.margins.raised_reduction;
-                }
                 *best = BestMove { cell: Some(pick.cell), value };
             }
             if value >= node.window.beta {
@@ -248,28 +203,20 @@ impl Search<'_> {
     /// The first move gets the full window. A later one gets a null window at reduced depth, and is searched
     /// again if it beats alpha.
     #[inline]
-    fn try_move(
-        &mut self,
-        node: &Node<'_>,
-        pick: Pick,
-        extension: f32,
-        window: Window,
-    ) -> Result<Eval, Stopped> {
-        let depth =
-            node.depth - node.cost(self.board, pick.cell) + if pick.rank == 0 { extension } else { 0.0 };
+    fn try_move(&mut self, node: &Node, pick: Pick, window: Window) -> Result<Eval, Stopped> {
+        let depth = node.depth - node.cost(self.board, pick.cell);
         let reduction = if pick.rank > 0 && depth > 0.0 { node.reduction(pick) } else { 0.0 };
         self.after(pick.cell, |search| {
-            let mut search =
-                |depth, window: Window, is_cut| Ok(-search.search(depth, window.flipped(), is_cut)?);
+            let mut search = |depth, window: Window| Ok(-search.search(depth, window.flipped())?);
             if pick.rank == 0 {
-                return search(depth, window, !node.is_cut && !window.is_pv());
+                return search(depth, window);
             }
-            let mut value = search(depth - reduction, Window::above(window.alpha), true)?;
+            let mut value = search(depth - reduction, Window::above(window.alpha))?;
             if value > window.alpha && reduction > SLIGHT_REDUCTION {
-                value = search(depth, Window::above(window.alpha), !node.is_cut)?;
+                value = search(depth, Window::above(window.alpha))?;
             }
             if value > window.alpha && value < window.beta {
-                value = search(depth, window, false)?;
+                value = search(depth, window)?;
             }
             Ok(value)
         })
@@ -362,18 +309,10 @@ impl Search<'_> {
         window: Window,
         choice: &mut SearchResult,
     ) -> Result<Eval, Stopped> {
-        let node = Node {
-            margins: self.margins,
-            depth,
-            window,
-            estimate: choice.value,
-            threat_level: ThreatLevel::of(self.board),
-            is_cut: false,
-        };
+        let node = Node { depth, window, estimate: choice.value, threat_level: ThreatLevel::of(self.board) };
         let hash = self.board.grid().hash();
         let mut best = BestMove::NONE;
-        let finished =
-            self.try_moves(node, Picker::new(self.tt_move(self.memory.table.get(hash))), 0.0, &mut best);
+        let finished = self.try_moves(&node, self.memory.table.get(hash), &mut best);
         // A move that loses outright gives way to any that is not yet known to.
         let is_better =
             best.value > window.alpha && (finished.is_ok() || best.value > 0 || is_estimate(best.value));
@@ -397,7 +336,7 @@ impl Search<'_> {
     ) -> Result<(), Stopped> {
         let mut best = BestMove::NONE;
         for &cell in blocks {
-            let value = self.search_move(cell, depth.into(), Window::FULL.raised_to(best.value), false)?;
+            let value = self.search_move(cell, depth.into(), Window::FULL.raised_to(best.value))?;
             if value > best.value {
                 best = BestMove { cell: Some(cell), value };
             }

@@ -32,12 +32,12 @@ impl TableEntry {
         Self { check: 0, value: 0, best: Cell::ORIGIN, steps: 0, bound: Bound::Exact, turn: 0 };
 
     #[inline]
-    pub fn depth(self) -> f32 {
+    fn depth(self) -> f32 {
         f32::from(self.steps) / STEPS_PER_PLY
     }
 
     #[inline]
-    pub fn at_least(self) -> Option<Eval> {
+    fn at_least(self) -> Option<Eval> {
         (self.bound != Bound::AtMost).then_some(self.value.into())
     }
 

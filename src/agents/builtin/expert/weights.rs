@@ -1,4 +1,4 @@
-//! The numbers that tuning finds, and the file that holds them.
+//! The weights of revisions 1 and 2, and the files that hold them.
 //!
 //! A pattern has no weights of its own: it has the sum of those of its *factors*, which are its
 //! shapes taken one, two and three at a time. So a rare pattern learns from the common ones.
