@@ -68,8 +68,8 @@ impl<const PAIRS: usize, const OUTPUTS: usize> Layer<PAIRS, OUTPUTS> {
         V::add_products(&mut sums, inputs, &self.weights);
         let mut outputs = [Lanes::default(); N];
         for (lanes, sums) in outputs.iter_mut().zip(sums.as_chunks::<LANES>().0) {
-            for lane in 0..LANES {
-                lanes.0[lane] = (sums[lane] >> shift).clamp(floor.into(), i16::MAX.into()) as i16;
+            for (lane, sum) in lanes.0.iter_mut().zip(sums) {
+                *lane = (sum >> shift).clamp(floor.into(), i16::MAX.into()) as i16;
             }
         }
         outputs

@@ -194,20 +194,20 @@ impl Vector for Avx2 {
     fn add_products<const N: usize>(sums: &mut [i32; N], inputs: &[Lanes], weights: &[[[i16; 2]; N]]) {
         unsafe {
             let mut eights = [_mm256_setzero_si256(); 4];
-            for eight in 0..N / 8 {
-                eights[eight] = transmute::<[i32; 8], __m256i>(sums.as_chunks().0[eight]);
+            for (eight, &sums) in eights.iter_mut().zip(sums.as_chunks().0) {
+                *eight = transmute::<[i32; 8], __m256i>(sums);
             }
             for (lanes, weights) in inputs.iter().zip(weights.as_chunks::<8>().0) {
                 for (&pair, weights) in lanes.0.as_chunks().0.iter().zip(weights) {
                     let pair = _mm256_set1_epi32(transmute::<[i16; 2], i32>(pair));
-                    for eight in 0..N / 8 {
-                        let weights = transmute::<[[i16; 2]; 8], __m256i>(weights.as_chunks().0[eight]);
-                        eights[eight] = _mm256_add_epi32(eights[eight], _mm256_madd_epi16(pair, weights));
+                    for (eight, &weights) in eights.iter_mut().zip(weights.as_chunks().0) {
+                        let weights = transmute::<[[i16; 2]; 8], __m256i>(weights);
+                        *eight = _mm256_add_epi32(*eight, _mm256_madd_epi16(pair, weights));
                     }
                 }
             }
-            for eight in 0..N / 8 {
-                sums.as_chunks_mut().0[eight] = transmute::<__m256i, [i32; 8]>(eights[eight]);
+            for (sums, &eight) in sums.as_chunks_mut().0.iter_mut().zip(&eights) {
+                *sums = transmute::<__m256i, [i32; 8]>(eight);
             }
         }
     }
