@@ -40,5 +40,5 @@ pub(crate) use playout::Playout;
 pub(crate) use rules::Symmetry;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use simd::HAS_AVX2;
-pub(crate) use simd::{prefetch, vectorised, zeroed_words};
+pub(crate) use simd::{dispatch, prefetch, vectorised, zeroed_words};
 pub(crate) use stream::{entropy, mix, mix_text};

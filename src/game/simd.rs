@@ -19,20 +19,33 @@ pub(crate) static HAS_AVX2: std::sync::LazyLock<bool> = std::sync::LazyLock::new
 /// into it, so mark the closure and what it calls `#[inline(always)]`.
 #[inline(always)]
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    dispatch(
+        work,
+        #[inline(always)]
+        |work| work(),
+        #[inline(always)]
+        |work| work(),
+    )
+}
+
+/// Gives `work` to `fast`, compiled for AVX2, if that may be used, and otherwise to its `portable` twin.
+#[inline(always)]
+pub(crate) fn dispatch<W, T>(work: W, fast: impl FnOnce(W) -> T, portable: impl FnOnce(W) -> T) -> T {
     #[inline(never)]
-    fn portable<T>(work: impl FnOnce() -> T) -> T {
-        work()
+    fn without_avx2<W, T>(work: W, portable: impl FnOnce(W) -> T) -> T {
+        portable(work)
     }
     #[cfg(target_arch = "x86_64")]
     if *HAS_AVX2 {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
+        fn with_avx2<W, T>(work: W, fast: impl FnOnce(W) -> T) -> T {
+            fast(work)
         }
         // SAFETY: each of those features has just been detected.
-        return unsafe { with_avx2(work) };
+        return unsafe { with_avx2(work, fast) };
     }
-    portable(work)
+    drop(fast);
+    without_avx2(work, portable)
 }
 
 /// Starts to fetch `item` into the cache.

@@ -58,17 +58,17 @@ pub(super) trait OnLanes {
 /// Does `work` with the widest vectors that may be used.
 #[inline(always)]
 pub(super) fn on_widest<W: OnLanes>(work: W) -> W::Output {
-    #[cfg(target_arch = "x86_64")]
-    if *crate::game::HAS_AVX2 {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2<W: OnLanes>(work: W) -> W::Output {
-            work.run::<Avx2>()
-        }
-        // SAFETY: AVX2 has just been detected.
-        return unsafe { with_avx2(work) };
-    }
-    work.run::<Baseline>()
+    crate::game::dispatch(
+        work,
+        #[inline(always)]
+        |work| work.run::<Avx2>(),
+        #[inline(always)]
+        |work| work.run::<Baseline>(),
+    )
 }
+
+#[cfg(not(target_arch = "x86_64"))]
+type Avx2 = Baseline;
 
 macro_rules! lanes {
     ($name:ident($vector:ty): $($method:ident = $instruction:expr),*) => {

@@ -8,13 +8,13 @@ use std::array;
 use crate::game::pattern::{CellPattern, Patterns, Sum, Threat};
 
 /// The first lanes count the cells of each threat from a double three up.
-pub(crate) const COUNTED: usize = 5;
+pub(super) const COUNTED: usize = 5;
 /// The others hold whatever tuning finds useful.
-pub(crate) const LEARNED: usize = 11;
-pub(crate) const LANES: usize = COUNTED + LEARNED;
-pub(crate) const HIDDEN: usize = 32;
+pub(super) const LEARNED: usize = 11;
+pub(super) const LANES: usize = COUNTED + LEARNED;
+pub(super) const HIDDEN: usize = 32;
 /// A learned lane's fixed-point 1.
-pub(crate) const UNIT: f32 = 256.0;
+pub(super) const UNIT: f32 = 256.0;
 
 pub(crate) type EvalBoard = Patterns<Accumulator>;
 
@@ -75,7 +75,7 @@ impl Sum for Accumulator {
 /// Its inputs are the lanes of the side to move, then the opponent's.
 #[derive(Clone, Default)]
 #[repr(C, align(16))]
-pub(crate) struct Head {
+pub(super) struct Head {
     pub input_biases: [[f32; LANES]; 2],
     pub hidden_weights: [[[f32; HIDDEN]; LANES]; 2],
     pub hidden_biases: [f32; HIDDEN],

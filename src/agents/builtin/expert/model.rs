@@ -35,7 +35,7 @@ impl Model {
         MODELS[index][rule as usize].get_or_init(|| Self::new(&Weights::read(file, rule), k))
     }
 
-    pub fn new(weights: &Weights, k: usize) -> Self {
+    fn new(weights: &Weights, k: usize) -> Self {
         Self(
             weights
                 .values

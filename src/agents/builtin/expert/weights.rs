@@ -14,12 +14,12 @@ use crate::game::pattern::{CellPattern, Shape};
 /// The shapes that matter when k is at most 5: there are no stubs, and a five is never weighed.
 const SHAPES: usize = 12;
 const PAIRS: usize = SHAPES * (SHAPES + 1) / 2;
-pub(crate) const FACTORS: usize = SHAPES + PAIRS + PAIRS * (SHAPES + 2) / 3;
+pub(super) const FACTORS: usize = SHAPES + PAIRS + PAIRS * (SHAPES + 2) / 3;
 /// The file's fixed-point 1.
 const UNIT: f32 = 4096.0;
 
 /// The numbers of a pattern's factors.
-pub(crate) fn factors(pattern: CellPattern) -> &'static [usize; 14] {
+fn factors(pattern: CellPattern) -> &'static [usize; 14] {
     static FACTORS_OF: LazyLock<Vec<[usize; 14]>> =
         LazyLock::new(|| CellPattern::all().map(factorise).collect());
     &FACTORS_OF[pattern.index()]
@@ -38,7 +38,7 @@ fn factorise(pattern: CellPattern) -> [usize; 14] {
 
 /// A row of `N` weights for each factor.
 #[derive(Clone)]
-pub(crate) struct Factors<const N: usize>(pub Vec<[f32; N]>);
+pub(super) struct Factors<const N: usize>(pub Vec<[f32; N]>);
 
 impl<const N: usize> Default for Factors<N> {
     fn default() -> Self {
@@ -53,12 +53,12 @@ impl<const N: usize> Factors<N> {
 }
 
 /// Weights that can be listed in a fixed order.
-pub(crate) trait Numbers: Clone + Default {
+trait Numbers: Clone + Default {
     fn numbers(&mut self) -> impl Iterator<Item = &mut f32>;
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct ValueWeights {
+pub(super) struct ValueWeights {
     pub lanes: Factors<LEARNED>,
     pub head: Head,
 }
@@ -86,13 +86,13 @@ impl Numbers for ValueWeights {
 
 /// Each row holds, for each threat level in turn, the mover's term and the opponent's.
 #[derive(Clone, Default)]
-pub(crate) struct PolicyWeights {
+pub(super) struct PolicyWeights {
     pub patterns: Factors<{ 2 * THREAT_LEVELS }>,
     pub distances: [[f32; 2 * THREAT_LEVELS]; DISTANCES],
 }
 
 impl PolicyWeights {
-    pub(super) fn tables(&self) -> [Policy; THREAT_LEVELS] {
+    pub fn tables(&self) -> [Policy; THREAT_LEVELS] {
         let rows = Vec::from_iter(CellPattern::all().map(|pattern| self.patterns.row(pattern)));
         array::from_fn(|threat_level| {
             let pair = |row: [f32; 2 * THREAT_LEVELS]| [row[2 * threat_level], row[2 * threat_level + 1]];
@@ -109,7 +109,7 @@ impl Numbers for PolicyWeights {
 
 /// One rule's weights: a set for each side under renju, and otherwise one that both use.
 #[derive(Clone)]
-pub(crate) struct Weights {
+pub(super) struct Weights {
     pub values: Vec<ValueWeights>,
     pub policies: Vec<PolicyWeights>,
 }
@@ -131,12 +131,7 @@ impl Weights {
         weights
     }
 
-    #[cfg(test)]
-    pub fn write(mut self, file: &mut Vec<u8>) {
-        file.extend(self.numbers().flat_map(|number| ((*number * UNIT).round() as i16).to_le_bytes()));
-    }
-
-    fn numbers(&mut self) -> impl Iterator<Item = &mut f32> {
+    pub fn numbers(&mut self) -> impl Iterator<Item = &mut f32> {
         let values = self.values.iter_mut().flat_map(Numbers::numbers);
         values.chain(self.policies.iter_mut().flat_map(Numbers::numbers))
     }

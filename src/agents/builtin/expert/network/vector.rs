@@ -2,10 +2,9 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(not(target_arch = "x86_64"))]
 use std::array;
 #[cfg(target_arch = "x86_64")]
-use std::{arch::x86_64::*, array, mem::transmute};
+use std::{arch::x86_64::*, mem::transmute};
 
 pub(super) const LANES: usize = 16;
 
@@ -56,20 +55,13 @@ pub(super) trait OnVectors {
 /// Does `work` with AVX2, if that may be used.
 #[inline(always)]
 pub(super) fn on_fastest<W: OnVectors>(work: W) -> W::Output {
-    #[inline(never)]
-    fn portable<W: OnVectors>(work: W) -> W::Output {
-        work.run::<Lanes>()
-    }
-    #[cfg(target_arch = "x86_64")]
-    if *crate::game::HAS_AVX2 {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_avx2<W: OnVectors>(work: W) -> W::Output {
-            work.run::<Avx2>()
-        }
-        // SAFETY: each of those features has just been detected.
-        return unsafe { with_avx2(work) };
-    }
-    portable(work)
+    crate::game::dispatch(
+        work,
+        #[inline(always)]
+        |work| work.run::<Avx2>(),
+        #[inline(always)]
+        |work| work.run::<Lanes>(),
+    )
 }
 
 impl Lanes {
@@ -139,6 +131,8 @@ impl Vector for Lanes {
 #[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
+#[cfg(not(target_arch = "x86_64"))]
+type Avx2 = Lanes;
 
 // SAFETY, for all of these: both vectors are plain bits of the same size. The processor has the instructions, since
 // `on_fastest` is the only way to this private type.
