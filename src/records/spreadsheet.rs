@@ -41,9 +41,23 @@ fn places<'a>(header: &'a [String], name: &'a str) -> impl Iterator<Item = usize
 
 /// Whether a column of kinarow's own holds decimals. Any other number is a count.
 fn is_measure(name: &str) -> bool {
-    let starts = ["score", "elo", "mean_", "max_move", "blunder_", "predicted"];
+    let starts =
+        ["score", "elo", "mean_", "max_move", "blunder_", "predicted", "exploitability", "as_", "value_"];
     starts.iter().any(|start| name.starts_with(start))
-        || ["win_rate", "alpha", "beta", "llr", "lower", "upper", "before", "after"].contains(&name)
+        || [
+            "win_rate",
+            "alpha",
+            "beta",
+            "llr",
+            "lower",
+            "upper",
+            "before",
+            "after",
+            "prior",
+            "nash_weight",
+            "cyclic_share",
+        ]
+        .contains(&name)
 }
 
 pub(super) fn is_table(head: &str) -> bool {

@@ -64,7 +64,8 @@ pub(crate) fn win_rate_row(agent: &str, matchup: &Matchup) -> Vec<Field> {
 }
 
 fn boards(standings: &Standings) -> DataTable {
-    let mut table = DataTable::new(files::BOARDS, "games,black_wins,white_wins,draws,mean_plies");
+    let mut table =
+        DataTable::new(files::BOARDS, "games,black_wins,white_wins,draws,mean_plies,cyclic_share");
     for board in &standings.boards {
         let [black, _, white] = counts(board.black());
         table.push(
@@ -75,6 +76,7 @@ fn boards(standings: &Standings) -> DataTable {
                 white,
                 board.draws().into(),
                 board.mean_plies().map(Field::measure).into(),
+                board.payoffs().map(|payoffs| Field::rate(payoffs.cyclic_share())).into(),
             ],
         );
     }
@@ -82,10 +84,18 @@ fn boards(standings: &Standings) -> DataTable {
 }
 
 fn ratings(standings: &Standings) -> DataTable {
-    by_agent(DataTable::new(files::RATINGS, RATING_COLUMNS), standings, |standing| {
-        let losses = |fault| standing.has_reasons().then(|| standing.losses(fault));
-        vec![rating_row(&standing.name, standing.wdl(), standing.rating.elo, &standing.note, losses)]
-    })
+    let mut table = DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["nash_weight"]);
+    for board in &standings.boards {
+        let weights = board.payoffs().map(|payoffs| payoffs.nash_weights());
+        for (rank, standing) in board.ranking.iter().enumerate() {
+            let losses = |fault| standing.has_reasons().then(|| standing.losses(fault));
+            let mut row =
+                rating_row(&standing.name, standing.wdl(), standing.rating.elo, &standing.note, losses);
+            row.push(weights.as_ref().map(|weights| Field::measure(weights[rank])).into());
+            table.push(board.rules, row);
+        }
+    }
+    table
 }
 
 pub(crate) fn rating_row(
@@ -235,8 +245,12 @@ impl DataTable {
     }
 
     pub fn to_csv(&self) -> Vec<u8> {
+        [format!("{}\n", self.columns.join(",")).into_bytes(), self.rows_to_csv()].concat()
+    }
+
+    /// Without the header.
+    pub fn rows_to_csv(&self) -> Vec<u8> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(&self.columns).expect("memory takes any write");
         for row in &self.rows {
             writer.write_record(row.iter().map(Field::to_csv)).expect("memory takes any write");
         }

@@ -28,8 +28,27 @@ pub(crate) fn findings(standings: &Standings) -> Vec<String> {
         }
     };
     sentences.dedup();
+    sentences.splice(..0, cycle(standings));
     sentences.extend(caution(standings));
     sentences
+}
+
+fn cycle(standings: &Standings) -> Option<String> {
+    let (board, agents) = standings.cycle()?;
+    let wins =
+        agents.iter().zip(agents.iter().cycle().skip(1)).map(|(agent, next)| format!("{agent} beats {next}"));
+    let share = standings.boards[board].payoffs().map(|payoffs| {
+        format!(
+            " Cycles make up {} of the results, so read nash_weight in ratings.csv beside the Elo.",
+            percent(payoffs.cyclic_share())
+        )
+    });
+    Some(format!(
+        "There is no true order{}: {}, each by more than chance explains.{}",
+        on_boards(standings, [board]),
+        text_tables::listed(&Vec::from_iter(wins)),
+        share.unwrap_or_default()
+    ))
 }
 
 /// Each of the top agents against the next. One that cannot be told from the next is also set against the first that it can.

@@ -195,3 +195,21 @@ fn imported_games_that_start_alike_are_a_cluster() {
         assert_eq!(headline(&sandbox, &format!("report {file} -o out")), verdict, "{file}");
     }
 }
+
+#[test]
+fn a_cycle_is_named_only_if_chance_does_not_explain_it() {
+    let sandbox = Sandbox::new();
+    for (tens, is_named) in [(1, false), (100, true)] {
+        let rows = [("a,b", 6), ("b,c", 7), ("c,a", 8)]
+            .map(|(duo, wins)| format!("{duo},{},{}\n", tens * wins, tens * (10 - wins)));
+        sandbox.write("league.csv", format!("agent,opponent,wins,losses\n{}", rows.concat()));
+        let ran = sandbox.ok("report league.csv --out league");
+        let verdict =
+            "There is no true order: c beats a, a beats b and b beats c, each by more than chance explains.";
+        assert_eq!(ran.out.contains(verdict), is_named, "{}", ran.out);
+        assert_eq!(sandbox.rows("league/boards.csv")[0].text("cyclic_share")[..5], *"0.827");
+        let weights =
+            ["a", "b", "c"].map(|agent| sandbox.row("league/ratings.csv", agent).number("nash_weight"));
+        assert_eq!(weights, [0.3211, 0.5253, 0.1536]);
+    }
+}

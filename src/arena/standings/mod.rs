@@ -13,7 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use crate::arena::referee::Timing;
-use crate::arena::stats::{Estimate, Rating, RatingNote, rate};
+use crate::arena::stats::{Estimate, Payoffs, Rating, RatingNote, rate};
 use crate::game::{Reason, Rules};
 
 pub(crate) use matchup::{Crosstable, Matchup};
@@ -74,6 +74,11 @@ impl Standings {
     /// `agent` against `other`, on each board where they can be compared.
     pub fn compare(&self, agent: &str, other: &str) -> Vec<Comparison> {
         verdict::compare(&self.boards, agent, other)
+    }
+
+    /// The first board on which some agents each surely beat the next and the last the first, and those agents.
+    pub fn cycle(&self) -> Option<(usize, Vec<&str>)> {
+        verdict::cycle(&self.boards)
     }
 
     /// If these are a gauntlet's results, its agents, strongest first: those that met everyone, where no two others met.
@@ -154,6 +159,21 @@ impl BoardStandings {
 
     pub fn standing(&self, agent: &str) -> Option<&Standing> {
         self.ranking.iter().find(|standing| standing.name == agent)
+    }
+
+    /// Its matchups, each with the rank of the agent in either seat.
+    fn by_rank(&self) -> impl Iterator<Item = (&Matchup, [usize; 2])> {
+        let ranks: HashMap<&String, usize> =
+            self.ranking.iter().map(|standing| &standing.name).zip(0..).collect();
+        self.matchups
+            .iter()
+            .map(move |matchup| (&**matchup, matchup.agents.each_ref().map(|name| ranks[name])))
+    }
+
+    /// In the order of the ranking, if it is a round robin of three or more.
+    pub fn payoffs(&self) -> Option<Payoffs> {
+        let edges = Vec::from_iter(self.by_rank().map(|(matchup, ranks)| matchup.edge(ranks)));
+        Payoffs::of_round_robin(self.ranking.len(), &edges)
     }
 
     pub fn title(&self) -> String {

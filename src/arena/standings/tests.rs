@@ -74,3 +74,17 @@ fn rating_intervals_hold_the_truth_in_round_robins() {
         assert!((0.93..=0.98).contains(&ratings) && leads >= 0.93, "{what}: {ratings} {leads}");
     }
 }
+
+#[test]
+fn a_league_with_a_true_order_is_seldom_said_to_have_a_cycle() {
+    let mut stream = Stream::new(3);
+    for (gap, pairs, book) in [(0.0, 5, None), (0.0, 50, None), (10.0, 100, Some(12)), (200.0, 50, None)] {
+        let has_cycle = |&agents: &usize| {
+            let truth = Vec::from_iter((0..agents).map(|agent| gap * agent as f64));
+            Standings::new(round_robin(&truth, pairs, book, &mut stream), &[]).cycle().is_some()
+        };
+        let named = (3..=12).cycle().take(200).filter(has_cycle).count();
+        println!("gap {gap}, {pairs} pairs: {named} of 200");
+        assert!(named <= 10, "gap {gap}, {pairs} pairs: {named} of 200");
+    }
+}

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{BoardStandings, Matchup, Wdl};
-use crate::arena::stats::{Elo, holm};
+use crate::arena::stats::{Elo, find_cycle, holm};
 
 /// How one agent stands against another on one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +75,22 @@ fn rated_lead(board: &BoardStandings, agent: &str, other: &str) -> Option<Elo> {
         _ => None,
     });
     lead.filter(|lead| lead.low.is_none() || lead.low != lead.high)
+}
+
+/// A cycle of wins that are each significant by Holm's method over every pairing. Where there is a true order, a cycle
+/// needs a false win, so at most 5% of such runs are said to have one.
+pub(super) fn cycle(boards: &[BoardStandings]) -> Option<(usize, Vec<&str>)> {
+    let estimate = |matchup: &Matchup| matchup.estimate(&matchup.agents[0]);
+    let matchups = boards.iter().flat_map(|board| &board.matchups);
+    let mut are_sure = holm(&Vec::from_iter(matchups.map(|matchup| estimate(matchup).p_value()))).into_iter();
+    boards.iter().enumerate().find_map(|(index, board)| {
+        let mut beaten = vec![Vec::new(); board.ranking.len()];
+        for (matchup, ranks) in board.by_rank().filter(|_| are_sure.next() == Some(true)) {
+            let winner = usize::from(estimate(matchup).score < 0.5);
+            beaten[ranks[winner]].push(ranks[1 - winner]);
+        }
+        Some((index, find_cycle(&beaten)?.into_iter().map(|rank| &*board.ranking[rank].name).collect()))
+    })
 }
 
 /// What keeps a lead from showing that the leader is the stronger.

@@ -127,6 +127,7 @@ pub(super) fn information(edges: &[Edge], ratings: &[f64]) -> Cholesky {
 pub(super) struct Cholesky(Vec<Vec<f64>>);
 
 impl Cholesky {
+    /// It reads only the lower triangle.
     pub fn new(mut matrix: Vec<Vec<f64>>) -> Self {
         for i in 0..matrix.len() {
             for j in 0..=i {
