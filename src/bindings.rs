@@ -18,7 +18,7 @@ use crate::cli;
 use crate::commands::rate::Placed;
 use crate::commands::report::Report;
 use crate::commands::tournament::Played;
-use crate::commands::{grade, rate, report, review, solve, tournament};
+use crate::commands::{analyse, exploit, grade, rate, report, review, solve, tournament};
 use crate::error::{Error, Result, Spelling};
 use crate::game::notation::Diagram;
 use crate::game::{Cell, Position, Rules};
@@ -128,6 +128,11 @@ pub fn run(
             Report::Ratings(results) => results.folder,
         },
         "review" => review::run(&request(keywords)?, front)?.folder,
+        "analyse" => match analyse::run(&request(keywords)?, &registry, front)? {
+            analyse::Analysis { folder: Some(folder), .. } => folder,
+            analysis => return Ok(analysis.to_json().next().unwrap_or_default().to_string()),
+        },
+        "exploit" => exploit::run(&request(keywords)?, &registry, front)?.folder,
         "solve" => return Ok(solve::run(&request(keywords)?, front)?.to_json().to_string()),
         _ => return Err(Error::input(format!("there is no command {command}"))),
     };

@@ -2,12 +2,12 @@
 
 `tournament` rates agents: functions, `batched` models, built-ins and engines. `Game` is one game to step
 through, and `kinarow.envs` has environments to train on. `network` searches with a model, `self_play` gives
-it training data, `rate` places it on a fixed scale, and `review` says why it lost. `serve` makes an engine
-out of an agent.
+it training data, `rate` places it on a fixed scale, `review` says why it lost, and `exploit` how it can be
+beaten. `analyse` labels positions, and `serve` makes an engine out of an agent.
 """
 
 from ._agents import Batch, batched, planes
-from ._commands import grade, rate, report, resume, review, tournament
+from ._commands import analyse, exploit, grade, rate, report, resume, review, tournament
 from ._connectx import connectx
 from ._engine import serve
 from ._error import Error
@@ -28,8 +28,10 @@ __all__ = [
     "Samples",
     "SelfPlay",
     "Solution",
+    "analyse",
     "batched",
     "connectx",
+    "exploit",
     "grade",
     "load",
     "network",

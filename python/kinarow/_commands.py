@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _calls
-from ._agents import Agents, InMemory, to_specs
+from ._agents import Agent, Agents, InMemory, to_specs
 from ._error import BadInput
-from ._game import Size, size_text
+from ._game import Game, Size, size_text
 from ._run import Run
 from ._samples import Samples
 
@@ -202,6 +202,84 @@ def review(
     kinarow.review(run, agent="net", games=100).turning_points
     """
     return _run("review", {**locals(), "paths": _paths(paths), "size": size_text(size)})
+
+
+def analyse(
+    games_or_file: Path | Iterable[Game | str],
+    agent: Agent | None = None,
+    top: int = 1,
+    *,
+    engine: str | None = None,
+    size: Size | None = None,
+    k: int | None = None,
+    rule: str | None = None,
+    move_time: str | None = None,
+    threads: int | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> Run:
+    """Labels positions with an agent's best moves, by default `"expert"`'s, in `analysis` and `samples()`.
+
+    It takes a list of `Game`s or of moves as text, each one position; a file with a position on each line; or
+    a run or game records, for every position in their games.
+
+        kinarow.analyse(run, "expert:nodes=100k").samples()
+    """
+    keywords = {
+        **locals(),
+        "size": size_text(size),
+        "agents": None if agent is None else [agent],
+        "engines": None,
+    }
+    del keywords["games_or_file"], keywords["agent"]
+    return _run("analyse", *_request(keywords | _positions(games_or_file)))
+
+
+def exploit(
+    agents: Agents | None = None,
+    *,
+    engines: Engines | None = None,
+    engine: Texts | None = None,
+    size: Size | None = None,
+    k: int | None = None,
+    rule: str | None = None,
+    games: Count | None = None,
+    openings: Path | None = None,
+    nodes: Count | None = None,
+    retries: int | None = None,
+    seed: Count | None = None,
+    threads: int | None = None,
+    move_time: str | None = None,
+    game_time: str | None = None,
+    increment: str | None = None,
+    time_margin: str | None = None,
+    startup_time: str | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> Run:
+    """Learns to beat each agent. `exploits` says how well that did, and `games` has the shortest wins.
+
+    kinarow.exploit({"net": net}, size=6, k=4).exploits
+    """
+    return _run("exploit", *_request({**locals(), "size": size_text(size)}))
+
+
+def _positions(given: Path | Iterable[Game | str]) -> dict[str, Any]:
+    """The keywords for a file, or for a list of positions and their board."""
+    if isinstance(given, str | os.PathLike):
+        return {"path": given}
+    if not isinstance(given, Iterable):
+        raise BadInput(
+            f"{type(given).__name__} is no file or list of games: for one game, call its own analyse()"
+        )
+    each = [one._keywords() if isinstance(one, Game) else {"moves": one} for one in given]
+    positions = [one.pop("moves") for one in each]
+    boards = [board for board in each if board]
+    if any(board != boards[0] for board in boards):
+        raise BadInput("the games are on several boards: analyse each board's by themselves")
+    return {"positions": positions, **next(iter(boards), {})}
 
 
 def _run(command: str, keywords: Mapping[str, object], agents: InMemory | None = None) -> Run:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, TypeAlias
 
 from . import _calls
-from ._agents import Agent, Batch, Batched, awaited, seeded
+from ._agents import Agent, Batch, Batched, awaited, seeded, to_specs
+from ._analysis import Analysis, RankedMove
 from ._error import BadInput
 from ._native import Board, Encoding
 from ._position import Cell, Move, Position, cell_name, taken_apart
@@ -116,6 +117,27 @@ class Game:
         except BadInput as error:
             raise BadInput(f"the agent's answer is illegal: {error}") from None
 
+    def analyse(self, agent: Agent = "expert", top: int = 3, *, move_time: str | None = None) -> Analysis:
+        """The best moves, each with its score and its line, as a list that a notebook draws on the board.
+
+        `"expert"`, `"perfect"` and a `network` rank up to `top` moves. Any other agent gives its one.
+        """
+        specs, in_memory = to_specs([agent])
+        keywords = {**self._keywords(), "agents": specs, "top": top, "move_time": move_time}
+        cells = self._cells()
+        moves = [
+            RankedMove._of(found, cells) for found in _calls.run("analyse", keywords, in_memory)["moves"]
+        ]
+        return Analysis(moves, self._board.svg([ranked.move for ranked in moves]))
+
+    def _keywords(self) -> dict[str, Any]:
+        """The board and the moves, as a request has them."""
+        moves = " ".join(map(cell_name, self.moves))
+        return {"size": f"{self.rows}x{self.cols}", "k": self.k, "rule": self.rule, "moves": moves}
+
+    def _cells(self) -> dict[str, Cell]:
+        return {cell_name(cell): cell for cell in itertools.product(range(self.rows), range(self.cols))}
+
     __copy__ = copy
 
     def __getstate__(self) -> dict[str, Any]:
@@ -129,7 +151,7 @@ class Game:
         return self._board.diagram()
 
     def _repr_svg_(self) -> str:
-        return self._board.svg()
+        return self._board.svg([])
 
 
 @dataclass(frozen=True)
@@ -159,11 +181,9 @@ def solve(
     threads: int | None = None,
 ) -> Solution:
     """Proves who wins with best play, and with `all` after each move too. It gives up after `time`."""
-    board = {"size": f"{game.rows}x{game.cols}", "k": game.k, "rule": game.rule}
-    moves = " ".join(map(cell_name, game.moves))
     limits = {"time": time, "memory": memory, "threads": threads}
-    found = _calls.run("solve", {**board, **limits, "moves": moves, "all": all, "score": score})
-    cells = {cell_name(cell): cell for cell in itertools.product(range(game.rows), range(game.cols))}
+    found = _calls.run("solve", {**game._keywords(), **limits, "all": all, "score": score})
+    cells = game._cells()
     values = {cells[name]: value for name, value in found["values"].items()}
     scores = {cells[name]: score for name, score in found.get("scores", {}).items()}
     best = cells.get(found["best"])

@@ -56,6 +56,7 @@ def _counts(columns: str, row: dict[str, str]) -> dict[str, str]:
 _ROWS: dict[str, Callable[[dict[str, str]], dict[str, str]]] = {
     "ratings": _standing,
     "grades": partial(_counts, "agent positions blunders missed_wins missed_blocks"),
+    "exploits": partial(_counts, "agent games exploitability exploitability_low exploitability_high"),
     "review": partial(_counts, "agent games inaccuracies mistakes blunders losses lost_from_opening"),
 }
 

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _GUARDED = ["agent", "opponent", "black", "white", "text", "file"]
-_TEXTS = [*_GUARDED, "note", "moves", "position", "rung", "clock"]
+_TEXTS = [*_GUARDED, "note", "moves", "position", "line", "rung", "clock"]
+# Elsewhere these are counts.
+_ONLY_IN = {"moves": "games", "line": "analysis"}
 
 
 class Run:
-    """The tables of a run, a report, a grading or a review. Each is read when it is asked for."""
+    """The tables of a run, a report, or any other command's folder. Each is read when it is asked for."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
@@ -93,6 +95,16 @@ class Run:
         return self._table("mistakes")
 
     @property
+    def analysis(self) -> DataFrame:
+        """Only from `analyse`."""
+        return self._table("analysis")
+
+    @property
+    def exploits(self) -> DataFrame:
+        """Only from `exploit`."""
+        return self._table("exploits")
+
+    @property
     def scale(self) -> DataFrame:
         """Only from `rate`: the rungs that have been worked out."""
         return self._table("scale")
@@ -111,10 +123,13 @@ class Run:
 
         Games lost by a crash, a timeout or an illegal move are left out. If the run has several boards,
         `size`, `k` and `rule` choose one. `features` and `dtype` are as for `batched`.
+
+        An analysis has a row for each position, whose `value` is its best move's score, from -1 to 1.
         """
         board = board_words(size, k, rule)
         encoding = _native.Encoding(feature_names(features), type_name(dtype))
-        return Samples(_native.Rows.read(self._path("games"), board, encoding, bool(symmetries)))
+        table = self._path("analysis" if (self.folder / "analysis.csv").is_file() else "games")
+        return Samples(_native.Rows.read(table, board, encoding, bool(symmetries)))
 
     def _path(self, stem: str) -> Path:
         path = self.folder / f"{stem}.csv"
@@ -127,7 +142,7 @@ class Run:
             import pandas
         except ImportError:
             raise ImportError("kinarow's tables need pandas: pip install 'kinarow[pandas]'") from None
-        texts = [column for column in _TEXTS if column != "moves" or stem == "games"]
+        texts = [column for column in _TEXTS if _ONLY_IN.get(column, stem) == stem]
         plain = io.BytesIO(_native.plain_table(self._path(stem), texts))
         # An agent may be named NA or 007, so text is neither a missing value nor a number.
         table = pandas.read_csv(plain, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""])
@@ -141,10 +156,11 @@ class Run:
 
 
 def load(folder: str | os.PathLike[str]) -> Run:
-    """Opens a folder that `tournament`, `merge`, `report`, `grade`, `rate`, `review` or self-play wrote."""
+    """Opens a folder that any command or self-play wrote."""
     is_self_play = _native.holds_self_play(folder)
     if not is_self_play and not any(
-        (Path(folder) / f"{stem}.csv").is_file() for stem in ("winrates", "grades", "review")
+        (Path(folder) / f"{stem}.csv").is_file()
+        for stem in ("winrates", "grades", "review", "analysis", "exploits")
     ):
         raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
     return Run(folder)

@@ -1,7 +1,7 @@
 //! One game's stones, which `kinarow.Game` wraps.
 
-use kinarow::Position;
 use kinarow::bindings::{self, BoardWords, Observations, UNTIMED_SECONDS};
+use kinarow::{Cell, Position};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
@@ -82,7 +82,11 @@ impl Board {
         bindings::diagram(&self.0)
     }
 
-    fn svg(&self) -> String {
-        bindings::board_svg(&self.0)
+    /// With a letter on each of the `ranked` cells.
+    fn svg(&self, ranked: Vec<(usize, usize)>) -> String {
+        bindings::board_svg(
+            &self.0,
+            &Vec::from_iter(ranked.into_iter().filter_map(|(row, col)| Cell::new(row, col))),
+        )
     }
 }

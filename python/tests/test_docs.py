@@ -44,7 +44,7 @@ def test_the_other_commands_run_without_a_warning():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/self-play.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/self-play.md", "docs/analysis.md"])
 def test_the_python_examples_run(page):
     code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -32,13 +32,15 @@ def test_anchors_and_gauntlets_take_lists_and_dicts():
         kinarow.tournament(size={"rows": 6})
 
 
-@pytest.mark.parametrize("command", ["tournament", "resume", "rate", "grade", "report", "review", "solve"])
+@pytest.mark.parametrize(
+    "command", ["tournament", "resume", "rate", "grade", "report", "review", "solve", "analyse", "exploit"]
+)
 def test_every_flag_is_a_keyword(command):
     flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", subprocess.getoutput(f"kinarow {command} -h"), re.M)
     keywords = {
         name.rstrip("_").replace("_", "-") for name in inspect.signature(getattr(kinarow, command)).parameters
     }
-    position = {"size", "k", "rule", "moves"} if command == "solve" else set()
+    position = {"solve": {"size", "k", "rule", "moves"}, "analyse": {"moves"}}.get(command, set())
     assert flags and set(flags) - keywords <= {"help", "json", "dry-run", *position}
 
 

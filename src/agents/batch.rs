@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Agent, AgentError, Context};
+use super::{Agent, AgentError, Context, Ranking};
 use crate::game::{Cell, Position, Rules, mix};
 
 /// A player that is handed one position from each of many games, as a neural network wants them.
@@ -42,8 +42,11 @@ pub trait BatchAgent {
 pub struct Batch<'a> {
     positions: &'a [&'a Position],
     seeds: &'a [u64],
+    /// How many of each position's moves are wanted with their lines. A match wants none.
+    pub(crate) top: usize,
     /// The mover's expected score in each position, if the agent has said.
     pub(crate) scores: OnceLock<Vec<f64>>,
+    pub(crate) rankings: OnceLock<Vec<Ranking>>,
 }
 
 impl<'a> Batch<'a> {
@@ -53,7 +56,7 @@ impl<'a> Batch<'a> {
     /// If there are no positions, or not one seed for each.
     pub fn new(positions: &'a [&'a Position], seeds: &'a [u64]) -> Self {
         assert!(!positions.is_empty() && positions.len() == seeds.len(), "give a seed for each position");
-        Self { positions, seeds, scores: OnceLock::new() }
+        Self { positions, seeds, top: 0, scores: OnceLock::new(), rankings: OnceLock::new() }
     }
 
     /// The positions to answer.

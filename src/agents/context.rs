@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::AgentError;
+use super::{AgentError, Ranking};
 use crate::game::Stream;
 use crate::records::{Annotation, Secrets};
 use crate::units::Time;
@@ -24,6 +24,9 @@ pub struct Context<'a> {
     pub(crate) search_info: Option<SearchInfo>,
     /// Where to leave what the agent says of its move, if anyone is listening.
     pub(crate) annotation: Option<&'a mut Annotation>,
+    /// In an analysis, the moves that it has ranked so far. An agent that can rank moves adds the best of the others and
+    /// answers with that. If no other is worth adding, it answers with any.
+    pub(crate) ranking: Option<&'a mut Ranking>,
 }
 
 impl<'a> Context<'a> {
@@ -48,6 +51,7 @@ impl<'a> Context<'a> {
             is_interleaved: false,
             search_info: None,
             annotation: None,
+            ranking: None,
         }
     }
 

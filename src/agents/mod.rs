@@ -7,6 +7,7 @@ pub(crate) mod gomocup;
 mod kind;
 #[allow(missing_docs)]
 pub(crate) mod network;
+mod ranking;
 mod registry;
 pub(crate) mod solver;
 mod spec;
@@ -25,6 +26,7 @@ pub use registry::Registry;
 pub(crate) use batch::answer_seed;
 pub(crate) use builtin::STRONGEST;
 pub(crate) use context::{Clock, DEFAULT_MARGIN, Deadlines, Evaluation, PER_LOGIT};
+pub(crate) use ranking::{RankedMove, Ranking};
 pub(crate) use registry::{AgentFactory, in_memory_name, only};
 pub(crate) use spec::{check_name, split_list};
 

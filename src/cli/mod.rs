@@ -1,9 +1,11 @@
 //! The command line. Nothing outside this module prints, handles a signal or ends the process.
 
 mod agents;
+mod analyse;
 mod completions;
 mod console;
 mod engine;
+mod exploit;
 mod export;
 mod flags;
 mod grade;
@@ -82,6 +84,11 @@ enum Command {
     Rate(Box<rate::Args>),
     /// Find the mistakes in played games, and the move that lost each
     Review(review::Args),
+    /// Find the best moves of a position, or of each in a file, with scores and lines
+    #[command(visible_alias = "analyze")]
+    Analyse(Box<analyse::Args>),
+    /// Learn to beat an agent, and measure how far it can be beaten
+    Exploit(Box<exploit::Args>),
     /// Write an opening book
     Openings(openings::Args),
     /// Play against an agent, or against another person
@@ -155,6 +162,8 @@ fn dispatch(words: &[OsString], registry: &Registry) -> Result<u8> {
         Command::Report(args) => report::run(args),
         Command::Rate(args) => rate::run(*args, registry),
         Command::Review(args) => return review::run(args),
+        Command::Analyse(args) => analyse::run(*args, registry),
+        Command::Exploit(args) => exploit::run(*args, registry),
         Command::Openings(args) => openings::run(&args),
         Command::Play(args) => return play::run(&args, registry),
         Command::Judge(args) => return judge::run(&args),

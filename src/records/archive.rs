@@ -66,6 +66,13 @@ pub(crate) fn content_of(file: &TextFile) -> Option<Content> {
     named.or_else(|| FORMATS.iter().find(|format| (format.recognises)(&head))).map(|format| format.content)
 }
 
+/// Whether a file is in a format of games, as against lines of moves, however it is named.
+pub(crate) fn has_game_records(file: &TextFile) -> bool {
+    let head = String::from_utf8_lossy(&file.head).replace('\r', "\n");
+    let is_named = named_format(&file.path).is_some_and(|format| format.is_sought);
+    is_named || FORMATS.iter().any(|format| !format.extensions.is_empty() && (format.recognises)(&head))
+}
+
 /// The files that a path stands for, with numbers in their natural order. Adds a note of any that it passes over.
 pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {

@@ -8,7 +8,7 @@ use crate::game::{Cell, Position, Rules, fingerprint};
 
 pub(crate) const MAX_BOOK_MB: u64 = 256;
 
-/// Openings that are legal and unfinished on one board, each once, in the order of their file.
+/// Openings that are legal and unfinished on one board, in the order of their file.
 #[derive(Debug)]
 pub(crate) struct Book {
     moves: Vec<Cell>,
@@ -21,10 +21,19 @@ pub(crate) struct Book {
 impl Book {
     /// Reads and checks every line. Blank lines, scores, and whatever follows a `#`, are passed over.
     pub fn parse(text: &str, rules: Rules) -> Result<Self> {
+        let mut seen = HashSet::new();
+        Self::parse_if(text, rules, |moves| seen.insert(fingerprint(moves)))
+    }
+
+    /// As [`parse`](Self::parse), but a repeated line is kept.
+    pub fn parse_every_line(text: &str, rules: Rules) -> Result<Self> {
+        Self::parse_if(text, rules, |_| true)
+    }
+
+    fn parse_if(text: &str, rules: Rules, mut is_new: impl FnMut(&[Cell]) -> bool) -> Result<Self> {
         let mut book = Self { moves: Vec::new(), starts: vec![0], repeated: 0 };
         let mut position = Position::new(rules);
         let mut moves = Vec::new();
-        let mut seen = HashSet::new();
         let lines =
             text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_matches(is_separator));
         let lines = lines.zip(1..).filter(|(line, _)| !line.is_empty());
@@ -32,7 +41,7 @@ impl Book {
         for (line, number) in lines {
             let line = without_score(line, rules).filter(|_| is_scored).unwrap_or(line);
             read_opening(line, &mut moves, &mut position).map_err(|error| error.on_line(number))?;
-            if seen.insert(fingerprint(&moves)) {
+            if is_new(&moves) {
                 book.moves.extend(&moves);
                 book.starts.push(book.moves.len());
             } else {

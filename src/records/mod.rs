@@ -25,7 +25,8 @@ pub(crate) mod text;
 
 pub(crate) use annotations::{ANNOTATIONS_HEADER, Annotation, AnnotationReader, GameId, annotation_rows};
 pub(crate) use archive::{
-    Content, RecordReader, content_of, read_first_records, read_pasted, read_records, record_files,
+    Content, RecordReader, content_of, has_game_records, read_first_records, read_pasted, read_records,
+    record_files,
 };
 pub(crate) use book::{Book, MAX_BOOK_MB};
 pub(crate) use field::{fraction, guard, needs_guard};

@@ -1,5 +1,6 @@
 //! The `kinarow` command, run as a user would run it.
 
+mod analyse;
 mod annotations;
 mod architecture;
 mod assumptions;
@@ -11,6 +12,7 @@ mod edited_runs;
 #[cfg(unix)]
 mod engines;
 mod expert;
+mod exploit;
 mod golden;
 mod gravity;
 mod harness;

@@ -4,7 +4,7 @@ use super::expert::Budget;
 use super::minimax::check_full_search;
 use crate::agents::context::{Context, Evaluation, SearchInfo};
 use crate::agents::solver::{Solver, Value};
-use crate::agents::{Agent, AgentError};
+use crate::agents::{Agent, AgentError, RankedMove};
 use crate::error::Stopped;
 use crate::game::pattern::EvalWeights;
 use crate::game::{
@@ -35,7 +35,7 @@ pub(super) enum Lookahead {
     /// So many plies, or to the end once `endgame` cells are left.
     Plies { plies: usize, endgame: usize },
     /// As deep as the budget allows. If it `proves`, only among the moves that are known to be best, where any are.
-    Deepening { budget: Budget, proves: bool, has_weights: bool },
+    Deepening { budget: Budget, proves: bool },
 }
 
 /// An agent that knows only the rules under which stones stay where they are put, made to play gravity too.
@@ -84,22 +84,22 @@ impl<A: Agent> Agent for WithGravity<A> {
     }
 }
 
-/// Moves that keep a win or a draw, if the solver finds any in about the time of `nodes` of the search. Connect Four's
-/// only winning first move is the middle one, which would take it seconds.
-fn known_best(position: &Position, nodes: u64, context: &Context<'_>) -> Vec<Cell> {
+/// A position's value, and moves that keep it.
+type Known = Option<(Value, Vec<Cell>)>;
+
+/// What the solver finds in about the time of `nodes` of the search. Connect
+/// Four's only winning first move is the middle one, which would take it seconds.
+fn known_best(position: &Position, nodes: u64, context: &Context<'_>) -> Known {
     let rules = position.rules();
     if position.moves().is_empty() && (rules.rows(), rules.cols(), rules.k()) == (6, 7, 4) {
-        return vec![Cell::at(5, 3)];
+        return Some((Value::Win, vec![Cell::at(5, 3)]));
     }
     let budget = nodes / SOLVER_NODE_COST;
     let mut solver = if budget < 100_000 { Solver::small(rules) } else { Solver::medium(rules) };
     let within = |most: u64| move |used: u64| used > most || context.should_stop();
-    let value =
-        solver.value(position, position.to_move(), &mut within(budget)).filter(|&value| value != Value::Loss);
-    let Some(one) = value.and_then(|value| solver.best_move(position, value, &mut within(2 * budget))) else {
-        return Vec::new();
-    };
-    solver.best_moves(position, &mut within(2 * budget)).map_or(vec![one], |(_, all)| all)
+    let value = solver.value(position, position.to_move(), &mut within(budget))?;
+    let one = solver.best_move(position, value, &mut within(2 * budget))?;
+    Some(solver.best_moves(position, &mut within(2 * budget)).unwrap_or((value, vec![one])))
 }
 
 /// What a search of one depth found out about a position.
@@ -127,15 +127,44 @@ impl<const W: usize> Agent for GravityPlayer<W> {
     fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
         match self.lookahead {
             Lookahead::Plies { plies: MAX_CELLS, .. } => check_full_search(rules),
-            Lookahead::Deepening { has_weights: true, .. } => Err(AgentError::Fatal(
-                "its weights have no network for gravity: leave out weights".to_owned(),
-            )),
             _ => Ok(()),
         }
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        if let Some(ranking) =
+            context.ranking.take_if(|_| matches!(self.lookahead, Lookahead::Deepening { .. }))
+        {
+            let next = self.next_best(position, &ranking.cells(), context);
+            return Ok(ranking.add(next));
+        }
+        Ok(self.pick(position, None, context).expect("an unfinished game has a move").0)
+    }
+}
+
+impl<const W: usize> GravityPlayer<W> {
+    fn new(rules: Rules, lookahead: Lookahead) -> Self {
+        Self {
+            masks: GravityMasks::new(rules),
+            lookahead,
+            table: Vec::new(),
+            moves: Vec::new(),
+            nodes: 0,
+            most_nodes: 0,
+        }
+    }
+
+    /// One of the best moves, and what the solver knows of the position. An analysis has it pass over those that are `ranked`.
+    fn pick(
+        &mut self,
+        position: &Position,
+        ranked: Option<&[Cell]>,
+        context: &mut Context<'_>,
+    ) -> Option<(Cell, Known)> {
         let masks = &self.masks;
+        let bits = |cells: &[Cell]| -> Cells<W> { cells.iter().map(|&cell| masks.bit(cell)).collect() };
+        let passed_over = bits(ranked.unwrap_or_default());
+        let mut known = None;
         let room = position.empty_cells().len();
         let bitboards = masks.bitboards(position);
         let wins = masks.wins(&bitboards);
@@ -162,33 +191,72 @@ impl<const W: usize> Agent for GravityPlayer<W> {
                 let depth = if room <= endgame { room } else { plies.min(room) };
                 self.deepen(&bitboards, safe, depth, (u64::MAX, 4 << (2 * depth.min(10))), context)
             }
-            Lookahead::Deepening { budget, proves, .. } => {
+            Lookahead::Deepening { budget, proves } => {
                 let nodes = budget.nodes(context.time_left());
-                let known = if proves && safe.len() > 1 {
-                    known_best(position, nodes.1, context)
-                } else {
-                    Vec::new()
-                };
-                let known: Cells<W> = safe.iter().filter(|&bit| known.contains(&masks.cell(bit))).collect();
+                let moves = Some(safe - passed_over).filter(|moves| !moves.is_empty())?;
+                if proves && (safe.len() > 1 || ranked.is_some()) {
+                    known = known_best(position, nodes.1, context);
+                }
+                let keeping = known.as_ref().map_or(Cells::NONE, |(_, cells)| moves & bits(cells));
                 let depth = budget.depth.map_or(room, usize::from).min(room);
-                self.deepen(&bitboards, if known.is_empty() { safe } else { known }, depth, nodes, context)
+                self.deepen(
+                    &bitboards,
+                    if keeping.is_empty() { moves } else { keeping },
+                    depth,
+                    nodes,
+                    context,
+                )
             }
-        };
-        let bit = best.iter().nth(context.rng().below(best.len()));
-        Ok(self.masks.cell(bit.expect("an unfinished game has a move")))
+        } - passed_over;
+        let bit = best.iter().nth(context.rng().below(best.len().max(1)))?;
+        Some((self.masks.cell(bit), known))
     }
-}
 
-impl<const W: usize> GravityPlayer<W> {
-    fn new(rules: Rules, lookahead: Lookahead) -> Self {
-        Self {
-            masks: GravityMasks::new(rules),
-            lookahead,
-            table: Vec::new(),
-            moves: Vec::new(),
-            nodes: 0,
-            most_nodes: 0,
+    /// `None` if any other move would miss a win in one, or allow one.
+    fn next_best(
+        &mut self,
+        position: &Position,
+        ranked: &[Cell],
+        context: &mut Context<'_>,
+    ) -> Option<RankedMove> {
+        let (cell, known) = self.pick(position, Some(ranked), context)?;
+        let mut later = position.after(cell);
+        while later.outcome().is_none()
+            && let Some(bit) = self.expected_move(&self.masks.bitboards(&later))
+        {
+            later.play(self.masks.cell(bit)).expect("the move is playable");
         }
+        let line = later.moves()[position.moves().len()..].to_vec();
+        let mut next = match context.search_info {
+            Some(info) => RankedMove::searched(line, info),
+            None => RankedMove { line, ..RankedMove::default() },
+        };
+        if let Some((value, keeping)) = known {
+            next.is_proved |= keeping.contains(&cell) || value == Value::Loss;
+            next.score = next
+                .score
+                .filter(|&score| !keeping.contains(&cell) && score < value.points())
+                .or(Some(value.points()));
+        }
+        Some(next)
+    }
+
+    /// A win, a forced move, or else the table's.
+    fn expected_move(&self, bitboards: &GravityPosition<W>) -> Option<usize> {
+        let safe = self.masks.safe_moves(bitboards);
+        let playable = self.masks.playable(bitboards);
+        if let Some(win) = self.masks.wins(bitboards).iter().next() {
+            return Some(win);
+        } else if safe.has_at_most(1) {
+            return safe
+                .iter()
+                .chain((playable & bitboards.other_threats).iter())
+                .chain(playable.iter())
+                .next();
+        }
+        let hash = bitboards.own.hash(bitboards.other.hash(0));
+        let known = self.table.get(hash as usize & self.table.len().wrapping_sub(1))?;
+        Some(usize::from(known.best)).filter(|&bit| known.hash == hash && safe.has(bit))
     }
 
     /// The weights of the side to move, and of the other.
@@ -369,8 +437,7 @@ mod tests {
         let rules = gravity(6, 7, 4);
         let mistakes = [true, false].map(|proves| {
             let budget = Budget { nodes: None, depth: Some(1) };
-            let mut player =
-                GravityPlayer::<1>::new(rules, Lookahead::Deepening { budget, proves, has_weights: false });
+            let mut player = GravityPlayer::<1>::new(rules, Lookahead::Deepening { budget, proves });
             let positions = (0..200).filter_map(|seed| quiet_position(rules, 12, seed));
             positions
                 .filter(|position| {

@@ -2,13 +2,17 @@
 
 use crate::agents::context::Context;
 use crate::agents::kind::Kind;
-use crate::agents::solver::{SOLVABLE_CELLS, SOLVABLE_NODES, Solver, Value, is_solvable};
-use crate::agents::{Agent, AgentError};
+use crate::agents::solver::{
+    SOLVABLE_CELLS, SOLVABLE_NODES, Solver, StopCheck, Value, by_promise, is_solvable,
+};
+use crate::agents::{Agent, AgentError, RankedMove};
 use crate::game::{Cell, Position, Rules, Side};
 use crate::units::grouped;
 
 /// The most positions that are searched for how soon a game ends. The search is its own, so that the solver may change.
 const DISTANCE_NODES: u32 = 50_000;
+/// The same for each move of a line in an analysis.
+const LINE_DISTANCE_NODES: u32 = 1000;
 
 pub(super) fn kind(revision: u32) -> Kind {
     let summary = "Plays a move that keeps the best value, on boards that it can solve";
@@ -49,29 +53,73 @@ impl Agent for Perfect {
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
+        let ranking = context.ranking.take();
         // It never guesses, so a clock that runs out costs it the game.
         let mut out_of_time =
             |_| context.is_halted() || context.time_left().is_some_and(|left| left.is_zero());
-        let moves = self.solver(position.rules())?.best_moves(position, &mut out_of_time);
-        let (value, mut moves) =
-            moves.ok_or_else(|| AgentError::Timeout("it had no time to prove a move".to_owned()))?;
+        let timeout = || AgentError::Timeout("it had no time to prove a move".to_owned());
+        let solver = self.solver(position.rules())?;
+        if let Some(ranking) = ranking {
+            let ranked = ranking.cells();
+            let mut others = position.legal_moves();
+            others.retain(|cell| !ranked.contains(cell));
+            let next = (!others.is_empty())
+                .then(|| best_line(solver, position, others, &mut out_of_time).ok_or_else(timeout));
+            return Ok(ranking.add(next.transpose()?));
+        }
+        let (value, mut moves) = solver.best_moves(position, &mut out_of_time).ok_or_else(timeout)?;
         if moves.iter().any(|&cell| !position.is_forbidden(cell)) {
             moves.retain(|&cell| !position.is_forbidden(cell));
         }
         if self.minds_distance && value != Value::Draw {
-            moves = best_by_distance(position, value, moves);
+            moves = best_by_distance(position, value, moves, DISTANCE_NODES);
         }
         context.annotate(Some(value.points()), "");
         Ok(moves[context.rng().below(moves.len())])
     }
 }
 
+/// The best of some `moves`, with best play from there to the end of the game. Moves are tried in a fixed order, so the line does
+/// not depend on what the solver has proved before.
+fn best_line(
+    solver: &mut Solver,
+    position: &Position,
+    mut moves: Vec<Cell>,
+    should_stop: &mut StopCheck<'_>,
+) -> Option<RankedMove> {
+    let mut later = position.clone();
+    let mut score = None;
+    while later.outcome().is_none() {
+        let side = later.to_move();
+        by_promise(&later, &mut moves);
+        let highest = solver.value(&later, side, should_stop)?;
+        'values: for value in
+            [Value::Win, Value::Draw, Value::Loss].into_iter().filter(|&value| value <= highest)
+        {
+            let preferred = if value == Value::Draw {
+                Vec::new()
+            } else {
+                best_by_distance(&later, value, moves.clone(), LINE_DISTANCE_NODES)
+            };
+            for &cell in preferred.iter().chain(&moves) {
+                let next = later.after(cell);
+                if solver.reaches(&next, side, value, u64::MAX, should_stop)? {
+                    score.get_or_insert(value.points());
+                    later = next;
+                    break 'values;
+                }
+            }
+        }
+        moves = later.legal_moves();
+    }
+    Some(RankedMove::proved(later.moves()[position.moves().len()..].to_vec(), score?))
+}
+
 /// Of `moves` that all win or all lose, those that win soonest or lose latest, as far as iterative deepening gets.
-fn best_by_distance(position: &Position, value: Value, mut moves: Vec<Cell>) -> Vec<Cell> {
+fn best_by_distance(position: &Position, value: Value, mut moves: Vec<Cell>, nodes: u32) -> Vec<Cell> {
     let side = position.to_move();
     let is_winning = value == Value::Win;
-    let mut search =
-        DistanceSearch { winner: if is_winning { side } else { !side }, nodes_left: DISTANCE_NODES };
+    let mut search = DistanceSearch { winner: if is_winning { side } else { !side }, nodes_left: nodes };
     for plies in (usize::from(!is_winning)..position.empty_cells().len()).step_by(2) {
         let ends =
             moves.iter().map(|&cell| Some((cell, search.is_won_within(&mut position.after(cell), plies)?)));

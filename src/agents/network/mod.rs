@@ -17,7 +17,7 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
-use super::Batch;
+use super::{Batch, Ranking};
 use crate::error::{Error, Result, suggest};
 use crate::game::{Cell, Encoding, Rules};
 use crate::units::grouped;
@@ -156,12 +156,21 @@ impl NetworkSearch {
     }
 }
 
-/// The place of one position in a batch, and once it has been searched its move and score.
-struct Question(usize, Option<(Cell, f64)>);
+/// One position of a batch.
+struct Question {
+    place: usize,
+    top: usize,
+    /// Once it has been searched, the move and its score.
+    answer: Option<(Cell, f64)>,
+    ranking: Ranking,
+}
 
 impl Client for Question {
     fn use_search(&mut self, tree: &mut Tree, search: &NetworkSearch, _: &mut Scratch) -> bool {
-        self.1 = Some(tree.best_move(search));
+        self.answer = Some(tree.best_move(search));
+        if self.top > 0 {
+            self.ranking = tree.ranking(self.top, search);
+        }
         false
     }
 }
@@ -215,9 +224,12 @@ impl Questions<'_> {
     /// The move for each position, once the searches are done.
     pub fn into_moves(mut self) -> Vec<Cell> {
         self.searcher.pipeline = Some(self.pipeline);
-        self.answers.sort_unstable_by_key(|&Question(place, _)| place);
-        let (moves, scores) = self.answers.into_iter().filter_map(|Question(_, answer)| answer).unzip();
+        self.answers.sort_unstable_by_key(|question| question.place);
+        let (moves, scores) = self.answers.iter().filter_map(|question| question.answer).unzip();
         self.batch.scores.get_or_init(|| scores);
+        self.batch
+            .rankings
+            .get_or_init(|| self.answers.into_iter().map(|question| question.ranking).collect());
         moves
     }
 }
@@ -229,7 +241,8 @@ impl Driver for Questions<'_> {
         let end =
             self.batch.seeds().len().min(self.answers.len() + self.searcher.search.games_in_flight(rules));
         for place in self.asked..end {
-            let mut slot = Box::new(Slot { tree: Tree::new(rules), client: Question(place, None) });
+            let client = Question { place, top: self.batch.top, answer: None, ranking: Ranking::default() };
+            let mut slot = Box::new(Slot { tree: Tree::new(rules), client });
             slot.tree.start(
                 self.batch.positions()[place],
                 self.searcher.search.sims,

@@ -15,6 +15,7 @@ use rand_distr::Exp1;
 use super::priors::{first_largest, softmax, sum};
 use super::tactics::{Finding, Tactics};
 use super::{Algorithm, NetworkSearch, gumbel, puct};
+use crate::agents::{RankedMove, Ranking};
 use crate::game::{
     Cell, Grid, Position, Rules, action_count, action_of, bits, cell_at, forbidden_actions, mix, prefetch,
 };
@@ -412,6 +413,46 @@ impl Tree {
     pub fn best_move(&self, search: &NetworkSearch) -> (Cell, f64) {
         let child = &self.nodes[self.chosen_child(search)];
         (child.cell, child.q().unwrap_or(self.root_value().into()).midpoint(1.0))
+    }
+
+    /// A finished search's `top` moves: the one that it plays, and then the others by their visits and their priors.
+    pub(super) fn ranking(&self, top: usize, search: &NetworkSearch) -> Ranking {
+        let most_visited = |&parent: &usize| {
+            let child = (self.nodes[parent].first_child != 0)
+                .then(|| self.best_child(parent, |child| (child.visits, child.q())));
+            child.filter(|&child| self.nodes[child].visits > 0)
+        };
+        // Tactics may settle the root before the network is asked.
+        let priors = self.rows.get(..action_count(self.grid.rules()));
+        let ranked = |index: usize| {
+            let child = &self.nodes[index];
+            RankedMove {
+                line: successors(Some(index), most_visited).map(|node| self.nodes[node].cell).collect(),
+                score: child.q().map(|q| q.midpoint(1.0)),
+                is_proved: child.proof.is_some(),
+                depth: None,
+                nodes: Some(child.visits.into()),
+                prior: priors.map(|_| child.prior),
+            }
+        };
+        let untried = priors.into_iter().flatten().zip(0..).filter(|&(&prior, _)| prior > 0.0).map(
+            |(&prior, action)| RankedMove {
+                line: Vec::from_iter(cell_at(&self.grid, action)),
+                nodes: Some(0),
+                prior: Some(prior),
+                ..RankedMove::default()
+            },
+        );
+        let chosen = self.chosen_child(search);
+        let mut moves = Vec::from_iter(
+            self.child_indices(ROOT).filter(|&child| child != chosen).map(ranked).chain(untried),
+        );
+        let merit = |one: &RankedMove| (one.nodes, one.score, one.prior);
+        moves.sort_by(|one, other| merit(other).partial_cmp(&merit(one)).expect("no score or prior is NaN"));
+        moves.insert(0, RankedMove { score: Some(self.best_move(search).1), ..ranked(chosen) });
+        moves.truncate(top);
+        moves.shrink_to_fit();
+        Ranking { moves, network_value: priors.map(|_| self.nodes[ROOT].value) }
     }
 
     /// A move drawn in proportion to its share of a finished search's `policy`, to the power of 1 / `temperature`.

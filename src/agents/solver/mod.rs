@@ -229,7 +229,7 @@ impl Solver {
     }
 
     /// Whether the value for `side` is at least `value`.
-    fn reaches(
+    pub fn reaches(
         &mut self,
         position: &Position,
         side: Side,
@@ -276,9 +276,16 @@ fn first_proved(
     position: &Position,
     mut is_good: impl FnMut(&Position, u64) -> Option<bool>,
 ) -> Option<Cell> {
+    let mut moves = Vec::from_iter(position.playable_cells());
+    by_promise(position, &mut moves);
+    let mut turns = (4..31).flat_map(|power| moves.iter().map(move |&cell| (cell, 1 << (2 * power))));
+    turns.find(|&(cell, nodes)| is_good(&position.after(cell), nodes) == Some(true)).map(|(cell, _)| cell)
+}
+
+/// Sorts moves: wins first, then blocks, and then from the centre outwards, with any that are forbidden last.
+pub(crate) fn by_promise(position: &Position, moves: &mut [Cell]) {
     let rules = position.rules();
     let side = position.to_move();
-    let mut moves = Vec::from_iter(position.playable_cells());
     let off_centre = |cell: Cell| {
         (2 * cell.row() + 1).abs_diff(rules.rows()) + (2 * cell.col() + 1).abs_diff(rules.cols())
     };
@@ -286,8 +293,6 @@ fn first_proved(
         let [wins, blocks] = [side, !side].map(|side| position.would_win(side, cell));
         (!wins, position.is_forbidden(cell), !blocks, off_centre(cell), cell)
     });
-    let mut turns = (4..31).flat_map(|power| moves.iter().map(move |&cell| (cell, 1 << (2 * power))));
-    turns.find(|&(cell, nodes)| is_good(&position.after(cell), nodes) == Some(true)).map(|(cell, _)| cell)
 }
 
 /// What `ask` says of the position after each playable cell, row by row. Mirror images are asked about once.

@@ -158,6 +158,12 @@ impl Experiment {
         self
     }
 
+    /// This, with its openings dealt from the one with this number.
+    pub fn with_first_opening(mut self, number: u64) -> Self {
+        self.pairings.iter_mut().for_each(|pairing| pairing.first_opening = number);
+        self
+    }
+
     /// The indices of the games to play.
     pub fn span(&self) -> Range<u64> {
         let pairs = self.games / 2 * self.pairings.len() as u64;

@@ -17,6 +17,7 @@ pub(crate) const RATINGS: &str = "ratings.csv";
 pub(crate) const TIMING: &str = "timing.csv";
 pub(crate) const SPRT: &str = "sprt.csv";
 pub(crate) const SCALE: &str = "scale.csv";
+pub(crate) const ANALYSIS: &str = "analysis.csv";
 pub(crate) const RATED: &str = "ratings.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) const PAGE: &str = "report.html";

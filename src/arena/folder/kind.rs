@@ -13,16 +13,20 @@ pub(crate) enum FolderKind {
     Review,
     Report,
     Grades,
+    Analysis,
+    Exploits,
     SelfPlay,
 }
 
 /// Each kind, its word, what a sentence calls it, and the files that show it in a folder with no `kind.txt`.
-const KINDS: [(FolderKind, &str, &str, &[&str]); 6] = [
+const KINDS: [(FolderKind, &str, &str, &[&str]); 8] = [
     (FolderKind::Run, "run", "a run", &[RUN]),
     (FolderKind::Ratings, "ratings", "ratings on a fixed scale", &[RATED]),
     (FolderKind::Review, "review", "a review", &["review.csv"]),
     (FolderKind::Report, "report", "a report", &[LOCK, PAGE]),
     (FolderKind::Grades, "grades", "grades", &["grades.csv"]),
+    (FolderKind::Analysis, "analysis", "an analysis", &[KIND]),
+    (FolderKind::Exploits, "exploits", "a search for exploits", &[KIND]),
     (FolderKind::SelfPlay, "self-play", "games of self-play", &[KIND]),
 ];
 

@@ -90,6 +90,29 @@ impl Folder {
         Ok(folder)
     }
 
+    /// Makes and marks the folder for results of this `kind`, which are the files `names`: a [fresh](Self::fresh) one unless
+    /// `out` is given. One that holds results of another kind is refused, unless they are grades.
+    pub fn claim(out: Option<&Path>, kind: FolderKind, names: &[&str], force: bool) -> Result<Self> {
+        if let Some(path) = out {
+            Self::check(path, true)?;
+            if let Some(other) =
+                FolderKind::of(path)?.filter(|other| ![kind, FolderKind::Grades].contains(other))
+            {
+                return Err(Error::input(format!(
+                    "{} holds {}, which {} would spoil: choose another ⟨out⟩, such as {}",
+                    path.display(),
+                    other.description(),
+                    kind.description(),
+                    path.join(kind.word()).display()
+                )));
+            }
+            let own = names.iter().map(|name| path.join(name));
+            own.filter(|file| file.exists()).try_for_each(|file| files::check_free(&file, force))?;
+        }
+        let folder = out.map_or_else(|| Self::fresh(kind.word()), Self::make)?;
+        folder.mark(kind).map(|()| folder)
+    }
+
     /// Makes the folder if need be, and takes its lock.
     pub fn make(path: &Path) -> Result<Self> {
         fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
@@ -210,7 +233,7 @@ impl Folder {
         files::replace(&self.file(KIND)?, format!("{}\n", kind.word()).as_bytes(), true)
     }
 
-    /// Marks a report or a review as lacking some games.
+    /// Marks a report, a review or an analysis as lacking some games.
     pub fn mark_partial(&self) -> Result<()> {
         self.write(INCOMPLETE, b"This was cut short, or is of a run that was, so some games are missing.\n")
     }

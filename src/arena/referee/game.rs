@@ -195,6 +195,7 @@ impl Game {
             is_interleaved,
             search_info: None,
             annotation,
+            ranking: None,
         };
         (&self.position, context)
     }

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use super::game::Game;
 use crate::agents::gomocup::{Engine, EngineSettings};
-use crate::agents::{Agent, AgentError, AgentFactory, Batch, BatchAgent, Clock, in_memory_name};
+use crate::agents::{Agent, AgentError, AgentFactory, Batch, BatchAgent, Clock, Ranking, in_memory_name};
 use crate::error::{Error, Result};
 use crate::game::Rules;
 
@@ -176,6 +176,30 @@ impl<'a> Player<'a> {
     /// the agent that a game begins.
     #[inline]
     pub fn take_turn(&mut self, game: &mut Game, new_game: Option<u64>) -> Result<(), AgentError> {
+        self.answer(game, new_game, None)
+    }
+
+    /// As [`take_turn`](Self::take_turn), with up to `top` moves ranked if the agent can rank any.
+    pub fn rank(&mut self, game: &mut Game, seed: u64, top: usize) -> Result<Ranking, AgentError> {
+        let plies = game.position().moves().len();
+        let mut ranking = Ranking::default();
+        self.answer(game, Some(seed), (top > 0).then_some(&mut ranking))?;
+        for rank in 1..top {
+            if ranking.moves.len() == rank && game.fault().is_none() {
+                game.take_back(plies);
+                self.answer(game, None, Some(&mut ranking))?;
+            }
+        }
+        Ok(ranking)
+    }
+
+    #[inline(always)]
+    fn answer(
+        &mut self,
+        game: &mut Game,
+        new_game: Option<u64>,
+        ranking: Option<&mut Ranking>,
+    ) -> Result<(), AgentError> {
         if let Some(seed) = new_game
             && let Err(error) = self.new_game(game.position().rules(), seed)
         {
@@ -187,6 +211,7 @@ impl<'a> Player<'a> {
             return game.answer(Err(error));
         }
         let (position, mut context) = game.ask(self.halt);
+        context.ranking = ranking;
         // The cell comes out by itself and any error in a box, since copying a whole result that was just written stalls the processor.
         let mut cell = crate::game::Cell::ORIGIN;
         let answer = self.call(|agent| agent.choose(position, &mut context).map(|chosen| cell = chosen));
@@ -258,11 +283,18 @@ impl BatchPlayer {
 
     /// Answers for the side to move in each game, and shares out the time that it took.
     pub fn take_turns(&mut self, games: &mut [&mut Game], seeds: &[u64]) -> Result<()> {
+        self.rank(games, seeds, 0).map(drop)
+    }
+
+    /// The same, with up to `top` moves ranked for each game. It gives no rankings if the agent cannot rank.
+    pub fn rank(&mut self, games: &mut [&mut Game], seeds: &[u64], top: usize) -> Result<Vec<Ranking>> {
         let positions = Vec::from_iter(games.iter().map(|game| game.position()));
         let began = Instant::now();
-        let batch = Batch::new(&positions, seeds);
+        let mut batch = Batch::new(&positions, seeds);
+        batch.top = top;
         let answers = catch_panic(|| batch.ask(self.agent.as_mut())).map_err(AgentError::Fatal).flatten();
         let share = began.elapsed() / seeds.len() as u32;
+        let rankings = batch.rankings.into_inner().unwrap_or_default();
         let mut scores = batch.scores.into_inner().into_iter().flatten();
         let answer = |(game, answer): (&mut &mut Game, _)| {
             let plies = game.position().moves().len();
@@ -275,6 +307,7 @@ impl BatchPlayer {
         };
         answers
             .and_then(|answers| games.iter_mut().zip(answers).try_for_each(answer))
+            .map(|()| rankings)
             .map_err(|error| self.entrant.failure(&error))
     }
 }

@@ -126,7 +126,10 @@ impl Ledger {
         for (pair, counted) in chunk.games.as_chunks().0.iter().zip(1..) {
             let pairing = &experiment.pairings[slot.pairing];
             let tally = &mut self.tallies[slot.pairing];
-            tally.add_pair(pair, experiment.boards[pairing.board].openings.cluster(slot.pair));
+            tally.add_pair(
+                pair,
+                experiment.boards[pairing.board].openings.cluster(pairing.opening(slot.pair)),
+            );
             if self.test.update(experiment, tally) {
                 chunk.truncate(2 * counted);
                 self.ahead.clear();

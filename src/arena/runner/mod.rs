@@ -5,6 +5,7 @@ mod batch_runner;
 mod chunk;
 mod dispatch;
 mod ledger;
+mod questions;
 mod replay;
 mod signals;
 mod threads;
@@ -14,8 +15,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::arena::experiment::Experiment;
+use crate::arena::experiment::{Experiment, ScheduledGame};
 use crate::arena::referee::{Entrant, Player, Source};
+use crate::arena::standings::GameSummary;
 use crate::error::{Error, Result};
 use crate::game::{Position, Reason};
 use batch_runner::BatchRunner;
@@ -25,6 +27,7 @@ use signals::HeldForfeits;
 
 pub(crate) use chunk::{Chunk, GameDetails};
 pub(crate) use ledger::Ledger;
+pub(crate) use questions::{Answer, OnProgress, Questions};
 pub(crate) use replay::{FEWEST_CHANGES, Replay, Replayer};
 pub(crate) use threads::{TICK, Threads, thread_pool};
 
@@ -71,7 +74,7 @@ pub(crate) fn run(
         ),
         retention: MoveRetention {
             formats: sink.wants_rows().then(|| experiment.row_formats()),
-            last_sampled_game: experiment.last_sampled_game(),
+            last_sampled_game: if sink.wants_games() { u64::MAX } else { experiment.last_sampled_game() },
         },
         all_transcripts: sink.wants_all_transcripts(),
         annotated: sink.wants_annotations(),
@@ -146,6 +149,10 @@ fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Resul
             .flat_map(|details| &details.annotations)
             .try_for_each(|rows| sink.annotations(rows))?;
         sink.rows(&chunk.rows)?;
+        for details in &chunk.details {
+            let slot = shared.experiment.slot(chunk.start + details.offset as u64);
+            details.moves.iter().for_each(|moves| sink.game(slot, chunk.games[details.offset], moves));
+        }
         for (offset, text) in
             chunk.details.iter().filter_map(|details| Some((details.offset, details.transcript.as_ref()?)))
         {
@@ -181,6 +188,14 @@ pub(crate) trait Sink {
     fn rows(&mut self, _rows: &[u8]) -> Result<()> {
         Ok(())
     }
+
+    /// Whether to hear of every game, and not only of those that may become samples.
+    fn wants_games(&self) -> bool {
+        false
+    }
+
+    /// Hears of the next game, with its moves spaced.
+    fn game(&mut self, _slot: ScheduledGame, _summary: GameSummary, _moves: &str) {}
 
     fn wants_annotations(&self) -> bool {
         false

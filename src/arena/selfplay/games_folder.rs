@@ -40,7 +40,7 @@ impl GamesFolder {
         self.formats[number as usize % 2].write(
             &mut self.rows,
             number,
-            game.outcome,
+            game.outcome.expect("the game was played out"),
             game.opening_plies,
             &game.moves,
         );

@@ -1,6 +1,7 @@
 //! A network's games against itself, or against an opponent, as samples to train it on.
 
 mod games_folder;
+mod labels;
 mod player;
 mod samples;
 #[cfg(test)]

@@ -104,7 +104,7 @@ impl SelfPlayer {
             number: self.number as i64,
             moves,
             opening_plies: self.game.opening_plies(),
-            outcome,
+            outcome: Some(outcome),
             targets: self.targets.into(),
             policies: self.policies.into(),
         }

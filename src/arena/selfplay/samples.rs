@@ -5,6 +5,8 @@ use std::iter::repeat_n;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::labels::read_labels;
+use crate::arena::folder::files;
 use crate::error::{Error, Result};
 use crate::game::notation::replay;
 use crate::game::{
@@ -29,7 +31,8 @@ pub(super) struct PlayedGame {
     pub number: i64,
     pub moves: Vec<Cell>,
     pub opening_plies: usize,
-    pub outcome: Outcome,
+    /// `None` for a position that was only analysed. Its last move is the best one.
+    pub outcome: Option<Outcome>,
     pub targets: Box<[Target]>,
     /// A weight for each action of each target. If it is empty, each move played has all the weight.
     pub policies: Box<[f32]>,
@@ -82,7 +85,7 @@ pub struct Columns {
 /// Samples as a file holds them. Each part of a game follows that of the game before.
 #[derive(Default)]
 pub struct StoredSamples {
-    /// For each game: its number, black's result, its plies, those of its opening, and how many targets and how many of
+    /// For each game: its number, black's result or 2 for none, its plies, those of its opening, and how many targets and how many of
     /// the `policies` it has.
     pub games: Vec<[i64; 6]>,
     /// A row and a column.
@@ -233,8 +236,10 @@ impl Samples {
             columns.game.push(game.number);
             columns.action.push(action_of(self.rules, symmetry.apply(game.moves[ply])) as i64);
             columns.ply.push(ply as i64);
-            columns.plies_left.push((game.moves.len() - ply) as i64);
-            columns.value.push(game.outcome.reward(Side::after(ply)).into());
+            columns.plies_left.push(game.outcome.map_or(0, |_| (game.moves.len() - ply) as i64));
+            columns.value.push(
+                game.outcome.map_or(target.root_value, |outcome| outcome.reward(Side::after(ply)).into()),
+            );
             columns.root_value.push(target.root_value);
         }
         columns
@@ -249,7 +254,7 @@ impl Samples {
                 let [plies, opening, targets, weights] = counts.map(|count| count as i64);
                 stored.games.push([
                     game.number,
-                    game.outcome.reward(Side::Black).into(),
+                    game.outcome.map_or(2, |outcome| outcome.reward(Side::Black).into()),
                     plies,
                     opening,
                     targets,
@@ -280,12 +285,13 @@ impl Samples {
         for &[number, result, ref counts @ ..] in &stored.games {
             let [plies, opening_plies, count, weights] = counts.map(|count| count as usize);
             let moves = cells.split_off(..plies)?.iter().map(|&[row, col]| Cell::new(row.into(), col.into()));
-            let winner = *[Some(Side::White), None, Some(Side::Black)].get(result.wrapping_add(1) as usize)?;
+            let winner = *[Some(Some(Side::White)), Some(None), Some(Some(Side::Black)), None]
+                .get(result.wrapping_add(1) as usize)?;
             let game = PlayedGame {
                 number,
                 moves: moves.collect::<Option<_>>()?,
                 opening_plies,
-                outcome: Outcome::new(winner, Reason::Recorded),
+                outcome: winner.map(|winner| Outcome::new(winner, Reason::Recorded)),
                 targets: targets.by_ref().take(count).collect(),
                 policies: policies.split_off(..weights)?.into(),
             };
@@ -307,18 +313,22 @@ impl Samples {
     }
 }
 
-/// The samples of a run's games on the one board that fits `board`. `poll` may end the work with an error.
+/// The samples of a run's games, or of an analysis, on the one board that fits `board`. `poll` may end the work with an error.
 pub(crate) fn read_samples(
-    folder: &Path,
+    table: &Path,
     board: PartialRules,
     encoding: Encoding,
     all_symmetries: bool,
     poll: &dyn Fn() -> Result<()>,
 ) -> Result<Samples> {
+    if table.ends_with(files::ANALYSIS) {
+        let (rules, labels) = read_labels(table, board, poll)?;
+        return Ok(Samples::of(rules, encoding, &labels, all_symmetries));
+    }
     let mut games = Vec::new();
     let mut boards = BTreeSet::new();
     let mut number = 0;
-    read_records(&[folder.to_owned()], PartialRules::default(), &mut Vec::new(), &mut |_, game| {
+    read_records(&[table.to_owned()], PartialRules::default(), &mut Vec::new(), &mut |_, game| {
         let game = game?;
         let Some(outcome) = game.outcome().filter(|&outcome| is_trainable(outcome)) else { return Ok(()) };
         let rules = game.position.rules();
@@ -332,18 +342,18 @@ pub(crate) fn read_samples(
                 number,
                 moves,
                 opening_plies,
-                outcome,
+                outcome: Some(outcome),
                 targets,
                 policies: Box::default(),
             }));
         }
         poll()
     })?;
-    let rules = only_board(&boards).map_err(|error| error.at(folder.display()))?;
+    let rules = only_board(&boards).map_err(|error| error.at(table.display()))?;
     Ok(Samples::of(rules, encoding, &games, all_symmetries))
 }
 
-fn only_board(boards: &BTreeSet<Rules>) -> Result<Rules> {
+pub(super) fn only_board(boards: &BTreeSet<Rules>) -> Result<Rules> {
     match Vec::from_iter(boards)[..] {
         [&rules] => Ok(rules),
         [] => Err(Error::input("no game on that board was played to its end: check size, k and rule")),

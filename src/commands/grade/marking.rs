@@ -3,20 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::positions::PositionSet;
-use super::test_position::{Mistake, Task};
-use crate::agents::answer_seed;
-use crate::arena::referee::{BatchPlayer, Conditions, Entrant, Game, Player};
-use crate::arena::runner::{TICK, Threads};
+use super::test_position::{Mistake, Task, TestPosition};
+use crate::arena::referee::Entrant;
+use crate::arena::runner::{Answer, OnProgress, Questions};
 use crate::arena::stats::Estimate;
 use crate::commands::polling;
 use crate::error::{Error, Result};
-use crate::game::{Cell, mix, mix_text};
+use crate::game::{Cell, Position, mix, mix_text};
 
 /// One agent's answers to one set of positions.
 pub(crate) struct Grade {
@@ -28,6 +27,29 @@ pub(crate) struct Grade {
     unsettled: Vec<Task>,
     /// Why it gave no legal answer, for each position that it gave none to.
     pub faults: Vec<String>,
+    pub values: Values,
+}
+
+/// How a network's own values, from -1 to 1, compare with the exact ones.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Values {
+    pub positions: u64,
+    squared_errors: f64,
+    right: u64,
+}
+
+impl Values {
+    fn add(&mut self, value: f64, truth: f64) {
+        self.positions += 1;
+        self.squared_errors += (value - truth).powi(2);
+        self.right += u64::from(value.round() == truth);
+    }
+
+    /// The mean squared error, and the share of values that are nearest to the right result.
+    pub fn error_and_accuracy(self) -> Option<[f64; 2]> {
+        (self.positions > 0)
+            .then(|| [self.squared_errors, self.right as f64].map(|sum| sum / self.positions as f64))
+    }
 }
 
 impl Grade {
@@ -86,9 +108,6 @@ const MARKED_AT_ONCE: usize = 64;
 const SETTLING_NODES: u64 = 200_000;
 const NODES_FOR_ONE: [u64; 2] = [500, 50_000];
 
-/// A move, or the fault that was committed in place of one.
-type Attempt = Result<Cell, String>;
-
 /// Has an agent answer every position on `threads`, and then marks the answers in `pool`. `progress` gets the number of new
 /// answers several times a second, and its error ends the work.
 pub(crate) fn grade_agent(
@@ -98,17 +117,27 @@ pub(crate) fn grade_agent(
     threads: usize,
     pool: &ThreadPool,
     halt: &AtomicBool,
-    progress: &mut dyn FnMut(usize) -> Result<()>,
+    progress: &mut OnProgress<'_>,
 ) -> Result<Grade> {
     let key = mix_text(mix(seed, set.rules.key()), &entrant.name);
-    let job = GradeJob { entrant: Arc::clone(entrant), set: Arc::clone(set), key };
-    let mut answers = match BatchPlayer::new(entrant)? {
-        Some(player) => job.answer_in_batches(player, progress),
-        None => job.answer_on_threads(threads, progress),
-    }?;
-    answers.sort_by_key(|&(index, _)| index);
-    let mark = |(index, answer): &(usize, Attempt)| {
-        let cell = answer.as_ref().ok().copied();
+    let ask = |positions: Vec<Vec<Cell>>, progress: &mut OnProgress<'_>| {
+        let rules = set.rules;
+        let count = positions.len();
+        let position = Box::new(move |index: usize| {
+            (
+                Position::set_up(rules, &positions[index]).expect("a test position's moves are legal"),
+                mix(key, index as u64),
+            )
+        });
+        let (answers, result) =
+            Questions { entrant: Arc::clone(entrant), count, position, top: 0 }.ask(threads, progress);
+        result.map(|()| answers)
+    };
+    let answers = ask(set.positions.iter().map(|position| position.moves.clone()).collect(), progress)?;
+    let values = grade_values(set, &answers, |positions| ask(positions, &mut |_| progress(0)))?;
+    let answers = Vec::from_iter(answers.into_iter().enumerate());
+    let mark = |(index, answer): &(usize, Answer)| {
+        let cell = answer.as_ref().ok().map(|ranking| ranking.moves[0].cell());
         Some((*index, cell, set.positions[*index].mark(set.rules, cell, halt)?))
     };
     let mut mistakes = Vec::new();
@@ -136,80 +165,32 @@ pub(crate) fn grade_agent(
     mistakes
         .sort_by_key(|(index, _, mistake)| (Reverse(mistake.severity()), set.positions[*index].moves.len()));
     let faults = answers.into_iter().filter_map(|(_, answer)| answer.err()).collect();
-    Ok(Grade { agent: entrant.name.clone(), set: Arc::clone(set), mistakes, unsettled, faults })
+    Ok(Grade { agent: entrant.name.clone(), set: Arc::clone(set), mistakes, unsettled, faults, values })
 }
 
-/// The positions that one agent is to answer. It owns all that it needs, so that a thread can be left behind with it.
-struct GradeJob {
-    entrant: Arc<Entrant>,
-    set: Arc<PositionSet>,
-    key: u64,
-}
-
-impl GradeJob {
-    /// The game at one position, and the seed of [`Agent::new_game`](crate::Agent::new_game) for it.
-    fn game(&self, index: usize) -> (Game, u64) {
-        let start = self.set.positions[index].position(self.set.rules);
-        let seed = mix(self.key, index as u64);
-        let clocks = [self.entrant.clock; 2];
-        (Game::new(start, Conditions { seed, clocks, ..Conditions::default() }), mix(seed, 0))
+/// Holds a network's values against the exact ones. Each position is followed by the one after its solution, since a
+/// position that allows a blunder is never lost.
+fn grade_values(
+    set: &PositionSet,
+    answers: &[Answer],
+    ask: impl FnOnce(Vec<Vec<Cell>>) -> Result<Vec<Answer>>,
+) -> Result<Values> {
+    let said = |answer: &Answer| answer.as_ref().ok()?.network_value;
+    let mut values = Values::default();
+    if set.is_exact() && answers.iter().any(|answer| said(answer).is_some()) {
+        let truths = set.positions.iter().map(TestPosition::value);
+        let sequels = set
+            .positions
+            .iter()
+            .filter_map(|position| Some((position.after_solution(set.rules)?, position.value()?)));
+        let (sequels, opposites): (Vec<_>, Vec<_>) = sequels.unzip();
+        let replies = ask(sequels)?;
+        let own = answers.iter().zip(truths).filter_map(|(answer, truth)| said(answer).zip(truth));
+        let opponents =
+            replies.iter().zip(opposites).filter_map(|(reply, truth)| Some((-said(reply)?, truth)));
+        own.chain(opponents).for_each(|(value, truth)| values.add(value.into(), 2.0 * truth.points() - 1.0));
     }
-
-    fn answer_in_batches(
-        &self,
-        mut player: BatchPlayer,
-        progress: &mut dyn FnMut(usize) -> Result<()>,
-    ) -> Result<Vec<(usize, Attempt)>> {
-        let mut answers = Vec::new();
-        for indices in Vec::from_iter(0..self.set.positions.len()).chunks(player.batch_size) {
-            let mut games = Vec::from_iter(indices.iter().map(|&index| self.game(index)));
-            let seeds =
-                Vec::from_iter(games.iter().map(|(game, seed)| answer_seed(*seed, game.position(), 0)));
-            player.take_turns(&mut Vec::from_iter(games.iter_mut().map(|(game, _)| game)), &seeds)?;
-            answers.extend(indices.iter().zip(&games).map(|(&index, (game, _))| (index, answer_of(game))));
-            progress(indices.len())?;
-        }
-        Ok(answers)
-    }
-
-    fn answer_on_threads(
-        self,
-        threads: usize,
-        progress: &mut dyn FnMut(usize) -> Result<()>,
-    ) -> Result<Vec<(usize, Attempt)>> {
-        let halt = Arc::new(AtomicBool::new(false));
-        let next = AtomicUsize::new(0);
-        let total = self.set.positions.len();
-        let for_threads = Arc::clone(&halt);
-        let threads = Threads::spawn(threads, &[Arc::clone(&self.entrant)], move |_, send| {
-            // A player for each thread, since an engine is slow to start.
-            let mut player = Player::new(&self.entrant, &for_threads);
-            while let index = next.fetch_add(1, Ordering::Relaxed)
-                && index < total
-            {
-                let (mut game, seed) = self.game(index);
-                player.take_transcript(false);
-                player.take_turn(&mut game, Some(seed)).map_err(|error| self.entrant.failure(&error))?;
-                send((index, answer_of(&game)));
-            }
-            Ok(())
-        })?;
-        let mut answers = Vec::new();
-        let mut result = Ok(());
-        while answers.len() < total && result.is_ok() {
-            let before = answers.len();
-            let received = threads.receive(TICK, &mut answers).map(drop);
-            result = progress(answers.len() - before).and(received);
-        }
-        halt.store(true, Ordering::Relaxed);
-        threads.wind_down();
-        result.map(|()| answers)
-    }
-}
-
-fn answer_of(game: &Game) -> Attempt {
-    game.fault()
-        .map_or_else(|| Ok(game.position().moves()[game.opening_plies()]), |fault| Err(fault.to_owned()))
+    Ok(values)
 }
 
 pub(crate) fn interrupted() -> Error {

@@ -1,12 +1,12 @@
 //! The test positions: drawn from a seed, or the user's own.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::test_position::TestPosition;
+use super::test_position::{DEEPEST_TASK, TestPosition};
 use crate::agents::Registry;
 use crate::agents::solver::{SOLVABLE_CELLS, Solver};
 use crate::arena::referee::{Conditions, Game, Player, State};
@@ -27,6 +27,9 @@ const SET_UP_NODES: u64 = 16;
 const FRUITLESS_NODES: u64 = 10_000_000;
 /// ...or once it has spent this many more for each position that is wanted.
 const NODES_PER_POSITION: u64 = 200_000;
+/// It also stops once it has so many times the positions that are wanted, though some depth still lacks its share.
+const POOL: usize = 2;
+const QUIET_SHARE: f64 = 0.85;
 const PLIES_AROUND_A_THREAT: usize = 6;
 const CHUNK: usize = 64;
 
@@ -72,8 +75,8 @@ pub(crate) fn prove_positions(
     set
 }
 
-/// Up to `count` distinct positions that allow a blunder. Each candidate has a solver of its own, so they depend on
-/// the seed alone.
+/// Up to `count` distinct positions that allow a blunder, with an equal share for each depth as far as it has enough.
+/// Each candidate has a solver of its own, so they depend on the seed alone.
 pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &AtomicBool) -> PositionSet {
     let mut set = PositionSet { rules, positions: Vec::new(), is_given: false };
     let is_exact = set.is_exact();
@@ -93,10 +96,14 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
         };
         Some((position.key(), test?))
     };
+    let mut by_depth = BTreeMap::<Option<u8>, Vec<TestPosition>>::new();
     let (mut seen, mut tried, mut spent, mut last_new) = (HashSet::new(), 0, 0, 0);
     let has_budget =
         |spent, last_new: u64| spent < FRUITLESS_NODES + last_new.min(count as u64 * NODES_PER_POSITION);
-    while set.positions.len() < count
+    // Only exact values give wins that are deeper than the deepest task.
+    let depths = usize::from(DEEPEST_TASK) + usize::from(is_exact);
+    while by_depth.values().filter(|found| found.len() * depths >= count).count() < depths
+        && seen.len() < POOL * count
         && listed.as_ref().map_or(has_budget(spent, last_new), |all| tried < all.len())
         && !halt.load(Ordering::Relaxed)
     {
@@ -107,13 +114,15 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
         for (found, nodes) in (tried..tried + CHUNK).into_par_iter().map(charged).collect::<Vec<_>>() {
             spent += nodes;
             if let Some((_, test)) = found.filter(|(key, _)| seen.insert(*key)) {
-                set.positions.push(test);
+                by_depth.entry(test.task.depth).or_default().push(test);
                 last_new = spent;
             }
         }
         tried += CHUNK;
     }
-    set.positions.truncate(count);
+    let mut turns = Vec::from_iter(by_depth.into_values().flat_map(|found| found.into_iter().enumerate()));
+    turns.sort_by_key(|&(turn, _)| turn);
+    set.positions = turns.into_iter().take(count).map(|(_, test)| test).collect();
     set
 }
 
@@ -143,13 +152,21 @@ fn every_position(rules: Rules, stream: &mut Stream) -> Vec<Vec<Cell>> {
     all
 }
 
-/// A random game stopped at a random stage, unless it has ended by then.
+/// A random game stopped at a random stage, unless it has ended by then. In most, no move leaves a win in one,
+/// since nearly every position would otherwise have one.
 fn random_position(rules: Rules, stream: &mut Stream) -> Option<Position> {
     let mut position = Position::new(rules);
+    let is_quiet = stream.chance(QUIET_SHARE);
     for _ in 0..stream.below(rules.area()) {
-        position.play(position.random_move(stream)).ok()?;
+        let leaves_no_win = |&cell: &Cell| {
+            let next = position.after(cell);
+            next.outcome().is_none() && next.winning_cells(next.to_move()).is_empty()
+        };
+        let mut draws = std::iter::repeat_with(|| position.random_move(stream)).take(rules.area());
+        let cell = draws.find(|cell| !is_quiet || leaves_no_win(cell))?;
+        position = Some(position.after(cell)).filter(|next| next.outcome().is_none())?;
     }
-    position.outcome().is_none().then_some(position)
+    Some(position)
 }
 
 /// One of the positions in a game of [`SELF_PLAY_AGENT`].

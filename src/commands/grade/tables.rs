@@ -27,7 +27,8 @@ fn blunder_fields(blunders: Blunders) -> impl Iterator<Item = Field> {
 
 /// `grades.csv`, `grades_by_depth.csv` and `mistakes.csv`.
 pub(crate) fn grade_tables<'a>(grades: impl Iterator<Item = &'a Grade>) -> [DataTable; 3] {
-    let columns = "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults,unsettled";
+    let columns = "agent,positions,blunders,blunder_rate,blunder_low,blunder_high,missed_wins,missed_blocks,faults,unsettled,\
+                   valued,value_mse,value_accuracy";
     let mut summary = DataTable::new(GRADES, columns);
     let columns = "agent,task,depth,positions,blunders,blunder_rate,blunder_low,blunder_high,unsettled";
     let mut by_depth = DataTable::new(GRADES_BY_DEPTH, columns);
@@ -44,6 +45,12 @@ pub(crate) fn grade_tables<'a>(grades: impl Iterator<Item = &'a Grade>) -> [Data
         row.extend(blunder_fields(grade.blunders()));
         row.extend([grade.missed_wins(), grade.missed_blocks(), grade.faults.len() as u64].map(Field::from));
         row.push(grade.blunders().unsettled.into());
+        row.push(grade.values.positions.into());
+        row.extend(
+            [0, 1].map(|measure| {
+                grade.values.error_and_accuracy().map(|both| Field::rate(both[measure])).into()
+            }),
+        );
         summary.push(Some(grade.set.rules), row);
         for (position, played, mistake) in grade.mistakes.iter().take(WORST) {
             let blunder = mistake

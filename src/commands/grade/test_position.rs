@@ -6,7 +6,7 @@ use crate::agents::solver::{self, SOLVABLE_NODES, Solver, StopCheck, Value, is_s
 use crate::game::{Cell, Position, Rules, Side};
 
 /// The longest forced win that is set as a task, in the winner's moves.
-const DEEPEST_TASK: u8 = 5;
+pub(super) const DEEPEST_TASK: u8 = 5;
 /// A defence holds if it leaves no forced win within this many moves...
 const DEFENCE_HORIZON: u8 = 6;
 /// ...and a win is kept if there is still one within this many, since it need not be the quickest.
@@ -179,7 +179,22 @@ impl TestPosition {
         Self { moves: position.moves().to_vec(), task, solution, key, wins, blocks }
     }
 
-    pub(super) fn position(&self, rules: Rules) -> Position {
+    /// Its exact value, if that is known.
+    pub(super) fn value(&self) -> Option<Value> {
+        match self.key {
+            AnswerKey::Listed(ref values) => values.iter().map(|&(_, value)| value).max(),
+            AnswerKey::Solver(value) => Some(value),
+            AnswerKey::Threats => None,
+        }
+    }
+
+    /// Its moves and its solution, unless that ends the game.
+    pub(super) fn after_solution(&self, rules: Rules) -> Option<Vec<Cell>> {
+        let next = self.position(rules).after(self.solution);
+        next.outcome().is_none().then(|| next.moves().to_vec())
+    }
+
+    fn position(&self, rules: Rules) -> Position {
         Position::set_up(rules, &self.moves).expect("a test position's moves are legal")
     }
 

@@ -146,7 +146,14 @@ fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
         )));
     }
     let kind = FolderKind::of(out)?;
-    if let Some(kind @ (FolderKind::Ratings | FolderKind::Review | FolderKind::SelfPlay)) = kind {
+    if let Some(
+        kind @ (FolderKind::Ratings
+        | FolderKind::Review
+        | FolderKind::SelfPlay
+        | FolderKind::Analysis
+        | FolderKind::Exploits),
+    ) = kind
+    {
         let held = kind.description();
         return Err(Error::input(format!(
             "{} holds {held}, which a report would spoil: choose another ⟨out⟩",

@@ -28,15 +28,16 @@ use crate::records::{GameRecord, PartialRules, read_first_records};
 use crate::render::data_tables::{DataTable, with_tables};
 use crate::render::files::write_tables;
 use crate::units::{Count, counted, grouped};
-use marks::{GameReview, Review, goes_by};
+use marks::{Review, goes_by};
 
 pub(crate) use judge::{DEFAULT_NODES, Judge, Suggestion};
-pub(crate) use marks::Cause;
+pub(crate) use marks::{Cause, GameReview};
+pub(crate) use page::viewer_data;
 
 /// More games than this may take minutes.
 const MANY_GAMES: u64 = 1000;
 const MAX_GAMES: u64 = 100_000;
-const MAX_NODES: u64 = 1_000_000_000;
+pub(crate) const MAX_NODES: u64 = 1_000_000_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -87,11 +88,8 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     let advice = if wanted > MANY_GAMES { "; for fewer, give ⟨games⟩ or press Ctrl-C" } else { "" };
     monitor.say(Level::Status, &format!("Reviewing {}{advice}", counted(wanted, "game")));
     let halt = front.halt();
-    let folder = request
-        .out
-        .as_ref()
-        .map_or_else(|| Folder::fresh("review"), |out| review_folder(out, request.force))?;
-    folder.mark(FolderKind::Review)?;
+    let own = [tables::REVIEW, tables::TURNING_POINTS, files::PAGE];
+    let folder = Folder::claim(request.out.as_deref(), FolderKind::Review, &own, request.force)?;
     folder.mark_partial()?;
 
     let done = AtomicU64::new(0);
@@ -116,24 +114,6 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
         folder.finish()?;
     }
     Ok(ReviewResults { folder: folder.path().to_owned(), review, tables, warnings })
-}
-
-/// Makes the folder. One that holds other results is refused.
-fn review_folder(path: &Path, force: bool) -> Result<Folder> {
-    Folder::check(path, true)?;
-    if let Some(kind) =
-        FolderKind::of(path)?.filter(|kind| ![FolderKind::Review, FolderKind::Grades].contains(kind))
-    {
-        return Err(Error::input(format!(
-            "{} holds {}, which a review would spoil: choose another ⟨out⟩, such as {}",
-            path.display(),
-            kind.description(),
-            path.join("review").display()
-        )));
-    }
-    let own = [tables::REVIEW, tables::TURNING_POINTS, files::PAGE].map(|name| path.join(name));
-    own.iter().filter(|file| file.exists()).try_for_each(|file| files::check_free(file, force))?;
-    Folder::make(path)
 }
 
 struct GameToReview {

@@ -17,11 +17,16 @@ pub(crate) fn review_page(review: &Review, warnings: &[String]) -> String {
     let mut boards = BTreeMap::<Rules, Vec<&GameReview>>::new();
     review.games.iter().for_each(|game| boards.entry(game.rules).or_default().push(game));
     let most = (MOST_GAMES / 3 / boards.len().max(1)).max(1);
+    for games in boards.values_mut() {
+        games.sort_by_key(|game| {
+            !game.turning_point().is_some_and(|index| review.concerns(game.mover(&game.moves[index])))
+        });
+    }
     let panels = boards.iter().map(|(rules, games)| {
         html! {
             h2 { (rules) }
             @if games.len() > most { p.note { "The first " (most) " of " (counted(games.len() as u64, "game")) ", losses first" } }
-            div.viewer data-games=(viewer_data(review, games, most)) {}
+            div.viewer data-games=(viewer_data(&games[..most.min(games.len())], review.agent.as_deref())) {}
         }
     });
     let content = html! {
@@ -33,14 +38,10 @@ pub(crate) fn review_page(review: &Review, warnings: &[String]) -> String {
     document("kinarow review", content)
 }
 
-/// Up to `most` of one board's games, those with a turning point first.
-fn viewer_data(review: &Review, games: &[&GameReview], most: usize) -> String {
+/// Some games on one board, to be seen from the side of `agent`.
+pub(crate) fn viewer_data(games: &[&GameReview], agent: Option<&str>) -> String {
     let names = Vec::from_iter(BTreeSet::from_iter(games.iter().flat_map(|game| game.record.names())));
-    let mut shown = games.to_vec();
     let number = |name: &str| names.partition_point(|other| *other < name);
-    shown.sort_by_key(|game| {
-        !game.turning_point().is_some_and(|index| review.concerns(game.mover(&game.moves[index])))
-    });
     let data = |reviewed: &&GameReview| {
         let GameReview { record, moves, .. } = reviewed;
         let players = record.names().map(number);
@@ -65,8 +66,8 @@ fn viewer_data(review: &Review, games: &[&GameReview], most: usize) -> String {
     viewer(
         games[0].rules,
         &names,
-        shown.iter().take(most).map(data).collect(),
-        names.iter().position(|name| Some(*name) == review.agent.as_deref()),
+        games.iter().map(data).collect(),
+        names.iter().position(|name| Some(*name) == agent),
     )
 }
 

@@ -1,5 +1,6 @@
 //! `expert`: a selective search, guided by an evaluation and a policy tuned on its own games.
 
+mod analysis;
 pub(crate) mod evaluation;
 mod evaluator;
 pub(crate) mod model;
@@ -12,7 +13,7 @@ pub(crate) mod tactics;
 #[cfg(test)]
 mod tests;
 pub(crate) mod value;
-pub(crate) mod weights;
+mod weights;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -50,14 +51,12 @@ pub(crate) fn kind(revision: u32) -> Kind {
         Kind::built_in("expert", "Selective threat search with weights tuned by self-play", move |options| {
             let budget = Budget::of_options(options)?;
             let expert = Expert::new(budget, revision, options.text("weights").map(Path::new))?;
-            Ok(WithGravity::new(
-                expert,
-                Lookahead::Deepening {
-                    budget,
-                    proves: revision >= 3,
-                    has_weights: options.text("weights").is_some(),
-                },
-            ))
+            // Gravity's search takes no weights, so an `Expert` with its own is left to refuse those boards.
+            Ok::<Box<dyn Agent + Send>, _>(if expert.has_own_weights {
+                Box::new(expert)
+            } else {
+                Box::new(WithGravity::new(expert, Lookahead::Deepening { budget, proves: revision >= 3 }))
+            })
         })
         .revision(revision)
         .searching(|options| match Budget::of_options(options).unwrap_or_default() {
@@ -96,8 +95,7 @@ impl Budget {
         Ok(Self { nodes, depth: options.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u8) })
     }
 
-    #[cfg(any(test, feature = "tuner"))]
-    pub fn of_nodes(nodes: u64) -> Self {
+    pub const fn of_nodes(nodes: u64) -> Self {
         Self { nodes: Some(nodes), depth: None }
     }
 
@@ -155,7 +153,19 @@ impl Expert {
     }
 
     pub fn think(&mut self, position: &Position, context: &mut Context<'_>) -> SearchResult {
-        let (most_nodes, likely_nodes) = self.budget.nodes(context.time_left());
+        let (choice, info) = self.search(position, self.budget, None, context);
+        context.report(info);
+        choice
+    }
+
+    fn search(
+        &mut self,
+        position: &Position,
+        budget: Budget,
+        ranked: Option<&[Cell]>,
+        context: &mut Context<'_>,
+    ) -> (SearchResult, SearchInfo) {
+        let (most_nodes, likely_nodes) = budget.nodes(context.time_left());
         let tie_break = context.rng().below(MAX_CELLS);
         let index = self.prepare(position.rules());
         let memory = &mut self.memory;
@@ -165,15 +175,15 @@ impl Expert {
         position.moves().clone_into(&mut memory.path);
         let board = self.cache.follow(position);
         let evaluator = &mut self.evaluators[index].1;
-        let mut search = Search { board, evaluator, memory, context, nodes: 0, most_nodes, tie_break };
-        let choice = search.choose(self.budget.depth.unwrap_or(MAX_DEPTH));
+        let mut search =
+            Search { board, evaluator, memory, context, nodes: 0, most_nodes, tie_break, ranked };
+        let choice = search.choose(budget.depth.unwrap_or(MAX_DEPTH));
         let nodes = search.nodes;
         let board = &*search.board;
         // With a five to stop there is no search, so its value is only the estimate.
         let lost = (must_block(board) && choice.cell.is_none()).then(|| -win_in(board.grid(), 2));
         let value = verdict(board).filter(|_| must_block(board)).or(lost).unwrap_or(choice.value);
-        context.report(SearchInfo { depth: choice.depth, evaluation: evaluation(position, value), nodes });
-        choice
+        (choice, SearchInfo { depth: choice.depth, evaluation: evaluation(position, value), nodes })
     }
 
     /// In a lost position, the cell that the opponent wants most, so as to make it find the win.
@@ -198,10 +208,11 @@ fn evaluation(position: &Position, value: Eval) -> Evaluation {
 impl Agent for Expert {
     fn new_game(&mut self, rules: Rules, _: u64) -> Result<(), AgentError> {
         let index = self.prepare(rules);
-        if self.has_own_weights && matches!(self.evaluators[index].1, Evaluator::Model(_)) {
-            let k = rules.k();
+        if self.has_own_weights && (rules.drops() || matches!(self.evaluators[index].1, Evaluator::Model(_)))
+        {
+            let board = if rules.drops() { "gravity".to_owned() } else { format!("k = {}", rules.k()) };
             return Err(AgentError::Fatal(format!(
-                "its weights have no network for k = {k}: use another k, or leave out weights"
+                "its weights have no network for {board}: use another board, or leave out weights"
             )));
         }
         self.memory.table.clear();
@@ -210,7 +221,10 @@ impl Agent for Expert {
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        if self.revision >= 2 && position.grid().is_dead() {
+        if let Some(ranking) = context.ranking.take() {
+            let next = self.next_best(position, &ranking.cells(), context);
+            return Ok(ranking.add(next));
+        } else if self.revision >= 2 && position.grid().is_dead() {
             return Ok(position.random_move(context.rng()));
         }
         let cell = self.think(position, context).cell.or_else(|| self.longest_resistance(position));

@@ -109,7 +109,8 @@ pub(super) struct Pick {
 
 /// Most nodes need only a move or two, so the list is generated lazily and never sorted. It is kept on
 /// `memory.ranks`, with each move's logit in the high bits and its cell in the low ones.
-pub(super) struct Picker {
+pub(super) struct Picker<'a> {
+    passed_over: &'a [Cell],
     tt_move: Option<Cell>,
     list: Option<Range<usize>>,
     highest: i32,
@@ -117,10 +118,11 @@ pub(super) struct Picker {
     picked: usize,
 }
 
-impl Picker {
+impl<'a> Picker<'a> {
     #[inline]
-    pub fn new(tt_move: Option<Cell>) -> Self {
-        Self { tt_move, list: None, highest: i32::MIN, last: i32::MAX, picked: 0 }
+    pub fn new(tt_move: Option<Cell>, passed_over: &'a [Cell]) -> Self {
+        let tt_move = tt_move.filter(|cell| !passed_over.contains(cell));
+        Self { passed_over, tt_move, list: None, highest: i32::MIN, last: i32::MAX, picked: 0 }
     }
 
     #[inline]
@@ -145,7 +147,7 @@ impl Picker {
             );
             self.last = Some(next).filter(|&rank| rank > i32::MIN)?;
             let cell = Cell::from_index((self.last as usize ^ search.tie_break) % MAX_CELLS);
-            if !grid.forbids(grid.to_move(), cell) {
+            if !grid.forbids(grid.to_move(), cell) && !self.passed_over.contains(&cell) {
                 self.highest = self.highest.max(self.last);
                 if Some(cell) != self.tt_move {
                     return Some((

@@ -4,7 +4,7 @@ use super::evaluation::EvalBoard;
 use super::evaluator::Evaluator;
 use super::policy::{History, Pick, Picker, ThreatLevel};
 use super::selectivity::Node;
-use super::table::{TableEntry, TranspositionTable};
+use super::table::TranspositionTable;
 use super::tactics::{must_block, verdict};
 use super::value::{Eval, INFINITY, Window, is_estimate, is_proven, unproven, win_in};
 use crate::agents::context::Context;
@@ -37,6 +37,8 @@ pub(super) struct Search<'a> {
     pub most_nodes: u64,
     /// Decides between moves that the policy ranks alike.
     pub tie_break: usize,
+    /// In an analysis, the root's moves that have been ranked already, and are passed over.
+    pub ranked: Option<&'a [Cell]>,
 }
 
 impl Search<'_> {
@@ -131,8 +133,9 @@ impl Search<'_> {
         }
 
         // 5. Try the moves.
+        let picker = Picker::new(known.and_then(|entry| entry.legal_move(self.board.grid())), &[]);
         let mut best = BestMove::NONE;
-        self.try_moves(&if known.is_some() { node } else { node.unexplored() }, known, &mut best)?;
+        self.try_moves(&if known.is_some() { node } else { node.unexplored() }, picker, &mut best)?;
         if let Some(cell) = best.cell {
             self.memory.table.put(hash, depth, window, (cell, best.value));
         }
@@ -156,21 +159,9 @@ impl Search<'_> {
 
     /// Tries moves until one reaches beta or the rest are pruned. If it is
     /// stopped, `best` holds what it had found.
-    pub fn try_moves(
-        &mut self,
-        node: &Node,
-        known: Option<TableEntry>,
-        best: &mut BestMove,
-    ) -> Result<(), Stopped> {
-        let grid = self.board.grid();
+    fn try_moves(&mut self, node: &Node, mut picker: Picker<'_>, best: &mut BestMove) -> Result<(), Stopped> {
         let listed = self.memory.ranks.len();
-        let side = grid.to_move();
-        // A hash collision may have supplied another position's move.
-        let is_legal = |&cell: &Cell| {
-            grid.rules().contains(cell) && grid.stone(cell).is_none() && !grid.forbids(side, cell)
-        };
-        let tt_move = known.map(|entry| entry.best).filter(is_legal);
-        let mut picker = Picker::new(tt_move);
+        let side = self.board.grid().to_move();
         let mut tried = [Cell::ORIGIN; HISTORY_MALUS_MOVES];
         while let Some(pick) = picker.next(self) {
             tried[pick.rank.min(HISTORY_MALUS_MOVES - 1)] = pick.cell;
@@ -248,21 +239,28 @@ impl Search<'_> {
 
     fn deepen(&mut self, most_depth: u8, choice: &mut SearchResult) -> Result<(), Stopped> {
         let grid = self.board.grid();
+        let ranked = self.ranked.unwrap_or_default();
         let mut moves = Vec::new();
         if self.board.totals(grid.to_move()).has(Threat::Five) {
             self.board.push_wins(&mut moves);
+            moves.retain(|cell| !ranked.contains(cell));
             choice.cell = moves.first().copied();
             choice.value = win_in(grid, 1);
             return Ok(());
         } else if must_block(self.board) {
             self.board.push_blocks(&mut moves);
+            moves.retain(|cell| !ranked.contains(cell));
             choice.cell = moves.first().copied();
-            if moves.len() < 2 || verdict(self.board).is_some() {
+            // An analysis wants the score even of a forced move.
+            let is_forced = moves.len() == 1 && self.ranked.is_none();
+            if moves.is_empty() || is_forced || verdict(self.board).is_some() {
                 return Ok(());
             }
         } else {
-            choice.cell = Picker::new(None).next(self).map(|pick| pick.cell);
-            if let Some((cell, value)) = self.win_by_fours()? {
+            choice.cell = Picker::new(None, ranked).next(self).map(|pick| pick.cell);
+            if ranked.is_empty()
+                && let Some((cell, value)) = self.win_by_fours()?
+            {
                 choice.cell = Some(cell);
                 choice.value = value;
                 return Ok(());
@@ -312,7 +310,9 @@ impl Search<'_> {
         let node = Node { depth, window, estimate: choice.value, threat_level: ThreatLevel::of(self.board) };
         let hash = self.board.grid().hash();
         let mut best = BestMove::NONE;
-        let finished = self.try_moves(&node, self.memory.table.get(hash), &mut best);
+        let tt_move = self.memory.table.get(hash).and_then(|entry| entry.legal_move(self.board.grid()));
+        let picker = Picker::new(tt_move, self.ranked.unwrap_or_default());
+        let finished = self.try_moves(&node, picker, &mut best);
         // A move that loses outright gives way to any that is not yet known to.
         let is_better =
             best.value > window.alpha && (finished.is_ok() || best.value > 0 || is_estimate(best.value));

@@ -1,7 +1,7 @@
 //! The transposition table. It lasts for one game, so that no game depends on an earlier one.
 
 use super::value::{Eval, Window, is_proven};
-use crate::game::Cell;
+use crate::game::{Cell, Grid};
 
 /// At 12 bytes each, the largest table takes 50 MB.
 const ENTRIES: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 22;
@@ -20,7 +20,7 @@ pub(super) struct TableEntry {
     /// The half of the hash that the slot's index does not give, to detect collisions.
     check: u32,
     value: i16,
-    pub best: Cell,
+    best: Cell,
     steps: u8,
     bound: Bound,
     /// The turn of the game at which it was stored.
@@ -44,6 +44,15 @@ impl TableEntry {
     #[inline]
     fn at_most(self) -> Option<Eval> {
         (self.bound != Bound::AtLeast).then_some(self.value.into())
+    }
+
+    /// Its move, unless a hash collision has supplied one that cannot be played here.
+    #[inline]
+    pub fn legal_move(self, grid: &Grid) -> Option<Cell> {
+        let is_legal = |&cell: &Cell| {
+            grid.rules().contains(cell) && grid.stone(cell).is_none() && !grid.forbids(grid.to_move(), cell)
+        };
+        Some(self.best).filter(is_legal)
     }
 
     /// The answer to a search of this depth and window, if the entry has it.
