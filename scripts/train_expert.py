@@ -27,6 +27,8 @@ POLICY_WEIGHT = 0.1
 FAST_PARTS = ("line_gates", "move_gates", "pattern_logits", "distance_logits")
 """These learn at a higher rate."""
 HELD_OUT = 20_000
+ROUNDS_FITTED = 2
+"""A network learns from its last so many rounds, since earlier ones had weaker labels."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,19 @@ class Round:
     """For each move."""
     steps: int
     rate: float
+    sizes: str = "15"
+    """Those of the boards, which its games take in turn."""
 
 
 RECIPE = [
     Round(5, "freestyle", games=63_000, nodes=1_200, steps=25_000, rate=0.004),
     Round(5, "freestyle", games=20_000, nodes=1_200, steps=8_000, rate=0.0015),
-    Round(5, "renju", games=11_000, nodes=1_000, steps=2_000, rate=0.0015),
+    Round(5, "freestyle", games=70_000, nodes=2_000, steps=20_000, rate=0.002),
+    Round(5, "renju", games=11_000, nodes=1_000, steps=2_000, rate=0.001),
+    Round(5, "caro", games=11_000, nodes=1_000, steps=3_000, rate=0.001),
     Round(4, "freestyle", games=14_000, nodes=600, steps=3_500, rate=0.004),
     Round(4, "freestyle", games=25_000, nodes=1_500, steps=3_500, rate=0.002),
+    Round(4, "freestyle", games=50_000, nodes=1_500, steps=6_000, rate=0.003, sizes="6,6,6,7,7,8,9"),
 ]
 
 
@@ -97,9 +104,8 @@ def train(stage: Round, examples: list[Path], weights: dict[str, Tensor]) -> Non
 
 def label(stage: Round, seed: int, weights: Path | None, out: Path) -> None:
     """Until there are weights for a k, revision 2 plays."""
-    flags = (
-        f"--k {stage.k} --rule {stage.rule} --games {stage.games} --nodes {stage.nodes} --seed {seed}".split()
-    )
+    board = f"--size {stage.sizes} --k {stage.k} --rule {stage.rule}"
+    flags = f"{board} --games {stage.games} --nodes {stage.nodes} --seed {seed}".split()
     if weights and f"k{stage.k}.freestyle.embeddings" in load_file(weights):
         flags += ["--weights", str(weights)]
     program = ["cargo", "run", "--quiet", "--release", "--features", "tuner", "--", "label"]
@@ -128,7 +134,7 @@ def main() -> None:
         if not fitted.exists():
             torch.manual_seed(number)
             weights: dict[str, Tensor] = load_file(latest) if latest else {}
-            train(stage, kept, weights)
+            train(stage, kept[-ROUNDS_FITTED:], weights)
             save_file(weights, fitted, HEADER)
         latest = fitted
     shutil.copy(fitted, arguments.out)

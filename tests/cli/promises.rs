@@ -25,13 +25,25 @@ fn stored_in(format: &str, names: &[&str]) -> Sandbox {
     sandbox
 }
 
-/// As `assert_same`, but for the ratings' `elo` columns and `note`, where release 1 gave wrong values.
+/// The tables in `written` have all that those in `stored` do, in the same places. They may have more columns at the end.
+#[track_caller]
+fn assert_kept(sandbox: &Sandbox, stored: &str, written: &str, files: &[&str]) {
+    for file in files {
+        let [stored, written] = [stored, written].map(|folder| sandbox.read(&format!("{folder}/{file}")));
+        let is_kept = |(old, new): (&str, &str)| new == old || new.starts_with(&format!("{old},"));
+        assert_eq!(stored.lines().count(), written.lines().count(), "{file}");
+        assert!(stored.lines().zip(written.lines()).all(is_kept), "{file}:\n{stored}\n{written}");
+    }
+}
+
+/// As `assert_kept`, but for the ratings' `elo` columns and `note`, where release 1 gave wrong values.
 fn assert_as_finished(sandbox: &Sandbox, other: &str, files: &[&str]) {
     let (ratings, rest): (Vec<&str>, Vec<&str>) = files.iter().partition(|file| **file == "ratings.csv");
-    sandbox.assert_same("finished", other, &rest);
+    assert_kept(sandbox, "finished", other, &rest);
+    let columns = sandbox.read("finished/ratings.csv").lines().next().unwrap().split(',').count();
     let [stored, written] = ["finished", other].map(|folder| {
         let mut reader = csv::Reader::from_path(sandbox.path(&format!("{folder}/{}", ratings[0]))).unwrap();
-        let header = reader.headers().unwrap().clone();
+        let header = csv::StringRecord::from_iter(reader.headers().unwrap().iter().take(columns));
         let kept = |row: csv::StringRecord| {
             let cells =
                 header.iter().zip(&row).filter(|(name, _)| !name.starts_with("elo") && *name != "note");
@@ -65,7 +77,7 @@ fn format_1_games_that_wait_their_turn_are_kept() {
 fn a_format_1_test_of_an_engine_opens_without_the_engine() {
     let sandbox = stored(&["sprt"]);
     assert_has(&sandbox.ok("report sprt -o out").err, "forfeited");
-    sandbox.assert_same("sprt", "out", &["boards.csv", "sprt.csv", "timing.csv"]);
+    assert_kept(&sandbox, "sprt", "out", &["boards.csv", "sprt.csv", "timing.csv"]);
     // Release 1's intervals did not allow for the test's stopping, so they lie within today's.
     for (table, of) in [("winrates.csv", "score"), ("ratings.csv", "elo")] {
         let [stored, written] = ["sprt", "out"].map(|folder| sandbox.rows(&format!("{folder}/{table}")));
@@ -104,7 +116,7 @@ fn a_format_1_test_is_never_turned_round() {
 fn format_1_shards_without_games_merge() {
     let sandbox = stored(&["shard-1", "shard-2", "merged"]);
     sandbox.ok("merge shard-1 shard-2 -o out");
-    sandbox.assert_same("merged", "out", &REPEATABLE[1..]);
+    assert_kept(&sandbox, "merged", "out", &REPEATABLE[1..]);
 }
 
 #[test]
@@ -130,7 +142,7 @@ fn format_2_folders_open_resume_and_repeat() {
     }
     for folder in ["finished", "python"] {
         sandbox.ok(&format!("report {folder} -o {folder}-report"));
-        sandbox.assert_same(folder, &format!("{folder}-report"), &["winrates.csv", "boards.csv"]);
+        assert_kept(&sandbox, folder, &format!("{folder}-report"), &["winrates.csv", "boards.csv"]);
     }
 }
 

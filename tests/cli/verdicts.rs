@@ -205,7 +205,7 @@ fn a_cycle_is_named_only_if_chance_does_not_explain_it() {
         sandbox.write("league.csv", format!("agent,opponent,wins,losses\n{}", rows.concat()));
         let ran = sandbox.ok("report league.csv --out league");
         let verdict =
-            "There is no true order: c beats a, a beats b and b beats c, each by more than chance explains.";
+            "There is no true order: b beats c, c beats a and a beats b, each by more than chance explains.";
         assert_eq!(ran.out.contains(verdict), is_named, "{}", ran.out);
         assert_eq!(sandbox.rows("league/boards.csv")[0].text("cyclic_share")[..5], *"0.827");
         let weights =

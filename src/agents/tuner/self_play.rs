@@ -71,7 +71,7 @@ pub(super) fn play_game(expert: &mut Expert, board: &mut EvalBoard, stream: &mut
 fn fair_opening(expert: &mut Expert, rules: Rules, stream: &mut Stream) -> Position {
     loop {
         let mut position = Position::new(rules);
-        let width = 4 + stream.below(8);
+        let width = (4 + stream.below(8)).min(rules.rows());
         let corner = [rules.rows(), rules.cols()].map(|side| stream.below(side - width + 1));
         for _ in 0..2 + stream.below(7) {
             let [row, col] = corner.map(|start| start + stream.below(width));

@@ -1,6 +1,7 @@
 //! What a search asks for estimates and logits, at any revision.
 
 use super::evaluation::EvalBoard;
+use super::margins::{FOR_MODEL, FOR_NETWORK, Margins};
 use super::model::Model;
 use super::network::Perspective;
 use super::policy::ThreatLevel;
@@ -15,6 +16,14 @@ pub(super) enum Evaluator {
 }
 
 impl Evaluator {
+    /// Those that were tuned for it.
+    pub fn margins(&self) -> &'static Margins {
+        match self {
+            Self::Model(_) => &FOR_MODEL,
+            Self::Network(_) => &FOR_NETWORK,
+        }
+    }
+
     #[inline]
     pub fn estimate(&mut self, board: &EvalBoard) -> Eval {
         match self {

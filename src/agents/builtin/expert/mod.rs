@@ -3,6 +3,7 @@
 mod analysis;
 pub(crate) mod evaluation;
 mod evaluator;
+mod margins;
 pub(crate) mod model;
 mod network;
 pub(crate) mod policy;
@@ -175,8 +176,18 @@ impl Expert {
         position.moves().clone_into(&mut memory.path);
         let board = self.cache.follow(position);
         let evaluator = &mut self.evaluators[index].1;
-        let mut search =
-            Search { board, evaluator, memory, context, nodes: 0, most_nodes, tie_break, ranked };
+        let mut search = Search {
+            margins: evaluator.margins(),
+            estimates: [0; MAX_CELLS],
+            board,
+            evaluator,
+            memory,
+            context,
+            nodes: 0,
+            most_nodes,
+            tie_break,
+            ranked,
+        };
         let choice = search.choose(budget.depth.unwrap_or(MAX_DEPTH));
         let nodes = search.nodes;
         let board = &*search.board;

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::evaluation::EvalBoard;
 use super::search::Search;
+use super::selectivity::Node;
 use super::tactics::push_candidates;
 use crate::game::pattern::{CellPattern, PATTERNS, Sum, Threat};
 use crate::game::{Cell, MAX_CELLS, MAX_SIDE, Side, vectorised};
@@ -192,11 +193,8 @@ impl Search<'_> {
     }
 }
 
-/// The fraction of the way to a limit that one update moves a cell's history score, per ply of depth.
-const RATE: f32 = 0.045;
-/// The limits, in the policy's fixed point.
+/// The most that history adds to a logit, in the policy's fixed point.
 const MOST_BONUS: f32 = 150.0;
-const MOST_PENALTY: f32 = 90.0;
 
 pub(super) struct History([[i16; MAX_CELLS]; 2]);
 
@@ -214,15 +212,15 @@ impl History {
 
     /// History heuristic: rewards the move that proved best, and penalises those tried before it.
     #[inline]
-    pub fn learn(&mut self, side: Side, depth: f32, best: Cell, worse: &[Cell]) {
+    pub fn learn(&mut self, side: Side, node: &Node, best: Cell, worse: &[Cell]) {
         let bonuses = &mut self.0[side.index()];
-        let rate = (RATE * (1.0 + depth)).min(0.5);
+        let rate = (node.margins.history_rate * (1.0 + node.depth)).min(0.5);
         let mut pull = |cell: Cell, target: f32| {
             let bonus = &mut bonuses[cell.index()];
             *bonus += (rate * (target - f32::from(*bonus))) as i16;
         };
         pull(best, MOST_BONUS);
-        worse.iter().for_each(|&cell| pull(cell, -MOST_PENALTY));
+        worse.iter().for_each(|&cell| pull(cell, -node.margins.history_penalty));
     }
 
     pub fn fade(&mut self) {

@@ -2,6 +2,7 @@
 
 use super::evaluation::EvalBoard;
 use super::evaluator::Evaluator;
+use super::margins::Margins;
 use super::policy::{History, Pick, Picker, ThreatLevel};
 use super::selectivity::Node;
 use super::table::TranspositionTable;
@@ -9,10 +10,12 @@ use super::tactics::{must_block, verdict};
 use super::value::{Eval, INFINITY, Window, is_estimate, is_proven, unproven, win_in};
 use crate::agents::context::Context;
 use crate::error::Stopped;
-use crate::game::Cell;
 use crate::game::pattern::{Sum, Threat};
+use crate::game::{Cell, MAX_CELLS};
 
 const NODES_PER_POLL: u64 = 256;
+/// An estimate that has changed by this much in two plies is improving, or worsening, in full.
+const FULL_IMPROVEMENT: f32 = 100.0;
 
 /// What lasts from turn to turn of a game.
 #[derive(Default)]
@@ -30,6 +33,7 @@ pub(super) struct SearchMemory {
 pub(super) struct Search<'a> {
     pub board: &'a mut EvalBoard,
     pub evaluator: &'a mut Evaluator,
+    pub margins: &'static Margins,
     pub memory: &'a mut SearchMemory,
     pub context: &'a Context<'a>,
     /// The moves made so far, and how many may be.
@@ -39,6 +43,8 @@ pub(super) struct Search<'a> {
     pub tie_break: usize,
     /// In an analysis, the root's moves that have been ranked already, and are passed over.
     pub ranked: Option<&'a [Cell]>,
+    /// The static estimates along the path, by their stones. Those before the root are 0.
+    pub estimates: [i16; MAX_CELLS],
 }
 
 impl Search<'_> {
@@ -80,8 +86,6 @@ impl Search<'_> {
 
 /// How many of the moves that failed before the best one get a history penalty.
 const HISTORY_MALUS_MOVES: usize = 8;
-/// A search that was reduced by no more than this is not repeated at full depth.
-const SLIGHT_REDUCTION: f32 = 0.3;
 
 /// The best move of those tried so far.
 pub(super) struct BestMove {
@@ -102,9 +106,11 @@ impl Search<'_> {
 
     fn search(&mut self, depth: f32, window: Window) -> Result<Eval, Stopped> {
         // 1. The threats may settle it, or leave no choice.
+        let ply = self.memory.path.len();
         if let Some(value) = verdict(self.board) {
             return Ok(value);
         } else if must_block(self.board) {
+            self.estimates[ply] = -self.estimates[ply - 1];
             return self.search_blocks(depth, window);
         }
 
@@ -117,10 +123,20 @@ impl Search<'_> {
 
         // 3. The static evaluation may be enough to prune.
         let estimate = self.evaluator.estimate(self.board);
+        self.estimates[ply] = estimate as i16;
+        let earlier = ply.checked_sub(2).map_or(estimate, |ply| self.estimates[ply].into());
+        let improvement = ((estimate - earlier) as f32 / FULL_IMPROVEMENT).clamp(-1.0, 1.0);
         let estimate = known.map_or(estimate, |entry| entry.correct(estimate));
-        let node = Node { depth, window, estimate, threat_level: ThreatLevel::of(self.board) };
+        let node = Node {
+            margins: self.margins,
+            depth,
+            window,
+            estimate,
+            threat_level: ThreatLevel::of(self.board),
+            improvement,
+        };
         if node.fails_high_statically() {
-            return Ok(unproven(estimate));
+            return Ok(node.static_value());
         }
 
         // 4. A win by fours (VCF) ends the search. At a leaf, nothing else is searched.
@@ -176,7 +192,7 @@ impl Search<'_> {
             if value >= node.window.beta {
                 self.memory.history.learn(
                     side,
-                    node.depth,
+                    node,
                     pick.cell,
                     &tried[..pick.rank.min(HISTORY_MALUS_MOVES - 1)],
                 );
@@ -203,7 +219,7 @@ impl Search<'_> {
                 return search(depth, window);
             }
             let mut value = search(depth - reduction, Window::above(window.alpha))?;
-            if value > window.alpha && reduction > SLIGHT_REDUCTION {
+            if value > window.alpha && reduction > node.margins.slight_reduction {
                 value = search(depth, Window::above(window.alpha))?;
             }
             if value > window.alpha && value < window.beta {
@@ -216,8 +232,6 @@ impl Search<'_> {
 
 /// The first depth that uses an aspiration window around the last value.
 const ASPIRING_DEPTH: u8 = 4;
-/// How far that window reaches each way.
-const ASPIRATION: Eval = 40;
 
 /// The result of one turn's search.
 #[derive(Clone, Copy, Debug)]
@@ -232,6 +246,7 @@ pub(crate) struct SearchResult {
 impl Search<'_> {
     pub fn choose(&mut self, most_depth: u8) -> SearchResult {
         let mut choice = SearchResult { cell: None, value: self.evaluator.estimate(self.board), depth: 0 };
+        self.estimates[self.memory.path.len()] = choice.value as i16;
         // However the search ends, `choice` holds the best that it knew.
         let _ = self.deepen(most_depth, &mut choice);
         choice
@@ -283,7 +298,7 @@ impl Search<'_> {
 
     /// Searches one depth, widening the window until the value lies inside it.
     fn aspiration_search(&mut self, depth: u8, choice: &mut SearchResult) -> Result<(), Stopped> {
-        let mut margin = ASPIRATION;
+        let mut margin = self.margins.aspiration;
         let mut window = Window::FULL;
         if depth >= ASPIRING_DEPTH && is_estimate(choice.value) {
             window = Window { alpha: choice.value - margin, beta: choice.value + margin };
@@ -307,7 +322,14 @@ impl Search<'_> {
         window: Window,
         choice: &mut SearchResult,
     ) -> Result<Eval, Stopped> {
-        let node = Node { depth, window, estimate: choice.value, threat_level: ThreatLevel::of(self.board) };
+        let node = Node {
+            margins: self.margins,
+            depth,
+            window,
+            estimate: choice.value,
+            threat_level: ThreatLevel::of(self.board),
+            improvement: 0.0,
+        };
         let hash = self.board.grid().hash();
         let mut best = BestMove::NONE;
         let tt_move = self.memory.table.get(hash).and_then(|entry| entry.legal_move(self.board.grid()));
