@@ -82,8 +82,9 @@ pub fn self_play(keywords: &str, search: NetworkSearch, agents: Vec<(String, Kin
     SelfPlay::new(&request(keywords)?, search, &registry_with(agents, |work| work()))
 }
 
-pub fn holds_self_play(folder: &Path) -> Result<bool> {
-    Ok(FolderKind::of(folder)? == Some(FolderKind::SelfPlay))
+/// As its `kind.txt` would say.
+pub fn folder_kind(folder: &Path) -> Result<Option<&'static str>> {
+    Ok(FolderKind::of(folder)?.map(FolderKind::word))
 }
 
 pub fn stats_as_json(games: &SelfPlay) -> String {

@@ -29,7 +29,9 @@ class RankedMove:
 
     @classmethod
     def _of(cls, found: dict[str, Any], cells: Mapping[str, Cell]) -> RankedMove:
-        return cls(**found | {"move": cells[found["move"]], "line": [cells[name] for name in found["line"]]})
+        line = [cells[name] for name in found["line"]]
+        figures = {name: found[name] for name in ("score", "proved", "prior", "nodes", "depth")}
+        return cls(move=line[0], line=line, **figures)
 
 
 class Analysis(list[RankedMove]):

@@ -128,7 +128,7 @@ class Run:
         """
         board = board_words(size, k, rule)
         encoding = _native.Encoding(feature_names(features), type_name(dtype))
-        table = self._path("analysis" if (self.folder / "analysis.csv").is_file() else "games")
+        table = self._path("analysis" if _native.folder_kind(self.folder) == "analysis" else "games")
         return Samples(_native.Rows.read(table, board, encoding, bool(symmetries)))
 
     def _path(self, stem: str) -> Path:
@@ -157,10 +157,9 @@ class Run:
 
 def load(folder: str | os.PathLike[str]) -> Run:
     """Opens a folder that any command or self-play wrote."""
-    is_self_play = _native.holds_self_play(folder)
-    if not is_self_play and not any(
-        (Path(folder) / f"{stem}.csv").is_file()
-        for stem in ("winrates", "grades", "review", "analysis", "exploits")
+    is_marked = _native.folder_kind(folder) in ("self-play", "analysis", "exploits")
+    if not is_marked and not any(
+        (Path(folder) / f"{stem}.csv").is_file() for stem in ("winrates", "grades", "review")
     ):
         raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
     return Run(folder)

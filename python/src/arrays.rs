@@ -99,8 +99,8 @@ pub fn by_action<T: Element>(
 }
 
 #[pyfunction]
-pub fn holds_self_play(folder: PathBuf) -> PyResult<bool> {
-    bindings::holds_self_play(&folder).map_err(raised)
+pub fn folder_kind(folder: PathBuf) -> PyResult<Option<&'static str>> {
+    bindings::folder_kind(&folder).map_err(raised)
 }
 
 /// A table as kinarow writes it, however it has been saved since. The columns in `texts` hold no numbers.

@@ -39,7 +39,7 @@ mod _native {
 
     #[pymodule_export]
     use super::{
-        arrays::{Encoding, holds_self_play, plain_table},
+        arrays::{Encoding, folder_kind, plain_table},
         board::Board,
         engine::Server,
         environments::Environments,

@@ -102,3 +102,20 @@ def test_grade_holds_a_networks_value_against_the_truth():
     assert grades.valued["exact"] > 60 and grades.valued["pattern"] == 0
     assert (grades.value_mse["exact"], grades.value_accuracy["exact"]) == (0, 1)
     assert grades.value_mse["sure"] > 1 and grades.value_accuracy["sure"] < 0.5
+
+
+def test_faults_leave_an_analysis_incomplete_and_never_replace_one():
+    def shy(position):
+        return "b2"
+
+    run = kinarow.analyse(["a1", "b2"], shy, size=3, out="labels")
+    assert not run.complete and list(run.analysis.position) == ["a1"]
+    with pytest.raises(kinarow.Error, match="gave no legal move: b2 is already taken"):
+        kinarow.analyse(["b2"], shy, size=3, out="labels", force=True)
+    assert len(run.analysis) == 1
+
+
+def test_a_users_own_analysis_csv_does_not_hide_a_runs_games():
+    run = kinarow.tournament("random", size=3, games=2)
+    (run.folder / "analysis.csv").write_text("mine")
+    assert len(run.samples()) == run.games.plies.sum()

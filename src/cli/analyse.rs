@@ -97,11 +97,14 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
 
 /// The first position, and where the rest are.
 fn to_text(analysis: &Analysis) -> String {
-    let first =
-        analysis.positions().take(1).map(|(subject, moves)| position_text(subject, moves, &analysis.agent));
+    let first = analysis
+        .positions()
+        .filter(|(_, moves)| !moves.is_empty())
+        .take(1)
+        .map(|(subject, moves)| position_text(subject, moves, &analysis.agent));
     let place = analysis.folder.iter().map(|folder| {
         let file = folder.join(files::ANALYSIS);
-        match analysis.answers.len() as u64 {
+        match analysis.labelled() as u64 {
             1 => format!("\nIn {}\n", file.display()),
             all => format!("\nThat is the first of {} in {}\n", counted(all, "position"), file.display()),
         }

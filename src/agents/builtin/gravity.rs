@@ -84,22 +84,40 @@ impl<A: Agent> Agent for WithGravity<A> {
     }
 }
 
-/// A position's value, and moves that keep it.
-type Known = Option<(Value, Vec<Cell>)>;
+/// What has been proved of a position.
+struct Known {
+    value: Value,
+    /// Moves that keep the value, and whether they are all that do.
+    keeping: Vec<Cell>,
+    is_complete: bool,
+}
+
+impl Known {
+    /// The least and the most that a move may score.
+    fn bounds(&self, cell: Cell) -> [f64; 2] {
+        let value = self.value.points();
+        match (self.keeping.contains(&cell), self.is_complete) {
+            (true, _) => [value; 2],
+            (false, true) => [0.0, (value - 0.5).max(0.0)],
+            (false, false) => [0.0, value],
+        }
+    }
+}
 
 /// What the solver finds in about the time of `nodes` of the search. Connect
 /// Four's only winning first move is the middle one, which would take it seconds.
-fn known_best(position: &Position, nodes: u64, context: &Context<'_>) -> Known {
+fn known_best(position: &Position, nodes: u64, context: &Context<'_>) -> Option<Known> {
     let rules = position.rules();
     if position.moves().is_empty() && (rules.rows(), rules.cols(), rules.k()) == (6, 7, 4) {
-        return Some((Value::Win, vec![Cell::at(5, 3)]));
+        return Some(Known { value: Value::Win, keeping: vec![Cell::at(5, 3)], is_complete: true });
     }
     let budget = nodes / SOLVER_NODE_COST;
     let mut solver = if budget < 100_000 { Solver::small(rules) } else { Solver::medium(rules) };
     let within = |most: u64| move |used: u64| used > most || context.should_stop();
     let value = solver.value(position, position.to_move(), &mut within(budget))?;
     let one = solver.best_move(position, value, &mut within(2 * budget))?;
-    Some(solver.best_moves(position, &mut within(2 * budget)).unwrap_or((value, vec![one])))
+    let all = solver.best_moves(position, &mut within(2 * budget));
+    Some(Known { value, is_complete: all.is_some(), keeping: all.map_or(vec![one], |(_, all)| all) })
 }
 
 /// What a search of one depth found out about a position.
@@ -160,7 +178,7 @@ impl<const W: usize> GravityPlayer<W> {
         position: &Position,
         ranked: Option<&[Cell]>,
         context: &mut Context<'_>,
-    ) -> Option<(Cell, Known)> {
+    ) -> Option<(Cell, Option<Known>)> {
         let masks = &self.masks;
         let bits = |cells: &[Cell]| -> Cells<W> { cells.iter().map(|&cell| masks.bit(cell)).collect() };
         let passed_over = bits(ranked.unwrap_or_default());
@@ -197,7 +215,7 @@ impl<const W: usize> GravityPlayer<W> {
                 if proves && (safe.len() > 1 || ranked.is_some()) {
                     known = known_best(position, nodes.1, context);
                 }
-                let keeping = known.as_ref().map_or(Cells::NONE, |(_, cells)| moves & bits(cells));
+                let keeping = known.as_ref().map_or(Cells::NONE, |known| moves & bits(&known.keeping));
                 let depth = budget.depth.map_or(room, usize::from).min(room);
                 self.deepen(
                     &bitboards,
@@ -231,12 +249,11 @@ impl<const W: usize> GravityPlayer<W> {
             Some(info) => RankedMove::searched(line, info),
             None => RankedMove { line, ..RankedMove::default() },
         };
-        if let Some((value, keeping)) = known {
-            next.is_proved |= keeping.contains(&cell) || value == Value::Loss;
-            next.score = next
-                .score
-                .filter(|&score| !keeping.contains(&cell) && score < value.points())
-                .or(Some(value.points()));
+        if let Some([least, most]) = known.map(|known| known.bounds(cell)).filter(|_| !next.is_proved) {
+            // A guess stays below a proof.
+            next.is_proved = least == most;
+            next.score =
+                if next.is_proved { Some(most) } else { next.score.map(|score| score.min(most - 0.01)) };
         }
         Some(next)
     }
@@ -447,6 +464,28 @@ mod tests {
                 .count()
         });
         assert!(mistakes[0] == 0 && mistakes[1] > 0, "{mistakes:?}");
+    }
+
+    #[test]
+    fn a_ranked_move_that_is_called_proved_is_so_and_none_is_above_the_position() {
+        let rules = gravity(6, 7, 4);
+        let budget = Budget { nodes: None, depth: Some(1) };
+        let mut player = GravityPlayer::<1>::new(rules, Lookahead::Deepening { budget, proves: true });
+        for position in (0..200).filter_map(|seed| quiet_position(rules, 12, seed)) {
+            let values = Solver::small(rules).move_values(&position, &mut |_| false).unwrap();
+            let best = values.iter().map(|(_, value)| value.points()).fold(0.0, f64::max);
+            let mut ranked = Vec::new();
+            while let Some(next) =
+                player.next_best(&position, &ranked, &mut Context::new(&mut Stream::new(0)))
+            {
+                let truth = values.iter().find(|(cell, _)| *cell == next.cell()).unwrap().1.points();
+                assert!(
+                    if next.is_proved { next.score == Some(truth) } else { next.score < Some(best) },
+                    "{next:?}"
+                );
+                ranked.push(next.cell());
+            }
+        }
     }
 
     proptest! {

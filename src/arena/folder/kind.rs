@@ -46,7 +46,7 @@ impl FolderKind {
         })
     }
 
-    pub(super) fn word(self) -> &'static str {
+    pub fn word(self) -> &'static str {
         KINDS[self as usize].1
     }
 

@@ -43,21 +43,14 @@ impl Folder {
         unreachable!("some number is free")
     }
 
-    /// Refuses a path that is no folder, or that holds a run, unless `force` is set.
+    /// Refuses a path that is no folder, or that holds results. With `force`, a run may be replaced.
     pub fn check(path: &Path, force: bool) -> Result<()> {
-        if let Some(file) = path.ancestors().find(|ancestor| ancestor.is_file()) {
+        Self::check_is_no_file(path)?;
+        if let Some(kind @ (FolderKind::Analysis | FolderKind::Exploits)) = FolderKind::of(path)? {
             return Err(Error::input(format!(
-                "{} is a file, not a folder: choose another ⟨out⟩",
-                file.display()
-            )));
-        }
-        let is_named_like_a_file = path
-            .extension()
-            .is_some_and(|own| ["csv", "html", "png", "svg"].iter().any(|other| own == *other));
-        if is_named_like_a_file && !path.is_dir() {
-            return Err(Error::input(format!(
-                "⟨out⟩ names a folder, which gets every table and chart: write {} without its extension",
-                path.display()
+                "{} holds {}: choose another ⟨out⟩",
+                path.display(),
+                kind.description()
             )));
         }
         let taken = own_files(path).into_iter().find(|file| !force && file.exists());
@@ -77,6 +70,25 @@ impl Folder {
         }
     }
 
+    fn check_is_no_file(path: &Path) -> Result<()> {
+        if let Some(file) = path.ancestors().find(|ancestor| ancestor.is_file()) {
+            return Err(Error::input(format!(
+                "{} is a file, not a folder: choose another ⟨out⟩",
+                file.display()
+            )));
+        }
+        let is_named_like_a_file = path
+            .extension()
+            .is_some_and(|own| ["csv", "html", "png", "svg"].iter().any(|other| own == *other));
+        if is_named_like_a_file && !path.is_dir() {
+            return Err(Error::input(format!(
+                "⟨out⟩ names a folder, which gets every table and chart: write {} without its extension",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+
     /// Makes the folder, or with `force` clears the files of an earlier run out of it.
     pub fn create(path: &Path, force: bool) -> Result<Self> {
         Self::check(path, force)?;
@@ -94,7 +106,7 @@ impl Folder {
     /// `out` is given. One that holds results of another kind is refused, unless they are grades.
     pub fn claim(out: Option<&Path>, kind: FolderKind, names: &[&str], force: bool) -> Result<Self> {
         if let Some(path) = out {
-            Self::check(path, true)?;
+            Self::check_is_no_file(path)?;
             if let Some(other) =
                 FolderKind::of(path)?.filter(|other| ![kind, FolderKind::Grades].contains(other))
             {

@@ -188,6 +188,8 @@ impl<'a> Player<'a> {
             if ranking.moves.len() == rank && game.fault().is_none() {
                 game.take_back(plies);
                 self.answer(game, None, Some(&mut ranking))?;
+                // A fault now costs only this rank.
+                game.take_back(plies);
             }
         }
         Ok(ranking)

@@ -26,19 +26,15 @@ pub(crate) struct Questions {
 pub(crate) type OnProgress<'a> = dyn FnMut(usize) -> Result<()> + 'a;
 
 impl Questions {
-    /// The answers in order, and the error that cut them short, if one did.
-    pub fn ask(self, threads: usize, progress: &mut OnProgress<'_>) -> (Vec<Answer>, Result<()>) {
+    /// The answers with their indices, in order, and the error that cut them short, if one did.
+    pub fn ask(self, threads: usize, progress: &mut OnProgress<'_>) -> (Vec<(usize, Answer)>, Result<()>) {
         let mut answers = Vec::new();
         let result = BatchPlayer::new(&self.entrant).and_then(|player| match player {
             Some(player) => self.ask_in_batches(player, &mut answers, progress),
             None => self.ask_on_threads(threads, &mut answers, progress),
         });
         answers.sort_by_key(|&(index, _)| index);
-        let unbroken = answers
-            .into_iter()
-            .enumerate()
-            .map_while(|(place, (index, answer))| (place == index).then_some(answer));
-        (unbroken.collect(), result)
+        (answers, result)
     }
 
     /// The game at one position, and the seed of [`Agent::new_game`](crate::Agent::new_game) for it.

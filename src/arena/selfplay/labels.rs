@@ -39,7 +39,11 @@ pub(super) fn read_labels(
             .split_last()
             .filter(|_| !sheet.text(cell).is_empty())
             .ok_or_else(|| sheet.error("it has no move: remove the row"))?;
-        let root_value = fraction(sheet.text(score)).map_or(f32::NAN, |score| (2.0 * score - 1.0) as f32);
+        let root_value = match (sheet.text(score), fraction(sheet.text(score))) {
+            (_, Some(score)) => (2.0 * score - 1.0) as f32,
+            ("", None) => f32::NAN,
+            _ => return Err(sheet.error("the score is no number from 0 to 1: mend it, or leave it empty")),
+        };
         let ply = before.len();
         if sheet.count(rank)? == Some(1) {
             let targets = [Target { ply: ply as u16, root_value }].into();

@@ -83,8 +83,8 @@ impl AnalyseRequest {
 pub(crate) struct Analysis {
     pub agent: String,
     pub subjects: Arc<Vec<Subject>>,
-    /// One for each subject, or for the first so many if it was interrupted.
-    pub answers: Vec<Answer>,
+    /// Each with the index of its subject.
+    pub answers: Vec<(usize, Answer)>,
     pub folder: Option<PathBuf>,
 }
 
@@ -122,30 +122,26 @@ pub(crate) fn run(request: &AnalyseRequest, registry: &Registry, front: &dyn Pro
 
     let analysis =
         Analysis { agent, subjects, answers, folder: folder.as_ref().map(|folder| folder.path().to_owned()) };
-    if let Some(folder) = folder.filter(|_| !analysis.answers.is_empty()) {
-        analysis.write(&folder)?;
-        if let Err(error) = &result {
-            let first = counted(analysis.answers.len() as u64, "position");
-            return Err(Error::failure(format!(
-                "{error}; the analysis of the first {first} is in {}",
-                folder.path().display()
-            )));
-        }
+    let fault = analysis.answers.iter().find_map(|(_, answer)| answer.as_ref().err());
+    if analysis.labelled() == 0 {
+        let why = fault.map_or("", String::as_str);
+        return result.and(Err(Error::failure(format!("{} gave no legal move: {why}", analysis.agent))));
     }
-    result?;
-    let faults = Vec::from_iter(analysis.answers.iter().filter_map(|answer| answer.as_ref().err()));
-    match faults[..] {
-        [] => {}
-        [first, ..] if faults.len() == count => {
-            return Err(Error::failure(format!("{} gave no legal move: {first}", analysis.agent)));
-        }
-        [first, ..] => {
-            let positions = counted(faults.len() as u64, "position");
-            monitor.warning(&format!(
-                "{} gave no legal move in {positions}, which have no rows: {first}",
-                analysis.agent
-            ));
-        }
+    folder.iter().try_for_each(|folder| analysis.write(folder))?;
+    let kept = analysis.folder.as_ref().map(|folder| {
+        format!(
+            "; the analysis of {} is in {}",
+            counted(analysis.labelled() as u64, "position"),
+            folder.display()
+        )
+    });
+    result.map_err(|error| Error::failure(format!("{error}{}", kept.unwrap_or_default())))?;
+    if let Some(first) = fault {
+        let positions = counted((count - analysis.labelled()) as u64, "position");
+        monitor.warning(&format!(
+            "{} gave no legal move in {positions}, which have no rows: {first}",
+            analysis.agent
+        ));
     }
     Ok(analysis)
 }
@@ -153,9 +149,14 @@ pub(crate) fn run(request: &AnalyseRequest, registry: &Registry, front: &dyn Pro
 impl Analysis {
     /// Each position that was asked, with its moves. A fault leaves none.
     pub fn positions(&self) -> impl Iterator<Item = (&Subject, &[RankedMove])> {
-        self.subjects
-            .iter()
-            .zip(self.answers.iter().map(|answer| answer.as_ref().map_or(&[][..], |ranking| &ranking.moves)))
+        self.answers.iter().map(|(index, answer)| {
+            (&self.subjects[*index], answer.as_ref().map_or(&[][..], |ranking| &ranking.moves))
+        })
+    }
+
+    /// How many positions have any moves.
+    pub fn labelled(&self) -> usize {
+        self.answers.iter().filter(|(_, answer)| answer.is_ok()).count()
     }
 
     fn write(&self, folder: &Folder) -> Result<()> {
@@ -181,7 +182,7 @@ impl Analysis {
         }
         folder.mark_partial()?;
         file.finish(false)?;
-        if self.answers.len() == self.subjects.len() { folder.finish() } else { Ok(()) }
+        if self.labelled() == self.subjects.len() { folder.finish() } else { Ok(()) }
     }
 
     /// An object for each position.

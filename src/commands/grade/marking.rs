@@ -131,7 +131,7 @@ pub(crate) fn grade_agent(
         });
         let (answers, result) =
             Questions { entrant: Arc::clone(entrant), count, position, top: 0 }.ask(threads, progress);
-        result.map(|()| answers)
+        result.map(|()| Vec::from_iter(answers.into_iter().map(|(_, answer)| answer)))
     };
     let answers = ask(set.positions.iter().map(|position| position.moves.clone()).collect(), progress)?;
     let values = grade_values(set, &answers, |positions| ask(positions, &mut |_| progress(0)))?;

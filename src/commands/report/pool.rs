@@ -135,6 +135,12 @@ impl Pool {
                 path.display()
             )));
         }
+        if FolderKind::of(path)? == Some(FolderKind::Exploits) {
+            return Err(Error::input(format!(
+                "{} keeps only the games that its agents lost, which cannot be rated: read its exploits.csv, or name another folder",
+                path.display()
+            )));
+        }
         let Some(table) =
             [GAMES, WIN_RATES].map(|name| path.join(name)).into_iter().find(|file| file.is_file())
         else {
