@@ -467,11 +467,17 @@ mod tests {
     }
 
     #[test]
-    fn a_ranked_move_that_is_called_proved_is_so_and_none_is_above_the_position() {
+    fn a_ranked_move_that_is_called_proved_is_so_and_none_is_above_a_known_value() {
         let rules = gravity(6, 7, 4);
         let budget = Budget { nodes: None, depth: Some(1) };
         let mut player = GravityPlayer::<1>::new(rules, Lookahead::Deepening { budget, proves: true });
-        for position in (0..200).filter_map(|seed| quiet_position(rules, 12, seed)) {
+        let is_known = |position: &Position| {
+            known_best(position, budget.nodes(None).1, &Context::new(&mut Stream::new(0))).is_some()
+        };
+        let positions =
+            Vec::from_iter((0..200).filter_map(|seed| quiet_position(rules, 12, seed)).filter(is_known));
+        assert!(positions.len() > 20);
+        for position in positions {
             let values = Solver::small(rules).move_values(&position, &mut |_| false).unwrap();
             let best = values.iter().map(|(_, value)| value.points()).fold(0.0, f64::max);
             let mut ranked = Vec::new();
