@@ -29,6 +29,18 @@ pub(crate) fn open_ratings(folder: &Path) -> Result<Ratings> {
         .map_err(|problem| Error::input(format!("{} {problem}, or use another folder", path.display())))
 }
 
+/// As [`ratings_to_add_to`], for a job that does not hold the folder's lock.
+pub(super) fn preview_ratings(folder: &Path, rules: Rules) -> Result<Ratings> {
+    ratings_to_add_to(folder, rules).or_else(|refusal| {
+        // On some file systems a file is missing for a moment while another job replaces it.
+        if FolderKind::of(folder)? != Some(FolderKind::Ratings) {
+            return Err(refusal);
+        }
+        let _turn = Folder::wait_for(folder)?;
+        ratings_to_add_to(folder, rules)
+    })
+}
+
 /// The ratings that a folder has gathered, or none. It is refused if ours cannot join them, or if it has other results.
 pub(crate) fn ratings_to_add_to(folder: &Path, rules: Rules) -> Result<Ratings> {
     Folder::check(folder, true)?;

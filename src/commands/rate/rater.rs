@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::folder::{add_rated_games, ratings_to_add_to, write_ratings};
+use super::folder::{add_rated_games, preview_ratings, ratings_to_add_to, write_ratings};
 use super::ratings::player_name;
 use super::rounds::{self, Records};
 use super::{Next, Placement, Precision, RateRequest, Rated, Ratings, Scale, publish};
@@ -60,7 +60,7 @@ impl Rater {
             output: output.clone(),
         };
         if let Some(out) = &rater.output.out {
-            let ratings = ratings_to_add_to(out, rater.rules())?;
+            let ratings = preview_ratings(out, rater.rules())?;
             rater.entrants().try_for_each(|agent| rater.check_fits(&rater.row_of(agent), &ratings, out))?;
         }
         Ok(rater)
