@@ -1,7 +1,7 @@
 //! What the Python extension in `python/` needs beyond the public API. None of it is promised.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::agents::gomocup::{PROGRAM, UNTIMED_HINT};
 use crate::agents::{AgentError, Context, Kind, Registry};
 use crate::arena::experiment::parsed;
-use crate::arena::folder::{FolderKind, resume_command};
+use crate::arena::folder::{ARE_FRESH_PATHS_ABSOLUTE, FolderKind, resume_command};
 use crate::arena::referee::{Conditions, Game, Player};
 use crate::arena::selfplay::read_samples;
 use crate::cli;
@@ -23,16 +23,16 @@ use crate::error::{Error, Result, Spelling};
 use crate::game::notation::Diagram;
 use crate::game::{Cell, Position, Rules};
 use crate::records::text::TextFile;
-use crate::records::{CsvReader, PartialRules, describe};
+use crate::records::{CsvReader, PartialRules, Said, describe};
 
 pub use crate::agents::gomocup::{Served, Server};
 pub use crate::agents::network::{Driver, Leaves, NetworkSearch, Next, Searcher};
-pub use crate::arena::environments::{EnvSettings, Environments, Step};
+pub use crate::arena::environments::{Autoreset, EnvSettings, Environments, Interruption, Opponent, Step};
 pub use crate::arena::selfplay::{Columns, Samples, SelfPlay, StoredSamples};
 pub use crate::commands::{Level, Progress, polling};
 pub use crate::game::notation::parse_move;
 pub use crate::game::{Encoding, Observations, action_count, cell_of};
-pub use crate::render::board::board_svg;
+pub use crate::render::board::{board_pixels, board_svg};
 
 pub const VERSION: &str = crate::VERSION;
 /// The seconds that an agent with no clock is told it has.
@@ -102,6 +102,7 @@ pub fn run(
     front: &dyn Progress,
 ) -> Result<String> {
     let has_agents = !agents.is_empty();
+    ARE_FRESH_PATHS_ABSOLUTE.store(true, Ordering::Relaxed);
     let registry = registry_with(agents, wrapper);
     let played = |run: report::Publication| {
         if !run.complete {
@@ -155,15 +156,17 @@ pub fn position_after(board: &BoardWords, moves: &str) -> Result<Position> {
     partial_rules(board)?.position_after(moves)
 }
 
+/// Those of the games on one `board`. What the records do not say of their boards is `assumed`.
 pub fn samples(
-    folder: &Path,
+    paths: &[PathBuf],
+    assumed: &BoardWords,
     board: &BoardWords,
     encoding: Encoding,
     all_symmetries: bool,
     halt: &AtomicBool,
 ) -> Result<Samples> {
     let poll = || if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) };
-    read_samples(folder, partial_rules(board)?, encoding, all_symmetries, &poll)
+    read_samples(paths, partial_rules(assumed)?, partial_rules(board)?, encoding, all_symmetries, &poll)
 }
 
 /// One of kinarow's tables as it writes them, however it has been saved since. The columns in `texts` hold no numbers.
@@ -186,6 +189,22 @@ pub fn ask(spec: &str, position: &Position, seed: u64, halt: &AtomicBool) -> Res
 /// Why no answer would count any more, if none would.
 pub fn expiry(context: &Context<'_>) -> Option<AgentError> {
     context.expiry()
+}
+
+/// Keeps an agent's `answer` and `comment` whole, if the run has a transcript.
+pub fn record(context: &mut Context<'_>, answer: impl FnOnce() -> String, comment: &str) {
+    context.record(|| Said { answer: answer(), comment: comment.to_owned() });
+}
+
+/// The kind, as one that was written for Kaggle's ConnectX.
+pub fn for_connectx(mut kind: Kind) -> Kind {
+    kind.is_connectx = true;
+    kind
+}
+
+/// The seconds for a ConnectX agent's move, and its overage, if it has a clock.
+pub fn connectx_clock(context: &Context<'_>) -> Option<(f64, f64)> {
+    context.connectx_clock().map(|times| times.map(|time| time.as_secs_f64()).into())
 }
 
 /// The board as text, and under it whose move it is or how the game ended.

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import itertools
+import os
 import random
 import re
 import traceback
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from ._error import BadInput, Error
 from ._native import Encoding
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 MOST_IN_BATCH = 65_536
 _MOST_FRAMES = 12
+_CALLERS = [
+    os.path.join(os.path.dirname(__file__), f"_{name}.py") for name in ("waiting", "connectx", "files")
+]
 
 Features: TypeAlias = str | Iterable[str]
 
@@ -89,7 +93,7 @@ class Batched:
 
 Batching: TypeAlias = "tuple[int, Encoding] | Search"
 Function: TypeAlias = Callable[[Position], Any]
-Agent: TypeAlias = str | Function | Batched
+Agent: TypeAlias = str | os.PathLike[str] | Function | Batched
 Agents: TypeAlias = Agent | Iterable[Agent] | Mapping[str, Agent]
 InMemory: TypeAlias = Mapping[str, Function | Batched]
 
@@ -174,7 +178,8 @@ def to_specs(agents: Agents) -> tuple[list[str], InMemory]:
     else:
         named = [(None, agent) for agent in agents]
     specs, in_memory = [], {}
-    for given, agent in named:
+    for given, entry in named:
+        agent = f'"{os.fsdecode(entry)}"' if isinstance(entry, os.PathLike) else entry
         if '"' in str(given):
             raise BadInput(f"the name {given!r} holds a double quote: choose another name")
         if callable(agent):
@@ -190,6 +195,13 @@ def to_specs(agents: Agents) -> tuple[list[str], InMemory]:
         else:
             specs.append(agent if given is None else f'{agent}:name="{given}"')
     return specs, in_memory
+
+
+def is_file(agent: object) -> TypeGuard[str | os.PathLike[str]]:
+    """Whether it names a `.py` file, and not a built-in with such a name or option."""
+    return isinstance(agent, os.PathLike) or (
+        isinstance(agent, str) and bool(re.fullmatch(r"(?!\w+:\w+=).*\.[pP][yY]", agent))
+    )
 
 
 def name_of(agent: object) -> str:
@@ -212,6 +224,6 @@ def summary(error: BaseException) -> str:
 def trace(error: BaseException) -> str:
     """An exception, with the last frames of the agent's own that led to it."""
     report = traceback.TracebackException.from_exception(error, limit=-_MOST_FRAMES)
-    ours = [number for number, frame in enumerate(report.stack) if frame.filename.endswith("_waiting.py")]
+    ours = [number for number, frame in enumerate(report.stack) if frame.filename in _CALLERS]
     del report.stack[: max(ours, default=-1) + 1]
     return "it raised an exception:\n" + "".join(report.format()).rstrip()

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from . import _native
@@ -67,12 +68,20 @@ def run(
     console: Console | None = None,
 ) -> dict[str, Any]:
     """Runs a command on the request that the keywords make."""
+    keywords = anchored(keywords) if agents else keywords
     with calling_back():
         text = _native.run(
             command, as_json(keywords), in_native_form(agents or {}), console or Console(), _PROGRAM
         )
     result: dict[str, Any] = json.loads(text)
     return result
+
+
+def anchored(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords with whole paths to the results, since an agent may change the working folder."""
+    paths = {key: keywords.get(key) for key in ("out", "folder", "config")}
+    whole = {key: Path(path).absolute() for key, path in paths.items() if isinstance(path, str | os.PathLike)}
+    return {**keywords, **whole}
 
 
 def as_json(keywords: Mapping[str, object]) -> str:

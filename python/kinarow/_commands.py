@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pathlib
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from . import _calls
 from ._agents import Agent, Agents, InMemory, to_specs
 from ._error import BadInput
-from ._game import Game, Size, size_text
+from ._game import Game, Size, board_words, size_text
 from ._run import Run
 from ._samples import Samples
 
@@ -59,16 +60,17 @@ def tournament(
     png: bool = False,
     log: bool = False,
     annotate: bool = False,
+    keep_going: bool = False,
     quiet: bool = False,
     client: Client | None = None,
     shards: int | None = None,
 ) -> Run:
     """Plays a tournament, and returns its tables. The keywords mean what the command's flags do.
 
-    `agents` are specs, functions, `batched` agents and networks: a list, or a dict that names them. `engines`
-    maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor` may map
-    names to ratings. With a Dask `client` the run is played there as `shards` shards, by default four a
-    worker thread, or 256 if there is no worker yet.
+    `agents` are specs, files, functions, `batched` agents and networks: a list, or a dict that names them.
+    `engines` maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor`
+    may map names to ratings. With a Dask `client` the run is played there as `shards` shards, by default four
+    a worker thread, or 256 if there is no worker yet.
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
     """
@@ -112,6 +114,8 @@ def grade(
     rule: Texts | None = None,
     from_: Path | None = None,
     positions: Count | None = None,
+    retries: int | None = None,
+    keep_going: bool = False,
     move_time: str | None = None,
     seed: Count | None = None,
     threads: int | None = None,
@@ -179,9 +183,11 @@ def report(
     quiet: bool = False,
 ) -> Run:
     """Rates runs, folders or tables together."""
-    return _run(
-        "report", {**locals(), "paths": _paths(paths), "size": size_text(size), "anchor": _anchors(anchor)}
-    )
+    keywords = {**locals(), "paths": _paths(paths), "size": size_text(size), "anchor": _anchors(anchor)}
+    run = _run("report", keywords)
+    run._records = [pathlib.Path(path).absolute() for path in keywords["paths"]]
+    run._assumed = board_words(size, k, rule)
+    return run
 
 
 def review(

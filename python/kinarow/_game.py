@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, TypeAlias
 
 from . import _calls
-from ._agents import Agent, Batch, Batched, awaited, seeded, to_specs
+from ._agents import Agent, Batch, Batched, awaited, is_file, seeded, to_specs
 from ._analysis import Analysis, RankedMove
+from ._connectx import agent_in
 from ._error import BadInput
 from ._native import Board, Encoding
 from ._position import Cell, Move, Position, cell_name, taken_apart
@@ -101,9 +102,10 @@ class Game:
         return other
 
     def ask(self, agent: Agent) -> Cell:
-        """The move of a spec, a function, a `batched` agent or a `network`. It is not played."""
+        """The move of a spec, a file, a function, a `batched` agent or a `network`. It is not played."""
         if self.result:
             raise BadInput("the game is over, so there is no move to ask for: undo one, or start a new game")
+        agent = agent_in(agent) if is_file(agent) else agent
         if isinstance(agent, str):
             return self._board.ask(agent, self._rng.getrandbits(64))
         if not callable(agent):

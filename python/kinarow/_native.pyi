@@ -59,12 +59,18 @@ class Board:
 @final
 class Environments:
     def __new__(
-        cls, count: int, board: _Words, opponent: str | None, openings: str, side: str, threads: int | None
+        cls,
+        count: int,
+        board: _Words,
+        encoding: Encoding,
+        opponent: tuple[object, Batching | None] | None,
+        settings: tuple[str, str, int | None],
     ) -> Environments: ...
     def reset(self, seeds: Sequence[int | None], mask: Sequence[bool]) -> _Arrays: ...
     def step(
-        self, actions: NDArray[np.int64], restarts: bool
+        self, actions: NDArray[np.int64], autoreset: str
     ) -> tuple[_Arrays, NDArray[np.float32], NDArray[np.bool_], _Arrays]: ...
+    def frames(self) -> list[NDArray[np.uint8]]: ...
     def diagrams(self) -> list[str]: ...
 
 @final
@@ -75,7 +81,13 @@ class Encoding:
 @final
 class Rows:
     @staticmethod
-    def read(folder: os.PathLike[str], board: _Words, encoding: Encoding, symmetries: bool) -> Rows: ...
+    def read(
+        paths: Sequence[os.PathLike[str]],
+        assumed: _Words,
+        board: _Words,
+        encoding: Encoding,
+        symmetries: bool,
+    ) -> Rows: ...
     @staticmethod
     def restored(board: _Words, encoding: Encoding, parts: Mapping[str, Any]) -> Rows | None: ...
     def stored(self) -> dict[str, NDArray[Any]]: ...

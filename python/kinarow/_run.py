@@ -29,6 +29,9 @@ class Run:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
+        # A report keeps no games, so its samples come from what it read, on the board that it assumed.
+        self._records: list[Path] = []
+        self._assumed = board_words(None, None, None)
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -124,17 +127,20 @@ class Run:
         Games lost by a crash, a timeout or an illegal move are left out. If the run has several boards,
         `size`, `k` and `rule` choose one. `features` and `dtype` are as for `batched`.
 
-        An analysis has a row for each position, whose `value` is its best move's score, from -1 to 1.
+        A report has those of the records that it read. An analysis has a row for each position,
+        whose `value` is its best move's score, from -1 to 1.
         """
         board = board_words(size, k, rule)
         encoding = _native.Encoding(feature_names(features), type_name(dtype))
-        table = self._path("analysis" if _native.folder_kind(self.folder) == "analysis" else "games")
-        return Samples(_native.Rows.read(table, board, encoding, bool(symmetries)))
+        stem = "analysis" if _native.folder_kind(self.folder) == "analysis" else "games"
+        paths = self._records or [self._path(stem)]
+        return Samples(_native.Rows.read(paths, self._assumed, board, encoding, bool(symmetries)))
 
     def _path(self, stem: str) -> Path:
         path = self.folder / f"{stem}.csv"
         if not path.is_file():
-            raise BadInput(f"{self.folder} has no {path.name}: play a run that writes it")
+            remedy = "play a run that writes it" if self.complete else "finish the run with kinarow.resume"
+            raise BadInput(f"{self.folder} has no {path.name}: {remedy}")
         return path
 
     def _table(self, stem: str) -> DataFrame:
@@ -157,9 +163,6 @@ class Run:
 
 def load(folder: str | os.PathLike[str]) -> Run:
     """Opens a folder that any command or self-play wrote."""
-    is_marked = _native.folder_kind(folder) in ("self-play", "analysis", "exploits")
-    if not is_marked and not any(
-        (Path(folder) / f"{stem}.csv").is_file() for stem in ("winrates", "grades", "review")
-    ):
-        raise BadInput(f"{folder} has no winrates.csv: name a run folder, or finish it with `kinarow resume`")
+    if not _native.folder_kind(folder) and not (Path(folder) / "winrates.csv").is_file():
+        raise BadInput(f"{folder} holds no results: name a folder that kinarow wrote")
     return Run(folder)

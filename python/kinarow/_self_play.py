@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ._agents import Agent, in_native_form, to_specs, whole_number
-from ._calls import as_json
+from ._agents import Agent, in_native_form, is_file, to_specs, whole_number
+from ._calls import anchored, as_json
+from ._connectx import agent_in
 from ._error import BadInput
 from ._game import AnyMove, Game, Size, size_text
 from ._native import Games
@@ -76,12 +77,15 @@ class SelfPlay:
             )
         for name in ("games", "seed", "threads", "temperature_plies", "fast_sims"):
             keywords[name] = None if keywords[name] is None else whole_number(name, keywords[name])
+        opponent = agent_in(opponent) if is_file(opponent) else opponent
         specs, in_memory = to_specs([] if opponent is None else [opponent])
         keywords.update(opponent=next(iter(specs), None), symmetries=bool(symmetries), force=bool(force))
         if not isinstance(openings, str | os.PathLike):
             keywords.update(openings=None, starts=_move_texts(openings, Game(size, k, rule)))
         self._net = net
-        self._games: Games | None = Games(net._batching(), as_json(keywords), in_native_form(in_memory))
+        self._games: Games | None = Games(
+            net._batching(), as_json(anchored(keywords)), in_native_form(in_memory)
+        )
         self.stats = Stats()
 
     def play(self, games: int) -> Samples:

@@ -7,29 +7,34 @@ An action is `row * cols + col`, or under gravity the column, and an illegal one
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._agents import packed
+from ._agents import Agent, Features, batching, feature_names, is_file, packed, type_name
+from ._connectx import agent_in
 from ._error import BadInput
 from ._game import Size, board_words
 from ._native import Board, Encoding, Environments
+from ._threads import calling_back
 
 try:
     import gymnasium
     import pettingzoo
     from gymnasium import spaces
+    from gymnasium.vector import AutoresetMode
     from gymnasium.vector.utils import batch_space
 except ImportError as error:
     raise ImportError("kinarow.envs needs Gymnasium and PettingZoo: pip install 'kinarow[rl]'") from error
 
 __all__ = ["Env", "VectorEnv", "aec_env"]
 
-_Planes = NDArray[np.float32]
+_Planes = NDArray[Any]
 _Info = dict[str, Any]
-_RENDERING: _Info = {"render_modes": ["ansi", "human"], "render_fps": 2}
+_RENDERING: _Info = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
+_NO_CALLS = nullcontext()
 
 
 class _Games:
@@ -39,30 +44,45 @@ class _Games:
         self,
         count: int,
         board: tuple[Size | None, int | None, str | None],
-        opponent: str | None,
+        opponent: Agent | None,
         openings: object,
         side: str,
         render_mode: str | None,
         threads: int | None = 1,
+        features: Features = (),
+        dtype: DTypeLike = "float32",
     ) -> None:
-        if not isinstance(opponent, str | None):
-            raise BadInput(
-                "the opponent must be a built-in's spec: to play your own, leave it out of a VectorEnv"
-            )
+        self.opponent = agent_in(opponent) if is_file(opponent) else opponent
+        if not (isinstance(self.opponent, str | None) or callable(self.opponent)):
+            raise BadInput(f"{opponent!r} is not an agent: give a function, kinarow.batched(…) or a spec")
         if render_mode not in (None, *_RENDERING["render_modes"]):
-            raise BadInput(f"unknown render_mode {render_mode!r}: use ansi or human")
-        words, self.count, self.render_mode = board_words(*board), count, render_mode
-        self.settings = (max(count, 0), words, opponent, str(openings), side, threads and max(threads, 0))
-        self.native = Environments(*self.settings)
-        planes, legal, _ = Board(words, "").observe(Encoding((), "float32"))
-        self.observation_space, self.action_count = spaces.Box(0, 1, planes.shape[1:], np.float32), legal.size
+            raise BadInput(f"unknown render_mode {render_mode!r}: use ansi, human or rgb_array")
+        self.words, self.count, self.render_mode = board_words(*board), count, render_mode
+        self.encoding = (feature_names(features), type_name(dtype))
+        self.settings = (str(openings), side, threads and max(threads, 0))
+        self.native = self._start()
+        empty = Board(self.words, "")
+        planes, legal, _ = empty.observe(Encoding(*self.encoding))
+        # A threat plane counts the lines through a cell, of which each direction has up to k.
+        most = 4 * empty.rules[2] if "threats" in self.encoding[0] else 1
+        self.observation_space = spaces.Box(0, most, planes.shape[1:], planes.dtype.type)
+        self.action_count = legal.size
         self._legal: NDArray[np.bool_] | None = None
+
+    def _start(self) -> Environments:
+        agent = self.opponent
+        opponent = None if agent is None else (agent, batching(agent) if callable(agent) else None)
+        return Environments(max(self.count, 0), self.words, Encoding(*self.encoding), opponent, self.settings)
+
+    def _calling(self) -> AbstractContextManager[None]:
+        return calling_back() if callable(self.opponent) else _NO_CALLS
 
     def __getstate__(self) -> _Info:
         return {**self.__dict__, "native": None, "_legal": None}
 
     def __setstate__(self, state: _Info) -> None:
-        self.__dict__.update(state, native=Environments(*state["settings"]))
+        self.__dict__.update(state)
+        self.native = self._start()
 
     @property
     def legal(self) -> NDArray[np.bool_]:
@@ -82,11 +102,12 @@ class _Games:
             raise BadInput(f"give one seed, or one for each of the {self.count} games")
         seeds = [] if seed is None else [each and int(each) % 2**64 for each in seed]
         self._legal = None
-        planes, self._legal, _ = self.native.reset(seeds, chosen.tolist())
+        with self._calling():
+            planes, self._legal, _ = self.native.reset(seeds, chosen.tolist())
         return planes
 
     def step(
-        self, actions: ArrayLike, restarts: bool = False
+        self, actions: ArrayLike, autoreset: AutoresetMode = AutoresetMode.DISABLED
     ) -> tuple[_Planes, NDArray[np.float32], NDArray[np.bool_], _Planes]:
         """The planes, the rewards, which games have ended, and the last planes of those restarted."""
         array = np.asarray(actions)
@@ -96,25 +117,36 @@ class _Games:
             )
         # An interruption leaves some games half played.
         self._legal = None
-        seen, rewards, ended, replaced = self.native.step(packed(array, np.int64), restarts)
+        with self._calling():
+            seen, rewards, ended, replaced = self.native.step(packed(array, np.int64), autoreset.value)
         self._legal = seen[1]
         return seen[0], rewards, ended, replaced[0]
 
-    def render(self) -> tuple[str, ...] | None:
+    def render(self) -> tuple[Any, ...] | None:
+        if self.render_mode == "rgb_array":
+            return tuple(self.native.frames())
         if self.render_mode == "human":
             print(*self.native.diagrams(), sep="\n\n")
         return tuple(self.native.diagrams()) if self.render_mode == "ansi" else None
 
 
+def _autoreset(mode: AutoresetMode | str) -> AutoresetMode:
+    for known in AutoresetMode:
+        if mode in (known, known.value, known.name.lower()):
+            return known
+    raise BadInput(f"unknown autoreset_mode {mode!r}: use same_step, next_step or disabled")
+
+
 class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
-    """`num_envs` games, stepped together. One that ends is reset in the same step.
+    """`num_envs` games, stepped together. `autoreset_mode` says when one that has ended is reset.
 
     The observations are as `batch.planes`, and a reward is for the side that has just acted. With no
-    `opponent` the learner plays both sides. Otherwise it plays `side`, and a step includes the opponent's
-    reply, on up to `threads` threads. `openings` is as for a tournament. Game `i` gets `seed + i`.
+    `opponent` the learner plays both sides. Otherwise it plays `side`, and a step includes the reply of
+    the opponent, which may be any agent. A built-in uses up to `threads` threads. `openings` is as for a
+    tournament, and `features` and `dtype` as for `batched`. Game `i` gets `seed + i`.
     """
 
-    metadata: _Info = {**_RENDERING, "autoreset_mode": gymnasium.vector.AutoresetMode.SAME_STEP}  # noqa: RUF012
+    metadata: _Info = {**_RENDERING, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
 
     def __init__(
         self,
@@ -123,13 +155,20 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
         k: int | None = None,
         rule: str | None = None,
         *,
-        opponent: str | None = None,
+        opponent: Agent | None = None,
         openings: object = "empty",
         side: str = "random",
         threads: int | None = None,
+        features: Features = (),
+        dtype: DTypeLike = "float32",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         render_mode: str | None = None,
     ) -> None:
-        self._games = _Games(num_envs, (size, k, rule), opponent, openings, side, render_mode, threads)
+        self.autoreset_mode = _autoreset(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._games = _Games(
+            num_envs, (size, k, rule), opponent, openings, side, render_mode, threads, features, dtype
+        )
         self.num_envs, self.render_mode = num_envs, render_mode
         self.single_observation_space = self._games.observation_space
         self.single_action_space = spaces.Discrete(self._games.action_count)
@@ -140,15 +179,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
         self, *, seed: int | Sequence[int | None] | None = None, options: _Info | None = None
     ) -> tuple[_Planes, _Info]:
         super().reset(seed=seed if isinstance(seed, int) else None)
-        return self._games.reset(seed, (options or {}).get("reset_mask")), {}
+        return self._games.reset(seed, (options or {}).get("reset_mask")), self._shown()
 
     def step(self, actions: ArrayLike) -> tuple[_Planes, NDArray[Any], NDArray[Any], NDArray[Any], _Info]:
-        planes, rewards, ended, last = self._games.step(actions, restarts=True)
-        infos: _Info = {}
+        planes, rewards, ended, last = self._games.step(actions, self.autoreset_mode)
+        infos = self._shown()
         if len(last):
             final = np.empty(self.num_envs, object)
             final[ended] = np.fromiter(last, object, len(last))
-            infos = {
+            infos |= {
                 "final_obs": final,
                 "_final_obs": ended.copy(),
                 "final_info": {},
@@ -163,9 +202,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, ArrayLike, NDArray[Any]]):
     def render(self) -> Any:
         return self._games.render()
 
+    def _shown(self) -> _Info:
+        """The infos that every step has. A wrapper passes these on, where it would hide `action_masks`."""
+        if self.render_mode == "human":
+            self.render()
+        return {"action_mask": self._games.legal.view(np.int8), "_action_mask": np.ones(self.num_envs, bool)}
+
 
 class Env(gymnasium.Env[_Planes, np.int64]):
-    """One game against a built-in `opponent`, which moves inside `step`. The rest is as for `VectorEnv`."""
+    """One game against an `opponent`, which moves inside `step`. The rest is as for `VectorEnv`."""
 
     metadata = _RENDERING
 
@@ -175,23 +220,25 @@ class Env(gymnasium.Env[_Planes, np.int64]):
         k: int | None = None,
         rule: str | None = None,
         *,
-        opponent: str | None = "random",
+        opponent: Agent | None = "random",
         openings: object = "empty",
         side: str = "random",
+        features: Features = (),
+        dtype: DTypeLike = "float32",
         render_mode: str | None = None,
     ) -> None:
-        self._games = _Games(1, (size, k, rule), opponent, openings, side, render_mode)
+        self._games = _Games(1, (size, k, rule), opponent, openings, side, render_mode, 1, features, dtype)
         self.render_mode = render_mode
         self.observation_space = self._games.observation_space
         self.action_space = spaces.Discrete(self._games.action_count)
 
     def reset(self, *, seed: int | None = None, options: _Info | None = None) -> tuple[_Planes, _Info]:
         super().reset(seed=seed)
-        return self._shown(self._games.reset(seed)), {}
+        return self._shown(self._games.reset(seed)), self._info()
 
     def step(self, action: SupportsIndex) -> tuple[_Planes, float, bool, bool, _Info]:
         planes, rewards, ended, _ = self._games.step(np.ravel(np.asarray(action)))
-        return self._shown(planes), float(rewards[0]), bool(ended[0]), False, {}
+        return self._shown(planes), float(rewards[0]), bool(ended[0]), False, self._info()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`(actions,)`: which actions are legal now."""
@@ -199,7 +246,10 @@ class Env(gymnasium.Env[_Planes, np.int64]):
 
     def render(self) -> Any:
         boards = self._games.render()
-        return boards and boards[0]
+        return boards[0] if boards else None
+
+    def _info(self) -> _Info:
+        return {"action_mask": self.action_masks().view(np.int8)}
 
     def _shown(self, planes: _Planes) -> _Planes:
         if self.render_mode == "human":
@@ -223,6 +273,7 @@ class aec_env(pettingzoo.AECEnv):  # type: ignore[misc]
     ) -> None:
         self._games = _Games(1, (size, k, rule), None, openings, "random", render_mode)
         self.render_mode, self.possible_agents = render_mode, ["player_0", "player_1"]
+        self.agents = list(self.possible_agents)
         shapes = {
             "observation": (*self._games.observation_space.shape[1:], 2),
             "action_mask": (self._games.action_count,),
@@ -269,7 +320,7 @@ class aec_env(pettingzoo.AECEnv):  # type: ignore[misc]
         self._accumulate_rewards()
         self._show(planes)
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         boards = self._games.render()
         return boards[0] if boards else None
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kinarow::bindings::{self, Observations, Searcher};
-use kinarow::{Agent, AgentError, Batch, BatchAgent, Cell, Context, Kind, Position, Rules};
+use kinarow::{Agent, AgentError, Batch, BatchAgent, Cell, Context, Kind, Position, Rule, Rules};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyException;
 use pyo3::intern;
@@ -17,6 +17,9 @@ use crate::moves::on_board;
 use crate::position::Positions;
 use crate::raised;
 use crate::search::{self, Search};
+
+/// The method of a ConnectX agent that takes a position and its clock.
+const CONNECTX_MOVE: &str = "_connectx_move";
 
 /// How a `Batched` is asked.
 #[derive(Clone, Copy, FromPyObject)]
@@ -43,15 +46,13 @@ pub fn kind(
     front: &Arc<Interpreter>,
     untimed: Option<f64>,
 ) -> Kind {
-    let callee = Callee { agent: Arc::new(agent), front: Arc::clone(front) };
-    match batching {
-        Some(batching) => Kind::batched("python", "", move |_| {
-            Ok(BatchFunction { callee: callee.clone(), batching, searcher: None })
-        }),
-        None => Kind::new("python", "", move |_| {
-            Ok(Function { callee: callee.clone(), untimed, seed: 0, positions: None, thread: None })
-        }),
-    }
+    let callee = Callee::new(agent, front);
+    let is_connectx = callee.is_connectx;
+    let kind = match batching {
+        Some(batching) => Kind::batched("python", "", move |_| Ok(callee.batch_function(batching))),
+        None => Kind::new("python", "", move |_| Ok(callee.function(untimed))),
+    };
+    if is_connectx { bindings::for_connectx(kind) } else { kind }
 }
 
 fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
@@ -62,12 +63,28 @@ fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
 }
 
 #[derive(Clone)]
-struct Callee {
+pub struct Callee {
     agent: Arc<Py<PyAny>>,
+    /// Whether `kinarow.connectx` made it.
+    pub is_connectx: bool,
     front: Arc<Interpreter>,
 }
 
 impl Callee {
+    pub fn new(agent: Py<PyAny>, front: &Arc<Interpreter>) -> Self {
+        let is_connectx =
+            Python::attach(|py| agent.bind(py).get_type().hasattr(CONNECTX_MOVE).unwrap_or(false));
+        Self { agent: Arc::new(agent), is_connectx, front: Arc::clone(front) }
+    }
+
+    pub fn function(&self, untimed: Option<f64>) -> impl Agent + Send + use<> {
+        Function { callee: self.clone(), untimed, seed: 0, positions: None, thread: None }
+    }
+
+    pub fn batch_function(&self, batching: Batching) -> impl BatchAgent + Send + use<> {
+        BatchFunction { callee: self.clone(), batching, searcher: None }
+    }
+
     /// What an exception does to the game and the run. Any that is `fatal` stops the run.
     fn fault(&self, py: Python<'_>, error: PyErr, fatal: bool) -> AgentError {
         if !error.is_instance_of::<PyException>(py) {
@@ -115,8 +132,14 @@ impl Function {
             }
         };
         let shown = positions.of(py, position, time_left, context.rejected())?;
-        let mut answer = self.callee.agent.bind(py).call1((shown,))?;
+        let agent = self.callee.agent.bind(py);
+        let mut answer = if self.callee.is_connectx {
+            agent.call_method1(CONNECTX_MOVE, (shown, bindings::connectx_clock(context)))?
+        } else {
+            agent.call1((shown,))?
+        };
         if answer.is_exact_instance_of::<PyInt>() || answer.is_exact_instance_of::<PyTuple>() {
+            bindings::record(context, || answer.to_string(), "");
             return Ok(on_board(&answer, position).map_err(AgentError::Illegal));
         }
         if answer.hasattr(intern!(py, "__await__"))? {
@@ -131,12 +154,18 @@ impl Function {
         let (cell, score, comment): (Bound<'_, PyAny>, _, String) =
             module(py)?.call_method1(intern!(py, "taken_apart"), (&answer,))?.extract()?;
         context.annotate(score, &comment);
+        bindings::record(context, || cell.to_string(), &comment);
         Ok(on_board(&cell, position).map_err(AgentError::Illegal))
     }
 }
 
 impl Agent for Function {
-    fn new_game(&mut self, _: Rules, seed: u64) -> Result<(), AgentError> {
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        if self.callee.is_connectx && rules.rule() != Rule::Gravity {
+            return Err(AgentError::Fatal(
+                "a ConnectX agent drops its stones: give ⟨rule=gravity⟩".to_owned(),
+            ));
+        }
         self.seed = seed;
         self.positions = None;
         Ok(())

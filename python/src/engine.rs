@@ -6,7 +6,7 @@ use kinarow::bindings::{self, Served};
 use kinarow::{AgentError, Registry};
 use pyo3::prelude::*;
 
-use crate::agents::{self, Batching};
+use crate::agents::{self, Batching, Callee};
 use crate::front::Interpreter;
 use crate::raised;
 
@@ -18,8 +18,11 @@ impl Server {
     #[new]
     fn new(agent: Py<PyAny>, batching: Option<Batching>, name: &str) -> PyResult<Self> {
         let front = Interpreter::new(None);
+        let is_connectx = Python::attach(|py| Callee::new(agent.clone_ref(py), &front).is_connectx);
         let agent = Registry::default().with(agents::kind(agent, batching, &front, None)).build("python");
-        Ok(Self(bindings::Server::new(agent.map_err(raised)?, name, None, true), front))
+        let mut server = bindings::Server::new(agent.map_err(raised)?, name, None, true);
+        server.is_connectx = is_connectx;
+        Ok(Self(server, front))
     }
 
     /// The reply to a manager's line, which may be empty, or `None` if it says to end.

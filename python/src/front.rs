@@ -93,7 +93,7 @@ impl Interpreter {
         work: impl FnOnce() -> Result<T, kinarow::Error> + Send,
     ) -> PyResult<T> {
         let result = py.detach(work).map_err(raised);
-        let cause = lock(&self.cause).take();
+        let result = self.with_cause(py, result);
         if !self.end_stragglers(py, STRAGGLERS_WAIT)? {
             // One that comes back from a long call while Python is shutting down would abort the process.
             let front = Arc::clone(self);
@@ -102,6 +102,12 @@ impl Interpreter {
             })?;
             py.import("atexit")?.call_method1("register", (wait,))?;
         }
+        result
+    }
+
+    /// The `result`, with the exception that ended its work in its place or as its cause.
+    pub fn with_cause<T>(&self, py: Python<'_>, result: PyResult<T>) -> PyResult<T> {
+        let cause = lock(&self.cause).take();
         match cause {
             Some((interruption, true)) => Err(interruption),
             cause => result.inspect_err(|error| {

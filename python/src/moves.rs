@@ -1,7 +1,7 @@
 //! A move as Python gives it: a cell's name, a `(row, col)` or an action.
 
-use kinarow::bindings::{cell_of, parse_move};
-use kinarow::{Cell, Position, Rule};
+use kinarow::bindings::{action_count, cell_of, parse_move};
+use kinarow::{Cell, Position, Rule, Rules};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyInt, PyString};
 
@@ -22,16 +22,32 @@ pub fn on_board(given: &Bound<'_, PyAny>, position: &Position) -> Result<Cell, S
     } else {
         None
     };
-    match cell {
-        Some(Some(cell)) if rules.contains(cell) => Ok(cell),
-        Some(_) => {
-            let last = rules.cells().last().expect("a board has a cell");
-            Err(format!("{} is off the board, which runs from a1 to {last}", shown(given)))
-        }
-        None => Err(format!(
-            "{} is not a move: give a cell's name such as b2, a (row, col) or an action",
-            shown(given)
-        )),
+    let problem = match cell {
+        Some(Some(cell)) if rules.contains(cell) => return Ok(cell),
+        Some(_) => "is off the board",
+        None => "is not a move",
+    };
+    Err(format!("{} {problem}: {}", shown(given), accepted(given, rules)))
+}
+
+/// What would be taken in place of an answer. A language model that is asked again is told nothing else.
+fn accepted(given: &Bound<'_, PyAny>, rules: Rules) -> String {
+    let last = rules.cells().last().expect("a board has a cell");
+    let last_letter = last.to_string().replace(|c: char| c.is_ascii_digit(), "");
+    let (rows, cols) = (rules.rows(), rules.cols());
+    match (given.is_instance_of::<PyString>(), rules.rule()) {
+        (true, Rule::Gravity) => format!(
+            "answer with only a column, as a number from 1 to {cols} or a letter from a to {last_letter}, counting from the left"
+        ),
+        (true, _) => format!(
+            "answer with only one cell from a1 to {last}, as a column's letter from a to {last_letter} and then a row's number from 1 to {rows}"
+        ),
+        (false, _) => format!(
+            "give a cell's name from a1 to {last}, a (row, col) from (0, 0) to ({}, {}), or an action from 0 to {}",
+            last.row(),
+            last.col(),
+            action_count(rules) - 1
+        ),
     }
 }
 

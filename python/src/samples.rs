@@ -32,11 +32,12 @@ fn part<T: Element + Copy, const WIDTH: usize>(
 
 #[pymethods]
 impl Rows {
-    /// Those of the games of a run.
+    /// Those of the games of a run, or of any records.
     #[staticmethod]
     fn read(
         py: Python<'_>,
-        folder: PathBuf,
+        paths: Vec<PathBuf>,
+        assumed: BoardWords,
         board: BoardWords,
         encoding: Encoding,
         symmetries: bool,
@@ -44,7 +45,8 @@ impl Rows {
         let front = Interpreter::new(None);
         front
             .run(py, || {
-                front.polling(|halt| bindings::samples(&folder, &board, encoding.0, symmetries, halt))
+                front
+                    .polling(|halt| bindings::samples(&paths, &assumed, &board, encoding.0, symmetries, halt))
             })
             .map(Self)
     }

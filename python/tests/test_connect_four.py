@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,7 +37,7 @@ def test_a_kaggle_agent_sees_what_it_would_there():
         return 6
 
     assert kinarow.Game(rule="gravity", moves="4453").ask(kinarow.connectx(agent)) == (5, 6)
-    observation, configuration = seen[0]
+    observation, configuration = seen[-1]
     assert {i: stone for i, stone in enumerate(observation.board) if stone} == {31: 2, 37: 2, 38: 1, 39: 1}
     assert (observation["mark"], configuration.rows, configuration.columns, configuration.inarow) == (
         1,
@@ -66,7 +67,7 @@ def test_every_kind_of_agent_plays_the_same_games(tmp_path):
     )
     assert all(run.games.equals(runs[0].games) for run in runs)
     assert set(runs[0].games.reason) == {"line"}
-    with pytest.raises(kinarow.Error, match='give rule="gravity"'):
+    with pytest.raises(kinarow.Error, match="drops its stones"):
         kinarow.tournament([kinarow.connectx(leftmost), "random"], out=tmp_path / "gomoku", quiet=True)
 
 
@@ -95,3 +96,10 @@ def test_self_play_is_mirrored_left_to_right():
         plain, mirrored = np.split(field, 2)
         assert np.array_equal(plain[..., ::-1], mirrored)
     assert samples.policy.shape[1] == 7 and not samples.policy[~samples.legal].any()
+
+
+def test_any_records_become_samples():
+    folder = Path(__file__).parents[2] / "tests/data/as-people-have-them"
+    assert kinarow.report(folder / "games.sgf", quiet=True).samples().planes.shape == (27, 3, 15, 15)
+    assert kinarow.report(folder / "episodes", quiet=True).samples().planes.shape == (15, 3, 6, 7)
+    assert len(kinarow.report(folder / "numbered-columns.txt", rule="gravity", quiet=True).samples()) == 12

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{AgentError, Ranking};
 use crate::game::Stream;
-use crate::records::{Annotation, Secrets};
+use crate::records::{Annotation, Said, Secrets};
 use crate::units::Time;
 
 /// What an agent gets with each position: random numbers, its clock, and when to stop.
@@ -24,6 +24,8 @@ pub struct Context<'a> {
     pub(crate) search_info: Option<SearchInfo>,
     /// Where to leave what the agent says of its move, if anyone is listening.
     pub(crate) annotation: Option<&'a mut Annotation>,
+    /// Where an agent in Python leaves its whole answer, if the run keeps a transcript.
+    pub(crate) said: Option<&'a mut Option<Said>>,
     /// In an analysis, the moves that it has ranked so far. An agent that can rank moves adds the best of the others and
     /// answers with that. If no other is worth adding, it answers with any.
     pub(crate) ranking: Option<&'a mut Ranking>,
@@ -51,6 +53,7 @@ impl<'a> Context<'a> {
             is_interleaved: false,
             search_info: None,
             annotation: None,
+            said: None,
             ranking: None,
         }
     }
@@ -86,6 +89,21 @@ impl<'a> Context<'a> {
                 if comment.is_empty() { String::new() } else { Secrets::of_environment().redact(comment) };
             annotation.say(score, &comment);
         }
+    }
+
+    /// Keeps an answer for the transcript, if there is one.
+    pub(crate) fn record(&mut self, said: impl FnOnce() -> Said) {
+        if let Some(kept) = &mut self.said {
+            **kept = Some(said().without(&Secrets::of_environment()));
+        }
+    }
+
+    /// The clock as ConnectX has it: this move's own time, and the overage, which is how much longer it may take.
+    pub(crate) fn connectx_clock(&self) -> Option<[Duration; 2]> {
+        let &Deadlines { move_time, game_left, margin, .. } = self.deadlines?;
+        let limit = move_time.into_iter().chain(game_left).min()?;
+        let own = limit.min(move_time.unwrap_or(CONNECTX_MOVE_TIME));
+        Some([own, limit - own + margin])
     }
 
     /// Says how a search went.
@@ -187,6 +205,8 @@ impl fmt::Display for SearchInfo {
 }
 
 pub(crate) const DEFAULT_MARGIN: Duration = Duration::from_millis(200);
+/// What Kaggle gives a move.
+pub(crate) const CONNECTX_MOVE_TIME: Duration = Duration::from_secs(2);
 /// A move's share of the game's time is what is left, divided by this.
 const MOVES_TO_GO: u32 = 16;
 
@@ -234,6 +254,7 @@ pub(crate) struct Deadlines {
     pub limit: Instant,
     /// How long after that an answer still counts.
     pub margin: Duration,
+    pub move_time: Option<Duration>,
     pub game_left: Option<Duration>,
 }
 
@@ -248,6 +269,12 @@ impl Deadlines {
         let limit = [move_time, game_left].into_iter().flatten().min()?;
         let share = game_left.map_or(limit, |left| (left / MOVES_TO_GO + increment).min(limit));
         // A tenth is kept back for noticing the time and answering.
-        Some(Self { share: now + share.mul_f64(0.9), limit: now + limit, margin: Duration::ZERO, game_left })
+        Some(Self {
+            share: now + share.mul_f64(0.9),
+            limit: now + limit,
+            margin: Duration::ZERO,
+            move_time,
+            game_left,
+        })
     }
 }

@@ -58,6 +58,8 @@ pub struct Kind {
     pub(super) budget: Option<fn(&Options) -> String>,
     /// Set for an agent in another language's memory.
     pub(crate) thread_wrapper: Option<ThreadWrapper>,
+    /// Whether it was written for Kaggle's ConnectX, and so expects to see each game from its start.
+    pub(crate) is_connectx: bool,
     pub(super) builder: Builder,
 }
 
@@ -114,6 +116,7 @@ impl Kind {
             caveat: |_| None,
             budget: None,
             thread_wrapper: None,
+            is_connectx: false,
             builder,
         }
     }

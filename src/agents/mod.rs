@@ -25,7 +25,7 @@ pub use registry::Registry;
 
 pub(crate) use batch::answer_seed;
 pub(crate) use builtin::STRONGEST;
-pub(crate) use context::{Clock, DEFAULT_MARGIN, Deadlines, Evaluation, PER_LOGIT};
+pub(crate) use context::{CONNECTX_MOVE_TIME, Clock, DEFAULT_MARGIN, Deadlines, Evaluation, PER_LOGIT};
 pub(crate) use ranking::{RankedMove, Ranking};
 pub(crate) use registry::{AgentFactory, in_memory_name, only};
 pub(crate) use spec::{check_name, split_list};

@@ -208,7 +208,7 @@ impl Registry {
                 } else if name.starts_with(|c: char| c.is_ascii_digit()) {
                     "put / between an option's values, as in minimax:depth=1/2/4".to_owned()
                 } else if name.contains(['.', '/', '\\']) {
-                    "a program plays in tournament and grade, as in ⟨engine=mine=python agent.py⟩".to_owned()
+                    "a .py file, a folder of them or a program, as in ⟨engine=mine=./program⟩, plays only where engines do".to_owned()
                 } else {
                     suggest(name, self.kinds().map(|kind| kind.name.as_str()))
                 };

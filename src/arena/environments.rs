@@ -1,36 +1,67 @@
-//! Many games that a learner steps together, against a built-in agent or against itself.
+//! Many games that a learner steps together, against an agent or against itself.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::agents::{Agent, AgentError, AgentFactory, Registry};
+use crate::agents::{Agent, AgentError, Batch, BatchAgent, Registry};
 use crate::arena::experiment::threads_or_cores;
 use crate::arena::openings::{BookCache, OpeningSpec, Openings};
 use crate::arena::referee::{Conditions, Game, State};
 use crate::error::{Error, Result};
+use crate::game::{Cell, Position, Rules, Side, Stream, entropy, prefetch};
 use crate::game::{Encoder, Encoding, Observations, Planes, cell_at, cell_of};
-use crate::game::{Position, Rules, Side, Stream, entropy, prefetch};
-use crate::units::Count;
+use crate::units::{Count, grouped};
 
 const MAX_ENVIRONMENTS: u64 = 1 << 20;
+/// About what a game keeps besides its [`Episode`], and what each of its cells adds to that.
+const HEAP_BYTES: [usize; 2] = [256, 8];
 /// What the opponents of all the games may keep, in bytes.
 const MEMORY: u64 = 8 << 30;
 /// Work that took this long last time is worth starting threads for.
 const WORTH_THREADS: Duration = Duration::from_millis(1);
 /// How often a game may end before the learner's first move.
 const MAX_FALSE_STARTS: usize = 1000;
+const FALSE_STARTS: &str =
+    "the opponent ends every game with its first move: choose another side, k or openings";
 
 /// What environments are asked to be.
 pub struct EnvSettings<'a> {
     pub rules: Rules,
     pub count: u64,
-    /// A spec. Without one, the learner plays both sides.
-    pub opponent: Option<&'a str>,
+    pub encoding: Encoding,
+    /// Without one, the learner plays both sides.
+    pub opponent: Option<Opponent<'a>>,
     /// As for `--openings`.
     pub openings: &'a str,
     /// The learner's: `black`, `white` or `random`.
     pub side: &'a str,
     pub threads: Option<u64>,
+}
+
+/// Whom the learner plays. Only a built-in is ever called on another thread than the learner's.
+pub enum Opponent<'a> {
+    /// A spec.
+    BuiltIn(&'a str),
+    /// It makes an instance for each game.
+    Own(&'a dyn Fn() -> Box<dyn Agent + Send>),
+    Batched(Box<dyn BatchAgent + Send>),
+}
+
+/// When a new game takes the place of one that has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Autoreset {
+    SameStep,
+    /// That step takes no action in the game.
+    NextStep,
+    Disabled,
+}
+
+/// How a front cuts work short.
+#[derive(Clone, Copy)]
+pub struct Interruption<'a> {
+    pub halt: &'a AtomicBool,
+    /// Called before each opening is dealt, which may be slow. It may set `halt`.
+    pub poll: &'a (dyn Fn() + Sync),
 }
 
 /// Each game depends only on its own seed and actions.
@@ -39,6 +70,9 @@ pub struct Environments {
     /// A thread's share of the games.
     slices: Vec<Slice>,
     count: usize,
+    /// An opponent that answers all the games at once, in place of the slices' own.
+    batched: Option<Box<dyn BatchAgent + Send>>,
+    may_use_threads: bool,
     /// The time that the slices have lately taken together, at most. It starts high if there is an opponent.
     took: Duration,
 }
@@ -56,6 +90,7 @@ pub struct Step {
 
 struct Setup {
     rules: Rules,
+    encoding: Encoding,
     openings: Openings,
     side: Option<Side>,
 }
@@ -74,6 +109,8 @@ struct Slice {
 struct Episode {
     /// The side that the reward is for.
     learner: Side,
+    /// Whether the learner has been told that the game is over.
+    has_ended: bool,
     /// It gives each new game its seed, side and opening.
     stream: Stream,
     game: Game,
@@ -83,13 +120,14 @@ impl Environments {
     /// The games begin at [`reset`](Self::reset).
     ///
     /// # Errors
-    /// If a setting is bad, or the opponent refuses the board.
-    pub fn new(settings: &EnvSettings<'_>) -> Result<Self> {
-        let &EnvSettings { rules, count, opponent, openings, side, threads } = settings;
+    /// If a setting is bad, the opponent refuses the board, or the games do not fit in memory.
+    pub fn new(settings: EnvSettings<'_>) -> Result<Self> {
+        let EnvSettings { rules, count, encoding, opponent, openings, side, threads } = settings;
         let count = Count(count).up_to(MAX_ENVIRONMENTS, "num_envs")? as usize;
         let openings: OpeningSpec = openings.parse().map_err(Error::input)?;
         let setup = Setup {
             rules,
+            encoding,
             openings: Openings::new(&openings, None, rules, 0, &mut BookCache::default())?,
             side: match Side::BOTH.into_iter().find(|other| other.name() == side) {
                 None if side != "random" => {
@@ -98,29 +136,44 @@ impl Environments {
                 side => side,
             },
         };
-        let opponent = opponent.map(|spec| Registry::default().single(spec)).transpose()?;
-        let bytes = opponent.as_ref().map_or(0, |factory| factory.game_bytes(false)) * count as u64;
-        if bytes > MEMORY {
-            let gb = bytes as f64 / (1 << 30) as f64;
-            return Err(Error::input(format!(
-                "the opponents would take {gb:.0} GB: use fewer games, or fewer nodes"
-            )));
-        }
-        let threads = if opponent.is_some() { threads_or_cores(threads.map(Count))? } else { 1 };
+        let (built_in, own, batched) = match opponent {
+            Some(Opponent::BuiltIn(spec)) => (Some(Registry::default().single(spec)?), None, None),
+            Some(Opponent::Own(make)) => (None, Some(make), None),
+            Some(Opponent::Batched(agent)) => (None, None, Some(agent)),
+            None => (None, None, None),
+        };
+        let opponent_bytes = built_in.as_ref().map_or(0, |factory| factory.game_bytes(false));
+        check_memory(&setup, count, opponent_bytes)?;
+        let build = || {
+            let mut agent = built_in.as_ref().map_or_else(
+                || Ok(own.expect("there is an opponent")()),
+                |factory| factory.build_portable(),
+            )?;
+            let name = built_in.as_ref().map_or("the opponent", |factory| &factory.name);
+            let refusal = |error| Error::input(format!("{name} cannot play {rules}: {error}"));
+            agent.new_game(rules, 0).map_err(refusal).map(|()| agent)
+        };
+        let threads = if built_in.is_some() { threads_or_cores(threads.map(Count))? } else { 1 };
         let share = count.div_ceil(threads);
-        let slice = |first| Slice::new(rules, first, share.min(count - first), opponent.as_ref());
-        let slices = (0..count).step_by(share).map(slice).collect::<Result<_>>()?;
+        let slice = |first: usize| {
+            let games = share.min(count - first);
+            let instances =
+                if own.is_some() || opponent_bytes > 0 { games } else { built_in.is_some().into() };
+            Ok(Slice::new(rules, first, games, (0..instances).map(|_| build()).collect::<Result<_>>()?))
+        };
         Ok(Self {
+            slices: (0..count).step_by(share).map(slice).collect::<Result<_>>()?,
             setup,
-            slices,
             count,
-            took: if opponent.is_some() { 100 * WORTH_THREADS } else { Duration::ZERO },
+            batched,
+            may_use_threads: built_in.is_some(),
+            took: if built_in.is_some() { 100 * WORTH_THREADS } else { Duration::ZERO },
         })
     }
 
-    /// Whether a step may take long enough to be worth threads, and interrupting.
+    /// Whether a built-in may think long enough to be worth threads, and interrupting.
     pub fn is_slow(&self) -> bool {
-        self.took >= WORTH_THREADS
+        self.may_use_threads && self.took >= WORTH_THREADS
     }
 
     /// The position of each game.
@@ -133,7 +186,12 @@ impl Environments {
     /// # Errors
     /// If no opening can be found, every game ends before the learner has moved, or `halt` is set. The games must
     /// then be reset.
-    pub fn reset(&mut self, seeds: &[Option<u64>], mask: &[bool], halt: &AtomicBool) -> Result<Observations> {
+    pub fn reset(
+        &mut self,
+        seeds: &[Option<u64>],
+        mask: &[bool],
+        interruption: Interruption<'_>,
+    ) -> Result<Observations> {
         let step = self.for_each(|slice, setup, index, _| {
             if mask.get(slice.first + index) == Some(&false) {
                 return Ok(());
@@ -141,45 +199,88 @@ impl Environments {
             if let Some(&Some(seed)) = seeds.get(slice.first + index) {
                 slice.episodes[index].stream = Stream::new(seed);
             }
-            slice.restart(setup, index, halt)
-        });
-        Ok(step?.seen)
+            slice.restart(setup, index, interruption)
+        })?;
+        Ok(self.open_in_batches(step, interruption)?.seen)
     }
 
-    /// Plays an action in each game, and the opponent's reply. An illegal action loses. With `restarts`, a new game
-    /// takes the place of each that ends.
+    /// Plays an action in each game, and the opponent's reply. An illegal action loses.
     ///
     /// # Errors
-    /// If there is not one action for each game, if a game is over already, or as for [`reset`](Self::reset).
-    pub fn step(&mut self, actions: &[i64], restarts: bool, halt: &AtomicBool) -> Result<Step> {
+    /// If there is not one action for each game, if a game is over and is not to be reset, if the opponent fails, or as for
+    /// [`reset`](Self::reset).
+    pub fn step(
+        &mut self,
+        actions: &[i64],
+        autoreset: Autoreset,
+        interruption: Interruption<'_>,
+    ) -> Result<Step> {
         if actions.len() != self.count {
             let given = actions.len();
             let games = self.count;
             return Err(Error::input(format!("there are {given} actions for {games} games: give one each")));
         }
-        self.for_each(|slice, setup, index, step| {
-            let Episode { game, learner, .. } = &mut slice.episodes[index];
-            let State::ToMove(side) = game.state() else {
-                return Err(Error::input("the game is over: call reset"));
+        let is_batched = self.batched.is_some();
+        if is_batched {
+            let episodes = self.slices[0].episodes.iter_mut();
+            episodes.zip(actions).try_for_each(|(episode, &action)| episode.act(action, autoreset))?;
+            self.reply_in_batches()?;
+        }
+        let step = self.for_each(|slice, setup, index, step| {
+            if !is_batched {
+                slice.episodes[index].act(actions[slice.first + index], autoreset)?;
+                slice.reply(index, interruption.halt)?;
+            }
+            let Episode { game, learner, has_ended, .. } = &mut slice.episodes[index];
+            let is_due_to_restart = *has_ended;
+            let outcome = match game.state() {
+                State::Over(outcome) if !is_due_to_restart => Some(outcome),
+                _ => None,
             };
-            *learner = side;
-            let action = actions[slice.first + index];
-            match cell_at(game.position().grid(), action) {
-                Some(cell) => game.answer(Ok(cell)),
-                None => game.answer(cell_of(game.position(), action).map_err(AgentError::Illegal)),
-            }
-            .map_err(Error::failure)?;
-            slice.reply(index, halt)?;
-            let game = &slice.episodes[index].game;
-            let outcome = if let State::Over(outcome) = game.state() { Some(outcome) } else { None };
-            step.rewards.push(outcome.map_or(0, |outcome| outcome.reward(side)).into());
+            *has_ended = outcome.is_some();
+            step.rewards.push(outcome.map_or(0, |outcome| outcome.reward(*learner)).into());
             step.ended.push(outcome.is_some());
-            if restarts && outcome.is_some() {
+            if autoreset == Autoreset::SameStep && outcome.is_some() {
                 step.encoder.encode_position(game.position(), &mut step.replaced.push());
-                slice.restart(setup, index, halt)?;
+            } else if !is_due_to_restart {
+                return Ok(());
             }
-            Ok(())
-        })
+            slice.restart(setup, index, interruption)
+        })?;
+        self.open_in_batches(step, interruption)
+    }
+
+    /// Has a batched opponent move wherever it is its turn, and gives the numbers of those games.
+    fn reply_in_batches(&mut self) -> Result<Vec<usize>> {
+        let Some(agent) = &mut self.batched else { return Ok(Vec::new()) };
+        let episodes = self.slices[0].episodes.iter_mut().enumerate();
+        let mut waiting = Vec::from_iter(episodes.filter(|(_, episode)| episode.awaits_opponent()));
+        for some in waiting.chunks_mut(agent.batch_size().max(1)) {
+            let positions = Vec::from_iter(some.iter().map(|(_, episode)| episode.game.position()));
+            let seeds = Vec::from_iter(some.iter().map(|(_, episode)| episode.game.answer_seed()));
+            let answers = Batch::new(&positions, &seeds).ask(agent.as_mut()).map_err(opponent_failure)?;
+            some.iter_mut().zip(answers).try_for_each(|((_, episode), answer)| episode.take_reply(answer))?;
+        }
+        Ok(waiting.into_iter().map(|(index, _)| index).collect())
+    }
+
+    /// Has a batched opponent begin the new games that it is to begin, and gives the `step` as it is after that.
+    fn open_in_batches(&mut self, step: Step, interruption: Interruption<'_>) -> Result<Step> {
+        for false_starts in 0..MAX_FALSE_STARTS {
+            let opened = self.reply_in_batches()?;
+            if opened.is_empty() && false_starts == 0 {
+                return Ok(step);
+            } else if opened.is_empty() {
+                return Ok(Step { seen: self.for_each(|_, _, _, _| Ok(()))?.seen, ..step });
+            }
+            let slice = &mut self.slices[0];
+            for index in opened {
+                if let State::Over(_) = slice.episodes[index].game.state() {
+                    slice.restart(&self.setup, index, interruption)?;
+                }
+            }
+        }
+        Err(Error::input(FALSE_STARTS))
     }
 
     /// Does some work on each game, and observes it while it is in the cache.
@@ -190,8 +291,8 @@ impl Environments {
         let setup = &self.setup;
         let of_slices = |slices: &mut [Slice]| -> Result<(Step, Duration)> {
             let room = slices.iter().map(|slice| slice.episodes.len()).sum();
-            let mut step = Step::with_room(setup.rules, room)?;
-            let mut seen = Observations::blank(Encoding::default(), setup.rules, room, Planes::default())?;
+            let mut step = Step::with_room(setup, room)?;
+            let mut seen = Observations::blank(setup.encoding, setup.rules, room, Planes::default())?;
             let mut rows = seen.rows();
             let began = Instant::now();
             for slice in slices {
@@ -223,14 +324,14 @@ impl Environments {
 }
 
 impl Step {
-    fn with_room(rules: Rules, count: usize) -> Result<Self> {
-        let none = || Observations::blank(Encoding::default(), rules, 0, Planes::default());
+    fn with_room(&Setup { rules, encoding, .. }: &Setup, count: usize) -> Result<Self> {
+        let none = || Observations::blank(encoding, rules, 0, Planes::default());
         Ok(Self {
             seen: none()?,
             rewards: Vec::with_capacity(count),
             ended: Vec::with_capacity(count),
             replaced: none()?,
-            encoder: Encoder::new(Encoding::default(), rules),
+            encoder: Encoder::new(encoding, rules),
         })
     }
 
@@ -242,29 +343,97 @@ impl Step {
     }
 }
 
-impl Slice {
-    fn new(rules: Rules, first: usize, count: usize, opponent: Option<&AgentFactory>) -> Result<Self> {
-        let build = |factory: &AgentFactory| {
-            let mut agent = factory.build_portable()?;
-            let refusal = |error| Error::input(format!("{} cannot play {rules}: {error}", factory.name));
-            agent.new_game(rules, 0).map_err(refusal).map(|()| agent)
+/// Refuses games that would not fit. An allocation that fails later would end the whole process.
+fn check_memory(Setup { rules, encoding, .. }: &Setup, count: usize, opponent_bytes: u64) -> Result<()> {
+    let gigabytes = |bytes: u64| bytes as f64 / (1 << 30) as f64;
+    let for_opponents = opponent_bytes * count as u64;
+    if for_opponents > MEMORY {
+        let gb = gigabytes(for_opponents);
+        return Err(Error::input(format!(
+            "the opponents would take {gb:.0} GB: use fewer games, or fewer nodes"
+        )));
+    }
+    // The learner holds one step's planes while the next are made.
+    let for_a_cell =
+        HEAP_BYTES[1] + 2 * encoding.planes() * if encoding.as_bytes { 1 } else { size_of::<f32>() };
+    let bytes =
+        for_opponents + (count * (size_of::<Episode>() + HEAP_BYTES[0] + rules.area() * for_a_cell)) as u64;
+    let mut trial = Vec::<u8>::new();
+    let fits = trial.try_reserve_exact(bytes as usize).is_ok();
+    drop(std::hint::black_box(trial));
+    if !fits {
+        let (games, gb) = (grouped(count as u64), gigabytes(bytes));
+        return Err(Error::input(format!(
+            "{games} games take {gb:.1} GB, which do not fit in memory: use fewer"
+        )));
+    }
+    Ok(())
+}
+
+fn opponent_failure(error: AgentError) -> Error {
+    Error::failure(error).at("the opponent")
+}
+
+impl Episode {
+    /// Plays the learner's action, unless a new game is about to replace this one.
+    #[inline]
+    fn act(&mut self, action: i64, autoreset: Autoreset) -> Result<()> {
+        let game = &mut self.game;
+        self.learner = match game.state() {
+            State::ToMove(side) => side,
+            State::Over(_) if autoreset == Autoreset::NextStep => return Ok(()),
+            State::Over(_) => return Err(Error::input("the game is over: call reset")),
         };
-        let instances = opponent.map_or(0, |factory| if factory.game_bytes(false) == 0 { 1 } else { count });
+        match cell_at(game.position().grid(), action) {
+            Some(cell) => game.answer(Ok(cell)),
+            None => game.answer(cell_of(game.position(), action).map_err(AgentError::Illegal)),
+        }
+        .map_err(Error::failure)
+    }
+
+    #[inline]
+    fn awaits_opponent(&self) -> bool {
+        self.game.state() == State::ToMove(!self.learner)
+    }
+
+    /// An illegal reply loses. A crash is an error, since the learner would be trained on it as a win.
+    #[inline]
+    fn take_reply(&mut self, answer: Result<Cell, AgentError>) -> Result<()> {
+        match answer {
+            Err(crash @ AgentError::Crash(_)) => Err(crash),
+            answer => self.game.answer(answer),
+        }
+        .map_err(opponent_failure)
+    }
+}
+
+impl Slice {
+    fn new(rules: Rules, first: usize, count: usize, opponents: Vec<Box<dyn Agent + Send>>) -> Self {
         let start = Position::new(rules);
         let mut seeds = Stream::new(entropy());
         let episode = |_| Episode {
             game: Game::new(start.clone(), Conditions::default()),
             learner: Side::Black,
+            has_ended: false,
             stream: Stream::new(seeds.word()),
         };
-        let opponents = opponent.into_iter().cycle().take(instances).map(build).collect::<Result<_>>()?;
-        Ok(Self { first, episodes: (0..count).map(episode).collect(), opponents, start })
+        Self { first, episodes: (0..count).map(episode).collect(), opponents, start }
     }
 
     /// Starts a game, and plays up to the learner's first move.
-    fn restart(&mut self, setup: &Setup, index: usize, halt: &AtomicBool) -> Result<()> {
+    fn restart(
+        &mut self,
+        setup: &Setup,
+        index: usize,
+        Interruption { halt, poll }: Interruption<'_>,
+    ) -> Result<()> {
         for _ in 0..MAX_FALSE_STARTS {
-            let Episode { learner, stream, game } = &mut self.episodes[index];
+            poll();
+            if halt.load(Ordering::Relaxed) {
+                return Err(Error::failure(AgentError::Interrupted));
+            }
+            let Episode { learner, has_ended, stream, game } = &mut self.episodes[index];
+            *has_ended = false;
             setup.openings.deal(stream.word(), &mut self.start)?;
             game.restart(
                 &self.start,
@@ -276,27 +445,24 @@ impl Slice {
                 return Ok(());
             }
         }
-        Err(Error::input(
-            "the opponent ends every game with its first move: choose another side, k or openings",
-        ))
+        Err(Error::input(FALSE_STARTS))
     }
 
     /// Has the opponent move, if there is one and it is its turn.
     #[inline]
     fn reply(&mut self, index: usize, halt: &AtomicBool) -> Result<()> {
-        let Episode { game, learner, .. } = &mut self.episodes[index];
-        let Some(last) =
-            self.opponents.len().checked_sub(1).filter(|_| game.state() == State::ToMove(!*learner))
-        else {
+        let episode = &mut self.episodes[index];
+        let Some(last) = self.opponents.len().checked_sub(1).filter(|_| episode.awaits_opponent()) else {
             return Ok(());
         };
+        let game = &mut episode.game;
         let agent = &mut self.opponents[index.min(last)];
         let begun =
             game.first_turn_seed().map_or(Ok(()), |seed| agent.new_game(game.position().rules(), seed));
         let (position, mut context) = game.ask(halt);
         let answer = begun.and_then(|()| agent.choose(position, &mut context));
         let answer = if context.is_halted() { Err(AgentError::Interrupted) } else { answer };
-        game.answer(answer).map_err(Error::failure)
+        episode.take_reply(answer)
     }
 }
 
@@ -305,15 +471,17 @@ mod tests {
     use super::*;
     use crate::game::naive::freestyle;
 
-    static NEVER: AtomicBool = AtomicBool::new(false);
+    static HALT: AtomicBool = AtomicBool::new(false);
+    static NEVER: Interruption<'_> = Interruption { halt: &HALT, poll: &|| {} };
 
     fn environments(count: u64, opponent: Option<&str>, threads: u64) -> Environments {
         let rules = freestyle(6, 6, 4);
         let threads = Some(threads);
-        Environments::new(&EnvSettings {
+        Environments::new(EnvSettings {
             rules,
             count,
-            opponent,
+            encoding: Encoding::default(),
+            opponent: opponent.map(Opponent::BuiltIn),
             openings: "random:2",
             side: "random",
             threads,
@@ -323,12 +491,12 @@ mod tests {
 
     /// The reward, the end and the last move of one game's steps, when each plays its first legal action.
     fn history(mut games: Environments, seeds: &[Option<u64>], watched: usize) -> Vec<(f32, bool, i64)> {
-        let mut legal = games.reset(seeds, &[], &NEVER).unwrap().legal;
+        let mut legal = games.reset(seeds, &[], NEVER).unwrap().legal;
         let step = |_| {
             games.took = WORTH_THREADS;
             let first = |legal: &[bool]| legal.iter().position(|&legal| legal).unwrap() as i64;
             let Step { seen, rewards, ended, replaced, .. } =
-                games.step(&Vec::from_iter(legal.chunks(36).map(first)), true, &NEVER).unwrap();
+                games.step(&Vec::from_iter(legal.chunks(36).map(first)), Autoreset::SameStep, NEVER).unwrap();
             assert_eq!(replaced.last_move.len(), ended.iter().filter(|&&ended| ended).count());
             legal = seen.legal;
             (rewards[watched], ended[watched], seen.last_move[watched])
@@ -354,20 +522,21 @@ mod tests {
         let rules = freestyle(3, 3, 3);
         let openings = "empty";
         let side = "random";
-        let mut games = Environments::new(&EnvSettings {
+        let mut games = Environments::new(EnvSettings {
             rules,
             count: 3,
+            encoding: Encoding::default(),
             opponent: None,
             openings,
             side,
             threads: None,
         })
         .unwrap();
-        games.reset(&[], &[], &NEVER).unwrap();
+        games.reset(&[], &[], NEVER).unwrap();
         for actions in [[0, 0, 0], [3, 3, 3], [1, 1, 1], [4, 4, 4], [8, 8, 8]] {
-            assert_eq!(games.step(&actions, false, &NEVER).unwrap().ended, [false; 3]);
+            assert_eq!(games.step(&actions, Autoreset::Disabled, NEVER).unwrap().ended, [false; 3]);
         }
-        assert_eq!(games.step(&[5, 0, 9], false, &NEVER).unwrap().rewards, [1.0, -1.0, -1.0]);
-        assert!(games.step(&[2; 3], false, &NEVER).is_err_and(|error| error.is_bad_input()));
+        assert_eq!(games.step(&[5, 0, 9], Autoreset::Disabled, NEVER).unwrap().rewards, [1.0, -1.0, -1.0]);
+        assert!(games.step(&[2; 3], Autoreset::Disabled, NEVER).is_err_and(|error| error.is_bad_input()));
     }
 }

@@ -100,7 +100,7 @@ pub(super) struct OutputFlags {
     /// Draw the charts as PNG too
     #[arg(long, help_heading = "Output")]
     png: bool,
-    /// Keep what engines say and print in every game, and not only in those with a fault
+    /// Keep every answer of an agent in Python, and what engines say in every game and not only after a fault
     #[arg(long, help_heading = "Output")]
     log: bool,
     /// Print only warnings and errors

@@ -24,7 +24,7 @@ pub(super) struct Args {
     /// freestyle, standard, renju, caro, or gravity for Connect Four [default: freestyle]
     #[arg(long, value_name = "LIST")]
     rule: Vec<String>,
-    /// Agent specs [default: random,pattern,minimax]
+    /// Agent specs, .py files and folders of them [default: random,pattern,minimax]
     #[arg(short, long, value_name = "LIST")]
     agents: Vec<String>,
     /// An external engine; may be repeated
@@ -39,6 +39,12 @@ pub(super) struct Args {
     /// Positions for each board [default: 1000, or all of --from]
     #[arg(long, value_name = "N")]
     positions: Option<Count>,
+    /// Tell an agent why its move is illegal and ask it again, up to N times a position [default: 0]
+    #[arg(long, value_name = "N")]
+    retries: Option<Count>,
+    /// List an engine or a file that cannot start or keeps failing, and go on with the rest; a folder of agents implies it
+    #[arg(long)]
+    keep_going: bool,
     /// The limit for each answer [default: none]
     #[arg(long, value_name = "TIME")]
     move_time: Option<Time>,
@@ -69,6 +75,8 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
         k: list("k", &args.k)?,
         rule: list("rule", &args.rule)?,
         quiet: print.quiet,
+        retries: args.retries,
+        keep_going: args.keep_going,
         config,
         from,
         positions,
@@ -85,7 +93,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
     print.show(|| grades.to_json(), || format!("{boards}In {}: {files}\n", grades.folder.display()))
 }
 
-/// One board's grades, for the screen.
+/// One board's grades, for the screen, with the lowest rate of blunders first.
 fn to_text(grades: &[Grade]) -> String {
     let set = &grades[0].set;
     let (kind, key) = if set.is_exact() {
@@ -97,9 +105,11 @@ fn to_text(grades: &[Grade]) -> String {
         )
     };
     let has_unsettled = !set.is_exact() || grades.iter().any(|grade| grade.blunders().unsettled > 0);
-    let row = |grade: &Grade| {
+    let has_faults = grades.iter().any(|grade| !grade.faults.is_empty());
+    let row = |(grade, rank): (&Grade, u64)| {
+        let faults = has_faults.then_some(grade.faults.len() as u64);
         let unsettled = has_unsettled.then(|| grade.blunders().unsettled);
-        let counts = [grade.missed_wins(), grade.missed_blocks()].into_iter().chain(unsettled);
+        let counts = faults.into_iter().chain([grade.missed_wins(), grade.missed_blocks()]).chain(unsettled);
         let counts = counts.chain([grade.blunders().blunders]).map(grouped);
         let rate = grade.blunders().rate().map(|rate| {
             [
@@ -107,11 +117,35 @@ fn to_text(grades: &[Grade]) -> String {
                 format!("{} to {}", percent(rate.interval.low), percent(rate.interval.high)),
             ]
         });
-        [grade.agent.clone()].into_iter().chain(counts).chain(rate.unwrap_or_default()).collect()
+        [rank.to_string(), grade.agent.clone()]
+            .into_iter()
+            .chain(counts)
+            .chain(rate.unwrap_or_default())
+            .collect()
     };
-    let header = ["agent", "missed wins", "missed blocks", "unsettled", "blunders", "rate", "95% interval"];
-    let header = header.into_iter().filter(|&name| name != "unsettled" || has_unsettled).map(str::to_owned);
-    let table = TextTable { header: header.collect(), rows: grades.iter().map(row).collect(), labels: 1 };
+    let header = [
+        "#",
+        "agent",
+        "no answer",
+        "missed wins",
+        "missed blocks",
+        "unsettled",
+        "blunders",
+        "rate",
+        "95% interval",
+    ];
+    let header = header
+        .into_iter()
+        .filter(|&name| (name != "unsettled" || has_unsettled) && (name != "no answer" || has_faults))
+        .map(str::to_owned);
+    let mut ranked = Vec::from_iter(grades);
+    let rate = |grade: &Grade| grade.blunders().rate().map_or(f64::INFINITY, |rate| rate.score);
+    ranked.sort_by(|one, other| rate(one).total_cmp(&rate(other)));
+    let table = TextTable {
+        header: header.collect(),
+        rows: ranked.into_iter().zip(1..).map(row).collect(),
+        labels: 2,
+    };
     format!(
         "{}: {} {kind}\n\n{}\n  A blunder {key}. A missed win or block in one may be a blunder too.\n\n",
         set.rules,

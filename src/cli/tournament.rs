@@ -47,8 +47,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "LIST", help_heading = "Boards")]
     rule: Vec<String>,
 
-    /// Agent specs such as minimax:depth=1..4; see `kinarow agents` [default: random,pattern,minimax; or
-    /// none beside --engine]
+    /// Specs such as minimax:depth=1..4 (see `kinarow agents`), .py files and folders of them [default:
+    /// random,pattern,minimax; or none beside --engine]
     #[arg(short, long, value_name = "LIST", help_heading = "Agents")]
     agents: Vec<String>,
     /// A Python agent or a Gomocup engine, such as 'mine=python agent.py'; may be repeated
@@ -57,6 +57,9 @@ pub(super) struct Args {
     /// Play only this agent's pairings; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Agents")]
     gauntlet: Vec<String>,
+    /// List an engine or a file that cannot start or keeps failing, and go on with the rest; a folder of agents implies it
+    #[arg(long, help_heading = "Agents")]
+    keep_going: bool,
 
     /// Games for each pairing on each board, such as 200 or 5k [default: 1000; or up to 100k
     /// beside --sprt]
@@ -132,6 +135,7 @@ impl Args {
             board: Vec::new(),
             agent: Vec::new(),
             gauntlet: Names(self.gauntlet),
+            keep_going: self.keep_going,
             openings_revision: None,
             games,
             openings,

@@ -17,12 +17,12 @@ use crate::arena::stats::Estimate;
 use crate::commands::play::Input;
 use crate::commands::rate::{self, open_ratings, ratings_to_add_to};
 use crate::commands::report::Pool;
-use crate::error::Result;
-use crate::game::notation::{Diagram, joined, parse_cells, parse_moves, replay, spaced};
+use crate::error::{Error, Result};
+use crate::game::notation::{Diagram, joined, parse_cells, parse_move, parse_moves, replay, spaced};
 use crate::game::{Position, Rule, Rules};
 use crate::records::{
-    ANNOTATIONS_HEADER, Annotation, AnnotationReader, Book, PartialRules, Refereed, annotation_rows,
-    read_records, text, write_sgf,
+    ANNOTATIONS_HEADER, Annotation, AnnotationReader, Book, PartialRules, Refereed, TranscriptLine,
+    annotation_rows, read_records, text, write_sgf,
 };
 use crate::render;
 use crate::units::{Bytes, Count, Size, Time};
@@ -61,6 +61,7 @@ pub(super) fn cells(bytes: &[u8], _: &Path) -> Result<()> {
         if let Ok(Input::Move(cell)) = Input::parse(&text, &Position::new(rules)) {
             assert!(rules.contains(cell));
         }
+        _ = parse_move(&text, &Position::new(rules));
         if parse_moves(&text, rules, &mut moves).is_ok() && !text.contains(char::is_alphabetic) {
             assert!(moves.iter().all(|&cell| rules.contains(cell)));
         }
@@ -91,6 +92,13 @@ pub(super) fn annotations(bytes: &[u8], folder: &Path) -> Result<()> {
     if let Ok(twice) = rewritten(once.as_bytes()) {
         assert_eq!(once.lines().count(), twice.lines().count());
     }
+    Ok(())
+}
+
+/// What is read is written as a line that reads the same.
+pub(super) fn transcript(bytes: &[u8], _: &Path) -> Result<()> {
+    let line = TranscriptLine::parse(bytes).ok_or_else(|| Error::input("it is no line of a transcript"))?;
+    assert_eq!(TranscriptLine::parse(line.to_text().as_bytes()).unwrap().game_id(), line.game_id());
     Ok(())
 }
 
@@ -130,6 +138,23 @@ pub(super) fn columns(bytes: &[u8], folder: &Path) -> Result<()> {
     })
 }
 
+/// Boards without their moves, as a book and as records.
+pub(super) fn boards(bytes: &[u8], folder: &Path) -> Result<()> {
+    let paths = [saved(folder, "boards.csv", bytes)];
+    let check = |rule| {
+        let rules = Rules::new(3, 3, 3, rule).unwrap();
+        read_records(&paths, rules.into(), &mut Vec::new(), &mut |_, game| game.map(drop)).ok();
+        let book = Book::parse(&text::read(&paths[0], 1)?, rules)?;
+        (0..book.len()).for_each(|index| replay(book.opening(index), &mut Position::new(rules)).unwrap());
+        Ok(())
+    };
+    check(Rule::Freestyle).or(check(Rule::Gravity))
+}
+
+pub(super) fn episode(bytes: &[u8], folder: &Path) -> Result<()> {
+    results(saved(folder, "episode.json", bytes))
+}
+
 pub(super) fn psq(bytes: &[u8], folder: &Path) -> Result<()> {
     records(&saved(folder, "game.rec", bytes.splitn(2, |&byte| byte == b'\n').last().unwrap())).ok();
     records(&saved(folder, "1_0_1_1.psq", bytes))
@@ -158,7 +183,11 @@ fn games_in(path: &Path) -> Result<Vec<Refereed>> {
 /// Whatever game is read can be drawn, and exported without loss.
 fn records(path: &Path) -> Result<()> {
     for game in games_in(path)?.iter().take(3) {
-        assert_eq!(Diagram::new(&game.position).plain().lines().count(), game.position.rules().rows() + 1);
+        let rules = game.position.rules();
+        assert_eq!(
+            Diagram::new(&game.position).plain().lines().count(),
+            rules.rows() + 1 + usize::from(rules.drops())
+        );
         let copy = games_in(&saved(path.parent().unwrap(), "copy.sgf", write_sgf(game).as_bytes())).unwrap();
         let summary = |game: &Refereed| (game.position.rules(), game.record.moves.clone(), game.outcome());
         assert_eq!(Vec::from_iter(copy.iter().map(summary)), [summary(game)]);

@@ -25,11 +25,13 @@ impl Parser {
 }
 
 /// All of them.
-pub const PARSERS: [Parser; 17] = [
+pub const PARSERS: [Parser; 20] = [
     Parser { name: "spec", samples: SPECS, read: checks::spec },
     Parser { name: "cells", samples: CELLS, read: checks::cells },
     Parser { name: "book", samples: BOOKS, read: checks::book },
     Parser { name: "columns", samples: COLUMNS, read: checks::columns },
+    Parser { name: "boards", samples: BOARDS, read: checks::boards },
+    Parser { name: "episode", samples: EPISODES, read: checks::episode },
     Parser { name: "psq", samples: PSQ, read: checks::psq },
     Parser { name: "sgf", samples: SGF, read: checks::sgf },
     Parser { name: "sav", samples: SAV, read: checks::sav },
@@ -41,6 +43,7 @@ pub const PARSERS: [Parser; 17] = [
     Parser { name: "edited_journal", samples: JOURNALS, read: checks::edited_journal },
     Parser { name: "ratings", samples: RATINGS, read: checks::ratings },
     Parser { name: "annotations", samples: ANNOTATIONS, read: checks::annotations },
+    Parser { name: "transcript", samples: TRANSCRIPTS, read: checks::transcript },
     Parser { name: "messages", samples: MESSAGES, read: checks::messages },
     Parser { name: "protocol", samples: PROTOCOL, read: checks::protocol },
 ];
@@ -66,7 +69,20 @@ const CELLS: &[&str] = &["h8 i9,h10;af32", "H8I9a1"];
 
 const BOOKS: &[&str] = &["h8i9h10\nH8 G7 # a note\n\n0,0, 1,-1, -7,7\r\n", "4453\n1 2 # a note\nd6d5\n"];
 
-const COLUMNS: &[&str] = &["4453\n1212121\r\n\n44444433\n"];
+const COLUMNS: &[&str] = &["4453\n1212121\r\n\n44444433\n", "1.2 2.4 3.4\n4.4 5.1", "1. d1 d2 2. c1"];
+
+const BOARDS: &[&str] = &[
+    "{\"board\": [0, 0, 0, 0, 2, 0, 1, 1, 0], \"score\": -5}\n[[0, 0, 0], [0, 0, 0], [0, 1.0, 0]]\n",
+    "a,bb,c,d,e,f,g,h,i,result\nx,o,b,x,b,b,b,b,b,win\n0;0;0;0;0;0;1;-1;0\n.../.../XO. draw\n",
+];
+
+const EPISODES: &[&str] = &[
+    r#"{"configuration": {"columns": 3, "inarow": 2, "rows": 2}, "info": {"TeamNames": ["a", "b"]}, "steps": [
+    [{"action": 0, "reward": 0, "status": "ACTIVE"}, {"action": 0, "reward": 0, "status": "INACTIVE"}],
+    [{"action": 1, "reward": 0, "status": "INACTIVE"}, {"action": 0, "reward": 0, "status": "ACTIVE"}],
+    [{"action": 0, "reward": 0, "status": "ACTIVE"}, {"action": 2, "reward": 0, "status": "INACTIVE"}],
+    [{"action": 1, "reward": 1, "status": "DONE"}, {"action": null, "reward": -1, "status": "DONE"}]]}"#,
+];
 
 const PSQ: &[&str] = &[
     "Piskvorky 15x15, 11:11, 1\n8,8,12\n1,1,0\n9,8,3\n2,1,0\none.zip\ntwo.zip\n-1\n0,Freestyle\n",
@@ -127,6 +143,10 @@ const RATINGS: &[&str] = &[
 
 const ANNOTATIONS: &[&str] = &["rows,cols,k,rule,game,black,white,ply,move,time_us,score,depth,nodes,text\n\
     3,3,3,freestyle,1,a,'=b,1,b2,7,0.5000,4,90,\"'=so, \"\"no\"\"\"\n3,3,3,freestyle,2,a,c,2,a1,0,,,,\n"];
+
+const TRANSCRIPTS: &[&str] = &[
+    r#"{"rows":3,"cols":3,"k":3,"rule":"caro","game":1,"black":"a","white":"b","agent":"a","ply":1,"answer":"**b2**\n","comment":"","refused":null}"#,
+];
 
 const MESSAGES: &[&str] = &[
     "Speed 4K | Depth 15-24 | Eval -215 | Node 73K\n(2) 3\nkinarow_score 0.5",

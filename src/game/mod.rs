@@ -1,5 +1,6 @@
 //! The game itself: rules, positions, notation, playouts, line patterns and observations.
 
+pub(crate) mod boards;
 mod cell;
 mod cells;
 mod gravity;

@@ -1,11 +1,14 @@
 //! Moves and boards as text.
 //!
 //! A list of moves is `h8 i9 h10`, the same run together (*pos* notation), or Gomocup's offsets from the centre,
-//! `0,0, 1,1, 0,2`. Under gravity it may be the columns as digits from 1, `4453`.
+//! `0,0, 1,1, 0,2`. Under gravity it may be the columns as digits from 1, `4453`. A position may also be
+//! a [board](super::boards).
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use super::boards::parse_board;
 use crate::error::{Error, Result, excerpt};
 use crate::game::{Cell, MAX_CELLS, Position, Reason, Rules, Side, bits};
 
@@ -98,10 +101,43 @@ pub(crate) fn have_scores<'a>(mut lines: impl Iterator<Item = &'a str> + Clone, 
     lines.clone().all(|line| without_score(line, rules).is_some()) && lines.any(is_plain)
 }
 
-/// Reads cells, or under gravity columns, into `moves`.
+/// The columns of a site's list such as `1.2 2.4` or `1. 2 4 2. 4 4`, in which the numbers before the dots count up from 1.
+pub(crate) fn without_move_numbers(text: &str) -> Cow<'_, str> {
+    if !text.trim_start_matches(is_separator).starts_with("1.") {
+        return text.into();
+    }
+    let mut next = 1;
+    let column = |word: &'_ str| match word.strip_prefix(&format!("{next}.")) {
+        Some(rest) => {
+            next += 1;
+            rest.to_owned()
+        }
+        None => word.to_owned(),
+    };
+    Vec::from_iter(text.split(is_separator).map(column)).join(" ").into()
+}
+
+/// Turns a game under gravity over if its first stone is in row 1, which can only mean that its rows count from the bottom.
+pub(crate) fn count_rows_from_top(moves: &mut [Cell], rules: Rules) {
+    if rules.drops() && moves.first().is_some_and(|first| first.row() == 0) {
+        for cell in moves.iter_mut().filter(|cell| rules.contains(**cell)) {
+            *cell = Cell::at(rules.rows() - 1 - cell.row(), cell.col());
+        }
+    }
+}
+
+/// Reads cells, under gravity columns, or a board, into `moves`.
 pub(crate) fn parse_moves(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> Result<()> {
+    parse_move_list(text, rules, moves).or_else(|error| {
+        *moves = parse_board(text, rules).unwrap_or(Err(error))?;
+        Ok(())
+    })
+}
+
+fn parse_move_list(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> Result<()> {
+    let text = &*without_move_numbers(text);
     if !is_columns(text) {
-        return parse_cells(text, moves);
+        return parse_cells(text, moves).map(|()| count_rows_from_top(moves, rules));
     } else if !rules.drops() {
         return Err(Error::input(
             "numbers alone are no cells: write them as in h8, or for columns give ⟨rule=gravity⟩",
@@ -126,13 +162,26 @@ pub(crate) fn parse_moves(text: &str, rules: Rules, moves: &mut Vec<Cell>) -> Re
     Ok(())
 }
 
-/// Reads one move: a cell, or under gravity a column's digit too.
+/// The words that a language model puts around its move.
+const WRAPPING: &str =
+    "move answer final my best the is play choose pick will ll at in cell column col boxed text";
+
+/// Reads one move: a cell, or under gravity a column's number from 1 or its letter. It may be wrapped in punctuation and
+/// markup, as in `**b2**`, `b2.` or `Move: b2`.
 pub fn parse_move(text: &str, position: &Position) -> Option<Cell> {
-    let column =
-        text.trim().parse().ok().filter(|column| (1..=9).contains(column) && position.rules().drops());
-    match column.map(|column: usize| Cell::at(0, column - 1)) {
-        Some(top) if position.rules().contains(top) => Some(position.grid().landing(top)),
-        off_the_board => off_the_board.or_else(|| text.trim().parse().ok()),
+    let rules = position.rules();
+    let text = text.to_lowercase();
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"-−".contains(c));
+    let is_wrapping = |word: &&str| {
+        !word.contains(char::is_alphanumeric) || WRAPPING.split(' ').any(|known| known == *word)
+    };
+    let (["i", word] | [word]) = Vec::from_iter(words.filter(|word| !is_wrapping(word)).take(3))[..] else {
+        return None;
+    };
+    let names_column = |&col: &usize| word == (col + 1).to_string() || word == Cell::column_name(col);
+    match (0..rules.cols()).find(|col| rules.drops() && names_column(col)) {
+        Some(col) => Some(position.grid().landing(Cell::at(0, col))),
+        None => word.parse().ok(),
     }
 }
 

@@ -9,7 +9,7 @@ use super::assumed::Assumptions;
 use super::game::{GameRecord, Games, PartialRules, RecordText, Refereed};
 use super::games_csv::GameTable;
 use super::text::{TextFile, extension};
-use super::{move_text, pgn, psq, rif, sav, score_lines, sgf, spreadsheet};
+use super::{board_lines, episode, move_text, pgn, psq, rif, sav, score_lines, sgf, spreadsheet};
 use crate::error::{Error, Result};
 use crate::units::counted;
 
@@ -43,15 +43,17 @@ const fn format(
 }
 
 /// From the surest signs to the weakest.
-const FORMATS: [FileFormat; 9] = [
+const FORMATS: [FileFormat; 11] = [
     format(&["psq"], true, psq::is_psq, Content::Records(1, psq::read_psq)),
     format(&["rec"], true, |_| false, Content::Records(1, psq::read_rec)),
     format(&["sav"], true, |_| false, Content::Records(1, sav::read)),
     format(&["rif"], true, rif::is_rif, Content::Records(256, rif::read)),
+    format(&["json"], false, episode::is_episode, Content::Records(16, episode::read)),
     format(&["csv", "tsv"], false, spreadsheet::is_table, Content::Table),
     format(&["pgn"], false, pgn::is_pgn, Content::Records(256, pgn::read)),
     format(&["sgf", "sgfs"], true, sgf::is_sgf, Content::Records(256, sgf::read)),
     format(&[], false, score_lines::is_score_lines, Content::ScoreLines),
+    format(&[], false, board_lines::has_board, Content::Records(256, move_text::read)),
     format(&[], false, move_text::is_move_text, Content::Records(1, move_text::read)),
 ];
 
@@ -59,16 +61,25 @@ fn named_format(path: &Path) -> Option<&'static FileFormat> {
     FORMATS.iter().find(|format| format.extensions.contains(&extension(path).as_str()))
 }
 
+fn head_of(file: &TextFile) -> String {
+    String::from_utf8_lossy(&file.head).replace('\r', "\n")
+}
+
 /// What a file holds, by its extension or else its start. A PSQ's header outweighs any extension.
 pub(crate) fn content_of(file: &TextFile) -> Option<Content> {
-    let head = String::from_utf8_lossy(&file.head).replace('\r', "\n");
-    let named = named_format(&file.path).filter(|_| !psq::is_psq(&head));
+    let head = head_of(file);
+    // Boards are kept in JSON and in tables too.
+    let has_boards = ["json", "csv", "tsv"].contains(&extension(&file.path).as_str())
+        && !episode::is_episode(&head)
+        && !spreadsheet::is_table(&head)
+        && board_lines::has_board(&head);
+    let named = named_format(&file.path).filter(|_| !psq::is_psq(&head) && !has_boards);
     named.or_else(|| FORMATS.iter().find(|format| (format.recognises)(&head))).map(|format| format.content)
 }
 
 /// Whether a file is in a format of games, as against lines of moves, however it is named.
 pub(crate) fn has_game_records(file: &TextFile) -> bool {
-    let head = String::from_utf8_lossy(&file.head).replace('\r', "\n");
+    let head = head_of(file);
     let is_named = named_format(&file.path).is_some_and(|format| format.is_sought);
     is_named || FORMATS.iter().any(|format| !format.extensions.is_empty() && (format.recognises)(&head))
 }
@@ -94,9 +105,13 @@ pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<P
     let (mut records, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
         file.ends_with("games.csv") || named_format(file).is_some_and(|format| format.is_sought)
     });
-    // PGN often lies beside the games whose results it repeats, so it is read only where it is alone.
+    // PGN often lies beside the games whose results it repeats, and JSON may be anything, so they are read only where they are alone.
     if records.is_empty() {
-        records.extend(others.extract_if(.., |file| extension(file) == "pgn"));
+        let is_episode =
+            |file: &Path| TextFile::open(file).is_ok_and(|file| episode::is_episode(&head_of(&file)));
+        let is_wanted =
+            |file: &mut PathBuf| extension(file) == "pgn" || (extension(file) == "json" && is_episode(file));
+        records.extend(others.extract_if(.., is_wanted));
     }
     // A run's `games.csv` stands for the rest of its folder.
     let is_run = |folder: &Path| {
@@ -215,7 +230,7 @@ impl RecordReader {
     }
 }
 
-const NO_GAME: &str = "there is no game here: give a PSQ, REC, SGF, RIF or SAV file, a .csv of games, \
+const NO_GAME: &str = "there is no game here: give a PSQ, REC, SGF, RIF or SAV file, a Kaggle episode, a .csv of games, \
                        or moves such as h8 i9";
 
 /// Takes each refereed game, or what is wrong with it, with its file. Its own error ends the reading.

@@ -1,7 +1,8 @@
-//! Opening books: one opening a line, in any of the [notations](crate::game::notation).
+//! Opening books: one opening a line, in any of the [notations](crate::game::notation), or as [boards](board_lines).
 
 use std::collections::HashSet;
 
+use super::board_lines;
 use crate::error::{Error, Result};
 use crate::game::notation::{have_scores, is_separator, parse_moves, parse_offsets, replay, without_score};
 use crate::game::{Cell, Position, Rules, fingerprint};
@@ -21,27 +22,48 @@ pub(crate) struct Book {
 impl Book {
     /// Reads and checks every line. Blank lines, scores, and whatever follows a `#`, are passed over.
     pub fn parse(text: &str, rules: Rules) -> Result<Self> {
-        let mut seen = HashSet::new();
-        Self::parse_if(text, rules, |moves| seen.insert(fingerprint(moves)))
+        Self::read(text, rules, false)
     }
 
     /// As [`parse`](Self::parse), but a repeated line is kept.
     pub fn parse_every_line(text: &str, rules: Rules) -> Result<Self> {
-        Self::parse_if(text, rules, |_| true)
+        Self::read(text, rules, true)
     }
 
-    fn parse_if(text: &str, rules: Rules, mut is_new: impl FnMut(&[Cell]) -> bool) -> Result<Self> {
-        let mut book = Self { moves: Vec::new(), starts: vec![0], repeated: 0 };
-        let mut position = Position::new(rules);
-        let mut moves = Vec::new();
+    fn read(text: &str, rules: Rules, keeps_repeats: bool) -> Result<Self> {
         let lines =
             text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_matches(is_separator));
-        let lines = lines.zip(1..).filter(|(line, _)| !line.is_empty());
-        let is_scored = have_scores(lines.clone().map(|(line, _)| line), rules);
-        for (line, number) in lines {
-            let line = without_score(line, rules).filter(|_| is_scored).unwrap_or(line);
-            read_opening(line, &mut moves, &mut position).map_err(|error| error.on_line(number))?;
-            if is_new(&moves) {
+        let lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty());
+        let is_scored = have_scores(lines.clone().map(|(_, line)| line), rules);
+        let openings = lines.map(|(number, line)| {
+            (number, read_opening(without_score(line, rules).filter(|_| is_scored).unwrap_or(line), rules))
+        });
+        // A board of numbers may look like offsets, so one notation holds for the whole file.
+        Self::checked(openings, rules, keeps_repeats).or_else(|error| {
+            board_lines::read(text, rules)
+                .map_or(Err(error), |boards| Self::checked(boards, rules, keeps_repeats))
+        })
+    }
+
+    /// The book of some `openings`, each with its line's number.
+    fn checked(
+        openings: impl Iterator<Item = (u64, Result<Vec<Cell>>)>,
+        rules: Rules,
+        keeps_repeats: bool,
+    ) -> Result<Self> {
+        let mut book = Self { moves: Vec::new(), starts: vec![0], repeated: 0 };
+        let mut position = Position::new(rules);
+        let mut seen = HashSet::new();
+        for (number, moves) in openings {
+            let moves = moves
+                .and_then(|moves| check_opening(&moves, &mut position).map(|()| moves))
+                .map_err(|error| {
+                    let remedy = format_args!(
+                        "mend the line or start it with #, or check that the book is for {rules}"
+                    );
+                    Error::input(format!("{error}; {remedy}")).on_line(number)
+                })?;
+            if keeps_repeats || seen.insert(fingerprint(&moves)) {
                 book.moves.extend(&moves);
                 book.starts.push(book.moves.len());
             } else {
@@ -63,25 +85,23 @@ impl Book {
     }
 }
 
-fn read_opening(line: &str, moves: &mut Vec<Cell>, position: &mut Position) -> Result<()> {
-    let rules = position.rules();
+fn read_opening(line: &str, rules: Rules) -> Result<Vec<Cell>> {
+    let mut moves = Vec::new();
     // No offset has three digits.
     let starts_with_columns = line.bytes().take_while(u8::is_ascii_digit).count() > 2;
-    let parsed = if line.starts_with(char::is_alphabetic) || rules.drops() || starts_with_columns {
-        parse_moves(line, rules, moves)
+    if line.starts_with(char::is_alphabetic) || rules.drops() || starts_with_columns {
+        parse_moves(line, rules, &mut moves)?;
     } else {
-        parse_offsets(line, rules, moves)
-    };
-    let remedy = format_args!("mend the line or start it with #, or check that the book is for {rules}");
-    parsed
-        .and_then(|()| replay(moves, position))
-        .map_err(|error| Error::input(format!("{error}; {remedy}")))?;
-    match position.outcome() {
-        Some(outcome) => {
-            Err(Error::input(format!("the game is already over ({}); {remedy}", outcome.reason())))
-        }
-        None => Ok(()),
+        parse_offsets(line, rules, &mut moves)?;
     }
+    Ok(moves)
+}
+
+fn check_opening(moves: &[Cell], position: &mut Position) -> Result<()> {
+    replay(moves, position)?;
+    position.outcome().map_or(Ok(()), |outcome| {
+        Err(Error::input(format!("the game is already over ({})", outcome.reason())))
+    })
 }
 
 #[cfg(test)]
@@ -124,6 +144,19 @@ mod tests {
         assert_eq!(plies("4453 1\r\n# hard\r\n1 2\r\n445\t-12\r\n44,0"), Some(vec![4, 1, 3, 2]));
         assert_eq!(plies("4 1\n1 2"), Some(vec![2, 2]));
         assert_eq!([plies("44 53"), plies("4453 1\n4453")], [None, None]);
+    }
+
+    #[test]
+    fn a_table_of_boards_is_never_taken_for_offsets_or_shifted_by_a_column() {
+        let stones = |text: &str| {
+            let book = Book::parse(text, freestyle(3, 3, 3)).unwrap();
+            let mut cells = Vec::from_iter(book.opening(0).iter().map(Cell::to_string));
+            cells.sort();
+            cells.join(" ")
+        };
+        assert_eq!(stones("1,-1,0,0,0,1,-1,0,1,1\n0,0,0,0,1,0,0,0,0,1"), "a1 a3 b1 c2 c3");
+        assert_eq!(stones("id,c1,c2,c3,c4,c5,c6,c7,c8,c9\n0,1,0,0,0,0,0,0,0,2"), "a1 c3");
+        assert_eq!(stones(",0,1,2,3,4,5,6,7,8,won\n7,1,0,0,0,0,0,0,0,2,no"), "a1 c3");
     }
 
     #[test]

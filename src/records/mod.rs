@@ -4,7 +4,9 @@ mod annotations;
 mod archive;
 mod assumed;
 mod binary;
+mod board_lines;
 mod book;
+mod episode;
 mod field;
 mod game;
 mod games_csv;
@@ -22,6 +24,7 @@ mod spreadsheet;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
+mod transcripts;
 
 pub(crate) use annotations::{ANNOTATIONS_HEADER, Annotation, AnnotationReader, GameId, annotation_rows};
 pub(crate) use archive::{
@@ -39,3 +42,4 @@ pub(crate) use score_lines::{MAX_SCORE_LINES_MB, read_score_lines};
 pub(crate) use secrets::{Secrets, without_secrets_names};
 pub(crate) use sgf::write_sgf;
 pub(crate) use spreadsheet::{Column, CsvReader, GAME_COLUMNS, WIN_RATE_COLUMNS};
+pub(crate) use transcripts::{Exchange, Said, TranscriptLine};

@@ -1,13 +1,15 @@
 //! One game's moves as sites and terminals show them: `1. h8 h9 2. i8`, `h8_h9_i8`, or PlayOK's, with its swap.
-//! Under gravity, each line of column digits is a game.
+//! Under gravity, each line of column digits is a game. So is each line that is a board.
 
+use super::board_lines;
 use super::game::{GameRecord, Games, RecordText, one_game, winner_of_score};
 use super::text::numbered_lines;
 use crate::error::{Error, Result};
 use crate::game::notation::{
-    have_scores, is_columns, is_separator, parse_cells, parse_moves, push_move, without_score,
+    count_rows_from_top, have_scores, is_columns, is_separator, parse_cells, parse_moves, push_move,
+    without_move_numbers, without_score,
 };
-use crate::game::{Cell, Rule, Side};
+use crate::game::{Cell, Rule, Rules, Side};
 
 const NUMBERS_ALONE: &str = "a move in numbers does not say whether it counts from 0 or 1: write a column's letter \
                              and a row from 1, so that the top left cell is a1 and the centre of 15x15 is h8; \
@@ -84,7 +86,7 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
     numbered_lines(text).filter(|(_, line)| !line.starts_with('#'))
 }
 
-/// Whether it starts with a move, or with a number.
+/// Whether it starts with a move or a number.
 pub(super) fn is_move_text(text: &str) -> bool {
     lines(text).next().is_some_and(|(_, line)| {
         let mut first = MoveText::default();
@@ -95,17 +97,32 @@ pub(super) fn is_move_text(text: &str) -> bool {
 }
 
 pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
-    if !file.flags.rule.is_some_and(Rule::drops)
+    let gravity = file.flags.rules().ok().filter(|rules| rules.drops());
+    if let Some(boards) = file.flags.rules().ok().and_then(|rules| read_boards(file.text, rules)) {
+        return boards;
+    } else if !file.flags.rule.is_some_and(Rule::drops)
         || !lines(file.text).next().is_some_and(|(_, line)| is_columns(line))
     {
-        return one_game(read_game(file.text));
+        return one_game(read_game(file.text).map(|mut record| {
+            gravity.into_iter().for_each(|rules| count_rows_from_top(&mut record.moves, rules));
+            record
+        }));
+    }
+    // One numbered list may run over several lines.
+    if let Some(rules) = gravity.filter(|_| {
+        lines(file.text).nth(1).is_some_and(|(_, line)| line.contains('.') && !line.starts_with("1."))
+    }) {
+        let mut record = GameRecord { line: 1, ..GameRecord::default() };
+        let text = Vec::from_iter(lines(file.text).map(|(_, line)| line)).join(" ");
+        return one_game(parse_moves(&text, rules, &mut record.moves).map(|()| record));
     }
     let is_one_line = !file.text.contains('\n');
     let texts = lines(file.text).map(|(_, text)| text);
     let scored = file.flags.rules().ok().filter(|&rules| !is_one_line && have_scores(texts, rules));
     let games = lines(file.text)
         .map(move |(line, text)| (line, scored.and_then(|rules| without_score(text, rules)).unwrap_or(text)));
-    if let Some((line, _)) = games.clone().find(|(_, text)| is_columns(text) && text.contains('0'))
+    if let Some((line, _)) =
+        games.clone().find(|(_, text)| is_columns(text) && without_move_numbers(text).contains('0'))
         && !is_one_line
     {
         return one_game(Err(Error::input(COLUMNS_FROM_ZERO).on_line(line)));
@@ -115,6 +132,15 @@ pub(super) fn read(file: RecordText<'_>) -> Games<'_> {
         let read = parse_moves(text, file.flags.rules()?, &mut record.moves);
         read.map(|()| record).map_err(|error| if is_one_line { error } else { error.on_line(line) })
     }))
+}
+
+/// A game for each board. Its order of moves is made up, so they are all its opening, and no player's.
+fn read_boards(text: &str, rules: Rules) -> Option<Games<'_>> {
+    let is_one_line = !text.contains('\n');
+    Some(Box::new(board_lines::read(text, rules)?.map(move |(line, moves)| {
+        let moves = moves.map_err(|error| if is_one_line { error } else { error.on_line(line) })?;
+        Ok(GameRecord { line, opening_plies: moves.len(), moves, ..GameRecord::default() })
+    })))
 }
 
 fn read_game(text: &str) -> Result<GameRecord> {

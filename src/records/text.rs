@@ -132,6 +132,11 @@ pub(crate) fn on_one_line(text: &str) -> String {
 pub(crate) fn shell_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
+    if cfg!(windows) {
+        // cmd.exe keeps single quotes, and no path there holds a double one.
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || r"\/:._-".contains(c));
+        return if is_plain { text } else { format!("\"{text}\"") };
+    }
     shell_words::quote(&text).into_owned()
 }
 

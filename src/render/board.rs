@@ -1,51 +1,72 @@
-//! A position as a picture.
+//! A position as a picture: SVG for a notebook, and pixels for an environment's frames.
 
 use std::ops::RangeInclusive;
 
-use maud::html;
-
+use super::charts::scene::{Align, BAD, Colour, INK, MUTED, Picture, Point, Primitive, WHITE, label};
 use crate::game::notation::Diagram;
 use crate::game::{Cell, Position, Side};
 
 /// What marks the best moves on a board. Numbers would be taken for stones, and so would the O that comes next.
 pub(crate) const RANK_LETTERS: RangeInclusive<char> = 'A'..='N';
-const WOOD: [&str; 2] = ["#efdcb0", "#bfa979"];
-const INKS: [&str; 2] = ["#222", "#fff"];
-const RACK: &str = "#2f6db5";
-const ADVICE: &str = "#00795a";
-const MARK: &str = "#d55e00";
+const WOOD: Colour = Colour(0xef, 0xdc, 0xb0);
+const GRID: Colour = Colour(0xbf, 0xa9, 0x79);
+const STONES: [Colour; 2] = [INK, WHITE];
+const RACK: Colour = Colour(0x2f, 0x6d, 0xb5);
+const ADVICE: Colour = Colour(0x00, 0x79, 0x5a);
 
-/// SVG in the page's colours. The stones are numbered, and the last move and a winning line are ringed. Each of the `ranked`
-/// moves has a letter, from A for the best.
+/// Each of the `ranked` moves has a letter, from A for the best.
 pub fn board_svg(position: &Position, ranked: &[Cell]) -> String {
+    picture(position, ranked).to_svg().into_string()
+}
+
+/// The width and height, and the pixels row by row.
+pub fn board_pixels(position: &Position) -> ([usize; 2], Vec<[u8; 3]>) {
+    picture(position, &[]).to_pixels(1.0)
+}
+
+/// The stones are numbered, and the last move and a winning line are ringed.
+fn picture(position: &Position, ranked: &[Cell]) -> Picture {
     let rules = position.rules();
     let diagram = Diagram::new(position);
     let (rows, cols) = (rules.rows(), rules.cols());
-    let scale = (440 / (rows.max(cols) + 1)).clamp(20, 44);
-    // A cell is 10 units wide, and its middle is at ten times its number from 1.
-    let (x, y) = (|cell: Cell| 10 * cell.col() + 10, |cell: Cell| 10 * cell.row() + 10);
-    let svg = html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(scale * (cols + 1)) height=(scale * (rows + 1))
-            viewBox={ "-4 -4 " (10 * cols + 10) " " (10 * rows + 10) } font-family="sans-serif" font-size="4.2"
-            text-anchor="middle" fill="#888" {
-            @for col in 0..cols { text x=(10 * col + 10) y="2.5" { (Cell::column_name(col)) } }
-            @for row in 0..rows { text x="0.5" y=(10 * row + 10) dy="1.5" { (row + 1) } }
-            @if rules.drops() { rect x="4.5" y="4.5" width=(10 * cols + 1) height=(10 * rows + 1) rx="1.5" fill=(RACK) {} }
-            @for cell in rules.cells() {
-                rect x=(x(cell) - 5) y=(y(cell) - 5) width="10" height="10" fill=(WOOD[0]) stroke=(WOOD[1]) stroke-width="0.3" rx=[rules.drops().then_some(5)] {}
-            }
-            @for cell in position.forbidden_cells() { text x=(x(cell)) y=(y(cell)) dy="1.5" fill=(MARK) { "×" } }
-            @for (&cell, letter) in ranked.iter().zip(RANK_LETTERS) {
-                rect x=(x(cell) - 4) y=(y(cell) - 4) width="8" height="8" rx="1.5" fill=(ADVICE) {}
-                text x=(x(cell)) y=(y(cell)) dy="1.5" fill=(INKS[1]) font-weight="bold" { (letter) }
-            }
-            @for (ply, &cell) in position.moves().iter().enumerate() {
-                @let (side, is_ringed) = (Side::after(ply), ply + 1 == position.moves().len() || diagram.is_winning(cell));
-                circle cx=(x(cell)) cy=(y(cell)) r="4.2" fill=(INKS[side.index()])
-                    stroke=(if is_ringed { MARK } else { INKS[0] }) stroke-width=(if is_ringed { "1.1" } else { "0.4" }) {}
-                text x=(x(cell)) y=(y(cell)) dy="1.5" fill=(INKS[(!side).index()]) { (ply + 1) }
-            }
-        }
-    };
-    svg.into_string()
+    // A cell's width. It is a multiple of 4, so that the frame's sides are even, as video needs.
+    let unit = ((440 / (rows.max(cols) + 1)).clamp(20, 44) & !3) as f64;
+    let at = |row: usize, col: usize| ((col as f64 + 0.5) * unit, (row as f64 + 0.5) * unit);
+    let centre = |cell: Cell| at(cell.row(), cell.col());
+    let square =
+        |(x, y): Point, side: f64| Primitive::Box([-0.5, 0.5].map(|half| (x + half * side, y + half * side)));
+    let text = |text: &str, at: Point| label(text, at, 0.38 * unit, Align::Centre);
+
+    let frame = Primitive::Box([(-1.0, -1.0), (cols as f64 * unit + 1.0, rows as f64 * unit + 1.0)]);
+    let mut marks = vec![(frame, if rules.drops() { RACK } else { GRID })];
+    marks.extend((0..cols).map(|col| (text(&Cell::column_name(col), (at(0, col).0, -0.35 * unit)), MUTED)));
+    marks.extend((0..rows).map(|row| (text(&(row + 1).to_string(), (-0.4 * unit, at(row, 0).1)), MUTED)));
+    for cell in rules.cells() {
+        let place = if rules.drops() {
+            Primitive::Dot(centre(cell), 0.44 * unit)
+        } else {
+            square(centre(cell), unit - 1.0)
+        };
+        marks.push((place, WOOD));
+    }
+    marks.extend(position.forbidden_cells().map(|cell| (text("×", centre(cell)), BAD)));
+    for (&cell, letter) in ranked.iter().zip(RANK_LETTERS) {
+        marks.extend([
+            (square(centre(cell), 0.7 * unit), ADVICE),
+            (text(&letter.to_string(), centre(cell)), WHITE),
+        ]);
+    }
+    for (ply, &cell) in position.moves().iter().enumerate() {
+        let side = Side::after(ply);
+        let is_ringed = ply + 1 == position.moves().len() || diagram.is_winning(cell);
+        let (ring, width) = if is_ringed { (BAD, 0.1 * unit) } else { (INK, 1.0) };
+        marks.push((Primitive::Dot(centre(cell), 0.44 * unit), ring));
+        marks.push((Primitive::Dot(centre(cell), 0.44 * unit - width), STONES[side.index()]));
+        marks.push((text(&(ply + 1).to_string(), centre(cell)), STONES[(!side).index()]));
+    }
+    Picture {
+        marks,
+        corner: (-0.75 * unit, -0.75 * unit),
+        size: ((cols + 1) as f64 * unit, (rows + 1) as f64 * unit),
+    }
 }

@@ -84,7 +84,8 @@ fn boards(standings: &Standings) -> DataTable {
 }
 
 fn ratings(standings: &Standings) -> DataTable {
-    let mut table = DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["nash_weight"]);
+    let mut table =
+        DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["nash_weight", "answers", "refused"]);
     for board in &standings.boards {
         let weights = board.payoffs().map(|payoffs| payoffs.nash_weights());
         for (rank, standing) in board.ranking.iter().enumerate() {
@@ -92,10 +93,16 @@ fn ratings(standings: &Standings) -> DataTable {
             let mut row =
                 rating_row(&standing.name, standing.wdl(), standing.rating.elo, &standing.note, losses);
             row.push(weights.as_ref().map(|weights| Field::measure(weights[rank])).into());
+            row.extend(answer_fields(standing.answers()));
             table.push(board.rules, row);
         }
     }
     table
+}
+
+/// The columns `answers` and `refused`.
+pub(crate) fn answer_fields(counts: Option<[u64; 2]>) -> [Field; 2] {
+    [0, 1].map(|column| counts.map(|counts| counts[column]).into())
 }
 
 pub(crate) fn rating_row(

@@ -8,6 +8,7 @@ use crate::arena::standings::{
 };
 use crate::arena::standings::{Tally, Wdl};
 use crate::arena::stats::{Elo, EloModel, Estimate, Verdict};
+use crate::game::Reason;
 use crate::units::{abridged, counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
@@ -92,6 +93,18 @@ pub(crate) fn standings(board: &BoardStandings) -> TextTable {
         column("by forfeit", any(|standing| standing.forfeits() > 0), |standing| {
             grouped(standing.forfeits())
         }),
+        column(
+            "answers refused",
+            any(|standing| {
+                standing.answers().is_some_and(|[_, refused]| refused > standing.losses(Reason::Illegal))
+            }),
+            |standing| {
+                standing
+                    .answers()
+                    .map(|[all, refused]| format!("{} of {}", grouped(refused), grouped(all)))
+                    .unwrap_or_default()
+            },
+        ),
         column("per move", any(|standing| standing.seconds_per_move().is_some()), |standing| {
             standing.seconds_per_move().map(duration).unwrap_or_default()
         }),

@@ -170,6 +170,19 @@ impl Sandbox {
         paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
     }
 
+    /// As [`assert_same`](Self::assert_same), for a run's tables and those of its games imported, which cannot count answers.
+    #[track_caller]
+    pub fn assert_same_as_imported(&self, run: &str, imported: &str) {
+        self.assert_same(run, imported, &["winrates.csv", "boards.csv"]);
+        let own = self.read(&format!("{run}/ratings.csv"));
+        let (header, rows) = own.split_once('\n').unwrap();
+        let emptied = rows.lines().map(|row| format!("{},,\n", row.rsplitn(3, ',').last().unwrap()));
+        assert_eq!(
+            format!("{header}\n{}", String::from_iter(emptied)),
+            self.read(&format!("{imported}/ratings.csv"))
+        );
+    }
+
     #[track_caller]
     pub fn assert_same(&self, one: &str, other: &str, files: &[&str]) {
         for file in files {

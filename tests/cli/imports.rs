@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
-use crate::harness::{REPEATABLE, Sandbox, assert_has};
+use crate::harness::{Sandbox, assert_has};
 use crate::others_records::with_records;
 
 /// An agent's wins, draws and losses against everyone, in the report that is in `out`.
@@ -43,11 +43,7 @@ fn any_order_of_a_games_table_gives_the_runs_tables() {
             order(&mut lines[1..]);
             sandbox.write("sorted.csv", lines.concat());
             sandbox.ok("report sorted.csv -o out");
-            sandbox.assert_same(
-                if openings == "random:1" { "clustered" } else { "run" },
-                "out",
-                &REPEATABLE[1..],
-            );
+            sandbox.assert_same_as_imported(if openings == "random:1" { "clustered" } else { "run" }, "out");
         }
     }
 }
@@ -63,7 +59,7 @@ fn a_trip_through_psq_keeps_the_book() {
     sandbox.ok("export psq -o back.csv");
     for input in ["back.csv", "psq"] {
         sandbox.ok(&format!("report {input} -o out"));
-        sandbox.assert_same("run", "out", &REPEATABLE[1..]);
+        sandbox.assert_same_as_imported("run", "out");
     }
 }
 

@@ -24,6 +24,7 @@ mod mistakes;
 mod others_records;
 mod own_files;
 mod play;
+mod positions;
 mod promises;
 mod rate;
 mod ratings;

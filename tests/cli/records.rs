@@ -79,7 +79,7 @@ fn a_run_exported_and_brought_back_has_the_same_games_and_ratings() {
     sandbox.ok("export games.sgf --format csv -o back/games.csv");
     sandbox.ok("report back/games.csv -o rated");
     sandbox.assert_same("run", "back", &REPEATABLE[..1]);
-    sandbox.assert_same("run", "rated", &REPEATABLE[1..]);
+    sandbox.assert_same_as_imported("run", "rated");
     sandbox.ok("export run --format psq -o psq");
     let moves = |games: Vec<Value>| {
         games

@@ -9,7 +9,7 @@ fn a_runs_games_table_gives_the_runs_own_tables() {
     for (openings, run) in [("auto", "generated"), ("book.txt", "booked")] {
         sandbox.ok(&format!("{RUN} --openings {openings} --seed 1 -o {run}"));
         sandbox.ok(&format!("plot {run}/games.csv -o out"));
-        sandbox.assert_same(run, "out", &REPEATABLE[1..]);
+        sandbox.assert_same_as_imported(run, "out");
         sandbox.ok(&format!("report {run}/winrates.csv -o out"));
         let columns = |folder: &str| {
             let rows = sandbox.rows(&format!("{folder}/winrates.csv"));

@@ -6,15 +6,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::messages::Messages;
-use super::protocol::{FORBIDDEN_KEY, K_KEY, REJECTED_KEY, SEED_KEY, UNLIMITED_MS, coordinates};
+use super::protocol::{
+    CONNECTX_KEY, FORBIDDEN_KEY, K_KEY, LOG_KEY, REJECTED_KEY, SEED_KEY, UNLIMITED_MS, coordinates,
+};
 use super::session::{Patience, Session};
 use super::settings::{EngineSettings, UNTIMED_LIMIT};
-use crate::agents::{Agent, AgentError, Clock, Context};
+use crate::agents::{Agent, AgentError, CONNECTX_MOVE_TIME, Clock, Context};
 use crate::game::{Cell, Position, Rule, Rules};
+use crate::records::Said;
 use crate::records::text::on_one_line;
 
 /// After this many games lost in a row without a move, the engine is taken to be broken.
 const MAX_FAILED_STARTS: u32 = 10;
+/// Under `keep_going`, so is one that hangs in this many games in a row, since each such game is a long wait.
+const MAX_HANGS: u32 = 2;
+/// A loss on time is a hang if there is no clock, or if the clock allows this long for one move.
+const LONG_WAIT: Duration = Duration::from_secs(30);
 /// The wait for the first answer to `RESTART`, which some engines pass over in silence.
 const FIRST_RESTART_WAIT: Duration = Duration::from_secs(2);
 /// How long a move gets to follow an `ERROR`, beyond the time that the engine was told it may think.
@@ -40,10 +47,34 @@ impl<'a> Engine<'a> {
         Self { settings, clock, session, rules: None, restarts: None, preamble: Vec::new(), known: None }
     }
 
-    /// Asks whether the engine plays these rules. Any error is a refusal.
+    /// Asks whether the engine plays these rules. Any error is a refusal. Under `keep_going` it is given up on instead.
     pub fn probe(&mut self, rules: Rules) -> Result<(), AgentError> {
+        if self.settings.given_up.on(rules).is_some() {
+            return Ok(());
+        }
         let accepted = self.open_board(rules, 0).and_then(|()| self.probe_rule(rules));
-        accepted.map_err(|error| self.session.abandon(error))
+        match accepted.map_err(|error| self.session.abandon(error)) {
+            Err(error) if self.settings.keep_going && error != AgentError::Interrupted => {
+                // It may play another board, unless it is too slow to wait for again.
+                let board = (!matches!(error, AgentError::Timeout(_))).then_some(rules);
+                self.settings.given_up.add(board, &format!("it cannot play {rules}: {error}"));
+                Ok(())
+            }
+            accepted => accepted,
+        }
+    }
+
+    /// Whether it has said that it serves a ConnectX agent.
+    pub fn is_connectx(&self) -> bool {
+        self.session.is_connectx
+    }
+
+    /// Asks for a move that will not be played, so the next position is sent whole.
+    pub fn rehearse(&mut self, position: &Position, context: &mut Context<'_>) -> Result<(), AgentError> {
+        match self.ask(position, context) {
+            Ok(_) | Err(AgentError::Illegal(_)) => Ok(()),
+            Err(error) => Err(self.fail(error)),
+        }
     }
 
     fn probe_rule(&mut self, rules: Rules) -> Result<(), AgentError> {
@@ -144,6 +175,10 @@ impl<'a> Engine<'a> {
             let add = |line, cell| format!("{line} {}", coordinates(cell));
             lines.push(position.forbidden_cells().fold(format!("INFO {FORBIDDEN_KEY}"), add));
         }
+        if let Some([own, overage]) = context.connectx_clock().filter(|_| self.is_connectx()) {
+            lines.push(format!("INFO {CONNECTX_KEY} {},{}", own.as_millis(), overage.as_millis()));
+        }
+        lines.extend((is_extended && context.said.is_some()).then(|| format!("INFO {LOG_KEY} 1")));
         let rejected = context.rejected().filter(|_| is_extended);
         lines.extend(rejected.map(|why| format!("INFO {REJECTED_KEY} {}", on_one_line(why))));
         match moves {
@@ -166,7 +201,9 @@ impl<'a> Engine<'a> {
     }
 
     fn ask(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {
-        let limit = context.time_to_forfeit().unwrap_or(UNTIMED_LIMIT);
+        // A ConnectX agent with no clock is told that it has that long on top of its move's own time.
+        let untimed = UNTIMED_LIMIT + if self.is_connectx() { CONNECTX_MOVE_TIME } else { Duration::ZERO };
+        let limit = context.time_to_forfeit().unwrap_or(untimed);
         let after_fault = if self.clock.is_set() {
             limit
         } else {
@@ -176,7 +213,11 @@ impl<'a> Engine<'a> {
         let request = self.request(position, context);
         let patience = Patience { limit, after_fault };
         let mut messages = context.annotation.is_some().then(Messages::default);
-        let cell = self.session.ask(&request, position, previous, patience, messages.as_mut())?;
+        let cell = self.session.ask(&request, position, previous, patience, messages.as_mut());
+        if let Ok(said) = serde_json::from_str::<Said>(&std::mem::take(&mut self.session.said)) {
+            context.record(|| said.without(&self.settings.secrets));
+        }
+        let cell = cell?;
         messages
             .zip(context.annotation.as_deref_mut())
             .into_iter()
@@ -186,22 +227,45 @@ impl<'a> Engine<'a> {
 
     fn fail(&mut self, error: AgentError) -> AgentError {
         let error = self.session.abandon(error);
-        let made_no_move = error.reason().is_some() && self.known.is_none();
-        if made_no_move
-            && self.settings.failed_starts.fetch_add(1, Ordering::Relaxed) + 1 >= MAX_FAILED_STARTS
-        {
-            AgentError::Fatal(format!(
-                "it failed {MAX_FAILED_STARTS} games in a row without making a move. Mend it and start a new run, \
-                 since those games stay lost if this one is resumed. The last time {error}"
-            ))
-        } else {
-            error
+        let EngineSettings { keep_going, failed_starts, has_moved, hangs, given_up, .. } = &*self.settings;
+        let is_broken = error.reason().is_some()
+            && self.known.is_none()
+            && failed_starts.fetch_add(1, Ordering::Relaxed) + 1 >= MAX_FAILED_STARTS;
+        let how = format!("it failed {MAX_FAILED_STARTS} games in a row without making a move");
+        if is_broken && !keep_going {
+            return AgentError::Fatal(format!(
+                "{how}. Mend it and start a new run, since those games stay lost if this one is resumed. The last time {error}"
+            ));
         }
+        // One that only often fails must still be scored on its other games.
+        if is_broken && !has_moved.load(Ordering::Relaxed) && !matches!(error, AgentError::Illegal(_)) {
+            given_up.add(self.rules, &format!("{how}. The last time {error}"));
+        } else if *keep_going
+            && self.is_hang(&error)
+            && hangs.fetch_add(1, Ordering::Relaxed) + 1 >= MAX_HANGS
+        {
+            given_up
+                .add(self.rules, &format!("it hung in {MAX_HANGS} games in a row. The last time {error}"));
+        }
+        error
+    }
+
+    fn is_hang(&self, error: &AgentError) -> bool {
+        let limit = self.clock.move_time.into_iter().chain(self.clock.game_time).min();
+        matches!(error, AgentError::Timeout(_))
+            && limit.is_none_or(|limit| limit + self.clock.margin >= LONG_WAIT)
     }
 }
 
 impl Agent for Engine<'_> {
     fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
+        if let Some(error) = self.settings.given_up.on(rules) {
+            return Err(error);
+        }
+        // A process that has moved and is still there has got through a game.
+        if self.known.is_some() && self.session.is_running() {
+            self.settings.hangs.store(0, Ordering::Relaxed);
+        }
         self.open_board(rules, seed).map_err(|error| self.fail(error))
     }
 
@@ -212,6 +276,7 @@ impl Agent for Engine<'_> {
         })?;
         if self.known.replace(position.moves().len() + 1).is_none() {
             self.settings.failed_starts.store(0, Ordering::Relaxed);
+            self.settings.has_moved.store(true, Ordering::Relaxed);
         }
         Ok(cell)
     }

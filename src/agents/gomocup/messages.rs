@@ -13,6 +13,8 @@ pub(crate) struct Messages {
     line: String,
     /// From the extension's own line, which outweighs any other.
     stated: Option<f64>,
+    /// Rapfi's tree search gives its total on a line of its own, after those of the moves.
+    visits: Option<u64>,
 }
 
 impl Messages {
@@ -23,6 +25,7 @@ impl Messages {
             return;
         }
         let line = Message::new(text);
+        self.visits = line.count(&["visit"]).or(self.visits);
         let rank = if line.evaluation().is_some() { 2 } else { line.depth().is_some().into() };
         if rank >= self.rank && !line.is_aside() {
             self.rank = rank;
@@ -30,11 +33,19 @@ impl Messages {
         }
     }
 
+    /// Takes a line that has no `MESSAGE`. PentaZen prints its depth as a raw byte, which at 10 and 13 cuts its line in two.
+    pub fn hear_remainder(&mut self, text: &str) {
+        let line = Message::new(text);
+        if line.after(&["ev"]).is_some() && line.after(&["nd"]).is_some() {
+            self.hear(text);
+        }
+    }
+
     pub fn annotate(&self, annotation: &mut Annotation) {
         let line = Message::new(&self.line);
         annotation.say(self.stated.or(line.score()), &self.line);
         annotation.depth = line.depth();
-        annotation.nodes = line.nodes();
+        annotation.nodes = self.visits.or(line.nodes());
     }
 }
 
@@ -70,14 +81,15 @@ impl Message {
     fn score(&self) -> Option<f64> {
         let value = self.evaluation()?;
         let decided = [
-            (&["+m", "+v", "w"][..], 1.0),
-            (&["likely-w"], Evaluation::Likely { wins: true }.score()),
-            (&["likely-l"], Evaluation::Likely { wins: false }.score()),
-            (&["-m", "-v", "l"], 0.0),
+            (&["+m", "+v", "w", "win-in-"][..], 1.0),
+            (&["likely-win"], Evaluation::Likely { wins: true }.score()),
+            (&["likely-loss"], Evaluation::Likely { wins: false }.score()),
+            (&["-m", "-v", "l", "loss-in-"], 0.0),
             (&["d"], 0.5),
         ];
-        match decided.iter().find(|(starts, _)| starts.iter().any(|start| value.starts_with(start))) {
-            _ if value.contains("val_") => None,
+        // The plies to the end follow the word, or a star if they are unknown.
+        let word = value.trim_end_matches(|c: char| c.is_ascii_digit() || c == '*');
+        match decided.iter().find(|(words, _)| words.contains(&word)) {
             Some(&(_, score)) => Some(score),
             None if self.after(&["winrate"]).is_some() => {
                 Some(value.trim_end_matches('%').parse::<f64>().ok()? / 100.0)
@@ -94,7 +106,12 @@ impl Message {
     }
 
     fn nodes(&self) -> Option<u64> {
-        let count = self.after(&["nodes", "node", "nd", "n", "visits", "v"])?;
+        self.count(&["nodes", "node", "nd", "n", "visits", "v"])
+    }
+
+    /// The number after one of these keys, such as `73k`.
+    fn count(&self, keys: &[&str]) -> Option<u64> {
+        let count = self.after(keys)?;
         let power = "kmgt".find(count.chars().last()?).map_or(0, |place| place as u32 + 1);
         count.trim_end_matches(['k', 'm', 'g', 't']).parse::<u64>().ok()?.checked_mul(1000_u64.pow(power))
     }
@@ -103,6 +120,18 @@ impl Message {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_line_that_a_raw_byte_has_cut_keeps_its_score() {
+        let mut messages = Messages::default();
+        let mut read = Annotation::default();
+        messages.hear("dep \u{9}-\u{f} ev 20 nd 5k");
+        messages.hear("dep");
+        messages.hear_remainder("-\u{f} ev +v15 nd 90k");
+        messages.hear_remainder("eval 3");
+        messages.annotate(&mut read);
+        assert_eq!((read.score, read.nodes), (Some(1.0), Some(90_000)));
+    }
 
     #[test]
     fn each_engines_form_is_read() {
@@ -123,6 +152,8 @@ mod tests {
             ("depth 1-9 ev 61.3 winrate 55.2 drawrate 12.2 n 4810 n/s 9600 tm 501 pv Xh7", "0.613 1 4810"),
             ("depth 1-9 ev D12 winrate 0 drawrate 100 n 4", "0.500 1 4"),
             ("Visits 1200 Winrate 61.30% Drawrate 12.20% Time 0.501 PV H8", "0.613 - 1200"),
+            ("(1) 85 (W 55.10) | V 12K | I9\nSpeed 9K | Visit 40K | Time 1s", "0.605 - 40000"),
+            ("eval weights loaded\neval done\ndepth 2 eval loading", "- 2 -"),
             ("depth 2, nodes 817", "- 2 817"),
             ("depth 14 score loss-in-4 nodes 180", "0.000 14 180"),
             ("kinarow_score 0.25\nmy score 7 is no score", "0.250 - -"),

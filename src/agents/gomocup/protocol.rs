@@ -8,6 +8,11 @@ pub(super) const K_KEY: &str = "kinarow_k";
 pub(super) const SEED_KEY: &str = "kinarow_seed";
 pub(super) const FORBIDDEN_KEY: &str = "kinarow_forbidden";
 pub(super) const REJECTED_KEY: &str = "kinarow_rejected";
+/// Asks for the next answer whole. It comes as pieces of JSON, each a JSON string after `DEBUG` and [`SAID_KEY`].
+pub(super) const LOG_KEY: &str = "kinarow_log";
+pub(super) const SAID_KEY: &str = "kinarow_said";
+/// In `ABOUT`, as `kinarow_connectx="1"`: it serves a ConnectX agent. In `INFO`: that agent's time and overage, in milliseconds.
+pub(super) const CONNECTX_KEY: &str = "kinarow_connectx";
 /// After `MESSAGE`, from such an engine: its expected score.
 pub(super) const SCORE_KEY: &str = "kinarow_score";
 /// After `ERROR`, from such an engine: stop the run, and do not score the game.

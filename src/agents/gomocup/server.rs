@@ -5,15 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::protocol::{
-    EXTENSION, K_KEY, REJECTED_KEY, SCORE_KEY, SEED_KEY, STOP_WORD, UNLIMITED_MS, cell_at, coordinates,
-    numbers, split_word,
+    CONNECTX_KEY, EXTENSION, K_KEY, LOG_KEY, REJECTED_KEY, SAID_KEY, SCORE_KEY, SEED_KEY, STOP_WORD,
+    UNLIMITED_MS, cell_at, coordinates, numbers, split_word,
 };
 use crate::agents::{Agent, AgentError, Context, Deadlines};
 use crate::error::excerpt;
 use crate::game::notation::alternate;
 use crate::game::{Cell, MAX_CELLS, Position, Rule, Stream, entropy};
 use crate::records::text::{self, on_one_line};
-use crate::records::{Annotation, PartialRules};
+use crate::records::{Annotation, PartialRules, Said};
 use crate::units::{LONGEST_TIME, Size};
 
 const MAX_LINE_BYTES: u64 = 4096;
@@ -27,6 +27,12 @@ pub struct Server {
     /// An agent in Python's memory plays here as it does in a tournament: it hears of each game once, with the
     /// manager's own seed, is told the whole of its time, and is refused in the same words.
     is_in_memory: bool,
+    /// Whether the agent was written for Kaggle's ConnectX.
+    pub is_connectx: bool,
+    /// Such an agent's time for the next move, and its overage, if it has a clock.
+    connectx_clock: Option<[Duration; 2]>,
+    /// Whether the manager wants the next answer whole.
+    is_logged: bool,
     /// The last that the manager sent.
     seed: Option<u64>,
     /// Why the agent can answer no more.
@@ -64,6 +70,9 @@ impl Server {
             agent,
             name: name.to_owned(),
             is_in_memory,
+            is_connectx: false,
+            connectx_clock: None,
+            is_logged: false,
             seed: None,
             failure: None,
             size: None,
@@ -142,16 +151,19 @@ impl Server {
     }
 
     fn about(&self) -> String {
-        format!("name=\"{}\", version=\"{}\", {EXTENSION}", self.name.replace('"', "'"), crate::VERSION)
+        let connectx = if self.is_connectx { format!("{CONNECTX_KEY}=\"1\", ") } else { String::new() };
+        format!(
+            "name=\"{}\", version=\"{}\", {connectx}{EXTENSION}",
+            self.name.replace('"', "'"),
+            crate::VERSION
+        )
     }
 
     /// Takes a setting. It has no reply, whatever its key or value.
     fn note(&mut self, setting: &str) -> Option<String> {
         let (key, value) = split_word(setting);
-        let millis = value
-            .parse::<i64>()
-            .ok()
-            .map(|ms| Duration::from_millis(ms.clamp(0, UNLIMITED_MS as i64) as u64));
+        let time = |ms: i64| Duration::from_millis(ms.clamp(0, UNLIMITED_MS as i64) as u64);
+        let millis = value.parse().ok().map(time);
         match key.to_lowercase().as_str() {
             "timeout_turn" => self.turn_time = millis,
             "timeout_match" => self.has_game_time = millis != Some(Duration::ZERO),
@@ -159,6 +171,8 @@ impl Server {
             "rule" => (self.rule, self.begun) = (rule(value), false),
             K_KEY => (self.k, self.begun) = (value.parse().ok(), false),
             REJECTED_KEY => self.rejected = Some(value.to_owned()),
+            LOG_KEY => self.is_logged = true,
+            CONNECTX_KEY => self.connectx_clock = numbers(value).map(|both| both.map(time)),
             SEED_KEY => self.stream = Stream::new(*self.seed.insert(value.parse().ok()?)),
             _ => {}
         }
@@ -230,30 +244,33 @@ impl Server {
         if position.empty_cells().is_empty() {
             return Err("the board is full".to_owned());
         }
-        let spare = |time: Duration| if self.is_in_memory { time } else { time - LATENCY.min(time / 10) };
-        let game_left = self.time_left.filter(|_| self.has_game_time);
-        let deadlines = Deadlines::new(now, self.turn_time.map(spare), game_left.map(spare), Duration::ZERO);
-        // It is for the manager to say when an answer is too late.
-        let deadlines = deadlines.map(|deadlines| Deadlines { margin: LONGEST_TIME, ..deadlines });
+        let deadlines = self.deadlines(now);
         let never = AtomicBool::new(false);
         let rejected = self.rejected.take();
         let mut annotation = Annotation::default();
+        let mut whole = None;
         let mut context = Context::limited(&mut self.stream, &never, deadlines.as_ref());
+        context.said = std::mem::take(&mut self.is_logged).then_some(&mut whole);
         context.rejected = rejected.as_deref();
         context.annotation = Some(&mut annotation);
         let checked = |cell| match position.check(cell) {
             Err(why) if self.is_in_memory => Err(AgentError::Illegal(why.to_string())),
             _ => Ok(cell),
         };
-        let cell = match self.agent.choose(&position, &mut context).and_then(checked) {
+        let answer = self.agent.choose(&position, &mut context).and_then(checked);
+        let search_info = context.search_info;
+        let whole = whole.as_ref().map(in_pieces).unwrap_or_default();
+        let cell = match answer {
             Ok(cell) => cell,
-            Err(AgentError::Illegal(why)) => return Ok(format!("MESSAGE {}\n-1,-1", on_one_line(&why))),
+            Err(AgentError::Illegal(why)) => {
+                return Ok(format!("{whole}MESSAGE {}\n-1,-1", on_one_line(&why)));
+            }
             Err(AgentError::Fatal(why)) => return Err(format!("{STOP_WORD} {why}")),
             Err(AgentError::Timeout(why)) => return Err(why),
             Err(failure) => return Err(self.failure.insert(failure).to_string()),
         };
         self.moves.push(cell);
-        let said = match context.search_info.filter(|info| info.is_searched()) {
+        let said = match search_info.filter(|info| info.is_searched()) {
             Some(info) => [Some(info.to_string()), None],
             None => [annotation.score.map(|score| format!("{SCORE_KEY} {score:.4}")), Some(annotation.text)],
         };
@@ -262,8 +279,29 @@ impl Server {
             .flatten()
             .filter(|text| !text.is_empty())
             .map(|text| format!("MESSAGE {text}\n"));
-        Ok(messages.collect::<String>() + &coordinates(cell))
+        Ok(whole + &messages.collect::<String>() + &coordinates(cell))
     }
+
+    fn deadlines(&mut self, now: Instant) -> Option<Deadlines> {
+        if self.is_connectx {
+            let [own, margin] = self.connectx_clock.take()?;
+            return Deadlines::new(now, Some(own), None, Duration::ZERO)
+                .map(|deadlines| Deadlines { margin, ..deadlines });
+        }
+        let spare = |time: Duration| if self.is_in_memory { time } else { time - LATENCY.min(time / 10) };
+        let game_left = self.time_left.filter(|_| self.has_game_time);
+        let deadlines = Deadlines::new(now, self.turn_time.map(spare), game_left.map(spare), Duration::ZERO);
+        // It is for the manager to say when an answer is too late.
+        deadlines.map(|deadlines| Deadlines { margin: LONGEST_TIME, ..deadlines })
+    }
+}
+
+/// A whole answer as lines of the extension, each short enough to be read uncut.
+fn in_pieces(said: &Said) -> String {
+    const PIECE_CHARS: usize = 800;
+    let characters = Vec::from_iter(serde_json::json!(said).to_string().chars());
+    let line = |piece| format!("DEBUG {SAID_KEY} {}\n", serde_json::json!(String::from_iter(piece)));
+    characters.chunks(PIECE_CHARS).map(line).collect()
 }
 
 /// The rule with this number, or a refusal that says what the number means.

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::listening::blind_pause;
 use super::messages::Messages;
 use super::process::{NoReply, Process};
-use super::protocol::{EXTENSION, Reply, STOP_WORD, cell_at, split_word};
+use super::protocol::{CONNECTX_KEY, EXTENSION, Reply, SAID_KEY, STOP_WORD, cell_at, split_word};
 use super::settings::EngineSettings;
 use super::transcript::{Speaker, Transcript};
 use crate::agents::AgentError;
@@ -51,6 +51,9 @@ pub(super) struct Session<'a> {
     /// Whether the process answered the latest `ABOUT`.
     answers_about: bool,
     is_extended: bool,
+    pub is_connectx: bool,
+    /// The pieces so far of an answer that is being sent whole.
+    pub said: String,
     /// When its last move came and how long that took, until it is known to listen again.
     last_move: Option<(Instant, Duration)>,
     slowest_move: Duration,
@@ -69,6 +72,8 @@ impl<'a> Session<'a> {
             transcript,
             answers_about,
             is_extended,
+            is_connectx: false,
+            said: String::new(),
             last_move,
             slowest_move,
             errors,
@@ -161,6 +166,7 @@ impl<'a> Session<'a> {
         if is_about {
             self.answers_about = true;
             self.is_extended = self.is_extended || is_extension;
+            self.is_connectx = is_extension && line.contains(CONNECTX_KEY);
         }
         is_about
     }
@@ -247,6 +253,14 @@ impl<'a> Session<'a> {
         self.send(request);
         let mut message = None;
         let answer = self.listen(patience, |session, line| match Reply::parse(line) {
+            Reply::Chatter if let Some(piece) = split_word(line).1.strip_prefix(SAID_KEY) => {
+                session.said += &serde_json::from_str::<String>(piece).unwrap_or_default();
+                Heard::Noise
+            }
+            Reply::Other => {
+                messages.iter_mut().for_each(|messages| messages.hear_remainder(line));
+                Heard::Noise
+            }
             Reply::Chatter => {
                 messages.iter_mut().for_each(|messages| messages.hear(split_word(line).1));
                 message = session.is_extended.then(|| split_word(line).1.to_owned());

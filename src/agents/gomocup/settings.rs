@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
 use super::files::FileStamp;
 use super::listening::Hearing;
-use crate::agents::Clock;
+use crate::agents::{AgentError, Clock};
 use crate::error::plain;
-use crate::game::Rule;
+use crate::game::{Rule, Rules};
 use crate::records::Secrets;
 
 /// With no clock, an engine is told that it has this long for a move...
@@ -42,10 +42,39 @@ pub(crate) struct EngineSettings {
     pub tag: String,
     /// How many games in a row it has lost without making a move, over all threads.
     pub failed_starts: AtomicU32,
+    /// How many games in a row it has hung in.
+    pub hangs: AtomicU32,
+    /// Whether it has ever made a move.
+    pub has_moved: AtomicBool,
+    /// Whether the run goes on without it if it cannot start or keeps failing.
+    pub keep_going: bool,
+    pub given_up: GivenUp,
     pub secrets: Secrets,
     pub hearing: Hearing,
     /// Its files as they were before its first game.
     pub files: OnceLock<BTreeMap<String, FileStamp>>,
+}
+
+/// How the error of an engine that has been given up on begins.
+pub(crate) const GIVEN_UP: &str = "it was given up on, since";
+
+/// The boards on which an engine forfeits each further game at once, and why. `None` is every board.
+#[derive(Debug, Default)]
+pub(crate) struct GivenUp(RwLock<BTreeMap<Option<Rules>, String>>);
+
+impl GivenUp {
+    pub(super) fn add(&self, board: Option<Rules>, why: &str) {
+        self.0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(board)
+            .or_insert(format!("{GIVEN_UP} {why}"));
+    }
+
+    pub fn on(&self, rules: Rules) -> Option<AgentError> {
+        let boards = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        boards.get(&None).or(boards.get(&Some(rules))).cloned().map(AgentError::Crash)
+    }
 }
 
 impl EngineSettings {

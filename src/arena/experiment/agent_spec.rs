@@ -20,7 +20,7 @@ use crate::units::{Bytes, Time};
 pub(crate) struct AgentSpec {
     #[serde(deserialize_with = "no_decimals")]
     pub name: Option<Text>,
-    /// `kind[:key=value]…`, which only a registry can read.
+    /// `kind[:key=value]…`, which only a registry can read, or the path of a `.py` file or a folder of them.
     pub spec: Option<String>,
     /// The revision to play. Unlike `revision=` in the spec, it is no part of the agent's name.
     pub revision: Option<u32>,
@@ -36,6 +36,7 @@ pub(crate) struct AgentSpec {
     pub memory: Option<Bytes>,
     pub pause: Option<Time>,
     pub startup_time: Option<Time>,
+    pub keep_going: Option<bool>,
     #[serde(deserialize_with = "no_decimals", skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, Text>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -150,8 +151,9 @@ impl AgentSpec {
         Self { name: Some(Text(name.to_owned())), command: Some(command), ..Self::default() }
     }
 
-    /// Makes an engine's paths, which were relative to its config's folder, independent of it.
+    /// Makes an agent's paths, which were relative to its config's folder, independent of it.
     pub fn rebase(&mut self, folder: &Path) -> Result<()> {
+        self.rebase_path(folder);
         let Some(mut words) = self.command.as_ref().map(CommandLine::words).transpose()? else {
             return Ok(());
         };
@@ -196,11 +198,11 @@ impl AgentSpec {
         }
     }
 
-    /// `startup` is the experiment's start-up limit, for an engine with none of its own. Its secrets join the other engines'.
+    /// The `shared` settings fill its gaps. Its secrets join the other engines'.
     pub(super) fn engine_settings(
         &self,
         (name, command): (&str, &CommandLine),
-        startup: Option<Time>,
+        shared: &Spec,
         secrets: &mut Secrets,
     ) -> Result<EngineSettings> {
         let is_one_word = |text: &str| !text.is_empty() && !text.contains(char::is_whitespace);
@@ -225,8 +227,9 @@ impl AgentSpec {
             dir: absolute(self.dir.as_deref().unwrap_or(Path::new(""))),
             memory: self.memory.map(|Bytes(bytes)| bytes),
             pause: self.pause.map(|Time(pause)| pause),
-            startup: self.startup_time.or(startup).map_or(DEFAULT_STARTUP, |Time(time)| time),
+            startup: self.startup_time.or(shared.startup_time).map_or(DEFAULT_STARTUP, |Time(time)| time),
             ks: self.k.clone().map_or(vec![5], |List(ks)| ks),
+            keep_going: self.keep_going.unwrap_or(shared.keep_going),
             tag: new_tag(),
             ..EngineSettings::default()
         })
@@ -259,6 +262,7 @@ impl From<&Entrant> for AgentSpec {
             memory: engine.memory.map(Bytes),
             pause: engine.pause.map(Time),
             startup_time: Some(Time(engine.startup)),
+            keep_going: engine.keep_going.then_some(true),
             env: texts(&engine.env),
             info: texts(&engine.info),
             ..table
@@ -266,7 +270,7 @@ impl From<&Entrant> for AgentSpec {
     }
 }
 
-fn absolute(path: &Path) -> PathBuf {
+pub(super) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()).components().collect()
 }
 

@@ -80,6 +80,13 @@ impl Experiment {
 
 /// A number that is equal for the same agent, with the same clock, on another machine or day. Checkpoints store it.
 pub(crate) fn agent_identity(entrant: &Entrant) -> u64 {
-    let table = AgentSpec { dir: None, startup_time: None, pause: None, time_margin: None, ..entrant.into() };
+    let table = AgentSpec {
+        keep_going: None,
+        dir: None,
+        startup_time: None,
+        pause: None,
+        time_margin: None,
+        ..entrant.into()
+    };
     mix_text(0, &without_secrets_names(&toml::to_string(&table).expect("a config holds only what TOML can")))
 }

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod setting;
+mod agent_files;
 mod agent_spec;
 mod config;
 mod identity;
@@ -19,7 +20,6 @@ use crate::agents::gomocup::{EngineSettings, Guard};
 use crate::arena::openings::{BookFile, Openings};
 use crate::arena::referee::{Conditions, Entrant, Source};
 use crate::arena::stats::Sprt;
-use crate::error::{Error, Result};
 use crate::game::{Rules, mix, mix_text};
 use crate::records::{GameId, RowFormat};
 
@@ -208,17 +208,6 @@ impl Experiment {
         })
     }
 
-    /// Refuses to log if the only agents that might say anything leave no transcript.
-    pub fn check_can_log(&self, output: &Output) -> Result<()> {
-        if output.log && self.has_agents_in_memory() && self.engines().next().is_none() {
-            return Err(Error::input(
-                "⟨log=true⟩ keeps what engines say, and an agent in memory leaves no transcript: leave it out, and keep \
-                 each move's comment with ⟨annotate=true⟩",
-            ));
-        }
-        Ok(())
-    }
-
     /// The last game of each pairing whose moves may be kept as a sample. A late shard keeps some of its own.
     pub fn last_sampled_game(&self) -> u64 {
         let before = 2 * self.pairs_before(self.span().start, 0);
@@ -252,6 +241,7 @@ impl Experiment {
             interleaved: false,
             timed: false,
             annotated: false,
+            logged: false,
         }
     }
 

@@ -27,6 +27,7 @@ settings! {
         threads: Option<Count>,
         max_plies: Option<Count>,
         retries: Option<Count>,
+        keep_going: bool,
         shard: Option<Shard>,
         move_time: Option<Time>,
         game_time: Option<Time>,

@@ -11,28 +11,34 @@ use crate::error::Result;
 use crate::records::{ANNOTATIONS_HEADER, AnnotationReader, GameId, Refereed, annotation_rows};
 
 impl StoredRun {
-    /// Passes on the annotations of the games that the ledger has counted, as a run writes them.
-    pub(crate) fn pass_annotations(&self, write: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    /// Tells whether the ledger has counted a game.
+    pub(super) fn counted_games(&self) -> impl Fn(&GameId) -> bool {
         let experiment = self.experiment();
-        let path = self.path.join(ANNOTATIONS);
-        if !self.manifest.output.annotate || !path.exists() {
-            return Ok(());
-        }
         let counted = experiment.pairings.iter().enumerate().map(|(number, pairing)| {
-            let names = experiment.seated(pairing).map(|entrant| entrant.name.as_str());
+            let names = experiment.seated(pairing).map(|entrant| entrant.name.clone());
             (
                 (experiment.boards[pairing.board].rules, names),
                 2 * experiment.pairs_before(self.ledger.next, number),
             )
         });
         let counted = HashMap::<_, _>::from_iter(counted);
+        move |game| {
+            let mut names = game.players.clone();
+            names.sort();
+            counted.get(&(game.rules, names)).is_some_and(|&last| game.number <= last)
+        }
+    }
+
+    /// Passes on the annotations of the games that the ledger has counted, as a run writes them.
+    pub(crate) fn pass_annotations(&self, write: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+        let path = self.path.join(ANNOTATIONS);
+        if !self.manifest.output.annotate || !path.exists() {
+            return Ok(());
+        }
+        let is_counted = self.counted_games();
         let mut reader = AnnotationReader::open(&path)?;
         while let Some((game, moves)) = reader.next_game()? {
-            let [black, white] = game.players.each_ref().map(String::as_str);
-            if counted
-                .get(&(game.rules, [black.min(white), black.max(white)]))
-                .is_some_and(|&last| game.number <= last)
-            {
+            if is_counted(&game) {
                 write(&annotation_rows(&game, moves.iter().map(|(cell, annotation)| (*cell, annotation))))?;
             }
         }

@@ -21,6 +21,7 @@ use crate::arena::standings::{GameSummary, SampleGame, SampleGames, Tally, TestS
 use crate::arena::stats::{Distinct, Verdict};
 use crate::error::{Error, Result};
 use crate::game::{Outcome, Reason};
+use crate::records::Exchange;
 
 /// Games that wait for an earlier one are stored only if they took this long, and are otherwise played again.
 const WORTH_STORING: Duration = Duration::from_micros(20);
@@ -146,19 +147,19 @@ struct StoredDetails {
     moves: Option<String>,
     transcript: Option<String>,
     annotations: Option<String>,
+    #[serde(default)]
+    sent_back: [u64; 2],
+    #[serde(default)]
+    exchanges: Vec<Exchange>,
 }
 
 impl From<&Chunk> for StoredChunk {
     fn from(Chunk { start, games, details, rows, took }: &Chunk) -> Self {
         let games = games.iter().map(|&game| game.into()).collect();
-        let stored = |GameDetails { offset, timings, fault, moves, transcript, annotations }| StoredDetails {
-            offset,
-            timings,
-            fault,
-            moves,
-            transcript,
-            annotations,
-        };
+        let stored =
+            |GameDetails { offset, timings, fault, moves, transcript, annotations, sent_back, exchanges }| {
+                StoredDetails { offset, timings, fault, moves, transcript, annotations, sent_back, exchanges }
+            };
         let details = details.iter().cloned().map(stored).collect();
         Self { start: *start, games, details, rows: String::from_utf8_lossy(rows).into(), took: *took }
     }
@@ -169,13 +170,24 @@ impl TryFrom<StoredChunk> for Chunk {
 
     fn try_from(StoredChunk { start, games, details, rows, took }: StoredChunk) -> Result<Self, String> {
         let games = games.into_iter().map(GameSummary::try_from).collect::<Result<_, _>>()?;
-        let read = |StoredDetails { offset, timings, fault, moves, transcript, annotations }| GameDetails {
+        let read = |StoredDetails {
+                        offset,
+                        timings,
+                        fault,
+                        moves,
+                        transcript,
+                        annotations,
+                        sent_back,
+                        exchanges,
+                    }| GameDetails {
             offset,
             timings,
             fault,
             moves,
             transcript,
             annotations,
+            sent_back,
+            exchanges,
         };
         Ok(Self {
             start,
@@ -246,6 +258,7 @@ pub(crate) struct StoredTally {
     distinct: Distinct,
     distinct_pairs: BTreeSet<u64>,
     moves: [u64; 2],
+    sent_back: Option<[u64; 2]>,
     timings: [Timing; 2],
     first_faults: [Option<String>; 2],
     samples: Vec<StoredSample>,
@@ -255,7 +268,7 @@ pub(crate) struct StoredTally {
 macro_rules! converted {
     ($from:ident => $to:ident { $($rest:tt)* }) => {
         converted!($from => $to { $($rest)* } by_colour colourless pairs unpaired clustered_pairs clusters lengths
-            distinct distinct_pairs moves timings first_faults)
+            distinct distinct_pairs moves sent_back timings first_faults)
     };
     ($from:ident => $to:ident { $($rest:tt)* } $($field:ident)+) => { $to { $($field: $from.$field,)+ $($rest)* } };
 }

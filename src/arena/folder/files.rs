@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempPath;
 
@@ -11,6 +12,7 @@ use crate::error::{Error, Result};
 pub(crate) const RUN: &str = "run.toml";
 pub(crate) const GAMES: &str = "games.csv";
 pub(crate) const ANNOTATIONS: &str = "annotations.csv";
+pub(crate) const TRANSCRIPTS: &str = "transcripts.jsonl";
 pub(crate) const WIN_RATES: &str = "winrates.csv";
 pub(crate) const BOARDS: &str = "boards.csv";
 pub(crate) const RATINGS: &str = "ratings.csv";
@@ -28,8 +30,21 @@ pub(crate) const INCOMPLETE: &str = "INCOMPLETE";
 pub(crate) const LOCK: &str = ".lock";
 
 /// The files that show a folder to hold results.
-pub(crate) const RESULTS: [&str; 12] =
-    [RUN, CHECKPOINT, GAMES, ANNOTATIONS, WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE, RATED, SCALE];
+pub(crate) const RESULTS: [&str; 13] = [
+    RUN,
+    CHECKPOINT,
+    GAMES,
+    ANNOTATIONS,
+    TRANSCRIPTS,
+    WIN_RATES,
+    BOARDS,
+    RATINGS,
+    TIMING,
+    SPRT,
+    PAGE,
+    RATED,
+    SCALE,
+];
 /// The files that a report writes, besides its charts.
 pub(crate) const REPORT: [&str; 6] = [WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, PAGE];
 /// How the names of the charts in [`PLOTS`] begin: those of each board, and of a whole run.
@@ -87,6 +102,26 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
     }
 }
 
+/// On Windows a virus scanner may hold a new file for a moment, so a refusal there is not taken as final.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const RETRIES: usize = 100;
+    const PAUSE: Duration = Duration::from_millis(30);
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| {
+        cfg!(windows)
+            && (error.kind() == io::ErrorKind::PermissionDenied
+                || error.raw_os_error() == Some(SHARING_VIOLATION))
+    };
+    let mut result = fs::rename(from, to);
+    for _ in 0..RETRIES {
+        if result.as_ref().is_err_and(is_held) {
+            std::thread::sleep(PAUSE);
+            result = fs::rename(from, to);
+        }
+    }
+    result
+}
+
 /// Renames a file to the first free name of the form `games-1.csv`, and returns that.
 pub(crate) fn set_aside(path: &Path) -> Result<PathBuf> {
     let stem = path.file_stem().unwrap_or_default();
@@ -94,7 +129,7 @@ pub(crate) fn set_aside(path: &Path) -> Result<PathBuf> {
     let numbered =
         |number| path.with_file_name(format!("{}-{number}.{}", stem.display(), extension.display()));
     let free = (1..).map(numbered).find(|name| !name.exists()).expect("some number is free");
-    fs::rename(path, &free).map_err(|error| Error::writing(&free, &error))?;
+    rename(path, &free).map_err(|error| Error::writing(&free, &error))?;
     Ok(free)
 }
 
@@ -210,7 +245,7 @@ impl AtomicFile {
     pub fn finish(mut self, durable: bool) -> Result<()> {
         self.flush(durable)?;
         // Unlike `persist`, this replaces a file that a `report` on Windows is reading.
-        fs::rename(&self.temporary, &self.path).map_err(|error| Error::writing(&self.path, &error))?;
+        rename(&self.temporary, &self.path).map_err(|error| Error::writing(&self.path, &error))?;
         self.temporary.disable_cleanup(true);
         Ok(())
     }

@@ -188,7 +188,9 @@ pub(crate) struct Recount<'a> {
 
 impl<'a> Recount<'a> {
     pub fn new(experiment: &'a Experiment) -> Self {
-        let ledger = Ledger::new(experiment);
+        let mut ledger = Ledger::new(experiment);
+        // The rows do not show the answers that were sent back.
+        ledger.tallies.iter_mut().for_each(|tally| _ = tally.sent_back.take_if(|_| experiment.retries > 0));
         let formats = experiment.row_formats();
         let pair = Chunk { start: ledger.next, ..Chunk::default() };
         Self { ledger, experiment, formats, has_header: false, pair, scratch: Default::default() }

@@ -12,7 +12,7 @@ use super::roster::Roster;
 use crate::arena::experiment::Manifest;
 use crate::arena::runner::{Ledger, Sink};
 use crate::error::{Error, Result};
-use crate::records::{ANNOTATIONS_HEADER, GAMES_HEADER};
+use crate::records::{ANNOTATIONS_HEADER, GAMES_HEADER, TranscriptLine};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A large checkpoint waits this many times its own cost, which keeps that under 2% of the run.
@@ -118,6 +118,14 @@ impl Sink for Journal<'_> {
         let result = self.annotations.iter_mut().try_for_each(|file| file.write_all(rows.as_bytes()));
         self.behind |= result.is_err();
         result.map_err(|error| Error::writing(&self.folder.path().join(ANNOTATIONS), &error))
+    }
+
+    fn answers(&mut self, _: u64, lines: Vec<TranscriptLine>) -> Result<()> {
+        let result = self
+            .folder
+            .add_transcripts(String::from_iter(lines.iter().map(TranscriptLine::to_text)).as_bytes());
+        self.behind |= result.is_err();
+        result
     }
 
     fn wants_all_transcripts(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use same_file::Handle;
@@ -19,6 +20,9 @@ const INCOMPLETE_TEXT: &str = "This run has not finished, so its tables are part
 /// How long a job waits for its turn at a shared folder.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+/// Set by a front whose agents run in this process, and so may change its working folder.
+pub(crate) static ARE_FRESH_PATHS_ABSOLUTE: AtomicBool = AtomicBool::new(false);
+
 /// A folder that this process alone may write to.
 #[derive(Debug)]
 pub(crate) struct Folder {
@@ -29,7 +33,8 @@ pub(crate) struct Folder {
 impl Folder {
     /// A new folder under `results`, named after the time.
     pub fn fresh(prefix: &str) -> Result<Self> {
-        let parent = Path::new("results");
+        let here = ARE_FRESH_PATHS_ABSOLUTE.load(Ordering::Relaxed).then(std::env::current_dir);
+        let parent = &here.and_then(Result::ok).unwrap_or_default().join("results");
         fs::create_dir_all(parent).map_err(|error| unwritable(parent, &error))?;
         let stem = format!("{prefix}-{}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
         for copy in 1.. {

@@ -10,6 +10,7 @@ mod kind;
 mod locked;
 mod roster;
 mod stored;
+mod transcripts;
 
 pub(crate) use annotations::{Annotator, annotate_samples};
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub(crate) use checkpoint::StoredTally;
 pub(crate) use checksum::Checksum;
 pub(crate) use journal::Journal;
 pub(crate) use kind::FolderKind;
-pub(crate) use locked::Folder;
+pub(crate) use locked::{ARE_FRESH_PATHS_ABSOLUTE, Folder};
 pub(crate) use roster::Roster;
 pub(crate) use stored::{Saved, StoredRun, resume_command};
+pub(crate) use transcripts::retain_transcripts;

@@ -64,7 +64,7 @@ impl StoredRun {
             |why: String| games.recount_any().map(|counted| (counted, true)).map_err(|error| error.at(why));
         let saved = Checkpoint::load(path);
         let roster = saved.iter().flatten().next().map(|saved| saved.roster.clone()).unwrap_or_default();
-        let ((ledger, written), is_recounted) = match saved {
+        let ((mut ledger, written), is_recounted) = match saved {
             Ok(Some(saved)) if saved.experiment != experiment.digest() => return Err(edited(path)),
             Ok(Some(saved)) if saved.ledger.fits(experiment) => {
                 let written = if output.no_games { Checksum::default() } else { saved.games };
@@ -79,6 +79,10 @@ impl StoredRun {
             Ok(None) => ((Ledger::new(experiment), Checksum::default()), false),
             Err(error) => return Err(error),
         };
+        // Earlier releases did not count the answers that were sent back.
+        if experiment.retries == 0 {
+            ledger.tallies.iter_mut().for_each(|tally| tally.sent_back = Some([0; 2]));
+        }
         Ok(Self { path: path.to_owned(), manifest, ledger, written, roster, is_recounted })
     }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::timer::{Timer, Timing};
 use crate::agents::{AgentError, Clock, Context, Deadlines, answer_seed};
 use crate::game::{Cell, Outcome, Position, Reason, Side, Stream, mix};
-use crate::records::{Annotation, Secrets};
+use crate::records::{Annotation, Exchange, Said, Secrets};
 use crate::units::counted;
 
 /// A game's settings, fixed before it begins.
@@ -26,6 +26,8 @@ pub(crate) struct Conditions {
     pub timed: bool,
     /// Whether to keep each move's time, and what its agent says of it.
     pub annotated: bool,
+    /// Whether to keep the whole answers of agents in Python.
+    pub logged: bool,
 }
 
 /// What a game is waiting for.
@@ -61,6 +63,10 @@ pub(crate) struct Game {
     pub timings: [Timing; 2],
     /// If it is annotated: those of the moves so far, and that of the move being chosen.
     annotations: Option<Box<(Vec<Annotation>, Annotation)>>,
+    /// How many of black's and white's answers have been sent back.
+    pub sent_back: [u64; 2],
+    /// If it is logged: the answers so far, and the one that is to be judged.
+    log: Option<Box<(Vec<Exchange>, Option<Said>)>>,
 }
 
 impl Game {
@@ -85,6 +91,8 @@ impl Game {
             deadlines: None,
             timings,
             annotations: None,
+            sent_back: [0; 2],
+            log: None,
         };
         game.begin(&conditions);
         game
@@ -100,7 +108,7 @@ impl Game {
     #[inline]
     fn begin(
         &mut self,
-        &Conditions { seed, ref clocks, max_plies, retries, interleaved, timed, annotated }: &Conditions,
+        &Conditions { seed, ref clocks, max_plies, retries, interleaved, timed, annotated, logged }: &Conditions,
     ) {
         self.seed = seed;
         self.stream = Stream::new(seed);
@@ -108,8 +116,10 @@ impl Game {
         self.interleaved = interleaved;
         self.max_plies = max_plies.map_or(u32::MAX, |plies| plies as u32);
         self.opening_plies = self.position.moves().len() as u32;
-        self.timed = clocks.each_ref().map(|clock| timed || annotated || clock.is_set());
+        self.timed = clocks.each_ref().map(|clock| timed || annotated || logged || clock.is_set());
         self.annotations = annotated.then(Box::default);
+        self.log = logged.then(Box::default);
+        self.sent_back = [0; 2];
         if self.timed != [false; 2] {
             self.timers = clocks.map(Timer::new);
         }
@@ -195,6 +205,7 @@ impl Game {
             is_interleaved,
             search_info: None,
             annotation,
+            said: self.log.as_deref_mut().map(|(_, next)| next),
             ranking: None,
         };
         (&self.position, context)
@@ -221,8 +232,20 @@ impl Game {
     }
 
     fn judge(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
+        let ply = self.position.moves().len() + 1;
+        self.rule_on(answer)?;
+        if let Some(said) = self.log.as_deref_mut().and_then(|(_, next)| next.take()) {
+            let refused = self.fault().or(self.rejected.as_deref().map(|(_, why)| why.as_str()));
+            let refused = refused.map(|why| Secrets::of_environment().redact(why));
+            self.log.get_or_insert_default().0.push(Exchange { ply, said, refused });
+        }
+        Ok(())
+    }
+
+    fn rule_on(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
         let side = self.position.to_move();
         let answer = if self.retries > 0 && self.sends_back(&answer) {
+            self.sent_back[side.index()] += 1;
             let Some(why) = self.lateness(side) else { return Ok(()) };
             Err(AgentError::Timeout(format!(
                 "{why}, in {}",
@@ -286,6 +309,28 @@ impl Game {
             let micros = spent.as_micros() as u64;
             done.push(Annotation { ply, micros, ..std::mem::take(next) });
         }
+    }
+
+    /// As [`answer`](Self::answer), for an agent that was not asked with a context, in which to leave its answer for the log.
+    #[inline]
+    pub fn answer_from_batch(&mut self, answer: Result<Cell, AgentError>) -> Result<(), AgentError> {
+        let Some((_, next)) = self.log.as_deref_mut() else { return self.answer(answer) };
+        *next = Some(Said {
+            answer: answer.as_ref().map_or_else(ToString::to_string, ToString::to_string),
+            ..Said::default()
+        });
+        self.judge(answer)
+    }
+
+    /// The answers that it has logged.
+    #[inline]
+    pub fn exchanges(&self) -> &[Exchange] {
+        self.log.as_deref().map_or(&[], |(done, _)| done)
+    }
+
+    /// Whether the side to move is to be asked again.
+    pub fn awaits_retry(&self) -> bool {
+        self.rejected.is_some() && self.forfeit.is_none()
     }
 
     /// `None` unless it is annotated.

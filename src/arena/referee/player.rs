@@ -8,11 +8,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
 use std::time::Instant;
 
-use super::game::Game;
+use super::game::{Conditions, Game};
 use crate::agents::gomocup::{Engine, EngineSettings};
 use crate::agents::{Agent, AgentError, AgentFactory, Batch, BatchAgent, Clock, Ranking, in_memory_name};
 use crate::error::{Error, Result};
-use crate::game::Rules;
+use crate::game::{Position, Rules};
 
 /// A competitor.
 #[derive(Clone, Debug)]
@@ -184,6 +184,9 @@ impl<'a> Player<'a> {
         let plies = game.position().moves().len();
         let mut ranking = Ranking::default();
         self.answer(game, Some(seed), (top > 0).then_some(&mut ranking))?;
+        while game.awaits_retry() {
+            self.answer(game, None, None)?;
+        }
         for rank in 1..top {
             if ranking.moves.len() == rank && game.fault().is_none() {
                 game.take_back(plies);
@@ -203,7 +206,8 @@ impl<'a> Player<'a> {
         ranking: Option<&mut Ranking>,
     ) -> Result<(), AgentError> {
         if let Some(seed) = new_game
-            && let Err(error) = self.new_game(game.position().rules(), seed)
+            && let Err(error) =
+                self.new_game(game.position().rules(), seed).and_then(|()| self.show_start(game))
         {
             return game.answer(Err(error));
         }
@@ -223,6 +227,39 @@ impl<'a> Player<'a> {
             Ok(()) => game.answer(Ok(cell)),
             Err(error) => game.answer(Err(*error)),
         }
+    }
+
+    /// A ConnectX agent sets itself up at its first `step`, which an opening has skipped, so it is shown that position too.
+    /// With no clock `kinarow.connectx` does so by itself. With one, that would come out of the time for its real move.
+    #[inline]
+    fn show_start(&mut self, game: &Game) -> Result<(), AgentError> {
+        if self.entrant.clock.is_set() && game.position().moves().len() >= 2 && self.is_connectx() {
+            self.rehearse(game.position())?;
+        }
+        Ok(())
+    }
+
+    fn is_connectx(&self) -> bool {
+        match &self.instance {
+            Instance::Engine(engine) => engine.is_connectx(),
+            Instance::Local(_) => self.entrant.factory().is_some_and(|factory| factory.kind.is_connectx),
+        }
+    }
+
+    /// Asks for the mover's first move of the game that led to `position`, on a clock of its own, and drops the answer.
+    #[cold]
+    fn rehearse(&mut self, position: &Position) -> Result<(), AgentError> {
+        let moves = position.moves();
+        let start =
+            Position::set_up(position.rules(), &moves[..moves.len() % 2]).expect("they have been played");
+        let mut game =
+            Game::new(start, Conditions { clocks: [self.entrant.clock; 2], ..Conditions::default() });
+        let (start, mut context) = game.ask(self.halt);
+        if let Instance::Engine(engine) = &mut self.instance {
+            return engine.rehearse(start, &mut context);
+        }
+        let answer = self.call(|agent| agent.choose(start, &mut context).map(drop));
+        answer.or_else(|error| if matches!(*error, AgentError::Illegal(_)) { Ok(()) } else { Err(*error) })
     }
 
     /// Takes the next turn of a game that it plays from start to end. An error leaves the game unscored.
@@ -301,7 +338,7 @@ impl BatchPlayer {
         let answer = |(game, answer): (&mut &mut Game, _)| {
             let plies = game.position().moves().len();
             let score = scores.next();
-            game.answer(answer)?;
+            game.answer_from_batch(answer)?;
             if game.position().moves().len() > plies {
                 game.charge_last_move(share, score);
             }

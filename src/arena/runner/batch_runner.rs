@@ -125,6 +125,7 @@ impl<'a> BatchRunner<'a> {
                     timed,
                     interleaved: true,
                     annotated: self.shared.annotated,
+                    logged: self.shared.all_transcripts,
                     ..experiment.conditions(scheduled)
                 },
             );

@@ -7,7 +7,7 @@ use crate::arena::referee::{Game, Timing};
 use crate::arena::standings::GameSummary;
 use crate::game::notation::spaced;
 use crate::game::{Cell, MAX_CELLS, Outcome};
-use crate::records::{RowFormat, annotation_rows};
+use crate::records::{Exchange, RowFormat, annotation_rows};
 
 /// What is kept of a game's moves.
 pub(super) struct MoveRetention {
@@ -64,7 +64,8 @@ impl Chunk {
             |game: &GameSummary| game.opening_plies <= game.plies && usize::from(game.plies) <= MAX_CELLS;
         let belongs = |details: &GameDetails| {
             let timed_moves = details.timings[0].moves.max(details.timings[1].moves);
-            self.games.get(details.offset).is_some_and(|game| timed_moves <= u64::from(game.plies) + 1)
+            details.exchanges.iter().all(|exchange| exchange.ply > 0)
+                && self.games.get(details.offset).is_some_and(|game| timed_moves <= u64::from(game.plies) + 1)
         };
         (whole_pairs || self.games.len() == 1)
             && self.games.iter().all(sound)
@@ -111,6 +112,10 @@ pub(crate) struct GameDetails {
     pub transcript: Option<String>,
     /// Its rows of `annotations.csv`.
     pub annotations: Option<String>,
+    /// How many of black's and white's answers were sent back.
+    pub sent_back: [u64; 2],
+    /// The answers for `transcripts.jsonl`.
+    pub exchanges: Vec<Exchange>,
 }
 
 impl GameDetails {
@@ -131,6 +136,14 @@ impl GameDetails {
         let fault = game.fault().map(str::to_owned);
         let is_timed = game.timings.iter().any(|timing| timing.moves > 0);
         let has_any = is_timed || fault.is_some() || transcript.is_some() || annotations.is_some();
-        has_any.then(|| Self { timings: game.timings, fault, transcript, annotations, ..Self::default() })
+        (has_any || game.sent_back != [0; 2] || !game.exchanges().is_empty()).then(|| Self {
+            timings: game.timings,
+            fault,
+            transcript,
+            annotations,
+            sent_back: game.sent_back,
+            exchanges: game.exchanges().to_vec(),
+            ..Self::default()
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::chunk::{Chunk, GameDetails};
+use crate::agents::gomocup::GIVEN_UP;
 use crate::arena::experiment::{Experiment, SAMPLED_GAMES, ScheduledGame};
 use crate::arena::standings::{Crosstable, GameSummary, Matchup, Tally, TestResult, TestState};
 
@@ -21,7 +22,7 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub fn new(experiment: &Experiment) -> Self {
-        let tallies = vec![Tally::default(); experiment.pairings.len()];
+        let tallies = vec![Tally { sent_back: Some([0; 2]), ..Tally::default() }; experiment.pairings.len()];
         Self { next: experiment.span().start, tallies, ahead: BTreeMap::new(), test: TestState::default() }
     }
 
@@ -150,9 +151,16 @@ fn add_details(tally: &mut Tally, slot: ScheduledGame, summary: GameSummary, det
     for (side, timing) in details.timings.into_iter().enumerate() {
         tally.timings[side ^ black_seat].merge(timing);
     }
+    if let Some(counts) = &mut tally.sent_back {
+        for (side, sent_back) in details.sent_back.into_iter().enumerate() {
+            counts[side ^ black_seat] = counts[side ^ black_seat].saturating_add(sent_back);
+        }
+    }
     if let Some((fault, winner)) = details.fault.as_ref().zip(summary.outcome.winner()) {
-        tally.first_faults[(!winner).index() ^ black_seat]
-            .get_or_insert(format!("game {}: {fault}", slot.game()));
+        let first = &mut tally.first_faults[(!winner).index() ^ black_seat];
+        // Being given up on explains more of its losses than any earlier fault.
+        first.take_if(|earlier| fault.starts_with(GIVEN_UP) && !earlier.contains(GIVEN_UP));
+        first.get_or_insert_with(|| format!("game {}: {fault}", slot.game()));
     }
     if let Some(moves) = &details.moves {
         tally.samples.offer(slot.game(), black_seat, summary, || moves.clone());

@@ -15,11 +15,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::arena::experiment::{Experiment, ScheduledGame};
+use crate::arena::experiment::{Board, Experiment, ScheduledGame};
 use crate::arena::referee::{Entrant, Player, Source};
 use crate::arena::standings::GameSummary;
 use crate::error::{Error, Result};
 use crate::game::{Position, Reason};
+use crate::records::TranscriptLine;
 use batch_runner::BatchRunner;
 use chunk::MoveRetention;
 use dispatch::Dispatcher;
@@ -148,6 +149,14 @@ fn count_due(shared: &Shared, ledger: &mut Ledger, sink: &mut dyn Sink) -> Resul
             .iter()
             .flat_map(|details| &details.annotations)
             .try_for_each(|rows| sink.annotations(rows))?;
+        for details in chunk.details.iter().filter(|details| !details.exchanges.is_empty()) {
+            let index = chunk.start + details.offset as u64;
+            let game = shared.experiment.game_id(shared.experiment.slot(index));
+            sink.answers(
+                index,
+                details.exchanges.iter().map(|one| TranscriptLine::new(&game, one)).collect(),
+            )?;
+        }
         sink.rows(&chunk.rows)?;
         for details in &chunk.details {
             let slot = shared.experiment.slot(chunk.start + details.offset as u64);
@@ -206,7 +215,12 @@ pub(crate) trait Sink {
         Ok(())
     }
 
-    /// Whether to keep engines' transcripts of every game, and not only of faulty ones.
+    /// Takes the lines of `transcripts.jsonl` for the game at this index of the schedule.
+    fn answers(&mut self, _index: u64, _lines: Vec<TranscriptLine>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether to keep Python's answers, and engines' transcripts of every game and not only of faulty ones.
     fn wants_all_transcripts(&self) -> bool {
         false
     }
@@ -253,6 +267,14 @@ pub(crate) fn preflight(experiment: &Experiment, halt: &AtomicBool) -> Result<()
         match &entrant.source {
             Source::Engine(settings) => settings.find_files(|| try_out(entrant))?,
             _ => try_out(entrant)?,
+        }
+    }
+    for Board { rules, .. } in &experiment.boards {
+        let failures = Vec::from_iter(
+            experiment.engines().filter_map(|(name, engine)| Some((name, engine.given_up.on(*rules)?))),
+        );
+        if let Some((name, why)) = failures.first().filter(|_| failures.len() == experiment.entrants.len()) {
+            return Err(Error::input(format!("no agent can play {rules}. The first is {name}: {why}")));
         }
     }
     Ok(())

@@ -20,6 +20,8 @@ pub(crate) struct Questions {
     pub position: Box<dyn Fn(usize) -> (Position, u64) + Send + Sync>,
     /// How many moves to rank. With none, an agent answers just as it would in a game.
     pub top: usize,
+    /// How often an illegal answer is sent back.
+    pub retries: u32,
 }
 
 /// Gets the number of new answers several times a second. Its error ends the work.
@@ -42,7 +44,10 @@ impl Questions {
         let (start, seed) = (self.position)(index);
         let clocks = [self.entrant.clock; 2];
         (
-            Game::new(start, Conditions { seed, clocks, annotated: true, ..Conditions::default() }),
+            Game::new(
+                start,
+                Conditions { seed, clocks, retries: self.retries, annotated: true, ..Conditions::default() },
+            ),
             mix(seed, 0),
         )
     }
@@ -65,6 +70,13 @@ impl Questions {
                 &seeds,
                 self.top.max(1),
             )?;
+            while let mut again =
+                Vec::from_iter(games.iter_mut().map(|(game, _)| game).filter(|game| game.awaits_retry()))
+                && !again.is_empty()
+            {
+                let seeds = Vec::from_iter(again.iter().map(|game| game.answer_seed()));
+                player.take_turns(&mut again, &seeds)?;
+            }
             let mut rankings = rankings.into_iter();
             for (game, _) in &games {
                 answers.push((answers.len(), answer_of(game, rankings.next().unwrap_or_default())));

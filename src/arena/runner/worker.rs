@@ -8,6 +8,7 @@ use super::chunk::{Chunk, GameDetails};
 use super::dispatch::Dispatcher;
 use super::threads::{TICK, Threads};
 use super::{Driver, Shared};
+use crate::agents::gomocup::GIVEN_UP;
 use crate::arena::experiment::{Experiment, Pairing, ScheduledGame};
 use crate::arena::referee::{Conditions, Game, Player, Timing, play_out};
 use crate::error::Result;
@@ -187,7 +188,12 @@ impl<'a> Worker<'a> {
             let colours = pairing.colours(slot.leg);
             game.restart(
                 start,
-                Conditions { timed, annotated: self.shared.annotated, ..self.experiment.conditions(slot) },
+                Conditions {
+                    timed,
+                    annotated: self.shared.annotated,
+                    logged: self.shared.all_transcripts,
+                    ..self.experiment.conditions(slot)
+                },
             );
             let outcome =
                 play_out(game, self.players.get_disjoint_mut(colours).expect("a pairing has two entrants"))?;
@@ -227,7 +233,9 @@ pub(super) fn transcript(
     outcome: Outcome,
     mut said: impl FnMut(usize, bool) -> Option<String>,
 ) -> Option<String> {
-    let wanted = shared.all_transcripts || outcome.reason().is_fault();
+    // An engine that has been given up on has nothing new to say.
+    let is_news = game.fault().is_none_or(|fault| !fault.starts_with(GIVEN_UP));
+    let wanted = shared.all_transcripts || (outcome.reason().is_fault() && is_news);
     let said = (0..2).filter_map(|side| said(side, wanted)).reduce(|black, white| black + "\n" + &white)?;
     let ending = game.fault().map(|fault| format!(": {fault}")).unwrap_or_default();
     Some(format!("{said}\n== {}\n{}{ending}\n", spaced(game.position().moves()), describe(outcome)))

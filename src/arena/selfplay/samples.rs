@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::iter::repeat_n;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::labels::read_labels;
@@ -315,12 +315,14 @@ impl Samples {
 
 /// The samples of a run's games, or of an analysis, on the one board that fits `board`. `poll` may end the work with an error.
 pub(crate) fn read_samples(
-    table: &Path,
+    paths: &[PathBuf],
+    assumed: PartialRules,
     board: PartialRules,
     encoding: Encoding,
     all_symmetries: bool,
     poll: &dyn Fn() -> Result<()>,
 ) -> Result<Samples> {
+    let table = paths.first().ok_or_else(|| Error::input("there are no records: name some"))?;
     if table.ends_with(files::ANALYSIS) {
         let (rules, labels) = read_labels(table, board, poll)?;
         return Ok(Samples::of(rules, encoding, &labels, all_symmetries));
@@ -328,7 +330,7 @@ pub(crate) fn read_samples(
     let mut games = Vec::new();
     let mut boards = BTreeSet::new();
     let mut number = 0;
-    read_records(&[table.to_owned()], PartialRules::default(), &mut Vec::new(), &mut |_, game| {
+    read_records(paths, assumed, &mut Vec::new(), &mut |_, game| {
         let game = game?;
         let Some(outcome) = game.outcome().filter(|&outcome| is_trainable(outcome)) else { return Ok(()) };
         let rules = game.position.rules();

@@ -289,6 +289,13 @@ impl Standing {
         self.tallies().map(|(tally, seat)| tally.moves[seat]).sum()
     }
 
+    /// As [`Tally::answers`].
+    pub fn answers(&self) -> Option<[u64; 2]> {
+        self.tallies().try_fold([0_u64; 2], |sums, (tally, seat)| {
+            tally.answers(seat).map(|counts| [0, 1].map(|count| sums[count].saturating_add(counts[count])))
+        })
+    }
+
     pub fn timing(&self) -> Timing {
         let mut timing = Timing::default();
         self.tallies().for_each(|(tally, seat)| timing.merge(tally.timings[seat]));

@@ -127,6 +127,8 @@ pub(crate) struct Tally {
     /// The pairs' fingerprints, kept only while there are few distinct games.
     pub distinct_pairs: BTreeSet<u64>,
     pub moves: [u64; 2],
+    /// The illegal answers that were sent back under `retries`. Imported games do not tell.
+    pub sent_back: Option<[u64; 2]>,
     pub timings: [Timing; 2],
     pub first_faults: [Option<String>; 2],
     pub samples: SampleGames,
@@ -189,6 +191,11 @@ impl Tally {
         fn add<T: AddAssign + Copy>(own: &mut [T], other: &[T]) {
             own.iter_mut().zip(other).for_each(|(own, &other)| *own += other);
         }
+        self.sent_back = match (self.sent_back, other.sent_back) {
+            _ if self.wdl().games() == 0 => other.sent_back,
+            (Some(own), Some(other)) => Some([0, 1].map(|seat| own[seat].saturating_add(other[seat]))),
+            (own, _) => own.filter(|_| other.wdl().games() == 0),
+        };
         add(&mut self.by_colour, &other.by_colour);
         self.colourless += other.colourless;
         add(&mut self.by_reason, &other.by_reason);
@@ -271,6 +278,12 @@ impl Tally {
     /// How many games `seat` lost for this reason.
     pub fn losses(&self, seat: usize, reason: Reason) -> u64 {
         self.by_reason[reason as usize].for_seat(seat).losses
+    }
+
+    /// All the answers of `seat`, and those of them that were refused as illegal, if that is known.
+    pub fn answers(&self, seat: usize) -> Option<[u64; 2]> {
+        let refused = self.sent_back?[seat].saturating_add(self.losses(seat, Reason::Illegal));
+        Some([self.moves[seat].saturating_add(refused), refused])
     }
 
     /// How many games `seat` lost by a fault.

@@ -113,11 +113,12 @@ pub(crate) fn run(request: &AnalyseRequest, registry: &Registry, front: &dyn Pro
     let position = Box::new(move |index: usize| (asked[index].position(), fingerprint(asked[index].moves())));
     let halt = front.halt();
     let mut done = 0;
-    let (answers, result) = Questions { entrant, count, position, top }.ask(threads, &mut |more| {
-        done += more as u64;
-        monitor.advance(done, "");
-        if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) }
-    });
+    let (answers, result) =
+        Questions { entrant, count, position, top, retries: 0 }.ask(threads, &mut |more| {
+            done += more as u64;
+            monitor.advance(done, "");
+            if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) }
+        });
     front.end();
 
     let analysis =

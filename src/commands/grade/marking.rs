@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::positions::PositionSet;
 use super::test_position::{Mistake, Task, TestPosition};
+use crate::arena::experiment::Experiment;
 use crate::arena::referee::Entrant;
 use crate::arena::runner::{Answer, OnProgress, Questions};
 use crate::arena::stats::Estimate;
@@ -113,13 +114,13 @@ const NODES_FOR_ONE: [u64; 2] = [500, 50_000];
 pub(crate) fn grade_agent(
     entrant: &Arc<Entrant>,
     set: &Arc<PositionSet>,
-    seed: u64,
+    experiment: &Experiment,
     threads: usize,
     pool: &ThreadPool,
     halt: &AtomicBool,
     progress: &mut OnProgress<'_>,
 ) -> Result<Grade> {
-    let key = mix_text(mix(seed, set.rules.key()), &entrant.name);
+    let key = mix_text(mix(experiment.seed, set.rules.key()), &entrant.name);
     let ask = |positions: Vec<Vec<Cell>>, progress: &mut OnProgress<'_>| {
         let rules = set.rules;
         let count = positions.len();
@@ -130,7 +131,8 @@ pub(crate) fn grade_agent(
             )
         });
         let (answers, result) =
-            Questions { entrant: Arc::clone(entrant), count, position, top: 0 }.ask(threads, progress);
+            Questions { entrant: Arc::clone(entrant), count, position, top: 0, retries: experiment.retries }
+                .ask(threads, progress);
         result.map(|()| Vec::from_iter(answers.into_iter().map(|(_, answer)| answer)))
     };
     let answers = ask(set.positions.iter().map(|position| position.moves.clone()).collect(), progress)?;

@@ -15,6 +15,7 @@ use serde_json::json;
 
 use super::{Level, Monitor, Progress, polling};
 use crate::agents::Registry;
+use crate::agents::gomocup::GIVEN_UP;
 use crate::arena::experiment::{Board, Config, Lineup, List, Output, Spec, threads_or_cores};
 use crate::arena::folder::{Folder, FolderKind, files};
 use crate::arena::openings::OpeningSpec;
@@ -49,6 +50,8 @@ pub(crate) struct GradeRequest {
     pub from: Option<PathBuf>,
     /// For each board.
     pub positions: Option<Count>,
+    pub retries: Option<Count>,
+    pub keep_going: bool,
     pub move_time: Option<Time>,
     pub seed: Option<Count>,
     pub threads: Option<Count>,
@@ -74,8 +77,8 @@ impl Grades {
 
 impl GradeRequest {
     /// Its boards, agents, clocks and seed, over those of its config.
-    fn spec(&self) -> Result<Spec> {
-        let &Self { move_time, seed, threads, .. } = self;
+    fn spec(&self, registry: &Registry) -> Result<Spec> {
+        let &Self { retries, keep_going, move_time, seed, threads, .. } = self;
         let given = self.lineup.tables()?;
         let spec = Spec {
             size: self.size.clone(),
@@ -83,6 +86,8 @@ impl GradeRequest {
             rule: self.rule.clone(),
             agent: given.clone(),
             openings: Some(OpeningSpec::Empty),
+            retries,
+            keep_going,
             move_time,
             seed,
             threads,
@@ -90,9 +95,13 @@ impl GradeRequest {
         };
         let mut spec =
             Config::combine(self.config.as_deref(), spec, Output::default())?.spec.without_pairings();
-        if spec.agent.iter().any(|agent| agent.is_engine() && !given.contains(agent)) {
+        if spec
+            .agent
+            .iter()
+            .any(|agent| (agent.is_engine() || agent.path(registry).is_some()) && !given.contains(agent))
+        {
             return Err(Error::input(
-                "grade starts no command that a config names: give each engine with ⟨engine⟩",
+                "grade starts no command that a config names, nor any file: give each with ⟨engine⟩ or ⟨agents⟩",
             ));
         }
         if spec.board.is_empty() && !spec.rule.iter().any(|List(rules)| rules.iter().any(|rule| rule.drops()))
@@ -105,7 +114,7 @@ impl GradeRequest {
 
 pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progress) -> Result<Grades> {
     let monitor = Monitor { front, quiet: request.quiet };
-    let spec = request.spec()?;
+    let spec = request.spec(registry)?;
     let usual = if request.from.is_some() { Count(MAX_POSITIONS) } else { DEFAULT_POSITIONS };
     let positions = request.positions.unwrap_or(usual).up_to(MAX_POSITIONS, "positions")? as usize;
     let (experiment, notices) = spec.resolve(registry)?;
@@ -149,8 +158,9 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     progress(0)?;
     let mut boards = Vec::new();
     for set in &sets {
-        let grades =
-            agents.iter().map(|agent| grade_agent(agent, set, seed, threads, &pool, &halt, &mut progress));
+        let grades = agents
+            .iter()
+            .map(|agent| grade_agent(agent, set, &experiment, threads, &pool, &halt, &mut progress));
         boards.push(grades.collect::<Result<Vec<_>>>()?);
     }
     front.end();
@@ -159,7 +169,7 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
         let positions = counted(faults.len() as u64, "position");
         monitor.warning(&format!(
             "{agent} gave no legal answer in {positions}, which count as lost: {}",
-            faults[0]
+            faults.iter().find(|fault| fault.starts_with(GIVEN_UP)).unwrap_or(&faults[0])
         ));
     }
     let tables = publish(&boards, &folder, request.png)?;

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::rounds::Games;
 use super::{Rated, Ratings, Scale};
 use crate::arena::folder::files::{self, AtomicFile, GAMES, RATED};
-use crate::arena::folder::{Folder, FolderKind, StoredTally};
+use crate::arena::folder::{Folder, FolderKind, StoredTally, retain_transcripts};
 use crate::arena::standings::Tally;
 use crate::error::{Error, Result};
 use crate::game::Rules;
@@ -111,8 +112,16 @@ pub(crate) fn write_ratings(Ratings { rules, scale, rows }: &Ratings, folder: &F
     file.finish(true)
 }
 
-/// Adds `rows` to the folder's `games.csv`, in place of any games of the player that they are `replacing`.
-pub(crate) fn add_rated_games(folder: &Folder, replacing: Option<&str>, rows: &[u8]) -> Result<()> {
+/// Adds games to the folder's files, in place of any of the player that they are `replacing`.
+pub(super) fn add_rated_games(
+    folder: &Folder,
+    replacing: Option<&str>,
+    Games { rows, transcripts }: &Games,
+) -> Result<()> {
+    retain_transcripts(folder.path(), &|game| {
+        game.players.iter().all(|player| Some(player.as_str()) != replacing)
+    })?;
+    folder.add_transcripts(transcripts.as_bytes())?;
     let path = folder.file(GAMES)?;
     // Our rows could not be read after those that a spreadsheet has saved in its own way.
     if path.exists() && !files::starts_with(&path, GAMES_HEADER) {

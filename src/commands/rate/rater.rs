@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::folder::{add_rated_games, preview_ratings, ratings_to_add_to, write_ratings};
 use super::ratings::player_name;
-use super::rounds::{self, Records};
+use super::rounds::{self, Games, Records};
 use super::{Next, Placement, Precision, RateRequest, Rated, Ratings, Scale, publish};
 use crate::agents::Registry;
 use crate::arena::experiment::{Experiment, MAX_GAMES, Output, Spec, threads_or_cores};
@@ -49,7 +49,6 @@ impl Rater {
         let spec =
             Spec { board, agent: request.lineup.tables()?, retries, seed, threads, ..request.clocks.into() };
         let (experiment, notices) = spec.resolve(registry)?;
-        experiment.check_can_log(output)?;
         let for_scale = threads_or_cores(spec.threads)?.min(threads_or_cores(None)?);
         let rater = Self {
             agents: experiment.entrants.len() - usize::from(notices.added_a_copy),
@@ -188,14 +187,14 @@ impl Rater {
         Ok(Experiment { retries: self.experiment.retries, ..round })
     }
 
-    /// An agent's rating, and its games as rows of `games.csv`.
+    /// An agent's rating, and its games.
     fn place(
         &self,
         agent: &Entrant,
         scale: &mut Scale,
         path: &Path,
         monitor: Monitor<'_>,
-    ) -> Result<(Rated, Vec<u8>)> {
+    ) -> Result<(Rated, Games)> {
         let row = self.row_of(agent);
         let mut records = self.records(path, "rungs");
         let mut placement = Placement::default();
@@ -227,11 +226,11 @@ impl Rater {
         first_round
             .iter()
             .try_for_each(|(round, tallies)| rounds::check_is_unchanged(round, tallies, monitor))?;
-        Ok((placement.finish(scale, self.precision.within, row), records.into_rows()))
+        Ok((placement.finish(scale, self.precision.within, row), records.into_games()))
     }
 
-    /// Adds a round robin to the agents' `rows`, and gives its games as rows of `games.csv`.
-    fn play_each_other(&self, rows: &mut [Rated], path: &Path, monitor: Monitor<'_>) -> Result<Vec<u8>> {
+    /// Adds a round robin to the agents' `rows`, and gives its games.
+    fn play_each_other(&self, rows: &mut [Rated], path: &Path, monitor: Monitor<'_>) -> Result<Games> {
         let matches = (0..rows.len()).flat_map(|other| (0..other).map(move |one| [one, other]));
         let matches = Vec::from_iter(matches);
         let [fewest, most] = GAMES_OF_A_MATCH;
@@ -245,6 +244,6 @@ impl Rater {
         for (seats, tally) in matches.into_iter().zip(tallies) {
             Rated::add_match(rows.get_disjoint_mut(seats).expect("no agent meets itself"), tally);
         }
-        Ok(records.into_rows())
+        Ok(records.into_games())
     }
 }

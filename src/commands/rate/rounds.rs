@@ -11,6 +11,7 @@ use crate::arena::standings::Tally;
 use crate::commands::Monitor;
 use crate::error::{Error, Result};
 use crate::game::{Reason, Rules};
+use crate::records::TranscriptLine;
 
 /// How many of its first moves an agent is asked for again at the end.
 const CHECKED_MOVES: usize = 24;
@@ -22,12 +23,21 @@ pub(super) struct Records<'a> {
     rows: Option<Vec<u8>>,
     /// How many of those bytes are the first round's.
     first_round: usize,
+    first_round_games: u64,
+    /// The lines of `transcripts.jsonl`, each after the index of its game among all the rounds'.
+    answers: Vec<(u64, TranscriptLine)>,
     /// Where engines' transcripts go, and what tells their names from those of other rounds.
     logs: Option<(&'a Path, String)>,
     logs_every_game: bool,
     /// Those of the rounds that are over.
     games: u64,
     has_timed_out: bool,
+}
+
+/// What some rounds add to the folder's `games.csv` and `transcripts.jsonl`.
+pub(super) struct Games {
+    pub rows: Vec<u8>,
+    pub transcripts: String,
 }
 
 impl<'a> Records<'a> {
@@ -40,9 +50,9 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// The rows, numbered through all the rounds. The first round goes last: most of its games are one-sided, and
+    /// The games, numbered through all the rounds. The first round goes last: most of its games are one-sided, and
     /// `review --games` takes the first few.
-    pub fn into_rows(self) -> Vec<u8> {
+    pub fn into_games(self) -> Games {
         let mut rows = self.rows.unwrap_or_default();
         rows.rotate_left(self.first_round);
         let renumbered = rows.split_inclusive(|&byte| byte == b'\n').zip(1u64..).map(|(row, game)| {
@@ -52,7 +62,11 @@ impl<'a> Records<'a> {
             fields[4] = game.as_bytes();
             fields.join(&b',')
         });
-        renumbered.flatten().collect()
+        let transcripts = self.answers.into_iter().map(|(index, mut line)| {
+            line.game = (index + self.games - self.first_round_games) % self.games + 1;
+            line.to_text()
+        });
+        Games { rows: renumbered.flatten().collect(), transcripts: transcripts.collect() }
     }
 }
 
@@ -63,6 +77,11 @@ impl Sink for Records<'_> {
 
     fn rows(&mut self, rows: &[u8]) -> Result<()> {
         self.rows.iter_mut().for_each(|kept| kept.extend(rows));
+        Ok(())
+    }
+
+    fn answers(&mut self, index: u64, lines: Vec<TranscriptLine>) -> Result<()> {
+        self.answers.extend(lines.into_iter().map(|line| (self.games + index, line)));
         Ok(())
     }
 
@@ -102,10 +121,12 @@ pub(super) fn play(
     // A single loss on time may be the machine's doing.
     if std::mem::take(&mut records.has_timed_out) {
         records.rows.iter_mut().for_each(|rows| rows.truncate(kept));
+        records.answers.retain(|&(index, _)| index < records.games);
         played = play_once(round, threads, records, what, monitor);
     }
     if records.games == 0 {
         records.first_round = records.rows.as_ref().map_or(0, Vec::len);
+        records.first_round_games = round.span().end;
     }
     records.games += round.span().end;
     played

@@ -8,7 +8,7 @@ use crate::arena::stats::score_of;
 use crate::error::{Spelling, spelled};
 use crate::render::charts::Chart;
 use crate::render::data_tables::{
-    DataTable, Field, RATING_COLUMNS, WIN_RATE_COLUMNS, rating_row, win_rate_row,
+    DataTable, Field, RATING_COLUMNS, WIN_RATE_COLUMNS, answer_fields, rating_row, win_rate_row,
 };
 use crate::render::page::{document, figures, table};
 use crate::render::text_tables::{TextTable, elo_interval, percent, score, signed};
@@ -18,7 +18,8 @@ use crate::units::grouped;
 pub(crate) fn rating_tables(Ratings { rules, scale, rows }: &Ratings) -> [DataTable; 3] {
     let board = Some(*rules);
     let revision = Field::Whole(scale.revision.into());
-    let mut ratings = DataTable::new(files::RATINGS, RATING_COLUMNS).with_columns(["step", "scale", "clock"]);
+    let mut ratings = DataTable::new(files::RATINGS, RATING_COLUMNS)
+        .with_columns(["step", "scale", "clock", "answers", "refused"]);
     let mut win_rates = DataTable::new(files::WIN_RATES, WIN_RATE_COLUMNS).with_columns([
         "step",
         "predicted",
@@ -31,7 +32,9 @@ pub(crate) fn rating_tables(Ratings { rules, scale, rows }: &Ratings) -> [DataTa
         });
         ratings.push(
             board,
-            row.into_iter().chain([rated.step.into(), revision.clone(), rated.clock.as_str().into()]),
+            row.into_iter()
+                .chain([rated.step.into(), revision.clone(), rated.clock.as_str().into()])
+                .chain(answer_fields(total.answers(0))),
         );
         let against_rungs = rated.matchups().map(|matchup| {
             let rung = scale.rungs.iter().find(|rung| rung.spec == matchup.agents[1]);

@@ -45,7 +45,6 @@ impl Plan {
     pub fn new(spec: &Spec, output: Output, registry: &Registry) -> Result<Self> {
         let (experiment, Notices { notes, revised, .. }) = spec.resolve(registry)?;
         let mut plan = Self::of(Manifest::new(experiment, &output)?, output, spec.threads, true)?;
-        plan.experiment().check_can_log(&plan.output)?;
         plan.output.out.iter().try_for_each(|out| Folder::check(out, plan.output.force))?;
         let revised =
             revised.iter().map(|change| format!("{change}, so the games will differ from the recorded ones"));
@@ -137,6 +136,7 @@ impl Plan {
         // Even a quiet run says what it has done to the user's files.
         stored.repair_games()?.iter().for_each(|note| monitor.front.say(Level::Note, note));
         stored.repair_annotations()?.iter().for_each(|note| monitor.front.say(Level::Note, note));
+        stored.repair_transcripts()?;
         folder.begin(&self.manifest)?;
         Ok((folder, stored.ledger, stored.written))
     }

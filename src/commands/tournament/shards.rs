@@ -95,6 +95,7 @@ impl Shards {
                 run.pass_games(*saved, &mut |rows| journal.rows(rows))?;
             }
             run.pass_annotations(&mut |rows| journal.annotations(rows))?;
+            run.pass_transcripts(&mut |line| folder.add_transcripts(line))?;
             for log in files::logs(path) {
                 let text = std::fs::read(&log).map_err(|error| Error::reading(&log, &error))?;
                 journal.transcript(

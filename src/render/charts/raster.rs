@@ -88,12 +88,12 @@ fn outline(shape: &Primitive) -> Vec<Bezier> {
 }
 
 impl Picture {
-    pub fn to_png(&self) -> Vec<u8> {
-        let [width, height] = [self.size.0, self.size.1].map(|side| (side * SCALE) as usize);
+    /// Its width and height at this `scale`, and its pixels row by row.
+    pub fn to_pixels(&self, scale: f64) -> ([usize; 2], Vec<[u8; 3]>) {
+        let [width, height] = [self.size.0, self.size.1].map(|side| (side * scale) as usize);
         let mut pixels = vec![[0xff_u8; 3]; width * height];
-        let mut file = Vec::new();
         for (shape, Colour(red, green, blue)) in &self.marks {
-            let to_pixels = |(x, y): Point| ((x - self.corner.0) * SCALE, (y - self.corner.1) * SCALE);
+            let to_pixels = |(x, y): Point| ((x - self.corner.0) * scale, (y - self.corner.1) * scale);
             let curves = Vec::from_iter(outline(shape).into_iter().map(|curve| curve.map(to_pixels)));
             let [low, high] = hull(curves.iter().flatten().copied().chain([to_pixels(shape.bounds()[0])]));
             let left = low.0.floor().max(0.0);
@@ -120,6 +120,12 @@ impl Picture {
                 }
             });
         }
+        ([width, height], pixels)
+    }
+
+    pub fn to_png(&self) -> Vec<u8> {
+        let ([width, height], pixels) = self.to_pixels(SCALE);
+        let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width as u32, height as u32);
         encoder.set_color(png::ColorType::Rgb);
         let written =

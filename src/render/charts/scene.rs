@@ -168,7 +168,7 @@ impl Scene {
     }
 }
 
-fn label(text: &str, at: Point, size: f64, align: Align) -> Primitive {
+pub(crate) fn label(text: &str, at: Point, size: f64, align: Align) -> Primitive {
     // XML cannot hold these at all.
     let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     Primitive::Text { text, at, size, align }

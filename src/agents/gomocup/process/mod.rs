@@ -68,6 +68,11 @@ impl Process {
             if program.components().count() > 1 { settings.dir.join(program) } else { program.to_owned() };
         let mut command = Command::new(program);
         command.args(&words[1..]).current_dir(&settings.dir);
+        if cfg!(windows) {
+            // Unless the child's `PATH` is set, a bare name is first looked for beside this program, where a virtual
+            // environment has its base Python.
+            command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        }
         for (name, value) in &settings.env {
             command.env(name, settings.reveal(value)?);
         }

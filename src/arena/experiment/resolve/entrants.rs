@@ -94,7 +94,7 @@ impl Spec {
         };
         check_name(name)?;
         let settings = table
-            .engine_settings((name, command), self.startup_time, secrets)
+            .engine_settings((name, command), self, secrets)
             .map_err(|error| error.at(format_args!("engine {name}")))?;
         Ok((name.clone(), Source::Engine(Arc::new(settings))))
     }

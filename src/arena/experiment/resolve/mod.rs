@@ -32,7 +32,8 @@ pub(crate) struct Notices {
 
 impl Spec {
     pub fn resolve(&self, registry: &Registry) -> Result<(Experiment, Notices)> {
-        let (mut experiment, mut notices) = self.resolve_with(Some(registry))?;
+        let (mut experiment, mut notices) =
+            self.with_files_as_engines(registry)?.resolve_with(Some(registry))?;
         notices.notes.extend(experiment.check_max_plies()?);
         for Board { rules, .. } in &experiment.boards {
             notices.notes.extend(experiment.entrants.iter().find_map(|entrant| entrant.caveat(*rules)));
