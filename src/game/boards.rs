@@ -29,10 +29,10 @@ pub(crate) fn parse_board(line: &str, rules: Rules) -> Option<Result<Vec<Cell>>>
 
 /// What a mark stands for, if it is one.
 fn stone(mark: &str) -> Option<Option<Side>> {
-    match mark.strip_suffix(".0").unwrap_or(mark) {
-        "0" | "b" | "B" | "." | "-" | "_" => Some(None),
-        "1" | "x" | "X" => Some(Some(Side::Black)),
-        "2" | "-1" | "−1" | "o" | "O" => Some(Some(Side::White)),
+    match (mark, mark.replace('−', "-").parse::<f64>()) {
+        ("b" | "B" | "." | "-" | "_", _) | (_, Ok(0.0)) => Some(None),
+        ("x" | "X", _) | (_, Ok(1.0)) => Some(Some(Side::Black)),
+        ("o" | "O", _) | (_, Ok(2.0 | -1.0)) => Some(Some(Side::White)),
         _ => None,
     }
 }
@@ -47,7 +47,8 @@ fn plain_marks(line: &str, rules: Rules) -> Option<Vec<String>> {
     [&words[..], &words[..words.len().saturating_sub(1)]].into_iter().find_map(|words| {
         let apart = Vec::from_iter(words.iter().map(|&word| word.to_owned()));
         let together = words.iter().flat_map(|word| word.chars()).take(area + 1).map(String::from).collect();
-        [apart, together].into_iter().find(is_board)
+        let are_rows = words.len() == 1 || words.iter().all(|word| word.len() == rules.cols());
+        Some(apart).filter(is_board).or(Some(together).filter(|marks| are_rows && is_board(marks)))
     })
 }
 
@@ -206,6 +207,7 @@ mod tests {
             ".X.O....X",
             ".x./o../..x draw",
             "b,x,b,o,b,b,b,b,x,positive",
+            "0.000e+00 1.000e+00 0 -1.000e+00 0 0 0 0 1",
             "0;1.0;0;-1.0;0;0;0;0;1;;",
             "[[0, 1, 0], [2, 0, 0], [0, 0, 1]]",
             r#"{"score": 3, "board": [0, 1, 0, 2, 0, 0, 0, 0, 1]}"#,

@@ -70,7 +70,7 @@ pub(crate) fn content_of(file: &TextFile) -> Option<Content> {
     let head = head_of(file);
     // Boards are kept in JSON and in tables too.
     let has_boards = ["json", "csv", "tsv"].contains(&extension(&file.path).as_str())
-        && !episode::is_episode(&head)
+        && !episode::is_episode(head.trim_start_matches(|c| c != '{'))
         && !spreadsheet::is_table(&head)
         && board_lines::has_board(&head);
     let named = named_format(&file.path).filter(|_| !psq::is_psq(&head) && !has_boards);

@@ -1,6 +1,6 @@
 //! A file with a [board](crate::game::boards) on each line, which may be a table with a header and other columns.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use super::text::numbered_lines;
 use crate::error::{Error, Result};
@@ -10,54 +10,83 @@ use crate::game::{Cell, Rules};
 const FIELD_ENDS: [char; 3] = [',', ';', '\t'];
 /// The most columns that a table may have beside its cells'.
 const MOST_OTHERS: usize = 32;
+/// The most lines above a header.
+const MOST_TITLES: usize = 8;
+/// So many marks or numbered names are no chance.
+const FEWEST_CELLS: usize = 9;
 
 /// Whether a file's first line, or the one under a header, looks like a board of some size.
 pub(super) fn has_board(text: &str) -> bool {
-    const FEWEST_CELLS: usize = 9;
     let is_board = |line: &str| {
-        let marks = line.chars().take_while(|&c| "xXoOb.012-/_[],;\t \"'".contains(c));
+        let marks = line.chars().take_while(|&c| "xXoOb.012e+-/_[],;\t \"'".contains(c));
         line.contains("\"board\"") || marks.filter(|&c| "xXoOb.012".contains(c)).count() >= FEWEST_CELLS
     };
     lines(text).take(2).any(|(_, line)| is_board(line))
 }
 
-/// Each line's number, and moves that reach its board. `None` unless the file begins with a board of these rules.
+/// Each line's number, and moves that reach its board. `None` unless the file begins with a board of these rules, or has a
+/// header that names their cells.
 pub(super) fn read(text: &str, rules: Rules) -> Option<impl Iterator<Item = (u64, Result<Vec<Cell>>)>> {
-    let mut lines = lines(text).peekable();
-    let &(_, first) = lines.peek()?;
-    let has_header =
-        parse_board(first, rules).is_none() && first.split(FIELD_ENDS).nth(rules.area() - 1).is_some();
-    let columns = lines.next_if(|_| has_header).and_then(|(_, header)| cell_columns(header, rules.area()));
-    let parse = move |line: &str| match &columns {
-        Some(columns) => parse_board(
-            &Vec::from_iter(line.split(FIELD_ENDS).take(columns.end).skip(columns.start)).join(","),
-            rules,
-        ),
-        None => parse_board(line, rules),
+    let mut top = lines(text).take(MOST_TITLES + 1).enumerate();
+    let header = top.find_map(|(place, (_, line))| Some((place, cell_columns(line, rules.area())?)));
+    let skipped = match &header {
+        Some((place, _)) => place + 1,
+        None => {
+            // A full board of ones and twos is a list of columns too.
+            let is_board =
+                |line: &str| !line.chars().all(|c| "12".contains(c)) && parse_board(line, rules).is_some();
+            let may_be_header = |line: &str| line.split(FIELD_ENDS).nth(rules.area() - 1).is_some();
+            let (_, first) = lines(text).next()?;
+            let is_under_header =
+                || may_be_header(first) && lines(text).nth(1).is_some_and(|(_, line)| is_board(line));
+            if is_board(first) { 0 } else { is_under_header().then_some(1)? }
+        }
     };
-    // A full board of ones and twos is a list of columns too.
-    _ = lines
-        .peek()
-        .filter(|(_, line)| !line.chars().all(|c| "12".contains(c)))
-        .and_then(|(_, line)| parse(line))?;
+    let parse = move |line: &str| {
+        let Some((_, columns)) = &header else { return parse_board(line, rules) };
+        let fields = Vec::from_iter(line.split(FIELD_ENDS).take(rules.area() + MOST_OTHERS));
+        let cells = columns.iter().map(|&column| fields.get(column).copied());
+        parse_board(&cells.collect::<Option<Vec<_>>>()?.join(","), rules)
+    };
     let unlike = move || {
-        Error::input(format!("the line is no board of {rules}, as the first is: mend it, or start it with #"))
+        Error::input(format!(
+            "the line is no board of {rules}: give each cell as 0, 1 and 2 or -1, or as ., X and O"
+        ))
     };
-    Some(lines.map(move |(number, line)| (number, parse(line).unwrap_or_else(|| Err(unlike())))))
+    Some(
+        lines(text)
+            .skip(skipped)
+            .map(move |(number, line)| (number, parse(line).unwrap_or_else(|| Err(unlike())))),
+    )
 }
 
 fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    numbered_lines(text)
-        .filter(|(_, line)| !line.starts_with('#') && !line.trim_matches(FIELD_ENDS).is_empty())
+    // A spreadsheet's errors, such as `#N/A` and `#REF!`, are no comments.
+    let is_error = |line: &str| {
+        line.split(FIELD_ENDS)
+            .next()
+            .is_some_and(|field| field == "#N/A" || (field.ends_with('!') && !field.contains(' ')))
+    };
+    numbered_lines(text).filter(move |(_, line)| {
+        (!line.starts_with('#') || is_error(line)) && !line.trim_matches(FIELD_ENDS).is_empty()
+    })
 }
 
-/// The columns whose names differ only in a number, such as `pos_01` to `pos_42`, if there is one for each cell.
-fn cell_columns(header: &str, area: usize) -> Option<Range<usize>> {
-    let names = header.split(FIELD_ENDS).take(area + MOST_OTHERS).map(|name| name.trim().trim_matches('"'));
-    let stems = Vec::from_iter(names.map(|name| {
-        name.contains(|c: char| c.is_ascii_digit()).then(|| name.replace(|c: char| c.is_ascii_digit(), ""))
-    }));
-    let first =
-        stems.windows(area).position(|run| run.iter().all(|stem| stem.is_some() && *stem == run[0]))?;
-    Some(first..first + area)
+/// The columns whose names differ only in their numbers, such as `pos_01` to `pos_42`, in the order of those, if there is one
+/// for each cell.
+fn cell_columns(header: &str, area: usize) -> Option<Vec<usize>> {
+    let mut by_stem = BTreeMap::<String, BTreeMap<Vec<u64>, usize>>::new();
+    for (column, name) in header.split(FIELD_ENDS).take(area + MOST_OTHERS).enumerate() {
+        let numbers = Vec::from_iter(
+            name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()),
+        );
+        if !numbers.is_empty() {
+            let stem = name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+            by_stem.entry(stem).or_default().insert(numbers, column);
+        }
+    }
+    by_stem
+        .into_values()
+        .find(|columns| columns.len() == area && area >= FEWEST_CELLS)
+        .map(|columns| columns.into_values().collect())
 }

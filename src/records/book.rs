@@ -156,6 +156,12 @@ mod tests {
         };
         assert_eq!(stones("1,-1,0,0,0,1,-1,0,1,1\n0,0,0,0,1,0,0,0,0,1"), "a1 a3 b1 c2 c3");
         assert_eq!(stones("id,c1,c2,c3,c4,c5,c6,c7,c8,c9\n0,1,0,0,0,0,0,0,0,2"), "a1 c3");
+        assert_eq!(stones("A title\nc9;c2;c3;c4;c5;c6;c7;c8;c1\n1;2;0;0;0;0;0;0;0"), "b1 c3");
+        for row in ["#N/A,0,0,0,0,0,0,0,0", "1,,-1,0,0,0,0,0,0"] {
+            let error =
+                Book::parse(&format!("c1,c2,c3,c4,c5,c6,c7,c8,c9\n{row}"), freestyle(3, 3, 3)).unwrap_err();
+            assert!(error.to_string().starts_with("line 2: the line is no board"), "{error}");
+        }
         assert_eq!(stones(",0,1,2,3,4,5,6,7,8,won\n7,1,0,0,0,0,0,0,0,2,no"), "a1 c3");
     }
 

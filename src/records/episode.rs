@@ -55,6 +55,12 @@ fn read_game(text: &str) -> Result<GameRecord> {
             ))
         })?;
     let rules = Rules::new(rows, columns, inarow, Rule::Gravity).map_err(Error::input)?;
+    if let Some(State { status, .. }) = steps.iter().flatten().find(|state| !is_known(&state.status)) {
+        return Err(Error::input(format!(
+            "{:?} is no status of Kaggle's: download the episode again",
+            excerpt(status)
+        )));
+    }
     let mut position = Position::new(rules);
     let mut recorded = None;
     for (step, states) in steps.iter().enumerate().skip(1) {
@@ -88,13 +94,15 @@ fn read_game(text: &str) -> Result<GameRecord> {
     })
 }
 
+fn is_known(status: &str) -> bool {
+    fault(status).is_some() || ["ACTIVE", "INACTIVE", "DONE"].contains(&status)
+}
+
 fn fault(status: &str) -> Option<Reason> {
     match status {
-        "ACTIVE" | "INACTIVE" | "DONE" => None,
         "TIMEOUT" => Some(Reason::Timeout),
         "ERROR" => Some(Reason::Crash),
-        // `INVALID`, or `Invalid column: 7`.
-        _ => Some(Reason::Illegal),
+        _ => (status == "INVALID" || status.starts_with("Invalid column")).then_some(Reason::Illegal),
     }
 }
 

@@ -78,6 +78,8 @@ fn kaggles_episodes_are_records() {
     let whole = text_of("episodes/101.json");
     sandbox.write("cut.json", &whole[..whole.len() / 2]);
     assert_has(&sandbox.refused("judge cut.json"), "no whole episode");
+    sandbox.write("edited.json", whole.replace("\"ACTIVE", "\"active"));
+    assert_has(&sandbox.refused("judge edited.json"), "\"active\" is no status");
     sandbox.write("large.json", whole + &" ".repeat(16 << 20));
     assert_has(&sandbox.refused("judge large.json"), "over the limit of 16 MB");
 }
