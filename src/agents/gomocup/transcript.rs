@@ -54,6 +54,7 @@ impl Transcript {
         let mut lines: Vec<(usize, String)> =
             latest(Speaker::Stdout, 3).chain(latest(Speaker::Stderr, 16)).collect();
         lines.sort();
+        lines.dedup_by(|later, earlier| later.1 == earlier.1);
         let quoted: String = lines.iter().map(|(_, line)| format!("\n  | {line}")).collect();
         if quoted.is_empty() { quoted } else { format!(". Its last output:{quoted}") }
     }

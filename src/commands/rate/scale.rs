@@ -40,11 +40,13 @@ const QUICK: [(&str, u32); 18] = [
 /// The games of each match among them.
 const QUICK_GAMES: u64 = 150;
 /// Specs and their revisions, with the games of each of their matches.
-const SLOW: [(&str, u32, u64); 4] = [
+const SLOW: [(&str, u32, u64); 6] = [
     ("expert:nodes=1k", 2, 120),
     ("expert:nodes=4k", 2, 80),
     ("expert:nodes=16k", 2, 60),
     ("expert:nodes=64k", 2, 40),
+    ("expert:nodes=50k", 3, 40),
+    ("expert:nodes=150k", 3, 30),
 ];
 /// Every slow rung plays these too, the best of the other families.
 const DISTANT: [&str; 2] = ["pattern", "minimax:depth=4"];

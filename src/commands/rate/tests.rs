@@ -7,9 +7,9 @@ use crate::game::{Outcome, Rule, Side, Stream};
 
 const USUAL: Precision = Precision { within: 50.0, most_games: 2000 };
 /// The true ratings of the candidates, in their order.
-const TRUTH: [f64; 22] = [
+const TRUTH: [f64; 24] = [
     0.0, 320.0, 500.0, 600.0, 760.0, 850.0, 1130.0, 1360.0, 1680.0, 1940.0, 2240.0, 2470.0, 2700.0, 2900.0,
-    3090.0, 3160.0, 3330.0, 3470.0, 3760.0, 4000.0, 4200.0, 4350.0,
+    3090.0, 3160.0, 3330.0, 3470.0, 3760.0, 4000.0, 4200.0, 4350.0, 4500.0, 4650.0,
 ];
 
 /// A board whose scale is not shipped.
