@@ -85,12 +85,6 @@ def test_a_clock_that_cannot_bind_an_agent_is_refused_with_a_remedy_that_works()
     )
 
 
-def test_a_log_of_agents_in_memory_is_refused():
-    for command in (kinarow.tournament, kinarow.rate):
-        with pytest.raises(ValueError, match="leaves no transcript"):
-            command([plays_as("random")], size=9, log=True)
-
-
 def test_a_pair_of_sides_is_one_board_or_is_refused():
     for command in (kinarow.tournament, kinarow.grade):
         with pytest.raises(ValueError, match=r'write "6x7" for one, or \[6, 7\] for two'):

@@ -52,7 +52,7 @@ def test_bad_input_raises_with_kinarows_message():
         kinarow.rate("random", move_time=100)
     with pytest.raises(kinarow.Error, match="increment= adds to the game's time: give game_time= too"):
         kinarow.tournament(increment="1s")
-    with pytest.raises(kinarow.Error, match="name a run folder"):
+    with pytest.raises(kinarow.Error, match="holds no results"):
         kinarow.load("nowhere")
 
 
