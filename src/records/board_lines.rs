@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::text::numbered_lines;
 use crate::error::{Error, Result};
 use crate::game::boards::parse_board;
-use crate::game::{Cell, Rules};
+use crate::game::{Cell, MAX_CELLS, Rules};
 
 const FIELD_ENDS: [char; 3] = [',', ';', '\t'];
 /// The most columns that a table may have beside its cells'.
@@ -15,20 +15,32 @@ const MOST_TITLES: usize = 8;
 /// So many marks or numbered names are no chance.
 const FEWEST_CELLS: usize = 9;
 
-/// Whether a file's first line, or the one under a header, looks like a board of some size.
+/// Whether a file begins like boards of some size, or like a header above them.
 pub(super) fn has_board(text: &str) -> bool {
     let is_board = |line: &str| {
         let marks = line.chars().take_while(|&c| "xXoOb.012e+-/_[],;\t \"'".contains(c));
         line.contains("\"board\"") || marks.filter(|&c| "xXoOb.012".contains(c)).count() >= FEWEST_CELLS
     };
+    // Moves such as `h1,h2,h3` are numbered too, but a header has a row under it.
+    let is_header = |line: &str| {
+        lines(text).nth(1).is_some()
+            && numbered_columns(line, MAX_CELLS).any(|columns| columns.len() >= FEWEST_CELLS)
+    };
     lines(text).take(2).any(|(_, line)| is_board(line))
+        || lines(text).take(MOST_TITLES + 1).any(|(_, line)| is_header(line))
 }
 
 /// Each line's number, and moves that reach its board. `None` unless the file begins with a board of these rules, or has a
 /// header that names their cells.
 pub(super) fn read(text: &str, rules: Rules) -> Option<impl Iterator<Item = (u64, Result<Vec<Cell>>)>> {
     let mut top = lines(text).take(MOST_TITLES + 1).enumerate();
-    let header = top.find_map(|(place, (_, line))| Some((place, cell_columns(line, rules.area())?)));
+    let header = top.find_map(|(place, (_, line))| {
+        Some((
+            place,
+            numbered_columns(line, rules.area())
+                .find(|columns| columns.len() == rules.area().max(FEWEST_CELLS))?,
+        ))
+    });
     let skipped = match &header {
         Some((place, _)) => place + 1,
         None => {
@@ -72,9 +84,8 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     })
 }
 
-/// The columns whose names differ only in their numbers, such as `pos_01` to `pos_42`, in the order of those, if there is one
-/// for each cell.
-fn cell_columns(header: &str, area: usize) -> Option<Vec<usize>> {
+/// Each set of columns whose names differ only in their numbers, such as `pos_01` to `pos_42`, in the order of those.
+fn numbered_columns(header: &str, area: usize) -> impl Iterator<Item = Vec<usize>> {
     let mut by_stem = BTreeMap::<String, BTreeMap<Vec<u64>, usize>>::new();
     for (column, name) in header.split(FIELD_ENDS).take(area + MOST_OTHERS).enumerate() {
         let numbers = Vec::from_iter(
@@ -85,8 +96,5 @@ fn cell_columns(header: &str, area: usize) -> Option<Vec<usize>> {
             by_stem.entry(stem).or_default().insert(numbers, column);
         }
     }
-    by_stem
-        .into_values()
-        .find(|columns| columns.len() == area && area >= FEWEST_CELLS)
-        .map(|columns| columns.into_values().collect())
+    by_stem.into_values().map(|columns| columns.into_values().collect())
 }

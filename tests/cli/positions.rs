@@ -43,6 +43,8 @@ fn a_board_is_a_position_wherever_moves_are() {
         assert_eq!(sandbox.ok(&format!("judge {file} --rule gravity")).out.matches("unfinished").count(), 2);
         assert_eq!(sandbox.ok(&format!("analyse {file} --rule gravity --json")).out.lines().count(), 2);
     }
+    sandbox.write("ids.csv", "id,c1,c2,c3,c4,c5,c6,c7,c8,c9\n57,1,0,0,0,0,0,0,0,2\n");
+    assert_has(&sandbox.ok("judge ids.csv -n 3").out, "black to move (2 moves");
     assert_has(&sandbox.refused(&format!("judge {}", sample("boards.jsonl"))), "the board has 42 cells");
 }
 
