@@ -214,7 +214,9 @@ impl<'a> Engine<'a> {
         let patience = Patience { limit, after_fault };
         let mut messages = context.annotation.is_some().then(Messages::default);
         let cell = self.session.ask(&request, position, previous, patience, messages.as_mut());
-        if let Ok(said) = serde_json::from_str::<Said>(&std::mem::take(&mut self.session.said)) {
+        if !self.session.said.is_empty()
+            && let Ok(said) = serde_json::from_str::<Said>(&std::mem::take(&mut self.session.said))
+        {
             context.record(|| said.without(&self.settings.secrets));
         }
         let cell = cell?;

@@ -153,13 +153,26 @@ struct StoredDetails {
     exchanges: Vec<Exchange>,
 }
 
+/// Makes a `$to` of a game's details. It goes both ways, so a field that is added to either type must be named here.
+macro_rules! converted_details {
+    ($from:ident => $to:ident) => {
+        $to {
+            offset: $from.offset,
+            timings: $from.timings,
+            fault: $from.fault,
+            moves: $from.moves,
+            transcript: $from.transcript,
+            annotations: $from.annotations,
+            sent_back: $from.sent_back,
+            exchanges: $from.exchanges,
+        }
+    };
+}
+
 impl From<&Chunk> for StoredChunk {
     fn from(Chunk { start, games, details, rows, took }: &Chunk) -> Self {
         let games = games.iter().map(|&game| game.into()).collect();
-        let stored =
-            |GameDetails { offset, timings, fault, moves, transcript, annotations, sent_back, exchanges }| {
-                StoredDetails { offset, timings, fault, moves, transcript, annotations, sent_back, exchanges }
-            };
+        let stored = |details: GameDetails| converted_details!(details => StoredDetails);
         let details = details.iter().cloned().map(stored).collect();
         Self { start: *start, games, details, rows: String::from_utf8_lossy(rows).into(), took: *took }
     }
@@ -170,25 +183,7 @@ impl TryFrom<StoredChunk> for Chunk {
 
     fn try_from(StoredChunk { start, games, details, rows, took }: StoredChunk) -> Result<Self, String> {
         let games = games.into_iter().map(GameSummary::try_from).collect::<Result<_, _>>()?;
-        let read = |StoredDetails {
-                        offset,
-                        timings,
-                        fault,
-                        moves,
-                        transcript,
-                        annotations,
-                        sent_back,
-                        exchanges,
-                    }| GameDetails {
-            offset,
-            timings,
-            fault,
-            moves,
-            transcript,
-            annotations,
-            sent_back,
-            exchanges,
-        };
+        let read = |details: StoredDetails| converted_details!(details => GameDetails);
         Ok(Self {
             start,
             games,

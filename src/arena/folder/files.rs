@@ -112,14 +112,13 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
             && (error.kind() == io::ErrorKind::PermissionDenied
                 || error.raw_os_error() == Some(SHARING_VIOLATION))
     };
-    let mut result = fs::rename(from, to);
     for _ in 0..RETRIES {
-        if result.as_ref().is_err_and(is_held) {
-            std::thread::sleep(PAUSE);
-            result = fs::rename(from, to);
+        match fs::rename(from, to) {
+            Err(error) if is_held(&error) => std::thread::sleep(PAUSE),
+            result => return result,
         }
     }
-    result
+    fs::rename(from, to)
 }
 
 /// Renames a file to the first free name of the form `games-1.csv`, and returns that.

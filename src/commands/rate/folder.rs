@@ -118,9 +118,9 @@ pub(super) fn add_rated_games(
     replacing: Option<&str>,
     Games { rows, transcripts }: &Games,
 ) -> Result<()> {
-    retain_transcripts(folder.path(), &|game| {
-        game.players.iter().all(|player| Some(player.as_str()) != replacing)
-    })?;
+    if let Some(replaced) = replacing {
+        retain_transcripts(folder.path(), &|game| game.players.iter().all(|player| player != replaced))?;
+    }
     folder.add_transcripts(transcripts.as_bytes())?;
     let path = folder.file(GAMES)?;
     // Our rows could not be read after those that a spreadsheet has saved in its own way.
