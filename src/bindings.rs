@@ -23,7 +23,7 @@ use crate::error::{Error, Result, Spelling};
 use crate::game::notation::Diagram;
 use crate::game::{Cell, Position, Rules};
 use crate::records::text::TextFile;
-use crate::records::{CsvReader, PartialRules, Said, describe};
+use crate::records::{CsvReader, PartialRules, Said, describe_end};
 
 pub use crate::agents::gomocup::{Served, Server};
 pub use crate::agents::network::{Driver, Leaves, NetworkSearch, Next, Searcher};
@@ -128,6 +128,7 @@ pub fn run(
         "report" => match report::run(&request(keywords)?, front)? {
             Report::Results(results) => results.folder,
             Report::Ratings(results) => results.folder,
+            Report::Page(page) => page.parent().expect("it is in a folder").to_owned(),
         },
         "review" => review::run(&request(keywords)?, front)?.folder,
         "analyse" => match analyse::run(&request(keywords)?, &registry, front)? {
@@ -209,6 +210,6 @@ pub fn connectx_clock(context: &Context<'_>) -> Option<(f64, f64)> {
 
 /// The board as text, and under it whose move it is or how the game ended.
 pub fn diagram(position: &Position) -> String {
-    let state = position.outcome().map_or_else(|| format!("{} to move", position.to_move()), describe);
+    let state = describe_end(position).unwrap_or_else(|| format!("{} to move", position.to_move()));
     format!("{}{}: {state}", Diagram::new(position).plain(), position.rules())
 }

@@ -152,8 +152,11 @@ class Game:
     def __repr__(self) -> str:
         return self._board.diagram()
 
-    def _repr_svg_(self) -> str:
+    def svg(self) -> str:
+        """The board as an SVG picture, which is also how a notebook shows it."""
         return self._board.svg([])
+
+    _repr_svg_ = svg
 
 
 @dataclass(frozen=True)

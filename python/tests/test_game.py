@@ -18,7 +18,7 @@ def test_a_game_takes_cells_names_actions_and_moves():
         game.play(move)
     assert (game.result, game.legal, game.moves) == ("black", [], [(0, 0), (1, 0), (0, 1), (1, 1), (0, 2)])
     assert "black wins by a line" in str(game) and not game.batch.legal.any()
-    assert len(ElementTree.fromstring(game._repr_svg_()).findall("{*}circle")) == 2 * 5  # A rim and a face
+    assert len(ElementTree.fromstring(game._repr_svg_()).findall("{*}circle")) == 2  # White's are O
     for other in (game.copy(), copy.copy(game), copy.deepcopy(game), pickle.loads(pickle.dumps(game))):
         assert other.undo() == (0, 2) and (other.result, other.to_move, game.result) == (
             None,

@@ -6,11 +6,10 @@ use super::console::Console;
 use super::flags::{PrintFlags, list, sizes};
 use crate::agents::Registry;
 use crate::arena::experiment::Lineup;
-use crate::commands::grade::{self, Grade, GradeRequest};
+use crate::commands::grade::{self, GradeRequest, Marksheet, has_exact_values};
 use crate::error::Result;
 use crate::render::screen::aligned;
-use crate::render::text_tables::{TextTable, percent};
-use crate::units::{Count, Time, counted, grouped};
+use crate::units::{Count, Time, counted};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kinarow grade --size 4 --k 4 --agents random,pattern,minimax:depth=1..4")]
@@ -88,68 +87,28 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
         png,
     };
     let grades = grade::run(&request, registry, &Console::new())?;
-    let boards = String::from_iter(grades.boards.iter().map(|grades| to_text(grades)));
-    let files = "grades.csv, grades_by_depth.csv, the worst mistakes in mistakes.csv, and plots";
-    print.show(|| grades.to_json(), || format!("{boards}In {}: {files}\n", grades.folder.display()))
-}
-
-/// One board's grades, for the screen, with the lowest rate of blunders first.
-fn to_text(grades: &[Grade]) -> String {
-    let set = &grades[0].set;
-    let (kind, key) = if set.is_exact() {
-        (if set.is_given { "of the file" } else { "that allow a blunder" }, "gives away a win or a draw")
-    } else {
-        (
-            "with a forced win to keep or to prevent",
-            "is proved to give a forced win away, or to allow one. The rate leaves out unsettled moves",
+    let text = || {
+        format!(
+            "{}Tables in {}: grades.csv, grades_by_depth.csv, mistakes.csv\nThe worst mistakes, on the board: {}\n",
+            String::from_iter(grades.boards.iter().map(|board| to_text(board, request.from.is_some()))),
+            grades.folder.display(),
+            grades.page.display()
         )
     };
-    let has_unsettled = !set.is_exact() || grades.iter().any(|grade| grade.blunders().unsettled > 0);
-    let has_faults = grades.iter().any(|grade| !grade.faults.is_empty());
-    let row = |(grade, rank): (&Grade, u64)| {
-        let faults = has_faults.then_some(grade.faults.len() as u64);
-        let unsettled = has_unsettled.then(|| grade.blunders().unsettled);
-        let counts = faults.into_iter().chain([grade.missed_wins(), grade.missed_blocks()]).chain(unsettled);
-        let counts = counts.chain([grade.blunders().blunders]).map(grouped);
-        let rate = grade.blunders().rate().map(|rate| {
-            [
-                percent(rate.score),
-                format!("{} to {}", percent(rate.interval.low), percent(rate.interval.high)),
-            ]
-        });
-        [rank.to_string(), grade.agent.clone()]
-            .into_iter()
-            .chain(counts)
-            .chain(rate.unwrap_or_default())
-            .collect()
+    print.show(|| grades.to_json(), text)
+}
+
+fn to_text(marksheet: &Marksheet, is_from_a_file: bool) -> String {
+    let kind = match (has_exact_values(marksheet.rules), is_from_a_file) {
+        (true, true) => "of the file",
+        (true, false) => "that allow a blunder",
+        (false, _) => "with a forced win to keep or to prevent",
     };
-    let header = [
-        "#",
-        "agent",
-        "no answer",
-        "missed wins",
-        "missed blocks",
-        "unsettled",
-        "blunders",
-        "rate",
-        "95% interval",
-    ];
-    let header = header
-        .into_iter()
-        .filter(|&name| (name != "unsettled" || has_unsettled) && (name != "no answer" || has_faults))
-        .map(str::to_owned);
-    let mut ranked = Vec::from_iter(grades);
-    let rate = |grade: &Grade| grade.blunders().rate().map_or(f64::INFINITY, |rate| rate.score);
-    ranked.sort_by(|one, other| rate(one).total_cmp(&rate(other)));
-    let table = TextTable {
-        header: header.collect(),
-        rows: ranked.into_iter().zip(1..).map(row).collect(),
-        labels: 2,
-    };
+    let positions = counted(marksheet.positions(), "position");
     format!(
-        "{}: {} {kind}\n\n{}\n  A blunder {key}. A missed win or block in one may be a blunder too.\n\n",
-        set.rules,
-        counted(grades[0].positions(), "position"),
-        aligned(&table)
+        "{}: {positions} {kind}\n\n{}\n  {}\n\n",
+        marksheet.rules,
+        aligned(&marksheet.table()),
+        marksheet.key()
     )
 }

@@ -10,7 +10,8 @@ use crate::commands::Level;
 use crate::error::{Error, Result};
 use crate::game::Cell;
 use crate::game::notation::{Diagram, spaced};
-use crate::records::{Refereed, describe, read_pasted, read_records};
+use crate::records::{Refereed, describe, describe_end, read_pasted, read_records};
+use crate::render::board::board_svg;
 use crate::units::counted;
 
 const EXAMPLES: &str = "\
@@ -19,7 +20,8 @@ Gomocup's the rule too, by the name of its league.
 
 Examples:
   kinarow judge archive/ --rule renju
-  kinarow judge --moves \"h8 a1 i8 b1 g9 c1 g10 e1\" --rule renju --show";
+  kinarow judge --moves \"h8 a1 i8 b1 g9 c1 g10 e1\" --rule renju --show
+  kinarow judge --moves \"h8 i9 h9\" --svg > figure.svg";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -36,6 +38,9 @@ pub(super) struct Args {
     /// Draw each game's last position
     #[arg(long, conflicts_with = "json")]
     show: bool,
+    /// Print the position after --moves as an SVG picture
+    #[arg(long, requires = "moves", conflicts_with_all = ["json", "show", "paths"])]
+    svg: bool,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -65,6 +70,8 @@ pub(super) fn run(args: &Args) -> Result<u8> {
 fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
     if args.json {
         return console::print(&format!("{}\n", to_json(file, game)));
+    } else if args.svg {
+        return console::print(&format!("{}\n", board_svg(&game.position, &[])));
     }
     let position = &game.position;
     let record = &game.record;
@@ -72,8 +79,7 @@ fn print(args: &Args, file: Option<&Path>, game: &Refereed) -> Result<()> {
     if record.players != [None, None] {
         text += &format!("{}: ", game.record.names().join(" v "));
     }
-    text +=
-        &position.outcome().map_or_else(|| format!("unfinished, {} to move", position.to_move()), describe);
+    text += &describe_end(position).unwrap_or_else(|| format!("unfinished, {} to move", position.to_move()));
     text += &format!(" ({}, {})", counted(record.moves.len() as u64, "move"), position.rules());
     match (game.contradiction(), record.recorded.filter(|_| position.outcome().is_none())) {
         (Some(contradiction), _) => text += &format!("\n  {contradiction}"),

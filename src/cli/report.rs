@@ -22,7 +22,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// Run folders, games tables (black,white,result), win-rate tables (agent,opponent,wins,draws,losses),
-    /// PGN, or any files or folders that `judge` reads; several are pooled. Or one folder of ratings
+    /// PGN, or any files or folders that `judge` reads; several are pooled. Or one folder of `rate`, `grade` or `review`
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Where to write [default: a lone run's own folder, unless --exclude or --anchor changes its
@@ -73,6 +73,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     match report::run(&request, &Console::new())? {
         Report::Results(publication) => show(&publication, print),
         Report::Ratings(results) => super::rate::show(&results, print),
+        Report::Page(page) => {
+            let folder = page.parent().expect("it is in a folder");
+            let mut text = format!("Charts in {}\n", folder.join(files::PLOTS).display());
+            text.extend(page.exists().then(|| format!("The page: {}\n", page.display())));
+            print.show(|| serde_json::json!({ "out": folder.to_string_lossy() }), || text)
+        }
     }
 }
 

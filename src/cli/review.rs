@@ -7,7 +7,7 @@ use super::flags::{BoardFlags, PrintFlags};
 use super::interrupt::INTERRUPTED;
 use crate::arena::folder::files;
 use crate::commands::Level;
-use crate::commands::review::tables::{REVIEW, TURNING_POINTS, review_findings, reviewed};
+use crate::commands::review::tables::{REVIEW, TURNING_POINTS, review_findings, summary_table};
 use crate::commands::review::{self, ReviewRequest, ReviewResults};
 use crate::error::Result;
 use crate::render::screen::{aligned, paragraphs};
@@ -81,7 +81,7 @@ fn to_text(ReviewResults { folder, review, .. }: &ReviewResults) -> String {
     format!(
         "\n{}\n{}\nTables in {}: {REVIEW}, {TURNING_POINTS}\nEach game, with its turning point: {}\n",
         paragraphs(&review_findings(review), console::width()),
-        aligned(&reviewed(review)),
+        aligned(&summary_table(&review.agents())),
         folder.display(),
         folder.join(files::PAGE).display()
     )

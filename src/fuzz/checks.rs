@@ -211,13 +211,13 @@ fn publish(results: Crosstable) {
         assert!([0.0, interval.low, score, interval.high, 1.0].is_sorted(), "{estimate:?}");
     }
     let standings = Standings::new(results, &[]);
-    let page = render::page::page(
+    let page = render::page::standings_page(
         &standings,
         &render::charts::charts(&standings, &|_| true),
         &standings.warning_texts(crate::arena::standings::Disclosure::Full),
         None,
     );
-    assert_eq!(page.matches("<script").count(), 1);
+    assert_eq!(page.matches("<script").count(), 1 + page.matches("<div class=\"viewer").count());
     assert!(render::data_tables::tables(&standings).iter().all(|table| table.to_json().is_array()));
     #[cfg(feature = "cli")]
     render::screen::render(&standings, 80);

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use super::boards::parse_board;
 use crate::error::{Error, Result, excerpt};
-use crate::game::{Cell, MAX_CELLS, Position, Reason, Rules, Side, bits};
+use crate::game::{Cell, MAX_CELLS, Position, Rules, Side};
 
 /// Each cell's name and a space, padded to a word whose last byte is their length.
 static NAMES: LazyLock<[[u8; 8]; MAX_CELLS]> = LazyLock::new(|| {
@@ -238,14 +238,9 @@ pub(crate) struct Diagram<'a> {
 
 impl<'a> Diagram<'a> {
     pub fn new(position: &'a Position) -> Self {
-        let won = position.outcome().filter(|outcome| outcome.reason() == Reason::Line);
-        let winning = won.and(position.moves().last()).and_then(|&last| {
-            let (direction, run) = position.grid().winning_run(!position.to_move(), last)?;
-            Some(bits(run.into()).map(|bit| direction.cell_at(last, bit)).collect())
-        });
         Self {
             position,
-            winning: winning.unwrap_or_default(),
+            winning: position.winning_line(),
             rows: 0..position.rules().rows(),
             cols: 0..position.rules().cols(),
         }

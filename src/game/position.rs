@@ -1,7 +1,7 @@
 use super::cell::{Cell, MAX_CELLS, MAX_SIDE};
 use super::grid::Grid;
 use super::line::{Direction, bits};
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Reason};
 use super::rules::{Rules, Side, Symmetry};
 use super::simd::prefetch;
 use super::stream::Stream;
@@ -263,6 +263,24 @@ impl Position {
     /// The cells that the side to move may not play, row by row. A finished game has none.
     pub(crate) fn forbidden_cells(&self) -> impl Iterator<Item = Cell> {
         self.grid.fouls().cells().filter(|_| self.outcome.is_none())
+    }
+
+    /// The stones of the line that won the game, if one did.
+    pub(crate) fn winning_line(&self) -> Vec<Cell> {
+        let won = self.outcome.filter(|outcome| outcome.reason() == Reason::Line);
+        let line = won.and(self.moves.last()).and_then(|&last| {
+            let (direction, run) = self.grid.winning_run(!self.to_move(), last)?;
+            Some(bits(run.into()).map(|bit| direction.cell_at(last, bit)).collect())
+        });
+        line.unwrap_or_default()
+    }
+
+    /// The foul that lost the game, such as `a double three`, if one did.
+    pub(crate) fn foul(&self) -> Option<&'static str> {
+        self.outcome.filter(|outcome| outcome.reason() == Reason::Forbidden)?;
+        let mut before = self.clone();
+        let cell = before.undo()?;
+        Some(before.grid.name_of_foul(cell))
     }
 
     /// A uniform choice among the legal moves. The board must not be full.

@@ -99,6 +99,15 @@ impl Grid {
         }
     }
 
+    /// Why the forbidden `cell` is so.
+    pub(super) fn name_of_foul(&self, cell: Cell) -> &'static str {
+        match Threats::of(self, cell) {
+            Threats { overlines: 1.., .. } => "an overline",
+            Threats { fours, .. } if has_two(fours) => "a double four",
+            _ => "a double three",
+        }
+    }
+
     /// A three is true if black could really make its straight four. Each level of this recursion adds a stone, so it
     /// ends; cutting it short would misjudge real positions.
     #[inline(always)]

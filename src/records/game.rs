@@ -151,18 +151,31 @@ impl Refereed {
 
 /// An outcome in words: `black wins by a line`.
 pub(crate) fn describe(outcome: Outcome) -> String {
-    let result = outcome.winner().map_or_else(|| "draw".to_owned(), |winner| format!("{winner} wins"));
-    let cause = match outcome.reason() {
-        Reason::Line => " by a line",
-        Reason::Full => " on a full board",
-        Reason::MaxPlies => " by length",
-        Reason::Forbidden => " by a forbidden move",
-        Reason::Illegal => " by an illegal move",
-        Reason::Timeout => " on time",
-        Reason::Crash => " by a crash",
-        Reason::Recorded => "",
+    ending(outcome, None, Side::BOTH.map(Side::name))
+}
+
+/// How a position's game ended, with the name of any foul, as in `black loses by a double three`. `None` while it goes on.
+pub(crate) fn describe_end(position: &Position) -> Option<String> {
+    Some(ending(position.outcome()?, position.foul(), Side::BOTH.map(Side::name)))
+}
+
+/// An outcome in words, with these names for black and white.
+pub(crate) fn ending(outcome: Outcome, foul: Option<&str>, sides: [&str; 2]) -> String {
+    let result = match outcome.winner() {
+        None => "draw".to_owned(),
+        Some(winner) if outcome.reason().is_fault() => format!("{} loses", sides[(!winner).index()]),
+        Some(winner) => format!("{} wins", sides[winner.index()]),
     };
-    result + cause
+    match outcome.reason() {
+        Reason::Line => format!("{result} by a line"),
+        Reason::Full => format!("{result} on a full board"),
+        Reason::MaxPlies => format!("{result} by length"),
+        Reason::Forbidden => format!("{result} by {}", foul.unwrap_or("a forbidden move")),
+        Reason::Illegal => format!("{result} by an illegal move"),
+        Reason::Timeout => format!("{result} on time"),
+        Reason::Crash => format!("{result} by a crash"),
+        Reason::Recorded => result,
+    }
 }
 
 /// The winner that a score such as `1-0` gives if it puts black first: `Some(None)` is a draw.

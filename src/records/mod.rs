@@ -33,7 +33,7 @@ pub(crate) use archive::{
 };
 pub(crate) use book::{Book, MAX_BOOK_MB};
 pub(crate) use field::{fraction, guard, needs_guard};
-pub(crate) use game::{Detail, GameRecord, PartialRules, Refereed, describe};
+pub(crate) use game::{Detail, GameRecord, PartialRules, Refereed, describe, describe_end, ending};
 pub(crate) use games_csv::{GAMES_HEADER, GameTable, RowFormat};
 pub(crate) use pgn::{BAYESELO_NAME_BYTES, write_pgn};
 pub(crate) use psq::{psq_name, write_psq};

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
 
@@ -11,7 +11,7 @@ use super::field::{unguard, whole_number};
 use super::game::{PartialRules, check_name};
 use super::text::{TextFile, on_one_line};
 use crate::error::{Error, Result, excerpt};
-use crate::game::Rule;
+use crate::game::{Rule, Rules};
 use crate::units::Size;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -139,6 +139,24 @@ impl CsvReader {
         Ok((Self { path, reader, separator, header, row: ByteRecord::new() }, layout))
     }
 
+    /// Reads one of kinarow's own tables. `each` gets every row, with its board and those of the `columns` that are there.
+    /// The first two must be.
+    pub fn read_own<const N: usize>(
+        path: &Path,
+        columns: [&'static str; N],
+        mut each: impl FnMut(&Self, Rules, [Option<Column>; N]) -> Result<()>,
+    ) -> Result<()> {
+        let mut table =
+            Self::open(TextFile::open(path)?, &[&["rows", "cols", "k", "rule", columns[0], columns[1]]])?.0;
+        let board = table.board_columns()?;
+        let columns = table.columns(columns)?;
+        while table.advance()? {
+            let rules = table.board(board)?.rules().map_err(|error| table.error(error))?;
+            each(&table, rules, columns)?;
+        }
+        Ok(())
+    }
+
     pub fn column(&self, name: &'static str) -> Result<Option<Column>> {
         let mut found = places(&self.header, name);
         match (found.next(), found.next()) {
@@ -246,6 +264,15 @@ impl CsvReader {
                 self.heading(column)
             ))
         })
+    }
+
+    /// Whole numbers, with 0 for an empty value.
+    pub fn counts<const N: usize>(&self, columns: [Option<Column>; N]) -> Result<[u64; N]> {
+        let mut counts = [0; N];
+        for (count, column) in counts.iter_mut().zip(columns) {
+            *count = self.count(column)?.unwrap_or(0);
+        }
+        Ok(counts)
     }
 
     /// The whole table in UTF-8, with commas between its values and points in its decimals. The columns in `texts`

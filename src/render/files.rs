@@ -1,7 +1,11 @@
 //! Tables and charts as a folder's files.
 
+use std::collections::BTreeSet;
+
 use super::charts::Chart;
 use super::data_tables::DataTable;
+use super::labels::Key;
+use super::picture::Medium;
 use crate::arena::folder::{Folder, files};
 use crate::error::Result;
 
@@ -29,14 +33,24 @@ impl Drawing {
     }
 }
 
-/// Writes charts into a folder's `plots`.
+/// Writes charts into a folder's `plots`. One that is there as a PNG is drawn as that again.
 pub(crate) fn write_charts(charts: &[Chart], folder: &Folder, drawing: Drawing) -> Result<()> {
+    let mut key = Key::default();
     for Chart { stem, scene, .. } in charts {
-        let picture = scene.picture(!drawing.no_title);
-        folder.write_in(files::PLOTS, &format!("{stem}.svg"), picture.to_svg().into_string().as_bytes())?;
-        if drawing.png {
-            folder.write_in(files::PLOTS, &format!("{stem}.png"), &picture.to_png())?;
+        let svg = scene.picture(!drawing.no_title).to_svg(Medium::File).into_string();
+        folder.write_in(files::PLOTS, &format!("{stem}.svg"), svg.as_bytes())?;
+        let png = format!("{stem}.png");
+        if !drawing.png && !folder.path().join(files::PLOTS).join(&png).exists() {
+            continue;
         }
+        let mut scene = scene.clone();
+        let numbers = BTreeSet::from_iter(scene.texts().flat_map(|text| key.number(text)));
+        if !numbers.is_empty() {
+            let name = format!("{stem}{}", files::CHART_KEY);
+            scene.subtitle += &format!(". The numbers in brackets stand for the names in {name}");
+            folder.write_in(files::PLOTS, &name, key.lines(numbers).as_bytes())?;
+        }
+        folder.write_in(files::PLOTS, &png, &scene.picture(!drawing.no_title).to_png())?;
     }
     Ok(())
 }

@@ -72,8 +72,11 @@ fn render_board(standings: &Standings, board: &BoardStandings, width: usize) -> 
         "  The head-to-head grid is too wide for the screen: see winrates.csv.\n".to_owned()
     });
     let notes = text_tables::notes(board).map(|note| style(note).dim().to_string());
-    let footer: String =
-        text_tables::shares(board).into_iter().chain(notes).map(|line| format!("  {line}\n")).collect();
+    let footer: String = text_tables::shares(board, ["black", "white"])
+        .into_iter()
+        .chain(notes)
+        .map(|line| format!("  {line}\n"))
+        .collect();
     let parts = [heading, aligned(&text_tables::standings(board)), grid, footer];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::labels::{labels, labels_by_name};
 use crate::arena::experiment::Experiment;
 use crate::arena::standings::{
     BoardStandings, Comparison, Matchup, Reservations, Standing, Standings, TestResult, advice_on_repeats,
@@ -9,13 +10,28 @@ use crate::arena::standings::{
 use crate::arena::standings::{Tally, Wdl};
 use crate::arena::stats::{Elo, EloModel, Estimate, Verdict};
 use crate::game::Reason;
-use crate::units::{abridged, counted, duration, grouped};
+use crate::units::{counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
 pub struct TextTable {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
     pub labels: usize,
+}
+
+impl TextTable {
+    /// A numbered row for each agent. The first of the `columns` is its name.
+    pub fn ranking<T>(agents: &[T], columns: impl Iterator<Item = (&'static str, fn(&T) -> String)>) -> Self {
+        let (names, cells): (Vec<_>, Vec<_>) = columns.unzip();
+        let row = |(agent, rank): (&T, usize)| {
+            [rank.to_string()].into_iter().chain(cells.iter().map(|cell| cell(agent))).collect()
+        };
+        Self {
+            header: ["#"].into_iter().chain(names).map(str::to_owned).collect(),
+            rows: agents.iter().zip(1..).map(row).collect(),
+            labels: 2,
+        }
+    }
 }
 
 /// A share as a percentage, never rounded to 0% or 100% unless it is exactly that.
@@ -109,15 +125,7 @@ pub(crate) fn standings(board: &BoardStandings) -> TextTable {
             standing.seconds_per_move().map(duration).unwrap_or_default()
         }),
     ];
-    let (names, cells): (Vec<_>, Vec<_>) = columns.into_iter().flatten().unzip();
-    let row = |(standing, rank): (&Standing, usize)| {
-        [rank.to_string()].into_iter().chain(cells.iter().map(|cell| cell(standing))).collect()
-    };
-    TextTable {
-        header: ["#"].into_iter().chain(names).map(str::to_owned).collect(),
-        rows: board.ranking.iter().zip(1..).map(row).collect(),
-        labels: 2,
-    }
+    TextTable::ranking(&board.ranking, columns.into_iter().flatten())
 }
 
 pub(crate) fn head_to_head_score(matchup: &Matchup, agent: &str, compact: bool) -> String {
@@ -215,11 +223,11 @@ pub(crate) fn colour_shares(board: &BoardStandings) -> Option<[String; 3]> {
     Some([black.wins, black.losses, black.draws].map(|games| percent(games as f64 / black.games() as f64)))
 }
 
-/// How the colours fared and how long games were, as far as is known.
-pub(crate) fn shares(board: &BoardStandings) -> Option<String> {
+/// How the two sides, which have these names, fared and how long games were, as far as is known.
+pub(crate) fn shares(board: &BoardStandings, [black, white]: [&str; 2]) -> Option<String> {
     let [wins, losses, draws] = colour_shares(board)?;
     let length = board.mean_plies().map(|plies| format!("; {plies:.1} plies a game")).unwrap_or_default();
-    Some(format!("black wins {wins}, white wins {losses}, draws {draws}{length}"))
+    Some(format!("{black} wins {wins}, {white} wins {losses}, draws {draws}{length}"))
 }
 
 /// What zero is, if that is not plain, and then the ratings' notes, each after its agent's name.
@@ -273,10 +281,11 @@ pub(crate) fn scores(standings: &Standings, compact: bool) -> TextTable {
 
 /// The first two agents of each board, for when there are too many for [`scores`].
 pub(crate) fn leaders(standings: &Standings) -> TextTable {
+    let short = labels_by_name(standings.agents());
     let row = |board: &BoardStandings| {
         let [first, second] = [0, 1].map(|rank| &board.ranking[rank]);
         let lead = lead_over_next(first);
-        vec![board.title(), abridged(&first.name, 30), abridged(&second.name, 30), lead]
+        vec![board.title(), short[first.name.as_str()].clone(), short[second.name.as_str()].clone(), lead]
     };
     let header = ["board", "first", "second", "lead in Elo"].map(str::to_owned).to_vec();
     TextTable { header, rows: standings.boards.iter().map(row).collect(), labels: 3 }
@@ -356,8 +365,8 @@ const MOST_SO_FAR: usize = 8;
 
 /// Each agent's score over all boards in a run that goes on.
 pub(crate) fn scores_so_far(experiment: &Experiment, tallies: &[Tally]) -> TextTable {
-    let mut agents =
-        Vec::from_iter(experiment.entrants.iter().map(|entrant| (&entrant.name, Wdl::default())));
+    let names = labels(experiment.entrants.iter().map(|entrant| entrant.name.as_str()));
+    let mut agents = Vec::from_iter(names.iter().map(|name| (name, Wdl::default())));
     for (pairing, tally) in experiment.pairings.iter().zip(tallies) {
         (0..2).for_each(|seat| agents[pairing.seats[seat]].1 += tally.wdl().for_seat(seat));
     }
@@ -365,7 +374,7 @@ pub(crate) fn scores_so_far(experiment: &Experiment, tallies: &[Tally]) -> TextT
     agents.sort_by(|one, other| other.1.score().total_cmp(&one.1.score()));
     let row = |&(name, wdl): &(&String, Wdl)| {
         [
-            [abridged(name, 40), percent(wdl.score())].to_vec(),
+            [name.clone(), percent(wdl.score())].to_vec(),
             [wdl.wins, wdl.draws, wdl.losses].map(grouped).to_vec(),
         ]
         .concat()

@@ -91,5 +91,5 @@ fn an_engines_words_stay_text_in_the_table_the_sgf_and_the_page() {
     assert_has(&sandbox.read("games.sgf"), ": =1+1, \"\\]\\\\ </script><b>]");
     assert_eq!(sandbox.ok("judge games.sgf").out.lines().count(), 2);
     let page = sandbox.read("run/report.html");
-    assert!(page.contains("&lt;/script&gt;&lt;b&gt;") && !page.contains("<b>"));
+    assert!(page.contains("\\u003c/script>\\u003cb>") && !page.contains("<b>"));
 }

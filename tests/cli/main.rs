@@ -23,6 +23,7 @@ mod limits;
 mod mistakes;
 mod others_records;
 mod own_files;
+mod pages;
 mod play;
 mod positions;
 mod promises;

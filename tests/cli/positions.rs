@@ -70,7 +70,7 @@ fn kaggles_episodes_are_records() {
     assert_has(&judged, "quill v basalt: black wins by a line (15 moves, 6x7 k=4 gravity)");
     assert_has(
         &judged,
-        "basalt v quill: unfinished, black to move (4 moves, 6x7 k=4 gravity); recorded as: white wins on time",
+        "basalt v quill: unfinished, black to move (4 moves, 6x7 k=4 gravity); recorded as: black loses on time",
     );
     sandbox.ok(&format!("report {} -o report", sample("episodes")));
     assert_eq!(sandbox.row("report/ratings.csv", "basalt").number("timeout"), 1.0);

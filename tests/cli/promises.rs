@@ -147,6 +147,28 @@ fn format_2_folders_open_resume_and_repeat() {
 }
 
 #[test]
+fn format_2_grades_and_reviews_are_drawn() {
+    let sandbox = stored_in("format-2", &["grades", "review"]);
+    for _ in 0..2 {
+        sandbox.ok("plot grades");
+        assert_has(&sandbox.read("grades/report.html"), "Better was");
+    }
+    sandbox.write("review/report.html", "Its only copy of the games");
+    assert_has(&sandbox.ok("plot review").err, "only its charts are drawn");
+    assert_eq!(sandbox.read("review/report.html"), "Its only copy of the games");
+    assert_has(&sandbox.read("review/plots/marks-3x3-k3-freestyle.svg"), "random");
+}
+
+#[test]
+fn no_game_is_called_the_longest_where_format_2_looked_at_only_some() {
+    let sandbox = stored_in("format-2", &["long"]);
+    sandbox.ok("resume long --games 500");
+    sandbox.ok("report long");
+    let page = sandbox.read("long/report.html");
+    assert!(page.contains("\"moves\":") && !page.contains("the longest"));
+}
+
+#[test]
 fn every_released_table_keeps_its_columns() {
     let sandbox = Sandbox::new();
     sandbox.ok("tournament -n 3 -a random -g 2 --annotate --no-report -o run");

@@ -161,3 +161,17 @@ fn real_games_show_their_rules_and_openings() {
         assert_eq!(columns.map(|name| game.text(name)), columns.map(|name| row.text(name)), "{row:?}");
     }
 }
+
+#[test]
+fn a_foul_is_called_by_its_name() {
+    for (moves, foul) in [
+        ("h8 a1 i8 b1 g9 c1 g10 e1 g8", "a double three"),
+        ("h8 a1 i8 b1 j8 c1 g9 e1 g10 a3 g11 b3 g8", "a double four"),
+        ("e8 a1 f8 b1 h8 c1 i8 e1 j8 a3 g8", "an overline"),
+    ] {
+        assert_has(
+            &Sandbox::new().ok(&format!("judge --rule renju --moves '{moves}'")).out,
+            &format!("black loses by {foul}"),
+        );
+    }
+}

@@ -42,8 +42,6 @@ pub(crate) const MAX_PAIRINGS: usize = 500_000;
 pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;
 pub(super) const MAX_THREADS: u64 = 1024;
 const MAX_RETRIES: u64 = 1000;
-/// A run offers this many of each pairing's first games as samples.
-pub(crate) const SAMPLED_GAMES: u64 = 200;
 
 /// Everything that decides a tournament's games, checked and with no default left open.
 #[derive(Clone, Debug)]
@@ -206,12 +204,6 @@ impl Experiment {
             Source::Engine(settings) => Some((entrant.name.as_str(), &**settings)),
             _ => None,
         })
-    }
-
-    /// The last game of each pairing whose moves may be kept as a sample. A late shard keeps some of its own.
-    pub fn last_sampled_game(&self) -> u64 {
-        let before = 2 * self.pairs_before(self.span().start, 0);
-        if before < SAMPLED_GAMES { SAMPLED_GAMES } else { before + SAMPLED_GAMES }
     }
 
     /// A guard that ends its engines when it is dropped, if it has any.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, ANNOTATIONS, AtomicFile, GAMES};
 use super::stored::StoredRun;
-use crate::arena::experiment::SAMPLED_GAMES;
 use crate::arena::standings::Crosstable;
 use crate::error::Result;
 use crate::records::{ANNOTATIONS_HEADER, AnnotationReader, GameId, Refereed, annotation_rows};
@@ -78,13 +77,13 @@ pub(crate) fn annotate_samples(results: &mut Crosstable, folder: &Path) -> Optio
     let mut reader = AnnotationReader::open(&folder.join(ANNOTATIONS)).ok()?;
     let mut samples = HashMap::new();
     for matchup in &mut results.matchups {
-        for sample in &mut matchup.tally.samples.0 {
+        for sample in &mut matchup.tally.samples.games {
             let players = [0, 1].map(|side| matchup.agents[(sample.black_seat ^ side) % 2].clone());
             samples.insert(GameId { rules: matchup.board?, number: sample.game, players }, sample);
         }
     }
-    while let Some((game, moves)) = reader.next_game().ok()?.filter(|(game, _)| game.number <= SAMPLED_GAMES)
-    {
+    while !samples.is_empty() {
+        let (game, moves) = reader.next_game().ok()??;
         if let Some(sample) = samples.remove(&game) {
             sample.annotations = moves.into_iter().map(|(_, annotation)| annotation).collect();
         }

@@ -257,6 +257,8 @@ pub(crate) struct StoredTally {
     timings: [Timing; 2],
     first_faults: [Option<String>; 2],
     samples: Vec<StoredSample>,
+    /// Whether every game was offered as a sample. Up to format 2, only a pairing's first 200 were.
+    sampled_all: bool,
 }
 
 /// Makes a `$to` of a `$from`, with the fields that the two hold alike, and then the rest.
@@ -278,7 +280,9 @@ impl From<Tally> for StoredTally {
             summary: summary.into(),
             moves,
         };
-        converted!(tally => Self { by_reason, samples: tally.samples.0.into_iter().map(sample).collect() })
+        let sampled_all = !tally.samples.has_gaps;
+        let samples = tally.samples.games.into_iter().map(sample).collect();
+        converted!(tally => Self { by_reason, samples, sampled_all })
     }
 }
 
@@ -290,9 +294,10 @@ impl TryFrom<StoredTally> for Tally {
         for (name, wdl) in stored.by_reason {
             by_reason[reason(&name)? as usize] = wdl;
         }
-        let mut samples = SampleGames::default();
+        let games = stored.lengths.iter().copied().fold(0, u64::saturating_add);
+        let mut samples = SampleGames { games: Vec::new(), has_gaps: !stored.sampled_all && games > 200 };
         for StoredSample { game, black_seat, summary, moves } in stored.samples {
-            samples.0.push(SampleGame {
+            samples.games.push(SampleGame {
                 game,
                 black_seat,
                 summary: summary.try_into()?,

@@ -23,7 +23,11 @@ pub(crate) const ANALYSIS: &str = "analysis.csv";
 pub(crate) const RATED: &str = "ratings.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) const PAGE: &str = "report.html";
+/// The page of grades that share a folder with other results.
+pub(crate) const GRADES_PAGE: &str = "grades.html";
 pub(crate) const PLOTS: &str = "plots";
+/// How the name ends of the file that says what the numbers in a PNG stand for.
+pub(crate) const CHART_KEY: &str = ".key.txt";
 pub(crate) const LOGS: &str = "logs";
 pub(crate) const KIND: &str = "kind.txt";
 pub(crate) const INCOMPLETE: &str = "INCOMPLETE";
@@ -103,7 +107,7 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
 }
 
 /// On Windows a virus scanner may hold a new file for a moment, so a refusal there is not taken as final.
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
+pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     const RETRIES: usize = 100;
     const PAUSE: Duration = Duration::from_millis(30);
     const SHARING_VIOLATION: i32 = 32;
@@ -153,7 +157,10 @@ pub(crate) fn has_pngs(folder: &Path) -> bool {
 /// The pictures that `wanted` accepts, by their kind and whether they are named after a board.
 pub(crate) fn charts(folder: &Path, wanted: impl Fn(&str, bool) -> bool) -> Vec<PathBuf> {
     listing(&folder.join(PLOTS), |name| {
-        let stem = name.strip_suffix(".svg").or(name.strip_suffix(".png")).unwrap_or_default();
+        let stem = [".svg", ".png", CHART_KEY]
+            .into_iter()
+            .find_map(|end| name.strip_suffix(end))
+            .unwrap_or_default();
         match stem.split_once('-') {
             Some((kind, board)) => is_board_label(board) && wanted(kind, true),
             None => wanted(stem, false),

@@ -212,10 +212,11 @@ impl<'a> Recount<'a> {
             return false;
         }
         self.pair.games.push(GameSummary::new(outcome, opening_plies, moves));
-        if slot.game() <= self.experiment.last_sampled_game() {
-            let moves = Some(spaced(moves));
-            self.pair.details.push(GameDetails { offset: slot.leg, moves, ..GameDetails::default() });
-        }
+        self.pair.details.push(GameDetails {
+            offset: slot.leg,
+            moves: Some(spaced(moves)),
+            ..GameDetails::default()
+        });
         if slot.leg == 1 {
             self.ledger.count(self.experiment, &mut self.pair);
             self.pair = Chunk { start: self.ledger.next, ..Chunk::default() };

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
-use super::files::{self, INCOMPLETE, KIND, LOCK, LOGS, PAGE, PLOTS, RESULTS, RUN, write_file};
+use super::files::{self, GRADES_PAGE, INCOMPLETE, KIND, LOCK, LOGS, PAGE, PLOTS, RESULTS, RUN, write_file};
 use super::kind::FolderKind;
 use crate::arena::experiment::{Config, Manifest};
 use crate::arena::openings::is_book_copy;
@@ -124,7 +124,8 @@ impl Folder {
                 )));
             }
             let own = names.iter().map(|name| path.join(name));
-            own.filter(|file| file.exists()).try_for_each(|file| files::check_free(&file, force))?;
+            own.filter(|file| file.exists() && !is_page_of_grades(file))
+                .try_for_each(|file| files::check_free(&file, force))?;
         }
         let folder = out.map_or_else(|| Self::fresh(kind.word()), Self::make)?;
         folder.mark(kind).map(|()| folder)
@@ -246,7 +247,12 @@ impl Folder {
             .try_for_each(|file| files::remove(file))
     }
 
+    /// Grades that were here first stay, and their page makes way.
     pub fn mark(&self, kind: FolderKind) -> Result<()> {
+        if kind != FolderKind::Grades && is_page_of_grades(&self.path.join(PAGE)) {
+            files::rename(&self.path.join(PAGE), &self.file(GRADES_PAGE)?)
+                .map_err(|error| unwritable(&self.path, &error))?;
+        }
         files::replace(&self.file(KIND)?, format!("{}\n", kind.word()).as_bytes(), true)
     }
 
@@ -269,7 +275,13 @@ impl Drop for Folder {
 
 /// The tables and charts that a run would replace in a folder.
 fn own_files(folder: &Path) -> Vec<PathBuf> {
-    [RESULTS.map(|name| folder.join(name)).to_vec(), files::run_charts(folder)].concat()
+    let tables = RESULTS.into_iter().map(|name| folder.join(name));
+    tables.filter(|file| !is_page_of_grades(file)).chain(files::run_charts(folder)).collect()
+}
+
+fn is_page_of_grades(file: &Path) -> bool {
+    let holds_grades = |folder| matches!(FolderKind::of(folder), Ok(Some(FolderKind::Grades)));
+    file.ends_with(PAGE) && file.exists() && file.parent().is_some_and(holds_grades)
 }
 
 fn unwritable(path: &Path, error: &std::io::Error) -> Error {

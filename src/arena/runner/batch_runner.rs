@@ -165,8 +165,13 @@ impl<'a> BatchRunner<'a> {
                     slot.scheduled,
                     slot.transcript.take(),
                 );
-                let played = (outcome, slot.game.opening_plies(), slot.game.position().moves());
-                chunk.push(slot.scheduled, played, details, &self.shared.retention);
+                let moves = slot.game.position().moves();
+                chunk.push(
+                    slot.scheduled,
+                    (outcome, slot.game.opening_plies(), moves),
+                    Some(GameDetails::with_moves(details, moves)),
+                    self.shared.row_format(slot.scheduled),
+                );
                 finished.push(chunk);
                 self.free.push(slot);
             }

@@ -9,14 +9,6 @@ use crate::game::notation::spaced;
 use crate::game::{Cell, MAX_CELLS, Outcome};
 use crate::records::{Exchange, RowFormat, annotation_rows};
 
-/// What is kept of a game's moves.
-pub(super) struct MoveRetention {
-    /// For each pairing and leg, if rows are wanted. A row takes about as long to format as a random game
-    /// to play, so on the one thread that writes them they would cap the speed of a whole run.
-    pub formats: Option<Vec<[RowFormat; 2]>>,
-    pub last_sampled_game: u64,
-}
-
 /// Consecutive games of the schedule: whole pairs, or a single game.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Chunk {
@@ -35,24 +27,22 @@ impl Chunk {
         self.start + self.games.len() as u64
     }
 
-    /// Adds the next game: its outcome, the plies of its opening and its moves.
+    /// Adds the next game: its outcome, the plies of its opening and its moves. `format` is that of its row, if rows are
+    /// wanted.
     #[inline(always)]
     pub(super) fn push(
         &mut self,
         slot: ScheduledGame,
         (outcome, opening_plies, moves): (Outcome, usize, &[Cell]),
-        mut details: Option<GameDetails>,
-        retention: &MoveRetention,
+        details: Option<GameDetails>,
+        format: Option<&RowFormat>,
     ) {
-        if slot.game() <= retention.last_sampled_game {
-            details.get_or_insert_default().moves = Some(spaced(moves));
-        }
         if let Some(details) = details {
             self.details.push(GameDetails { offset: self.games.len(), ..details });
         }
         self.games.push(GameSummary::new(outcome, opening_plies, moves));
-        if let Some(formats) = &retention.formats {
-            formats[slot.pairing][slot.leg].write(&mut self.rows, slot.game(), outcome, opening_plies, moves);
+        if let Some(format) = format {
+            format.write(&mut self.rows, slot.game(), outcome, opening_plies, moves);
         }
     }
 
@@ -119,6 +109,11 @@ pub(crate) struct GameDetails {
 }
 
 impl GameDetails {
+    /// Any `details`, and the moves too.
+    pub(super) fn with_moves(details: Option<Self>, moves: &[Cell]) -> Self {
+        Self { moves: Some(spaced(moves)), ..details.unwrap_or_default() }
+    }
+
     /// `None` if the game has none.
     #[inline]
     pub(super) fn of(

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::chunk::{Chunk, GameDetails};
 use crate::agents::gomocup::GIVEN_UP;
-use crate::arena::experiment::{Experiment, SAMPLED_GAMES, ScheduledGame};
+use crate::arena::experiment::{Experiment, ScheduledGame};
 use crate::arena::standings::{Crosstable, GameSummary, Matchup, Tally, TestResult, TestState};
 
 /// How far a run has come.
@@ -60,10 +60,7 @@ impl Ledger {
     }
 
     /// Adds the finished ledger of the next stretch of the schedule.
-    pub fn append(&mut self, mut next: Self) {
-        next.tallies
-            .iter_mut()
-            .for_each(|tally| tally.samples.0.retain(|sample| sample.game <= SAMPLED_GAMES));
+    pub fn append(&mut self, next: Self) {
         self.tallies.iter_mut().zip(&next.tallies).for_each(|(own, other)| own.merge(other));
         self.next = next.next;
         self.test = next.test;

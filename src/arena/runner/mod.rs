@@ -20,9 +20,8 @@ use crate::arena::referee::{Entrant, Player, Source};
 use crate::arena::standings::GameSummary;
 use crate::error::{Error, Result};
 use crate::game::{Position, Reason};
-use crate::records::TranscriptLine;
+use crate::records::{RowFormat, TranscriptLine};
 use batch_runner::BatchRunner;
-use chunk::MoveRetention;
 use dispatch::Dispatcher;
 use signals::HeldForfeits;
 
@@ -45,9 +44,20 @@ trait Driver {
 struct Shared {
     experiment: Experiment,
     dispatcher: Dispatcher,
-    retention: MoveRetention,
+    /// For each pairing and leg, if rows are wanted. A row takes about as long to format as a random game to play, so on
+    /// the one thread that writes them they would cap the speed of a whole run.
+    row_formats: Option<Vec<[RowFormat; 2]>>,
+    /// Whether every game's moves are wanted, and not only those that may become samples.
+    all_moves: bool,
     all_transcripts: bool,
     annotated: bool,
+}
+
+impl Shared {
+    #[inline]
+    fn row_format(&self, slot: ScheduledGame) -> Option<&RowFormat> {
+        Some(&self.row_formats.as_ref()?[slot.pairing][slot.leg])
+    }
 }
 
 /// Plays what `ledger` lacks, until it is complete or `interrupt` is set.
@@ -73,10 +83,8 @@ pub(crate) fn run(
             threads,
             sink.wants_rows() || sink.wants_annotations(),
         ),
-        retention: MoveRetention {
-            formats: sink.wants_rows().then(|| experiment.row_formats()),
-            last_sampled_game: if sink.wants_games() { u64::MAX } else { experiment.last_sampled_game() },
-        },
+        row_formats: sink.wants_rows().then(|| experiment.row_formats()),
+        all_moves: sink.wants_games(),
         all_transcripts: sink.wants_all_transcripts(),
         annotated: sink.wants_annotations(),
     });

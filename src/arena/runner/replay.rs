@@ -79,7 +79,7 @@ impl Replayer<'_> {
         let pairings = self.experiment.pairings.iter().zip(self.tallies).enumerate();
         let own = pairings.filter(|(_, (pairing, _))| pairing.seats.contains(&self.entrant));
         let mut games = Vec::from_iter(
-            own.flat_map(|(number, (_, tally))| tally.samples.0.iter().map(move |game| (number, game))),
+            own.flat_map(|(number, (_, tally))| tally.samples.games.iter().map(move |game| (number, game))),
         );
         games.sort_by_key(|(_, game)| game.game);
         for (pairing, game) in games {

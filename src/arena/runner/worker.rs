@@ -11,6 +11,7 @@ use super::{Driver, Shared};
 use crate::agents::gomocup::GIVEN_UP;
 use crate::arena::experiment::{Experiment, Pairing, ScheduledGame};
 use crate::arena::referee::{Conditions, Game, Player, Timing, play_out};
+use crate::arena::standings::SampleSieve;
 use crate::error::Result;
 use crate::game::notation::spaced;
 use crate::game::{Cell, Outcome, Playout, Position, Reason, Rules};
@@ -22,6 +23,8 @@ pub(super) const TIMED_EVERY: u64 = 64;
 const SLOW_GAME: Duration = Duration::from_micros(200);
 /// A chunk that has run this long gives the rest of its games back.
 const OVERDUE: Duration = Duration::from_millis(100);
+/// Only so many pairings get a sieve, since every thread has its own.
+const MOST_SIEVES: usize = 20_000;
 
 /// Starts the threads, which take their games from the dispatcher.
 pub(super) fn spawn(shared: &Arc<Shared>, threads: usize) -> Result<Threads<Chunk>> {
@@ -54,6 +57,7 @@ struct Worker<'a> {
     players: Vec<Player<'a>>,
     boards: Vec<BoardState>,
     paces: Vec<Pace>,
+    sieves: Vec<SampleSieve>,
 }
 
 /// What a thread keeps for one board from game to game.
@@ -124,6 +128,7 @@ impl<'a> Worker<'a> {
                 .collect(),
             boards: experiment.boards.iter().map(|board| new_board(board.rules)).collect(),
             paces: experiment.pairings.iter().map(pace).collect(),
+            sieves: vec![SampleSieve::default(); experiment.pairings.len().min(MOST_SIEVES)],
         }
     }
 
@@ -202,7 +207,15 @@ impl<'a> Worker<'a> {
                 GameDetails::of(game, self.experiment, slot, transcript(self.shared, game, outcome, said));
             (outcome, game.position().moves())
         };
-        chunk.push(slot, (outcome, start.moves().len(), moves), details, &self.shared.retention);
+        let may_be_sample =
+            |sieve: &mut SampleSieve| sieve.passes(slot.game(), slot.leg, outcome, moves.len() as u16);
+        if self.shared.all_moves
+            || self.paces[slot.pairing] == Pace::Slow
+            || self.sieves.get_mut(slot.pairing).is_none_or(may_be_sample)
+        {
+            details = Some(GameDetails::with_moves(details, moves));
+        }
+        chunk.push(slot, (outcome, start.moves().len(), moves), details, self.shared.row_format(slot));
         Ok(())
     }
 }

@@ -17,7 +17,7 @@ use crate::arena::stats::{Estimate, Payoffs, Rating, RatingNote, rate};
 use crate::game::{Reason, Rules};
 
 pub(crate) use matchup::{Crosstable, Matchup};
-pub(crate) use samples::{Extreme, SampleGame, SampleGames};
+pub(crate) use samples::{Extreme, SampleGame, SampleGames, SampleSieve};
 pub(crate) use sequential::{TestResult, TestState};
 pub(crate) use tally::{FEW_DISTINCT, GameSummary, Tally, Wdl};
 pub(crate) use verdict::{Comparison, Finding, Reservations};

@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign};
 
 use serde::{Deserialize, Serialize};
 
-use super::samples::{SampleGame, SampleGames};
+use super::samples::SampleGames;
 use crate::arena::referee::Timing;
 use crate::arena::stats::Distinct;
 use crate::game::{Cell, MAX_CELLS, Outcome, Reason, Side, fingerprint, mix};
@@ -213,9 +213,7 @@ impl Tally {
             self.first_faults[seat] =
                 self.first_faults[seat].take().or_else(|| other.first_faults[seat].clone());
         }
-        for SampleGame { game, black_seat, summary, moves, .. } in &other.samples.0 {
-            self.samples.offer(*game, *black_seat, *summary, || moves.clone());
-        }
+        self.samples.merge(&other.samples);
     }
 
     /// Whether a stored tally is consistent with this many pairs.

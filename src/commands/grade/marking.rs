@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::positions::PositionSet;
+use super::positions::{PositionSet, has_exact_values};
 use super::test_position::{Mistake, Task, TestPosition};
 use crate::arena::experiment::Experiment;
 use crate::arena::referee::Entrant;
@@ -179,7 +179,7 @@ fn grade_values(
 ) -> Result<Values> {
     let said = |answer: &Answer| answer.as_ref().ok()?.network_value;
     let mut values = Values::default();
-    if set.is_exact() && answers.iter().any(|answer| said(answer).is_some()) {
+    if has_exact_values(set.rules) && answers.iter().any(|answer| said(answer).is_some()) {
         let truths = set.positions.iter().map(TestPosition::value);
         let sequels = set
             .positions

@@ -1,6 +1,7 @@
 //! Gives each agent the same test positions, and counts its mistakes.
 
 mod marking;
+mod page;
 mod positions;
 mod tables;
 mod test_position;
@@ -24,13 +25,16 @@ use crate::error::{Error, Result};
 use crate::game::{Rule, Rules};
 use crate::records::{Book, MAX_BOOK_MB, text};
 use crate::render::data_tables::{DataTable, with_tables};
-use crate::render::files::{Drawing, write_charts, write_tables};
+use crate::render::files::{Drawing, write_tables};
 use crate::units::{Count, Size, Time, counted};
-use marking::{grade_agent, interrupted};
+use marking::{Grade, grade_agent, interrupted};
+use page::{CHART, page_name};
 use positions::{PositionSet, draw_positions, prove_positions};
-use tables::{CHART, GRADES, GRADES_BY_DEPTH, MISTAKES, grade_tables, grades_chart};
+use tables::{GRADES, GRADES_BY_DEPTH, MISTAKES, grade_tables};
 
-pub(crate) use marking::Grade;
+pub(crate) use page::draw;
+pub(crate) use positions::has_exact_values;
+pub(crate) use tables::{Marksheet, read_marksheets};
 
 const DEFAULT_POSITIONS: Count = Count(1000);
 const MAX_POSITIONS: u64 = 1_000_000;
@@ -64,8 +68,8 @@ pub(crate) struct GradeRequest {
 pub(crate) struct Grades {
     pub folder: PathBuf,
     seed: u64,
-    /// For each board, each agent's.
-    pub boards: Vec<Vec<Grade>>,
+    pub page: PathBuf,
+    pub boards: Vec<Marksheet>,
     tables: [DataTable; 3],
 }
 
@@ -123,7 +127,7 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     let seed = experiment.seed;
     let threads = experiment.threads(spec.threads)?;
     let pool = thread_pool(rayon::ThreadPoolBuilder::new(), threads_or_cores(spec.threads)?)?;
-    for file in request.out.iter().flat_map(|out| own_files(out)) {
+    for file in request.out.as_deref().map(own_files).transpose()?.unwrap_or_default() {
         files::check_free(&file, request.force)?;
     }
     let books = request.from.as_deref().map(|path| read_books(path, &experiment.boards)).transpose()?;
@@ -172,8 +176,7 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
             faults.iter().find(|fault| fault.starts_with(GIVEN_UP)).unwrap_or(&faults[0])
         ));
     }
-    let tables = publish(&boards, &folder, request.png)?;
-    Ok(Grades { folder: folder.path().to_owned(), seed, boards, tables })
+    publish(&boards, &folder, seed, request.png)
 }
 
 fn read_books(path: &Path, boards: &[Board]) -> Result<Vec<Book>> {
@@ -199,7 +202,7 @@ fn given_set(
     let poll = || monitor.advance(done.load(Ordering::Relaxed), "");
     let set = polling(poll, || pool.install(|| prove_positions(book, rules, most, &done, &halt)));
     monitor.front.end();
-    let lack = if set.is_exact() {
+    let lack = if has_exact_values(set.rules) {
         "value that the solver can prove"
     } else {
         "forced win that the solver finds to keep or to prevent"
@@ -222,21 +225,23 @@ fn given_set(
     Ok(Arc::new(set))
 }
 
-fn publish(boards: &[Vec<Grade>], folder: &Folder, png: bool) -> Result<[DataTable; 3]> {
-    own_files(folder.path()).iter().try_for_each(|file| files::remove(file))?;
-    // Grades may lie beside other results, since they have no page.
-    if FolderKind::of(folder.path())?.is_none() {
+fn publish(boards: &[Vec<Grade>], folder: &Folder, seed: u64, png: bool) -> Result<Grades> {
+    let path = folder.path();
+    own_files(path)?.iter().try_for_each(|file| files::remove(file))?;
+    // Grades may lie beside other results.
+    if FolderKind::of(path)?.is_none() {
         folder.mark(FolderKind::Grades)?;
     }
     let tables = grade_tables(boards.iter().flatten());
     write_tables(&tables, folder)?;
-    let charts = Vec::from_iter(boards.iter().map(|grades| grades_chart(grades)));
-    write_charts(&charts, folder, Drawing::usual(png)).map(|()| tables)
+    let boards = read_marksheets(path)?;
+    let page = draw(&boards, folder, page_name(path)?, Drawing::usual(png))?;
+    Ok(Grades { folder: path.to_owned(), seed, page, boards, tables })
 }
 
-/// The tables and charts of any grades that a folder holds.
-fn own_files(folder: &Path) -> Vec<PathBuf> {
-    let tables = [GRADES, GRADES_BY_DEPTH, MISTAKES].map(|name| folder.join(name));
+/// The tables, page and charts of any grades that a folder holds.
+fn own_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let named = [GRADES, GRADES_BY_DEPTH, MISTAKES, page_name(folder)?].map(|name| folder.join(name));
     let charts = files::charts(folder, |kind, has_board| has_board && kind == CHART);
-    tables.into_iter().filter(|table| table.exists()).chain(charts).collect()
+    Ok(named.into_iter().filter(|file| file.exists()).chain(charts).collect())
 }

@@ -37,15 +37,11 @@ const CHUNK: usize = 64;
 pub(crate) struct PositionSet {
     pub rules: Rules,
     pub positions: Vec<TestPosition>,
-    /// Whether they are the user's, some of which may allow no blunder.
-    pub is_given: bool,
 }
 
-impl PositionSet {
-    /// Whether every move of every position has an exact value. If not, they are forced wins and defences.
-    pub fn is_exact(&self) -> bool {
-        self.rules.area() <= SOLVABLE_CELLS
-    }
+/// Whether every move of every test position has an exact value. If not, they are forced wins and defences.
+pub(crate) fn has_exact_values(rules: Rules) -> bool {
+    rules.area() <= SOLVABLE_CELLS
 }
 
 /// Those of a book's first `count` positions whose answers can be proved. `done` counts those that have been tried.
@@ -56,8 +52,8 @@ pub(crate) fn prove_positions(
     done: &AtomicU64,
     halt: &AtomicBool,
 ) -> PositionSet {
-    let mut set = PositionSet { rules, positions: Vec::new(), is_given: true };
-    let is_exact = set.is_exact();
+    let mut set = PositionSet { rules, positions: Vec::new() };
+    let is_exact = has_exact_values(set.rules);
     let prove = |index: usize| {
         let position = Position::set_up(rules, book.opening(index)).expect("a book's moves are legal");
         let test = if is_exact {
@@ -78,8 +74,8 @@ pub(crate) fn prove_positions(
 /// Up to `count` distinct positions that allow a blunder, with an equal share for each depth as far as it has enough.
 /// Each candidate has a solver of its own, so they depend on the seed alone.
 pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &AtomicBool) -> PositionSet {
-    let mut set = PositionSet { rules, positions: Vec::new(), is_given: false };
-    let is_exact = set.is_exact();
+    let mut set = PositionSet { rules, positions: Vec::new() };
+    let is_exact = has_exact_values(set.rules);
     let listed = (rules.area() <= LISTABLE_CELLS).then(|| every_position(rules, &mut Stream::new(seed)));
     let candidate = |index: usize, solver: &mut Solver| {
         let mut stream = Stream::new(mix(mix(seed, rules.key()), index as u64));

@@ -1,20 +1,21 @@
-//! The tables and the chart of some grades.
+//! The tables of some grades: writing them, and reading them back.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use super::marking::{Blunders, Grade};
-use crate::game::notation::spaced;
-use crate::render::charts::Chart;
-use crate::render::charts::parts::{Axis, ROW, WIDTH, shortened};
-use crate::render::charts::scene::{Align, BAD, INK, MUTED, Scene};
+use super::test_position::Task;
+use crate::error::Result;
+use crate::game::notation::{parse_cells, spaced};
+use crate::game::{Cell, Rules};
+use crate::records::CsvReader;
 use crate::render::data_tables::{DataTable, Field};
-use crate::render::text_tables::percent;
 
 pub(super) const GRADES: &str = "grades.csv";
 pub(super) const GRADES_BY_DEPTH: &str = "grades_by_depth.csv";
 pub(super) const MISTAKES: &str = "mistakes.csv";
-/// How the charts' names begin.
-pub(super) const CHART: &str = "grades";
 /// How many of each agent's mistakes are written.
-const WORST: usize = 20;
+pub(super) const WORST: usize = 20;
 
 fn blunder_fields(blunders: Blunders) -> impl Iterator<Item = Field> {
     let rate = blunders.rate();
@@ -73,23 +74,108 @@ pub(crate) fn grade_tables<'a>(grades: impl Iterator<Item = &'a Grade>) -> [Data
     [summary, by_depth, worst]
 }
 
-/// Each agent's share of blunders. The grades are of one board.
-pub(crate) fn grades_chart(grades: &[Grade]) -> Chart {
-    let mut scene =
-        Scene::new(&format!("Blunders, {}", grades[0].set.rules), "Lower is better; 95% intervals");
-    scene.row_labels(&grades.iter().map(|grade| shortened(&grade.agent)).collect::<Vec<_>>(), ROW);
-    let x = Axis { values: [0.0, 100.0], pixels: [0.0, WIDTH] };
-    scene.x_axis(x, [0.0, grades.len() as f64 * ROW], 1.0, "share of positions", |percent| {
-        format!("{percent:.0}%")
-    });
-    for (row, grade) in grades.iter().enumerate() {
-        let Some(rate) = grade.blunders().rate() else {
-            continue;
-        };
-        let y = (row as f64 + 0.5) * ROW;
-        scene.fill((0.0, y - 8.0), (WIDTH * rate.score, 16.0), BAD);
-        scene.line([rate.interval.low, rate.interval.high].map(|end| (x.at(100.0 * end), y)), INK, 2.0);
-        scene.text(&percent(rate.score), (WIDTH + 56.0, y), Align::Right, MUTED);
+/// The grades of one board, as a folder's tables hold them.
+pub(crate) struct Marksheet {
+    pub rules: Rules,
+    /// The lowest rate of blunders first.
+    pub(super) agents: Vec<AgentMarks>,
+}
+
+#[derive(Default)]
+pub(super) struct AgentMarks {
+    pub name: String,
+    pub blunders: Blunders,
+    /// The missed wins and blocks, and the positions with no answer.
+    pub misses: [u64; 3],
+    pub by_task: BTreeMap<Task, Blunders>,
+    pub worst: Vec<WorstMistake>,
+}
+
+/// A row of `mistakes.csv`.
+pub(super) struct WorstMistake {
+    pub blunder: String,
+    pub missed: String,
+    pub position: Vec<Cell>,
+    pub played: Option<Cell>,
+    pub better: Option<Cell>,
+}
+
+pub(crate) fn read_marksheets(folder: &Path) -> Result<Vec<Marksheet>> {
+    let mut boards = Vec::new();
+    let mut agents = Vec::new();
+    let blunders = |row: &CsvReader, columns| match row.counts(columns)? {
+        [positions, blunders, unsettled] if blunders.saturating_add(unsettled) <= positions => {
+            Ok(Blunders { positions, blunders, unsettled })
+        }
+        _ => Err(row.error("there are more blunders than positions: restore the table, or grade again")),
+    };
+    let columns = ["agent", "positions", "blunders", "unsettled", "missed_wins", "missed_blocks", "faults"];
+    CsvReader::read_own(
+        &folder.join(GRADES),
+        columns,
+        |row, rules, [agent, counts @ .., wins, blocks, faults]| {
+            let misses = row.counts([wins, blocks, faults])?;
+            boards.extend((!boards.contains(&rules)).then_some(rules));
+            agents.push((
+                rules,
+                AgentMarks {
+                    name: row.name(agent)?,
+                    blunders: blunders(row, counts)?,
+                    misses,
+                    ..AgentMarks::default()
+                },
+            ));
+            Ok(())
+        },
+    )?;
+    let places =
+        HashMap::<_, _>::from_iter(agents.iter().map(|(rules, agent)| (*rules, agent.name.clone())).zip(0..));
+    let place = |row: &CsvReader, rules, agent| {
+        let unknown =
+            || row.error(format!("{GRADES} lacks this agent or board: restore the tables, or grade again"));
+        places.get(&(rules, row.name(agent)?)).copied().ok_or_else(unknown)
+    };
+    // Release 1 wrote no such table.
+    if folder.join(GRADES_BY_DEPTH).exists() {
+        let columns = ["agent", "task", "depth", "positions", "blunders", "unsettled"];
+        CsvReader::read_own(
+            &folder.join(GRADES_BY_DEPTH),
+            columns,
+            |row, rules, [agent, task, depth, counts @ ..]| {
+                let task = Task {
+                    is_defence: row.text(task) == "defence",
+                    depth: row.count(depth)?.and_then(|depth| depth.try_into().ok()),
+                };
+                let (_, marks): &mut (Rules, AgentMarks) = &mut agents[place(row, rules, agent)?];
+                marks.by_task.insert(task, blunders(row, counts)?);
+                Ok(())
+            },
+        )?;
     }
-    Chart { stem: format!("{CHART}-{}", grades[0].set.rules.label()), board: None, scene }
+    let columns = ["agent", "position", "played", "better", "blunder", "missed"];
+    CsvReader::read_own(
+        &folder.join(MISTAKES),
+        columns,
+        |row, rules, [agent, position, played, better, blunder, missed]| {
+            let cells = |column| {
+                let mut cells = Vec::new();
+                parse_cells(row.text(column), &mut cells).map(|()| cells).map_err(|error| row.error(error))
+            };
+            agents[place(row, rules, agent)?].1.worst.push(WorstMistake {
+                blunder: row.text(blunder).to_owned(),
+                missed: row.text(missed).to_owned(),
+                position: cells(position)?,
+                played: cells(played)?.pop(),
+                better: cells(better)?.pop(),
+            });
+            Ok(())
+        },
+    )?;
+    let rate = |marks: &AgentMarks| marks.blunders.rate().map_or(f64::INFINITY, |rate| rate.score);
+    agents.sort_by(|(_, one), (_, other)| rate(one).total_cmp(&rate(other)));
+    let marksheet = |rules: Rules| {
+        let own = agents.extract_if(.., |(own, _)| *own == rules);
+        Marksheet { rules, agents: own.map(|(_, marks)| marks).collect() }
+    };
+    Ok(boards.into_iter().map(marksheet).collect())
 }

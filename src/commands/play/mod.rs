@@ -13,7 +13,7 @@ use crate::commands::review::{Cause, DEFAULT_NODES, Judge, Suggestion};
 use crate::error::{Error, Result, plain};
 use crate::game::notation::{move_name, symbol};
 use crate::game::{Cell, Outcome, Position, Rules, Side};
-use crate::records::{GameRecord, Refereed, describe, write_psq, write_sgf};
+use crate::records::{GameRecord, Refereed, describe, describe_end, write_psq, write_sgf};
 
 pub(crate) use input::{Input, help, normalise};
 
@@ -234,7 +234,7 @@ impl<'a> Series<'a> {
 
     /// How this game ended.
     pub fn verdict(&self, outcome: Outcome) -> String {
-        let how = describe(outcome);
+        let how = describe_end(self.position()).unwrap_or_else(|| describe(outcome));
         match outcome.winner().filter(|_| self.opponent.is_some()) {
             Some(winner) if self.computer(winner).is_none() => format!("You win: {how}!"),
             Some(_) => format!("You lose: {how}."),

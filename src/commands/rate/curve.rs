@@ -1,9 +1,14 @@
 //! A learning curve: Elo against the step of training, with the scale's rungs behind it.
 
+use std::collections::BTreeSet;
+
 use super::ratings::{Rated, Ratings};
 use crate::render::charts::Chart;
-use crate::render::charts::parts::{Axis, BandPoint, shortened};
-use crate::render::charts::scene::{Align, MUTED, PALETTE, Scene};
+use crate::render::charts::parts::{Axis, BandPoint};
+use crate::render::charts::scene::Scene;
+use crate::render::colour::{MUTED, PALETTE};
+use crate::render::labels::labels_by_name;
+use crate::render::picture::Align;
 use crate::units::grouped;
 
 const RIGHT: f64 = 420.0;
@@ -61,9 +66,10 @@ pub(crate) fn curve_chart(ratings: &Ratings, log_step: bool) -> Option<Chart> {
     for (curve, colour) in curves.iter().zip(PALETTE) {
         scene.band(&Vec::from_iter(curve.iter().map(|row| point(row))), [x, y], colour);
     }
+    let short = labels_by_name(BTreeSet::from_iter(ratings.rows.iter().map(|row| row.name.as_str())));
     let label = |curve: &Vec<&Rated>| {
-        let [first, last] = [curve[0], curve[curve.len() - 1]].map(|row| shortened(&row.name));
-        let names = if first == last { first } else { format!("{first} to {last}") };
+        let [first, last] = [curve[0], curve[curve.len() - 1]].map(|row| &short[row.name.as_str()]);
+        let names = if first == last { first.clone() } else { format!("{first} to {last}") };
         if curve[0].clock.is_empty() { names } else { format!("{names}, {}", curve[0].clock) }
     };
     scene.legend((0.0, BOTTOM + 58.0), curves.iter().map(label).zip(PALETTE));

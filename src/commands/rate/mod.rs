@@ -134,7 +134,7 @@ pub(crate) fn publish(ratings: &Ratings, folder: &Folder, drawing: Option<Drawin
     write_tables(&tables::rating_tables(ratings), folder)?;
     let Some(drawing) = drawing else { return folder.remove_page() };
     let charts = Vec::from_iter(curve::curve_chart(ratings, drawing.log_step));
-    write_charts(&charts, folder, Drawing { png: drawing.png || files::has_pngs(folder.path()), ..drawing })?;
+    write_charts(&charts, folder, drawing)?;
     folder.write(files::PAGE, tables::ratings_page(ratings, &charts).as_bytes())
 }
 

@@ -5,12 +5,11 @@ use maud::html;
 use super::ratings::{Rated, Ratings};
 use crate::arena::folder::files;
 use crate::arena::stats::score_of;
-use crate::error::{Spelling, spelled};
 use crate::render::charts::Chart;
 use crate::render::data_tables::{
     DataTable, Field, RATING_COLUMNS, WIN_RATE_COLUMNS, answer_fields, rating_row, win_rate_row,
 };
-use crate::render::page::{document, figures, table};
+use crate::render::page::{Heading, document, figure, table, table_card};
 use crate::render::text_tables::{TextTable, elo_interval, percent, score, signed};
 use crate::units::grouped;
 
@@ -104,13 +103,33 @@ pub(crate) fn ratings_page(ratings: &Ratings, charts: &[Chart]) -> String {
     let rungs = rungs.map(|rung| vec![rung.spec.clone(), rung.revision.to_string(), signed(rung.elo)]);
     let header = ["rung", "revision", "elo"].map(str::to_owned).to_vec();
     let content = html! {
-        p { (scale_title(ratings)) }
-        @for warning in rows.iter().flat_map(|row| &row.warnings) { p.warnings { "Warning: " (spelled(warning, Spelling::Flags)) } }
-        div.row { (figures(charts, None)) (table(&TextTable { labels: 2, ..placements })) }
-        @if let Some(matches) = matches_of_rated(&rows) { h2 { (HEAD_TO_HEAD) } (table(&matches)) }
-        h2 { "The scale" }
-        p { "The rungs are rated from seeded games with no clock, so they are the same on every machine." }
-        (table(&TextTable { header, rows: rungs.collect(), labels: 1 }))
+        div.cards {
+            @for chart in charts { (figure(chart)) }
+            (table_card("Ratings", &TextTable { labels: 2, ..placements }, None))
+        }
+        @if let Some(matches) = matches_of_rated(&rows) { (table_card(HEAD_TO_HEAD, &matches, None)) }
+        details.card {
+            summary { "The scale" }
+            p.note { "The rungs are rated from seeded games with no clock, so they are the same on every machine." }
+            (table(&TextTable { header, rows: rungs.collect(), labels: 1 }))
+        }
     };
-    document("kinarow ratings", content)
+    let highest = rows.iter().max_by(|one, other| one.elo.estimate.total_cmp(&other.elo.estimate));
+    let answer = highest.map(|row| {
+        let place = if rows.len() > 1 { "is rated highest, at" } else { "is rated" };
+        format!(
+            "{} {place} {} Elo (95% interval: {}).",
+            row.title(),
+            signed(row.elo.estimate),
+            elo_interval(row.elo)
+        )
+    });
+    let heading = Heading {
+        kind: "ratings",
+        title: &format!("Ratings on {}", ratings.rules),
+        subtitle: &format!("On scale {}, where random is 0", ratings.scale.revision),
+        answer: answer.as_slice(),
+        warnings: &Vec::from_iter(rows.iter().flat_map(|row| row.warnings.clone())),
+    };
+    document(heading, content)
 }

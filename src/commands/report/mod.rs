@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::rate::{self, RatingResults};
-use super::{Monitor, Progress};
+use super::review::StoredReview;
+use super::{Monitor, Progress, grade};
 use crate::arena::experiment::{Names, one_board, one_or_many};
 use crate::arena::folder::files::{self, is_same};
 use crate::arena::folder::{Folder, FolderKind, StoredRun, annotate_samples, resume_command};
@@ -42,25 +43,55 @@ pub(crate) enum Report {
     Results(Box<Publication>),
     /// A folder of `rate`, drawn again.
     Ratings(RatingResults),
+    /// The page of some grades or of a review, drawn again with its charts.
+    Page(PathBuf),
 }
 
 pub(crate) fn run(request: &ReportRequest, front: &dyn Progress) -> Result<Report> {
     let monitor = Monitor { front, quiet: request.quiet };
-    if let [path] = &request.paths[..]
-        && request.exclude.is_empty()
-        && request.anchor.0.is_empty()
-        && FolderKind::of(path)? == Some(FolderKind::Ratings)
-    {
-        let folder = match request.out.as_ref().filter(|out| !is_same(out, path)) {
-            Some(out) => rate::open_ratings(path).and_then(|_| report_folder(out, &[], request.force))?,
-            None => Folder::wait_for(path)?,
-        };
-        return rate::redraw(path, &folder, request.drawing, monitor).map(Report::Ratings);
-    } else if request.drawing.log_step {
-        let remedy = "name one folder of `kinarow rate`, or leave it out";
-        return Err(Error::input(format!("⟨log_step=true⟩ is for a learning curve: {remedy}")));
-    } else if request.paths.is_empty() {
-        return Err(Error::input("there is nothing to report: name a run's folder, or a table"));
+    let lone = match &request.paths[..] {
+        [path] if request.exclude.is_empty() && request.anchor.0.is_empty() => {
+            FolderKind::of(path)?.map(|kind| (kind, path))
+        }
+        _ => None,
+    };
+    let drawing = request.drawing;
+    let elsewhere = |path: &Path| request.out.as_ref().filter(|out| !is_same(out, path));
+    let folder_for = |path: &Path| match elsewhere(path) {
+        Some(out) => report_folder(out, &[], request.force),
+        None => Folder::wait_for(path),
+    };
+    match lone {
+        Some((FolderKind::Ratings, path)) => {
+            rate::open_ratings(path)?;
+            return rate::redraw(path, &folder_for(path)?, drawing, monitor).map(Report::Ratings);
+        }
+        _ if drawing.log_step => {
+            let remedy = "name one folder of `kinarow rate`, or leave it out";
+            return Err(Error::input(format!("⟨log_step=true⟩ is for a learning curve: {remedy}")));
+        }
+        Some((FolderKind::Grades, path)) => {
+            let marksheets = grade::read_marksheets(path)?;
+            let folder = folder_for(path)?;
+            // With a page and no mark, an older release's folder would pass for a report.
+            if elsewhere(path).is_none() {
+                folder.mark(FolderKind::Grades)?;
+            }
+            return grade::draw(&marksheets, &folder, files::PAGE, drawing).map(Report::Page);
+        }
+        Some((FolderKind::Review, path)) => {
+            let review = StoredReview::read(path)?;
+            let folder = folder_for(path)?;
+            review.draw(&folder, drawing)?;
+            if !review.has_page() {
+                monitor.warning("this review has no review.json, so only its charts are drawn: for a new page, review the games again");
+            }
+            return Ok(Report::Page(folder.path().join(files::PAGE)));
+        }
+        _ if request.paths.is_empty() => {
+            return Err(Error::input("there is nothing to report: name a run's folder, or a table"));
+        }
+        _ => {}
     }
     Ok(Report::Results(Box::new(publish(request, monitor)?.announced(monitor))))
 }
@@ -166,7 +197,7 @@ fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
     let charts = files::report_charts(out);
     charts.iter().try_for_each(|chart| files::check_free(chart, force))?;
     let folder = Folder::make(out)?;
+    folder.mark(FolderKind::Report)?;
     let tables = files::REPORT.iter().chain([&files::INCOMPLETE]).map(|name| out.join(name));
-    tables.chain(charts).try_for_each(|file| files::remove(&file))?;
-    folder.mark(FolderKind::Report).map(|()| folder)
+    tables.chain(charts).try_for_each(|file| files::remove(&file)).map(|()| folder)
 }

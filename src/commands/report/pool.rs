@@ -291,7 +291,7 @@ impl Pool {
             let first_pair = matchup
                 .tally
                 .samples
-                .0
+                .games
                 .first_chunk()
                 .map(|games| games.each_ref().map(|game| game.summary.fingerprint));
             let pairing = || matchup.agents.join(" against ");

@@ -13,7 +13,7 @@ use crate::error::{Result, Spelling, spelled};
 use crate::render::charts::charts;
 use crate::render::data_tables::{DataTable, tables, with_tables};
 use crate::render::files::{Drawing, write_charts, write_tables};
-use crate::render::page::page;
+use crate::render::page::standings_page;
 
 /// The results of a run or a report, for the caller to show.
 pub(crate) struct Publication {
@@ -83,7 +83,7 @@ impl Publication {
         let charts = charts(&self.standings, &|stem| drawing.all_charts || is_there(stem));
         folder.remove_page()?;
         write_charts(&charts, folder, drawing)?;
-        let page = page(
+        let page = standings_page(
             &self.standings,
             &charts,
             &[warnings, &self.standings.warning_texts(Disclosure::Public)].concat(),

@@ -26,13 +26,14 @@ use crate::error::{Error, Result, Spelling, spelled};
 use crate::game::{Outcome, Rules};
 use crate::records::{GameRecord, PartialRules, read_first_records};
 use crate::render::data_tables::{DataTable, with_tables};
-use crate::render::files::write_tables;
+use crate::render::files::{Drawing, write_tables};
 use crate::units::{Count, counted, grouped};
 use marks::{Review, goes_by};
+use page::{PAGE_DATA, PageData};
 
 pub(crate) use judge::{DEFAULT_NODES, Judge, Suggestion};
 pub(crate) use marks::{Cause, GameReview};
-pub(crate) use page::viewer_data;
+pub(crate) use page::{StoredReview, viewer_of_reviews};
 
 /// More games than this may take minutes.
 const MANY_GAMES: u64 = 1000;
@@ -88,7 +89,7 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     let advice = if wanted > MANY_GAMES { "; for fewer, give ⟨games⟩ or press Ctrl-C" } else { "" };
     monitor.say(Level::Status, &format!("Reviewing {}{advice}", counted(wanted, "game")));
     let halt = front.halt();
-    let own = [tables::REVIEW, tables::TURNING_POINTS, files::PAGE];
+    let own = [tables::REVIEW, tables::TURNING_POINTS, PAGE_DATA, files::PAGE];
     let folder = Folder::claim(request.out.as_deref(), FolderKind::Review, &own, request.force)?;
     folder.mark_partial()?;
 
@@ -108,12 +109,26 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     let review = Review { games, agent: request.agent.clone(), nodes, wanted: wanted as usize };
     let tables = tables::review_tables(&review);
     write_tables(&tables, &folder)?;
-    let page = page::review_page(&review, &files::without_folders(&warnings, &request.paths));
-    folder.write(files::PAGE, page.as_bytes())?;
+    let sources = request.paths.iter().map(|path| name_of_source(path)).collect();
+    let page = PageData::new(&review, sources, files::without_folders(&warnings, &request.paths));
+    folder.write(PAGE_DATA, json!(page).to_string().as_bytes())?;
+    let earlier_charts = files::charts(folder.path(), |kind, has_board| has_board && kind == page::CHART);
+    earlier_charts.iter().try_for_each(|chart| files::remove(chart))?;
+    StoredReview::read(folder.path())?.draw(&folder, Drawing::default())?;
     if review.is_complete() {
         folder.finish()?;
     }
     Ok(ReviewResults { folder: folder.path().to_owned(), review, tables, warnings })
+}
+
+/// A run's or a file's own name, which does not say where it is, and a run's seed.
+fn name_of_source(path: &Path) -> String {
+    let path = StoredRun::folder_of(path).or(path.canonicalize().ok()).unwrap_or_default();
+    let name = path.file_name().map_or("standard input".into(), |name| name.to_string_lossy());
+    match Manifest::read(&path.join(files::RUN)) {
+        Ok(manifest) => format!("{name} (seed {})", manifest.experiment.seed),
+        Err(_) => name.into_owned(),
+    }
 }
 
 struct GameToReview {

@@ -1,8 +1,13 @@
 //! The tables of a review, and its findings in words.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
 use super::marks::{AgentReview, Review};
+use crate::error::Result;
 use crate::game::Rules;
 use crate::game::notation::spaced;
+use crate::records::CsvReader;
 use crate::render::data_tables::{DataTable, Field};
 use crate::render::text_tables::{self, TextTable};
 use crate::units::{counted, grouped};
@@ -44,10 +49,23 @@ pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
     [summary, marked]
 }
 
+/// The counts in a folder's `review.csv`, but for the causes of losses.
+pub(super) fn read_summary(folder: &Path) -> Result<BTreeMap<Rules, Vec<(String, AgentReview)>>> {
+    let columns = ["agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "losses"];
+    let mut boards = BTreeMap::<_, Vec<_>>::new();
+    CsvReader::read_own(&folder.join(REVIEW), columns, |row, rules, [agent, counts @ ..]| {
+        let [games, moves, marks @ .., losses] = row.counts(counts)?;
+        let counts = AgentReview { games, moves, marks, losses, ..AgentReview::default() };
+        boards.entry(rules).or_default().push((row.name(agent)?, counts));
+        Ok(())
+    })?;
+    Ok(boards)
+}
+
 /// Each agent's marked moves and losses, with its board if there are several.
-pub(crate) fn reviewed(review: &Review) -> TextTable {
-    let first = usize::from(review.games.windows(2).all(|two| two[0].rules == two[1].rules));
-    let row = |((rules, name), agent): ((Rules, &str), AgentReview)| {
+pub(crate) fn summary_table(agents: &BTreeMap<(Rules, &str), AgentReview>) -> TextTable {
+    let first = usize::from(BTreeSet::from_iter(agents.keys().map(|(rules, _)| rules)).len() <= 1);
+    let row = |(&(rules, name), agent): (&(Rules, &str), &AgentReview)| {
         let counts = [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses]].concat();
         [rules.to_string(), name.to_owned()]
             .into_iter()
@@ -57,11 +75,7 @@ pub(crate) fn reviewed(review: &Review) -> TextTable {
     };
     let header = ["board", "agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "lost"]
         .map(str::to_owned);
-    TextTable {
-        header: header[first..].to_vec(),
-        rows: review.agents().into_iter().map(row).collect(),
-        labels: 2 - first,
-    }
+    TextTable { header: header[first..].to_vec(), rows: agents.iter().map(row).collect(), labels: 2 - first }
 }
 
 /// Why each agent lost, and who says so.

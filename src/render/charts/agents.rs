@@ -1,10 +1,10 @@
 //! Charts that compare the agents on one board.
 
-use super::parts::{Axis, HEIGHT, ROW, WIDTH, board_scene, names, shortened, shown};
-use super::scene::{
-    Align, BAD, Colour, FAINT, GOOD, INK, LINE, MUTED, PALETTE, Point, Scene, WHITE, text_width,
-};
+use super::parts::{Axis, HEIGHT, ROW, WIDTH, board_scene, labels_on, names, shown};
+use super::scene::{LINE, Scene};
 use crate::arena::standings::{BoardStandings, Wdl};
+use crate::render::colour::{BAD, Colour, FAINT, GOOD, GREY, INK, MUTED, PAPER};
+use crate::render::picture::{Align, Point, text_width};
 use crate::render::text_tables::{rounded_score, signed};
 use crate::units::duration;
 
@@ -24,7 +24,8 @@ pub(crate) fn ratings(board: &BoardStandings) -> Option<Scene> {
         "95% intervals; an arrow has no end, and a ring is a guess"
     };
     let mut scene = board_scene(board, "Ratings", hint);
-    scene.row_labels(&names(board), ROW);
+    let estimates = Vec::from_iter(ratings.iter().map(|rating| signed(rating.elo.estimate)));
+    scene.rows_with_figures(&names(board), &estimates);
     let values =
         ratings.iter().flat_map(|rating| [Some(rating.elo.estimate), rating.elo.low, rating.elo.high]);
     let x = Axis::around(values.flatten(), 20.0, [0.0, WIDTH]);
@@ -41,9 +42,8 @@ pub(crate) fn ratings(board: &BoardStandings) -> Option<Scene> {
         }
         scene.dot((x.at(rating.elo.estimate), y), 3.5, GOOD);
         if rating.is_set_by_prior() {
-            scene.dot((x.at(rating.elo.estimate), y), 2.0, WHITE);
+            scene.dot((x.at(rating.elo.estimate), y), 2.0, PAPER);
         }
-        scene.text(&signed(rating.elo.estimate), (WIDTH + 52.0, y), Align::Right, INK);
     }
     Some(scene)
 }
@@ -65,8 +65,11 @@ pub(crate) fn pairings(board: &BoardStandings) -> Option<Scene> {
         .rules
         .map_or("Wins, draws and losses".to_owned(), |rules| format!("Wins, draws and losses, {rules}"));
     let mut scene = Scene::new(&title, &hint);
+    let names = labels_on(board);
     let labels = Vec::from_iter(
-        pairings.iter().map(|(agent, matchup)| [*agent, matchup.opponent(agent)].map(shortened)),
+        pairings
+            .iter()
+            .map(|(agent, matchup)| [*agent, matchup.opponent(agent)].map(|name| names[name].as_str())),
     );
     let widths = labels.iter().map(|labels| text_width(&labels.concat()) + 24.0);
     let width = widths.fold(1.25 * WIDTH, f64::max);
@@ -112,8 +115,6 @@ pub(crate) fn heatmap(board: &BoardStandings) -> Option<Scene> {
     Some(scene)
 }
 
-/// The lines from points to names, which must not pass for the grid's.
-const LEADER: Colour = PALETTE[5];
 /// Up to this many names may stand beside their points.
 const FEW: usize = 10;
 
@@ -152,17 +153,18 @@ pub(crate) fn speed(board: &BoardStandings) -> Option<Scene> {
     }
     // A name that is pushed off its point could be taken for another's, so then all stand in a column.
     let beside = spots.len() <= FEW && spots.iter().zip(&heights).all(|(spot, &height)| spot.1 == height);
+    let names = labels_on(board);
     for (((standing, _), &spot), height) in points.iter().zip(&spots).zip(heights) {
         let x = if beside { spot.0 + 6.0 } else { WIDTH + 30.0 };
         if !beside {
-            scene.line([spot, (WIDTH, spot.1), (x, height)], LEADER, 1.0);
+            scene.line([spot, (WIDTH, spot.1), (x, height)], GREY, 1.0);
         }
-        scene.text(&shortened(&standing.name), (x + 4.0, height), Align::Left, INK);
+        scene.text(&names[standing.name.as_str()], (x + 4.0, height), Align::Left, INK);
     }
     for ((standing, _), point) in points.iter().zip(spots) {
         scene.dot(point, 4.5, GOOD);
         if standing.rating.is_set_by_prior() {
-            scene.dot(point, 2.5, WHITE);
+            scene.dot(point, 2.5, PAPER);
         }
     }
     Some(scene)

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::parts::{Axis, BandPoint, HEIGHT, ROW, WIDTH, shortened};
-use super::scene::{Align, Colour, FAINT, GREY, INK, PALETTE, Scene};
+use super::parts::{Axis, BandPoint, HEIGHT, ROW, WIDTH};
+use super::scene::Scene;
 use crate::arena::standings::{BoardStandings, Standings};
 use crate::arena::stats::Estimate;
 use crate::game::{Rule, Rules};
+use crate::render::colour::{FAINT, GOOD, GREY, INK, PALETTE};
+use crate::render::labels::labels;
+use crate::render::picture::Align;
 use crate::render::text_tables::short_titles;
 
 const MOST_BOARDS: usize = 120;
 const MOST_PANELS: usize = 8;
-const WHITE_WINS: Colour = PALETTE[5];
 
 /// Whose scores are drawn. Of two agents only the first's are, as the other has the rest.
 enum Subject<'a> {
@@ -34,10 +36,6 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn name(&self) -> String {
-        if let Self::Agent(name) = self { shortened(name) } else { "black".to_owned() }
-    }
-
     fn score(&self, board: &BoardStandings) -> Option<Estimate> {
         match self {
             Self::Black => board.black().map(|black| Estimate::wilson(black.score(), black.games() as f64)),
@@ -48,15 +46,13 @@ impl<'a> Subject<'a> {
 
 /// Whose score it is and against whom, for the first so many subjects.
 fn describe(standings: &Standings, subjects: usize) -> String {
-    match &standings.agents()[..] {
+    match &labels(standings.agents())[..] {
         _ if standings.is_survey() => {
-            format!(
-                "Black's score when {} plays itself",
-                shortened(&standings.boards[0].matchups[0].agents[0])
-            )
+            let agent = labels([standings.boards[0].matchups[0].agents[0].as_str()]).concat();
+            format!("Black's score when {agent} plays itself")
         }
-        [first, second] => format!("The score of {} against {}", shortened(first), shortened(second)),
-        [first, ..] if subjects == 1 => format!("The score of {} against all the others", shortened(first)),
+        [first, second] => format!("The score of {first} against {second}"),
+        [first, ..] if subjects == 1 => format!("The score of {first} against all the others"),
         all if all.len() > subjects => {
             format!("The scores of the top {subjects} of {} agents against all the others", all.len())
         }
@@ -158,7 +154,7 @@ pub(crate) fn sweep(standings: &Standings) -> Option<Scene> {
             vec![("", families.iter().map(|(_, boards)| line(only, boards)).collect())],
         ),
         _ => (
-            subjects.iter().map(Subject::name).collect(),
+            labels(standings.agents()),
             families
                 .iter()
                 .map(|(name, boards)| (&name[..], subjects.iter().map(|one| line(one, boards)).collect()))
@@ -220,14 +216,14 @@ pub(crate) fn colours(standings: &Standings) -> Option<Scene> {
             Some(black) => scene.stacked_bar(
                 (0.0, top),
                 WIDTH,
-                [(black.wins, INK), (black.draws, FAINT), (black.losses, WHITE_WINS)],
+                [(black.wins, GOOD), (black.draws, FAINT), (black.losses, PALETTE[4])],
             ),
             None => scene.text("colours unknown", (0.0, top + ROW / 2.0), Align::Left, INK),
         }
     }
     scene.legend(
         (0.0, boards.len() as f64 * ROW + 16.0),
-        [("black wins", INK), ("draw", FAINT), ("white wins", WHITE_WINS)],
+        [("black wins", GOOD), ("draw", FAINT), ("white wins", PALETTE[4])],
     );
     Some(scene)
 }

@@ -1,8 +1,11 @@
 //! Charts of the games themselves: how long they last, and how an SPRT's LLR moved.
 
-use super::parts::{Axis, HEIGHT, WIDTH, board_scene, names, shortened, shown};
-use super::scene::{Align, BAD, GOOD, INK, MUTED, Scene};
+use super::parts::{Axis, HEIGHT, WIDTH, board_scene, names, shown};
+use super::scene::Scene;
 use crate::arena::standings::{BoardStandings, TestResult};
+use crate::render::colour::{BAD, GOOD, INK, MUTED};
+use crate::render::labels::labels;
+use crate::render::picture::Align;
 use crate::units::grouped;
 
 const MOST_BINS: usize = 60;
@@ -52,7 +55,7 @@ pub(crate) fn lengths(board: &BoardStandings) -> Option<Scene> {
 pub(crate) fn sprt(test: &TestResult) -> Scene {
     let [elo0, elo1] = test.sprt.elo;
     let mut scene = Scene::new(
-        &format!("SPRT of {} against {}", shortened(&test.agent), shortened(&test.opponent)),
+        &format!("SPRT of {}", labels([test.agent.as_str(), &test.opponent]).join(" against ")),
         &format!(
             "H0: a lead of {elo0}; H1: a lead of {elo1}; in {} Elo. Verdict: {}",
             test.sprt.model.name(),

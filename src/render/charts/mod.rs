@@ -5,15 +5,12 @@ mod boards;
 mod games;
 mod option;
 pub(crate) mod parts;
-mod raster;
 pub(crate) mod scene;
 
 use crate::arena::folder::files::{BOARD_CHARTS, RUN_CHARTS};
 use crate::arena::standings::{BoardStandings, Standings};
 use crate::game::Rules;
 use scene::Scene;
-
-pub(crate) use parts::{ink_on, shade};
 
 /// `None` if the results lack what the chart shows.
 type Draw = fn(&BoardStandings) -> Option<Scene>;

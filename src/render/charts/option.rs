@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::parts::{Axis, BandPoint, HEIGHT, WIDTH, board_scene, shortened};
-use super::scene::{PALETTE, Scene};
+use super::parts::{Axis, BandPoint, HEIGHT, WIDTH, board_scene, labels_on};
+use super::scene::Scene;
 use crate::arena::standings::{BoardStandings, Standing};
+use crate::render::colour::PALETTE;
+use crate::render::labels::labels;
 use crate::render::text_tables::signed;
 use crate::units::Count;
 
@@ -105,10 +107,14 @@ pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
         &ticks,
     );
     scene.y_axis(y, x.pixels, "Elo", signed);
-    scene.levels(WIDTH, others.iter().map(|agent| (y.at(agent.rating.elo.estimate), shortened(&agent.name))));
+    let names = labels_on(board);
+    scene.levels(
+        WIDTH,
+        others.iter().map(|agent| (y.at(agent.rating.elo.estimate), names[agent.name.as_str()].clone())),
+    );
     for (members, colour) in families.values().zip(PALETTE) {
         scene.band(&Vec::from_iter(members.iter().map(point)), [x, y], colour);
     }
-    scene.legend((0.0, HEIGHT + 58.0), families.keys().map(|family| shortened(family)).zip(PALETTE));
+    scene.legend((0.0, HEIGHT + 58.0), labels(families.keys().map(String::as_str)).into_iter().zip(PALETTE));
     Some(scene)
 }

@@ -1,11 +1,13 @@
 //! What several charts are made of: axes, labels, legends, bands and bars.
 
-use super::scene::{
-    Align, BAD, Colour, FAINT, GOOD, GREY, INK, LINE, MUTED, Point, Scene, WHITE, text_width,
-};
+use std::collections::HashMap;
+
+use super::scene::{LINE, Scene};
 use crate::arena::standings::{BoardStandings, Standing};
 use crate::arena::stats::Elo;
-use crate::units::abridged;
+use crate::render::colour::{Colour, FAINT, GREY, INK, MUTED};
+use crate::render::labels::labels_by_name;
+use crate::render::picture::{Align, Point, text_width};
 
 /// The height of a row.
 pub(crate) const ROW: f64 = 24.0;
@@ -14,8 +16,7 @@ pub(crate) const ROW: f64 = 24.0;
 pub(crate) const WIDTH: f64 = 320.0;
 pub(crate) const HEIGHT: f64 = 240.0;
 /// A chart of more agents than this shows the strongest.
-const MOST_AGENTS: usize = 40;
-const MOST_LABEL_CHARS: usize = 36;
+pub(crate) const MOST_AGENTS: usize = 40;
 
 /// Maps values onto pixels.
 #[derive(Clone, Copy)]
@@ -106,6 +107,16 @@ impl Scene {
         }
     }
 
+    /// As [`row_labels`](Self::row_labels), each with its figure, so that a narrow screen shows the two together.
+    pub(crate) fn rows_with_figures(&mut self, labels: &[String], figures: &[String]) {
+        let width = figures.iter().map(|figure| text_width(figure)).fold(0.0, f64::max);
+        for ((label, figure), row) in labels.iter().zip(figures).zip(0..) {
+            let y = (f64::from(row) + 0.5) * ROW;
+            self.text(label, (-22.0 - width, y), Align::Right, INK);
+            self.text(figure, (-10.0, y), Align::Right, MUTED);
+        }
+    }
+
     /// Swatches with their labels from `corner` on, in lines no wider than the plot.
     pub(crate) fn legend<T: AsRef<str>>(
         &mut self,
@@ -175,18 +186,18 @@ impl Scene {
             self.text(label, (x + width / 2.0, -lift), align, INK);
             for (y, score) in (0..rows.len()).filter_map(|row| Some((row as f64 * height, score(row, col)?)))
             {
-                self.fill((x + 1.0, y + 1.0), (width - 2.0, height - 2.0), shade(score));
+                self.fill((x + 1.0, y + 1.0), (width - 2.0, height - 2.0), Colour::of_score(score));
                 self.text(
                     &whole_percent(score),
                     (x + width / 2.0, y + height / 2.0),
                     Align::Centre,
-                    ink_on(shade(score)),
+                    Colour::of_score(score).ink(),
                 );
             }
         }
         let top = rows.len() as f64 * height + 12.0;
         for step in (0..=20).map(f64::from) {
-            self.fill((8.0 * step, top), (8.5, 10.0), shade(step / 20.0));
+            self.fill((8.0 * step, top), (8.5, 10.0), Colour::of_score(step / 20.0));
         }
         for percent in [0.0, 50.0, 100.0] {
             self.text(&format!("{percent}%"), (4.0 + 1.6 * percent, top + 22.0), Align::Centre, MUTED);
@@ -201,7 +212,7 @@ impl Scene {
             let label = whole_percent(share) + "%";
             self.fill((x, top + 3.0), (share * width, ROW - 6.0), colour);
             if text_width(&label) + 4.0 < share * width {
-                self.text(&label, (x + share * width / 2.0, top + ROW / 2.0), Align::Centre, ink_on(colour));
+                self.text(&label, (x + share * width / 2.0, top + ROW / 2.0), Align::Centre, colour.ink());
             }
             x += share * width;
         }
@@ -227,27 +238,9 @@ impl BandPoint {
     }
 }
 
-/// From orange at a score of 0, through near white, to blue at 1.
-pub(crate) fn shade(score: f64) -> Colour {
-    let Colour(red, green, blue) = if score < 0.5 { BAD } else { GOOD };
-    let strength = (2.0 * score - 1.0).abs();
-    let mix = |channel: u8| (240.0 + strength * (f64::from(channel) - 240.0)) as u8;
-    Colour(mix(red), mix(green), mix(blue))
-}
-
 /// A share out of 100, never rounded to 0 or 100 unless it is exactly that.
 pub(crate) fn whole_percent(share: f64) -> String {
     format!("{:.0}", 100.0 * if share > 0.0 && share < 1.0 { share.clamp(0.01, 0.99) } else { share })
-}
-
-/// The colour of text that can be read on `background`.
-pub(crate) fn ink_on(Colour(red, green, blue): Colour) -> Colour {
-    let brightness = 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
-    if brightness < 1350 { WHITE } else { INK }
-}
-
-pub(crate) fn shortened(name: &str) -> String {
-    abridged(name, MOST_LABEL_CHARS)
 }
 
 /// The agents that a board's charts show.
@@ -255,8 +248,15 @@ pub(crate) fn shown(board: &BoardStandings) -> &[Standing] {
     &board.ranking[..board.ranking.len().min(MOST_AGENTS)]
 }
 
+/// The labels of the agents that are shown.
 pub(crate) fn names(board: &BoardStandings) -> Vec<String> {
-    shown(board).iter().map(|standing| shortened(&standing.name)).collect()
+    let labels = labels_on(board);
+    shown(board).iter().map(|standing| labels[standing.name.as_str()].clone()).collect()
+}
+
+/// Each agent's label, which is the same in all of a board's charts.
+pub(crate) fn labels_on(board: &BoardStandings) -> HashMap<&str, String> {
+    labels_by_name(board.ranking.iter().map(|standing| standing.name.as_str()))
 }
 
 /// A scene headed with what it shows, and on which board.

@@ -1,15 +1,20 @@
-// Builds a board for stepping through each section's games. Names and comments only ever become text nodes, so nothing
-// in them can be taken for markup.
+"use strict";
+// Steps through a section's games. The board and its pieces are drawn beforehand, and only copied into place here. Names
+// and comments only ever become text nodes, so nothing in them can be taken for markup.
 
 /**
+ * @typedef {{players: number[], winner: ?number}} Result
  * @typedef {{name: string, text: string, better: ?string}} Mark
- * @typedef {{by: string, side: string, points: number[][]}} Graph
- * @typedef {{number: number, players: number[], moves: string, opening: number, winner: ?number, ending: string,
- *   why: ?string, said: Object<string, string>, graphs: Graph[], marks?: Object<string, Mark>, turn?: ?number}} Game
+ * @typedef {{number: number, result: Result, moves: string, opening: number, ending: string, line: string, why: string,
+ *   fouls?: Object<number, string>, said?: Object<number, string>, said_more?: boolean,
+ *   graphs?: {by: string, points: number[][]}[], marks?: Object<number, Mark>, turn?: number}} Game
+ * @typedef {{tab?: string, agent?: string, against?: string, result?: string, game?: string, ply?: string}} Place
  */
 
 const SVG = "http://www.w3.org/2000/svg";
-const SIDES = ["black", "white"];
+const RESULTS = ["wins", "draws", "losses"];
+const MARK_RADII = { inaccuracy: 3, mistake: 4, blunder: 5.5 };
+const GRAPH_WIDTH = 340;
 
 /** @param {Element} parent @param {string} tag @param {Object<string, string|number>} attributes @param {string} text */
 function add(parent, tag, attributes = {}, text = "") {
@@ -20,154 +25,216 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-/** @param {number} col @returns {string} */
-function columnName(col) {
-  return (col < 26 ? "" : "a") + String.fromCharCode(97 + (col % 26));
+/** @param {string=} text cells with spaces between @returns {string[]} */
+function cells(text) {
+  return text ? text.split(" ") : [];
 }
 
-/** @param {string} cell such as h8 @returns {{cx: number, cy: number}} */
-function centre(cell) {
+/** @param {string} cell such as h8 @returns {number[]} its column and row, from 1 */
+function coordinates(cell) {
   const [, letters, row] = cell.match(/([a-z]*)(\d*)/);
-  return { cx: 26 * (letters.length - 1) + letters.charCodeAt(letters.length - 1) - 96.5, cy: row - 0.5 };
+  return [26 * (letters.length - 1) + letters.charCodeAt(letters.length - 1) - 96, Number(row)];
 }
 
-/** @param {Element} parent @param {{rows: number, cols: number, drops: boolean}} rules @returns {Element} the layer for stones */
-function drawBoard(parent, { rows, cols, drops }) {
-  const width = Math.min(56, 460 / (Math.max(rows, cols) + 1)) * (cols + 1);
-  const board = add(parent, "svg", { class: "board", viewBox: `-1 -1 ${cols + 1.1} ${rows + 1.1}`, width, role: "img", "aria-label": "The board" });
-  if (drops) add(board, "rect", { class: "rack", x: -0.05, y: -0.05, width: cols + 0.1, height: rows + 0.1, rx: 0.15 });
-  for (let col = 0; col < cols; col++) add(board, "text", { x: col + 0.5, y: -0.4 }, columnName(col));
-  for (let row = 0; row < rows; row++) {
-    add(board, "text", { x: -0.5, y: row + 0.5 }, String(row + 1));
-    for (let col = 0; col < cols; col++) {
-      if (drops) add(board, "circle", { class: "square", cx: col + 0.5, cy: row + 0.5, r: 0.42 });
-      else add(board, "rect", { class: "square", x: col, y: row, width: 1, height: 1 });
+class Viewer {
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    this.root = root;
+    this.data = JSON.parse(root.querySelector("script").textContent);
+    this.isOfGames = root.dataset.noun === "game";
+    this.sides = [...root.querySelectorAll(".key span")].slice(0, 2).map((entry) => entry.lastChild.textContent);
+    this.board = root.querySelector(".board > svg");
+    this.board.setAttribute("role", "img");
+    this.board.setAttribute("aria-label", "The board");
+    this.pieces = add(this.board, "g");
+    this.addFilters();
+    this.addControls();
+  }
+
+  addFilters() {
+    const { names } = this.data;
+    const addMenu = (label, key, values) => {
+      const menu = add(add(this.root.querySelector(".filters"), "label", {}, label), "select", { "aria-label": label });
+      for (const value of values) add(menu, "option", { value }, value || "any");
+      menu.addEventListener("change", () => visit({ ...place, game: null, ply: null, [key]: menu.value }));
+      return menu;
+    };
+    this.agent = addMenu("Agent", "agent", ["", ...names]);
+    this.against = addMenu("Against", "against", ["", ...names]);
+    this.result = addMenu("Result", "result", ["", ...RESULTS]);
+    this.games = addMenu(this.isOfGames ? "Game" : "Mistake", "game", []);
+    this.against.parentNode.hidden = this.result.parentNode.hidden = !this.isOfGames;
+    for (const cell of this.root.closest("section").querySelectorAll("[data-pairing]")) {
+      cell.addEventListener("click", () => {
+        const [agent, against] = cell.dataset.pairing.split(" ").map((index) => names[index]);
+        visit({ tab: place.tab, agent, against });
+        this.root.scrollIntoView({ block: "nearest" });
+      });
     }
   }
-  return add(board, "g");
-}
 
-/** @param {Element} layer @param {string[]} moves @param {?string} better */
-function drawStones(layer, moves, better) {
-  layer.replaceChildren();
-  moves.forEach((cell, i) => {
-    const at = centre(cell);
-    add(layer, "circle", { class: `stone ${SIDES[i % 2]}${i === moves.length - 1 ? " last" : ""}`, ...at, r: 0.42 });
-    add(layer, "text", { class: SIDES[1 - (i % 2)], x: at.cx, y: at.cy }, String(i + 1));
-  });
-  if (better) add(layer, "circle", { class: "better", ...centre(better), r: 0.36 });
-}
-
-/** Black's expected score, ply by ply. @param {Element} holder @param {Game} game @param {number} plies @param {number} ply */
-function drawGraph(holder, game, plies, ply) {
-  holder.replaceChildren();
-  if (!game.graphs.length) return;
-  const graph = add(holder, "svg", { viewBox: "-40 -8 368 116", role: "img", "aria-label": "Black's expected score" });
-  const x = (at) => (320 * at) / Math.max(plies, 1);
-  for (const score of [0, 50, 100]) {
-    add(graph, "line", { class: "rule", x1: 0, x2: 320, y1: 100 - score, y2: 100 - score });
-    add(graph, "text", { x: -6, y: 100 - score }, `${score}%`);
-  }
-  add(graph, "line", { class: "now", x1: x(ply), x2: x(ply), y1: 0, y2: 100 });
-  const key = add(holder, "p", { class: "note" }, "Black's expected score, according to ");
-  game.graphs.forEach(({ by, side, points }, i) => {
-    add(graph, "polyline", { class: `by-${side}`, points: points.map(([at, score]) => `${x(at)},${100 - score}`).join(" ") });
-    for (const [at, score] of points.filter(([at]) => game.marks?.[at])) {
-      add(graph, "circle", { class: game.marks[at].name, cx: x(at), cy: 100 - score, r: at === game.turn ? 5 : 3 });
-    }
-    key.append(i ? " and " : "");
-    add(key, "span", { class: `by-${side}` }, by);
-  });
-}
-
-/** @param {Game} game @param {string[]} moves @param {number} ply @param {string[]} names @returns {string[]} */
-function caption(game, moves, ply, names) {
-  const mover = `${names[game.players[(ply + 1) % 2]]} (${SIDES[(ply + 1) % 2]})`;
-  const played = ply <= game.opening ? `${SIDES[(ply + 1) % 2]} ${moves[ply - 1]} (opening)` : `${mover} plays ${moves[ply - 1]}`;
-  return [
-    `Ply ${ply} of ${moves.length}${ply ? `: ${played}` : ""}.${ply === moves.length ? ` The end: ${game.ending}.` : ""}`,
-    game.marks?.[ply] && `${ply === game.turn ? "This lost the game. " : ""}Marked as ${game.marks[ply].text}`,
-    game.said[ply],
-  ].filter(Boolean);
-}
-
-/** @param {Element} parent @param {string} label @param {string[]} options @returns {HTMLSelectElement} */
-function addMenu(parent, label, options) {
-  const menu = add(add(parent, "label", {}, label), "select", { "aria-label": label });
-  for (const option of options) add(menu, "option", {}, option);
-  return menu;
-}
-
-/** @param {HTMLElement} viewer */
-function build(viewer) {
-  const data = JSON.parse(viewer.dataset.games);
-  const { names } = data;
-  const filters = add(viewer, "div", { class: "filters" });
-  const agent = addMenu(filters, "Agent", ["any", ...names]);
-  const opponent = addMenu(filters, "Against", ["any", ...names]);
-  const result = addMenu(filters, "Result", ["any", "wins", "draws", "losses"]);
-  const menu = addMenu(filters, "Game", []);
-  const stage = add(viewer, "div", { class: "row" });
-  const stones = drawBoard(stage, data);
-  const side = add(stage, "div", { class: "controls" });
-  const steps = { First: () => 0, Back: (ply) => ply - 1, Next: (ply) => ply + 1, Last: () => Infinity, "Turning point": (_, game) => game.turn };
-  const buttons = Object.keys(steps).map((label) => add(side, "button", { type: "button" }, label));
-  const slider = add(side, "input", { type: "range", min: 0, "aria-label": "Ply" });
-  const graph = add(side, "div", { class: "graph" });
-  const status = add(side, "div", { class: "status", "aria-live": "polite" });
-  /** @type {Game[]} */
-  let games = [];
-
-  /** @param {(ply: number, game: Game) => number} step */
-  function go(step) {
-    const game = games[menu.selectedIndex];
-    buttons.forEach((button, i) => (button.disabled = !game || (i === 4 && !game.turn)));
-    status.replaceChildren();
-    const moves = game?.moves.split(" ").filter(Boolean) ?? [];
-    const ply = game ? Math.max(0, Math.min(moves.length, step(Number(slider.value), game))) : 0;
-    slider.max = moves.length;
-    slider.value = ply;
-    drawStones(stones, moves.slice(0, ply), game?.marks?.[ply]?.better);
-    drawGraph(graph, game ?? { graphs: [] }, moves.length, ply);
-    for (const line of game ? caption(game, moves, ply, names) : ["This page holds no such game."]) add(status, "p", {}, line);
-  }
-
-  const open = () => go((_, game) => game.turn ?? Infinity);
-
-  function filter() {
-    const [own, other] = [agent.selectedIndex - 1, opponent.selectedIndex - 1];
-    // With no agent chosen, results are black's.
-    const fits = (game, colour) =>
-      (own < 0 ? colour === 0 : game.players[colour] === own) &&
-      (other < 0 || game.players[1 - colour] === other || (own < 0 && game.players[colour] === other)) &&
-      [true, game.winner === colour, game.winner === null, game.winner === 1 - colour][result.selectedIndex];
-    games = data.games.filter((game) => fits(game, 0) || fits(game, 1));
-    ["any", "wins", "draws", "losses"].forEach((word, i) => (result.options[i].text = own < 0 && i % 2 ? `black's ${word}` : word));
-    menu.replaceChildren();
-    for (const game of games) {
-      const [black, white] = game.players.map((player) => names[player]);
-      const outcome = game.winner === null ? `${black} v ${white}, ${game.ending.split(" ")[0]}` : game.winner ? `${white} beats ${black} as white` : `${black} beats ${white} as black`;
-      add(menu, "option", {}, `${game.number}: ${outcome}${game.why ? `, ${game.why}` : ""}`);
-    }
-    open();
-  }
-
-  buttons[4].hidden = !data.games.some((game) => game.marks);
-  buttons.forEach((button) => button.addEventListener("click", () => go(steps[button.textContent])));
-  slider.addEventListener("input", () => go((ply) => ply));
-  menu.addEventListener("change", open);
-  for (const chooser of [agent, opponent, result]) chooser.addEventListener("change", filter);
-  for (const cell of viewer.closest("section").querySelectorAll("[data-pairing]")) {
-    cell.addEventListener("click", () => {
-      [agent.selectedIndex, opponent.selectedIndex] = cell.dataset.pairing.split(" ").map((index) => Number(index) + 1);
-      result.selectedIndex = 0;
-      filter();
-      result.focus({ preventScroll: true });
-      viewer.scrollIntoView({ block: "nearest" });
+  addControls() {
+    const controls = this.root.querySelector(".controls");
+    const row = add(controls, "div", { class: "buttons" });
+    const steps = { First: () => 0, Back: () => this.ply - 1, Next: () => this.ply + 1, Last: () => Infinity };
+    if (this.isOfGames && this.data.games.some((game) => game.marks)) steps["Turning point"] = () => this.game.turn;
+    this.buttons = Object.entries({ ...steps, "Save as SVG": null }).map(([label, step]) => {
+      const button = add(row, "button", { type: "button" }, label);
+      button.addEventListener("click", () => (step ? this.stepTo(step()) : this.save()));
+      return button;
     });
+    this.slider = add(controls, "input", { type: "range", min: 0, "aria-label": "Ply" });
+    this.slider.addEventListener("input", () => this.stepTo(Number(this.slider.value), true));
+    this.slider.addEventListener("change", remember);
+    this.graph = add(controls, "div", { class: "graph" });
+    this.status = add(controls, "div", { class: "status", "aria-live": "polite" });
+    add(controls, "p", { class: "note hint" }, "The left and right arrow keys step through the moves.");
   }
-  agent.selectedIndex = (data.agent ?? -1) + 1;
-  filter();
-}
 
-document.querySelectorAll(".viewer").forEach(build);
+  /** Sets the menus and the board to a place. What it names wrongly is passed over. @param {Place} place */
+  show({ agent, against, result, game, ply }) {
+    const { names, games, totals } = this.data;
+    const [own, other] = [agent ?? names[this.data.agent], against].map((name) => names.indexOf(name));
+    const wanted = RESULTS.indexOf(result);
+    [this.agent.selectedIndex, this.against.selectedIndex, this.result.selectedIndex] = [own + 1, other + 1, wanted + 1];
+    // With no agent chosen, results are the first player's.
+    RESULTS.forEach((word, i) => (this.result.options[i + 1].text = own < 0 && i !== 1 ? `${this.sides[0]}'s ${word}` : word));
+    const fitsAs = ({ players, winner }, side) =>
+      (own < 0 ? side === 0 : players[side] === own) &&
+      (other < 0 || players[1 - side] === other || (own < 0 && players[side] === other)) &&
+      (wanted < 0 || winner === [side, null, 1 - side][wanted]);
+    const fits = (result) => fitsAs(result, 0) || fitsAs(result, 1);
+
+    this.games.replaceChildren();
+    games.forEach((one, index) => fits(one.result) && add(this.games, "option", { value: index + 1 }, this.title(one)));
+    this.games.selectedIndex = Math.max(0, [...this.games.options].findIndex((option) => option.value === game));
+    this.game = games[this.games.value - 1];
+    this.moves = cells(this.game?.moves);
+    this.showCount(this.games.length, totals.reduce((sum, [result, count]) => sum + (fits(result) ? count : 0), 0));
+    this.showPly(/^\d+$/.test(ply) ? Number(ply) : (this.game?.turn ?? Infinity));
+  }
+
+  /** @param {Game} game @returns {string} */
+  title({ number, result: { players, winner }, moves, ending, why }) {
+    const names = players.map((player) => this.data.names[player]);
+    if (!this.isOfGames) return `${number}: ${names[0]} ${why}`;
+    const outcome =
+      winner === null
+        ? `${names[0]} v ${names[1]}, ${ending ? "drawn" : "unfinished"}`
+        : `${names[winner]} beats ${names[1 - winner]} as ${this.sides[winner]}`;
+    return `${number}: ${outcome}${why && `, ${why}`} (${cells(moves).length} plies)`;
+  }
+
+  /** @param {number} shown @param {number} all */
+  showCount(shown, all) {
+    const { noun, rest } = this.root.dataset;
+    const counted = (count) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+    const text = this.isOfGames
+      ? `Showing ${shown.toLocaleString("en")} of ${counted(all)}. ${shown < all ? rest : ""}`
+      : `Showing ${counted(shown)}. ${rest}`;
+    this.root.querySelector(".count").textContent = all ? text : `There is no such ${noun}.`;
+  }
+
+  /** A step that `isPassing` is one of many in quick succession. @param {number} ply @param {boolean} isPassing */
+  stepTo(ply, isPassing = false) {
+    if (!this.game) return;
+    this.showPly(ply);
+    Object.assign(place, { game: this.games.value, ply: String(this.ply) });
+    if (!isPassing) remember();
+  }
+
+  /** @param {number} ply */
+  showPly(ply) {
+    const { game, moves } = this;
+    this.ply = Math.max(0, Math.min(moves.length, ply));
+    this.slider.max = moves.length;
+    this.slider.value = this.ply;
+    for (const button of this.buttons) button.disabled = !game || (button.textContent === "Turning point" && !game.turn);
+    for (const part of [this.pieces, this.graph, this.status]) part.replaceChildren();
+    if (!game) return;
+    this.drawPosition();
+    if (game.graphs) this.drawGraph();
+    for (const line of this.caption().filter(Boolean)) add(this.status, "p", {}, line);
+  }
+
+  /** @param {string} name @param {string} cell @returns {Element} */
+  put(name, cell) {
+    const piece = this.root.querySelector(`.key [data-piece=${name}]`).cloneNode(true);
+    piece.setAttribute("transform", `translate(${coordinates(cell).map((at) => (at - 0.5) * this.root.dataset.unit)})`);
+    return this.pieces.appendChild(piece);
+  }
+
+  drawPosition() {
+    const { game, moves, ply } = this;
+    const fouls = cells(game.fouls?.[ply]);
+    moves.slice(0, ply).forEach((cell, index) => {
+      const number = this.put(index % 2 ? "second" : "first", cell).querySelector("text");
+      if (fouls.includes(cell)) number.remove();
+      else number.textContent = index + 1;
+    });
+    if (ply) this.put("last", moves[ply - 1]);
+    if (ply === moves.length) cells(game.line).forEach((cell) => this.put("winning", cell));
+    fouls.forEach((cell) => this.put("foul", cell));
+    cells(game.marks?.[ply]?.better).forEach((cell) => this.put("better", cell));
+  }
+
+  /** The first player's expected score, ply by ply. A click goes to the mark or the ply under it. */
+  drawGraph() {
+    const { game, moves, ply } = this;
+    const title = `The expected score of ${this.sides[0]}`;
+    const graph = add(this.graph, "svg", { viewBox: `-40 -10 ${GRAPH_WIDTH + 50} 120`, role: "img", "aria-label": title });
+    const x = (at) => (GRAPH_WIDTH * at) / Math.max(moves.length, 1);
+    for (const score of [0, 50, 100]) {
+      add(graph, "line", { class: "rule", x1: 0, x2: GRAPH_WIDTH, y1: 100 - score, y2: 100 - score });
+      add(graph, "text", { x: -8, y: 100 - score }, `${score}%`);
+    }
+    add(graph, "line", { class: "now", x1: x(ply), x2: x(ply), y1: 0, y2: 100 });
+    const key = add(this.graph, "p", { class: "note" }, `${title}, according to `);
+    game.graphs.forEach(({ by, points }, i) => {
+      add(graph, "polyline", { class: `opinion-${i}`, points: points.map(([at, score]) => `${x(at)},${100 - score}`).join(" ") });
+      for (const [at, score] of points.filter(([at]) => game.marks?.[at])) {
+        const { name } = game.marks[at];
+        add(graph, "circle", { class: name, "data-ply": at, cx: x(at), cy: 100 - score, r: MARK_RADII[name] });
+      }
+      key.append(i ? " and " : "");
+      add(key, "span", { class: `opinion-${i}` }, by);
+    });
+    graph.addEventListener("click", ({ target, clientX, clientY }) => {
+      const at = new DOMPoint(clientX, clientY).matrixTransform(graph.getScreenCTM().inverse());
+      this.stepTo(Number(target.dataset.ply ?? Math.round(at.x / x(1))));
+    });
+    if (!game.marks) return;
+    const marks = add(this.graph, "p", { class: "key" });
+    for (const [name, r] of Object.entries(MARK_RADII)) {
+      const entry = add(marks, "span");
+      add(add(entry, "svg", { viewBox: "-8 -8 16 16" }), "circle", { class: name, r });
+      entry.append(name);
+    }
+  }
+
+  /** @returns {Array<string|undefined>} */
+  caption() {
+    const { game, moves, ply } = this;
+    const side = (ply + 1) % 2;
+    const move = ply && ("drops" in this.root.dataset ? `column ${coordinates(moves[ply - 1])[0]}` : moves[ply - 1]);
+    const played =
+      ply > game.opening
+        ? `${this.data.names[game.result.players[side]]} (${this.sides[side]}) plays ${move}`
+        : `${this.sides[side]} ${move}${this.isOfGames ? " (opening)" : ""}`;
+    return [
+      `Ply ${ply} of ${moves.length}${ply ? `: ${played}` : ""}.`,
+      ply === moves.length && game.ending && `The end: ${game.ending}.`,
+      game.marks?.[ply]?.text,
+      game.said?.[ply],
+      game.said_more && "The page had no room for this game's comments. They are in the run's annotations.csv.",
+    ];
+  }
+
+  save() {
+    const picture = new Blob([new XMLSerializer().serializeToString(this.board)], { type: "image/svg+xml" });
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(picture);
+    link.download = `${this.root.dataset.noun}-${this.game.number}-ply-${this.ply}.svg`;
+    link.click();
+  }
+}

@@ -76,6 +76,8 @@ impl GameCounter {
         if game.moves.is_some() {
             let number = game.number.unwrap_or(tally.wdl().games());
             tally.samples.offer(number, black_seat, summary, || spaced(moves));
+        } else {
+            tally.samples.has_gaps = true;
         }
         self.serial = self.serial.wrapping_add(1);
         let leg = Leg {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ab_glyph::{Font, FontRef, GlyphId, OutlineCurve};
 use ab_glyph_rasterizer::{Rasterizer, point};
 
-use super::scene::{Align, BASELINE, Colour, Picture, Point, Primitive, SHADE, hull};
+use super::picture::{Align, BASELINE, Picture, Point, Primitive, SHADE, hull};
 
 /// Sharp enough to print.
 const SCALE: f64 = 2.0;
@@ -31,6 +31,14 @@ fn layout(text: &str) -> impl Iterator<Item = (GlyphId, [f64; 2])> {
     })
 }
 
+/// Whether the font has a character, and setting it after the one before is all that its script needs.
+pub(crate) fn can_draw(character: char) -> bool {
+    let is_right_to_left_or_shaped = matches!(character,
+        '\u{590}'..='\u{109f}' | '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+        | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{feff}');
+    FONT.glyph_id(character).0 != 0 && !is_right_to_left_or_shaped
+}
+
 /// The width of some text, in ems.
 pub(crate) fn text_advance(text: &str) -> f64 {
     layout(text).last().map_or(0.0, |(_, [_, end])| end)
@@ -54,6 +62,11 @@ fn outline(shape: &Primitive) -> Vec<Bezier> {
         Primitive::Box([near, far]) => polygon(&[near, (far.0, near.1), far, (near.0, far.1)]),
         Primitive::Shade(ref corners) => polygon(corners),
         Primitive::Dot(centre, radius) => disc(centre, radius),
+        // The inner edge turns the other way, which leaves a hole.
+        Primitive::Ring(centre, radius, width) => {
+            let inner = disc(centre, radius - width / 2.0).into_iter().map(|[from, _, to]| [to, to, from]);
+            inner.chain(disc(centre, radius + width / 2.0)).collect()
+        }
         Primitive::Line(ref points, width) => {
             let stroke = |ends: &[Point]| {
                 let [(x, y), (to_x, to_y)] = [ends[0], ends[1]];
@@ -92,7 +105,7 @@ impl Picture {
     pub fn to_pixels(&self, scale: f64) -> ([usize; 2], Vec<[u8; 3]>) {
         let [width, height] = [self.size.0, self.size.1].map(|side| (side * scale) as usize);
         let mut pixels = vec![[0xff_u8; 3]; width * height];
-        for (shape, Colour(red, green, blue)) in &self.marks {
+        for (shape, colour) in &self.marks {
             let to_pixels = |(x, y): Point| ((x - self.corner.0) * scale, (y - self.corner.1) * scale);
             let curves = Vec::from_iter(outline(shape).into_iter().map(|curve| curve.map(to_pixels)));
             let [low, high] = hull(curves.iter().flatten().copied().chain([to_pixels(shape.bounds()[0])]));
@@ -114,7 +127,7 @@ impl Picture {
                 let y = top as usize + y as usize;
                 let share = opacity * coverage.min(1.0);
                 if x < width && y < height {
-                    for (channel, &ink) in pixels[y * width + x].iter_mut().zip([red, green, blue]) {
+                    for (channel, ink) in pixels[y * width + x].iter_mut().zip(colour.light.0) {
                         *channel = (f32::from(*channel) * (1.0 - share) + f32::from(ink) * share + 0.5) as u8;
                     }
                 }
