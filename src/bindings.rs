@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 
 use crate::agents::gomocup::{PROGRAM, UNTIMED_HINT};
 use crate::agents::{AgentError, Context, Kind, Registry};
-use crate::arena::experiment::parsed;
-use crate::arena::folder::{ARE_FRESH_PATHS_ABSOLUTE, FolderKind, resume_command};
+use crate::arena::experiment::{Names, parsed};
+use crate::arena::folder::{FolderKind, resume_command};
 use crate::arena::referee::{Conditions, Game, Player};
 use crate::arena::selfplay::read_samples;
 use crate::cli;
@@ -29,7 +29,7 @@ pub use crate::agents::gomocup::{Served, Server};
 pub use crate::agents::network::{Driver, Leaves, NetworkSearch, Next, Searcher};
 pub use crate::arena::environments::{Autoreset, EnvSettings, Environments, Interruption, Opponent, Step};
 pub use crate::arena::selfplay::{Columns, Samples, SelfPlay, StoredSamples};
-pub use crate::commands::{Level, Progress, polling};
+pub use crate::commands::{Level, Progress, RESULTS, polling};
 pub use crate::game::notation::parse_move;
 pub use crate::game::{Encoding, Observations, action_count, cell_of};
 pub use crate::render::board::{board_pixels, board_svg};
@@ -102,7 +102,6 @@ pub fn run(
     front: &dyn Progress,
 ) -> Result<String> {
     let has_agents = !agents.is_empty();
-    ARE_FRESH_PATHS_ABSOLUTE.store(true, Ordering::Relaxed);
     let registry = registry_with(agents, wrapper);
     let played = |run: report::Publication| {
         if !run.complete {
@@ -157,17 +156,26 @@ pub fn position_after(board: &BoardWords, moves: &str) -> Result<Position> {
     partial_rules(board)?.position_after(moves)
 }
 
-/// Those of the games on one `board`. What the records do not say of their boards is `assumed`.
+/// Those of the games on one `board` in which no `excluded` agent played. What the records do not say of their boards is `assumed`.
 pub fn samples(
     paths: &[PathBuf],
     assumed: &BoardWords,
     board: &BoardWords,
+    excluded: Vec<String>,
     encoding: Encoding,
     all_symmetries: bool,
     halt: &AtomicBool,
 ) -> Result<Samples> {
     let poll = || if halt.load(Ordering::Relaxed) { Err(Error::failure("interrupted")) } else { Ok(()) };
-    read_samples(paths, partial_rules(assumed)?, partial_rules(board)?, encoding, all_symmetries, &poll)
+    read_samples(
+        paths,
+        partial_rules(assumed)?,
+        partial_rules(board)?,
+        &Names(excluded),
+        encoding,
+        all_symmetries,
+        &poll,
+    )
 }
 
 /// One of kinarow's tables as it writes them, however it has been saved since. The columns in `texts` hold no numbers.

@@ -182,11 +182,13 @@ def report(
     rule: str | None = None,
     quiet: bool = False,
 ) -> Run:
-    """Rates runs, folders or tables together."""
+    """Rates runs, folders or tables together, or draws a folder of `rate`, `grade` or `review` again."""
+    exclude = [exclude] if isinstance(exclude, str) else list(exclude or [])
     keywords = {**locals(), "paths": _paths(paths), "size": size_text(size), "anchor": _anchors(anchor)}
     run = _run("report", keywords)
     run._records = [pathlib.Path(path).absolute() for path in keywords["paths"]]
     run._assumed = board_words(size, k, rule)
+    run._excluded = exclude
     return run
 
 

@@ -85,6 +85,7 @@ class Rows:
         paths: Sequence[os.PathLike[str]],
         assumed: _Words,
         board: _Words,
+        excluded: Sequence[str],
         encoding: Encoding,
         symmetries: bool,
     ) -> Rows: ...

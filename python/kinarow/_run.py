@@ -32,6 +32,7 @@ class Run:
         # A report keeps no games, so its samples come from what it read, on the board that it assumed.
         self._records: list[Path] = []
         self._assumed = board_words(None, None, None)
+        self._excluded: list[str] = []
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -134,7 +135,7 @@ class Run:
         encoding = _native.Encoding(feature_names(features), type_name(dtype))
         stem = "analysis" if _native.folder_kind(self.folder) == "analysis" else "games"
         paths = self._records or [self._path(stem)]
-        return Samples(_native.Rows.read(paths, self._assumed, board, encoding, bool(symmetries)))
+        return Samples(_native.Rows.read(paths, self._assumed, board, self._excluded, encoding, bool(symmetries)))
 
     def _path(self, stem: str) -> Path:
         path = self.folder / f"{stem}.csv"

@@ -1,6 +1,7 @@
 //! Python as the front of a command: its stderr, its signals, and its exceptions.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -21,6 +22,7 @@ pub struct Interpreter {
     console: Option<Py<PyAny>>,
     halt: Arc<AtomicBool>,
     polled: Mutex<Instant>,
+    working_folder: PathBuf,
     /// Python's ids of the threads that hold a function, once for each that they hold.
     threads: Mutex<Vec<u64>>,
     /// The first exception that ended the work. If that also set `halt`, it is raised as it is.
@@ -38,6 +40,7 @@ impl Interpreter {
             console,
             halt: Arc::default(),
             polled,
+            working_folder: std::env::current_dir().unwrap_or_default(),
             threads: Mutex::default(),
             cause: Mutex::default(),
         })
@@ -147,6 +150,11 @@ impl Progress for Interpreter {
 
     fn end(&self) {
         self.console_says("end", ());
+    }
+
+    /// An agent in this process may change the working folder.
+    fn results(&self) -> PathBuf {
+        self.working_folder.join(bindings::RESULTS)
     }
 
     fn halt(&self) -> Arc<AtomicBool> {

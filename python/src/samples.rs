@@ -39,14 +39,16 @@ impl Rows {
         paths: Vec<PathBuf>,
         assumed: BoardWords,
         board: BoardWords,
+        excluded: Vec<String>,
         encoding: Encoding,
         symmetries: bool,
     ) -> PyResult<Self> {
         let front = Interpreter::new(None);
         front
             .run(py, || {
-                front
-                    .polling(|halt| bindings::samples(&paths, &assumed, &board, encoding.0, symmetries, halt))
+                front.polling(|halt| {
+                    bindings::samples(&paths, &assumed, &board, excluded, encoding.0, symmetries, halt)
+                })
             })
             .map(Self)
     }

@@ -41,8 +41,8 @@ CONTRASTS = """() => {
         return getComputedStyle(element).backgroundColor;
     };
     const hasText = element => [...element.childNodes].some(node => node.nodeType === 3 && node.data.trim());
-    const texts = [...document.querySelectorAll("body *")].filter(one => hasText(one) && one.getClientRects().length);
-    return texts.map(element => {
+    const visible = [...document.querySelectorAll("body *")].filter(one => one.getClientRects().length);
+    return visible.filter(hasText).map(element => {
         const ink = getComputedStyle(element)[element.closest("svg") ? "fill" : "color"];
         const [dark, light] = [ink, under(element)].map(luminance).sort((a, b) => a - b);
         return [(light + 0.05) / (dark + 0.05), element.textContent, luminance(under(element))];

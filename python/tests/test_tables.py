@@ -78,3 +78,9 @@ def test_a_predicted_score_with_three_decimals_is_no_count():
     run = kinarow.rate("random", size=6, k=4, games=2, seed=1)
     (run.folder / "winrates.csv").write_text("rows,cols,k,rule,agent,predicted\n6,6,4,freestyle,a,0.125\n")
     assert list(run.winrates.predicted) == [0.125]
+
+
+def test_a_reports_samples_leave_out_the_agents_that_it_does():
+    run = kinarow.tournament("random,pattern,minimax", size=3, games=2, seed=1, quiet=True)
+    kept = run.games.query("black != 'random' and white != 'random'")
+    assert len(kinarow.report(run, exclude="random", quiet=True).samples()) == kept.plies.sum()

@@ -37,7 +37,7 @@ pub(super) struct Args {
     moves: Option<String>,
     #[command(flatten)]
     board: BoardFlags,
-    /// Who analyses: expert and perfect rank moves, and any other agent gives one [default: expert]
+    /// Who analyses: expert and perfect rank moves, and any other spec or .py file gives one [default: expert]
     #[arg(short, long, value_name = "SPEC")]
     agent: Option<String>,
     /// An external engine, in place of an agent

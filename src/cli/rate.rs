@@ -27,7 +27,7 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     board: BoardFlags,
-    /// Agent specs [default: random,pattern,minimax; or none beside --engine]
+    /// Agent specs and .py files [default: random,pattern,minimax; or none beside --engine]
     #[arg(short, long, value_name = "LIST")]
     agents: Vec<String>,
     /// A Python agent or a Gomocup engine, such as 'mine=python agent.py'; may be repeated

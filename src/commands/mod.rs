@@ -15,4 +15,4 @@ pub(crate) mod solve;
 pub(crate) mod tournament;
 
 pub(crate) use progress::Monitor;
-pub use progress::{Level, Progress, polling};
+pub use progress::{Level, Progress, RESULTS, polling};

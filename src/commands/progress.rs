@@ -1,13 +1,18 @@
 //! How a command tells its front what it is doing, and hears when to stop.
 
-use std::sync::atomic::AtomicBool;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::{panic, thread};
 
-use crate::arena::runner::TICK;
+use crate::arena::experiment::Experiment;
+use crate::arena::runner::{self, Ledger, Sink, TICK};
+use crate::arena::standings::Tally;
+use crate::error::Result;
 use crate::render::text_tables::TextTable;
 use crate::units::abridged;
 
+pub const RESULTS: &str = "results";
 const MOST_LINE_CHARS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -41,6 +46,10 @@ pub trait Progress {
     /// For a front that has room for them beside the count.
     fn show_scores(&self, _table: &dyn Fn() -> TextTable) {}
     fn end(&self) {}
+    /// Where a command makes its folder, if it is not told.
+    fn results(&self) -> PathBuf {
+        RESULTS.into()
+    }
     /// The flag that stops the command.
     fn halt(&self) -> Arc<AtomicBool> {
         Arc::default()
@@ -95,6 +104,23 @@ impl Monitor<'_> {
     pub fn advance(self, done: u64, detail: &str) {
         self.front.poll();
         self.front.advance(done, detail);
+    }
+
+    /// Plays one round of a longer job, which has `played` so many games and is doing `what`. `None` if it is halted.
+    pub fn play_round(
+        self,
+        round: &Experiment,
+        threads: usize,
+        sink: &mut dyn Sink,
+        played: u64,
+        what: &str,
+    ) -> Option<Result<Vec<Tally>>> {
+        let mut ledger = Ledger::new(round);
+        let mut progress = |ledger: &Ledger| self.advance(played + ledger.reached(), what);
+        progress(&ledger);
+        let halt = self.front.halt();
+        let result = runner::run(round, &mut ledger, threads, sink, &mut progress, &halt);
+        (!halt.load(Ordering::Relaxed)).then(|| result.map(|()| ledger.tallies))
     }
 
     /// As [`Progress::prepare`], with the flag that the work should watch.

@@ -136,7 +136,9 @@ pub fn is_foul(rules: Rules, stones: &HashMap<Cell, Side>, cell: Cell) -> bool {
     }
     let mut stones = stones.clone();
     stones.insert(cell, Side::Black);
-    let (mut overline, mut fours, mut threes) = (false, 0, 0);
+    let mut overline = false;
+    let mut fours = 0;
+    let mut threes = 0;
     for (down, right) in [(0, 1), (1, 0), (1, 1), (1, -1)] {
         // Places are steps along the line from `cell`.
         let at = |place: isize| {

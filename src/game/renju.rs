@@ -157,30 +157,30 @@ const REACH: usize = 5;
 
 /// The cells within [`REACH`] of a stone on all four of its lines, a bit each, with 16 bits to a direction. One
 /// operation on it judges the four lines at once.
-type Star = u64;
+type FourLines = u64;
 
-/// The cells of a star's first line.
+/// The cells of the first of the four lines.
 const ARM: u64 = (2 << (2 * REACH)) - 1;
-/// The stone in the middle of a star.
-const STONE: Star = on_each_line(1 << REACH);
+/// The stone in the middle.
+const STONE: FourLines = on_each_line(1 << REACH);
 
-const fn on_each_line(cells: u64) -> Star {
+const fn on_each_line(cells: u64) -> FourLines {
     cells * 0x0001_0001_0001_0001
 }
 
 #[inline(always)]
-fn on_line(star: Star, direction: Direction) -> u64 {
+fn on_line(star: FourLines, direction: Direction) -> u64 {
     star >> (16 * direction as u32) & 0xffff
 }
 
 #[inline(always)]
-fn has_two(star: Star) -> bool {
+fn has_two(star: FourLines) -> bool {
     star & star.wrapping_sub(1) != 0
 }
 
 /// The star around `cell`, from the `word` of each of its lines.
 #[inline(always)]
-fn around(cell: Cell, word: impl Fn(Direction) -> u32) -> Star {
+fn around(cell: Cell, word: impl Fn(Direction) -> u32) -> FourLines {
     let mut star = 0;
     for direction in Direction::ALL {
         let first = 16 * direction as u32;
@@ -192,15 +192,15 @@ fn around(cell: Cell, word: impl Fn(Direction) -> u32) -> Star {
 /// What a black stone would make. Except in `empty`, a set bit is the start of a window over the stone.
 #[derive(Clone, Copy)]
 struct Threats {
-    empty: Star,
+    empty: FourLines,
     /// Exactly five stones.
-    fives: Star,
+    fives: FourLines,
     /// Six stones.
-    overlines: Star,
+    overlines: FourLines,
     /// Five cells that one more stone would make exactly five. Of two with the same four stones, only the first.
-    fours: Star,
+    fours: FourLines,
     /// Four cells that one more stone would make a straight four, with exactly five to be had at either end.
-    threes: Star,
+    threes: FourLines,
 }
 
 impl Threats {
@@ -214,7 +214,7 @@ impl Threats {
     }
 
     #[inline(always)]
-    fn among(black: Star, empty: Star) -> Self {
+    fn among(black: FourLines, empty: FourLines) -> Self {
         let over_stone = |width: usize| on_each_line(((1 << width) - 1) << (REACH + 1 - width));
         let two_stones = black & black >> 1;
         let stone_and_gap = black & empty >> 1 | empty & black >> 1;

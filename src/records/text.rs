@@ -52,7 +52,8 @@ impl TextFile {
         } else {
             (Box::new(File::open(path).map_err(unreadable)?), path.metadata().map_err(unreadable)?.len())
         };
-        let (mut start, mut head) = (Vec::new(), Vec::new());
+        let mut start = Vec::new();
+        let mut head = Vec::new();
         source.by_ref().take(GUESSED_BYTES).read_to_end(&mut start).map_err(unreadable)?;
         binary::refusal(path, &start).map_or(Ok(()), Err)?;
         let mut rest = decoded(start, source);

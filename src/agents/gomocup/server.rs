@@ -220,7 +220,8 @@ impl Server {
 
     /// Reads the stones of a `BOARD`, which may come in any order.
     fn set_up(&mut self) -> Result<(), String> {
-        let (mut own, mut others) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
+        let mut others = Vec::new();
         for line in self.block.take().unwrap_or_default() {
             match numbers(&line).and_then(|[col, row, whose]| Some((cell_at(col, row)?, whose))) {
                 Some((cell, 1)) => own.push(cell),

@@ -31,6 +31,10 @@ impl Names {
             .collect()
     }
 
+    pub fn mentions(&self, name: &str) -> bool {
+        self.0.iter().any(|value| value == name || value.split(',').any(|item| item.trim() == name))
+    }
+
     /// Each value as `NAME[=ELO]`. A name may hold `=` too, so one that is `known` is taken whole.
     pub fn anchors(&self, known: &[&str]) -> Vec<Result<(String, f64)>> {
         self.read_each(|value| match value.rsplit_once('=') {

@@ -3,7 +3,6 @@
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use same_file::Handle;
@@ -20,9 +19,6 @@ const INCOMPLETE_TEXT: &str = "This run has not finished, so its tables are part
 /// How long a job waits for its turn at a shared folder.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-/// Set by a front whose agents run in this process, and so may change its working folder.
-pub(crate) static ARE_FRESH_PATHS_ABSOLUTE: AtomicBool = AtomicBool::new(false);
-
 /// A folder that this process alone may write to.
 #[derive(Debug)]
 pub(crate) struct Folder {
@@ -31,10 +27,8 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    /// A new folder under `results`, named after the time.
-    pub fn fresh(prefix: &str) -> Result<Self> {
-        let here = ARE_FRESH_PATHS_ABSOLUTE.load(Ordering::Relaxed).then(std::env::current_dir);
-        let parent = &here.and_then(Result::ok).unwrap_or_default().join("results");
+    /// A new folder in `parent`, named after the time.
+    pub fn fresh(parent: &Path, prefix: &str) -> Result<Self> {
         fs::create_dir_all(parent).map_err(|error| unwritable(parent, &error))?;
         let stem = format!("{prefix}-{}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
         for copy in 1.. {
@@ -107,9 +101,15 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Makes and marks the folder for results of this `kind`, which are the files `names`: a [fresh](Self::fresh) one unless
+    /// Makes and marks the folder for results of this `kind`, which are the files `names`: a [fresh](Self::fresh) one in `parent` unless
     /// `out` is given. One that holds results of another kind is refused, unless they are grades.
-    pub fn claim(out: Option<&Path>, kind: FolderKind, names: &[&str], force: bool) -> Result<Self> {
+    pub fn claim(
+        out: Option<&Path>,
+        parent: &Path,
+        kind: FolderKind,
+        names: &[&str],
+        force: bool,
+    ) -> Result<Self> {
         if let Some(path) = out {
             Self::check_is_no_file(path)?;
             if let Some(other) =
@@ -127,7 +127,7 @@ impl Folder {
             own.filter(|file| file.exists() && !is_page_of_grades(file))
                 .try_for_each(|file| files::check_free(&file, force))?;
         }
-        let folder = out.map_or_else(|| Self::fresh(kind.word()), Self::make)?;
+        let folder = out.map_or_else(|| Self::fresh(parent, kind.word()), Self::make)?;
         folder.mark(kind).map(|()| folder)
     }
 

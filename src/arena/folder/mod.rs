@@ -19,7 +19,7 @@ pub(crate) use checkpoint::StoredTally;
 pub(crate) use checksum::Checksum;
 pub(crate) use journal::Journal;
 pub(crate) use kind::FolderKind;
-pub(crate) use locked::{ARE_FRESH_PATHS_ABSOLUTE, Folder};
+pub(crate) use locked::Folder;
 pub(crate) use roster::Roster;
 pub(crate) use stored::{Saved, StoredRun, resume_command};
 pub(crate) use transcripts::retain_transcripts;

@@ -155,7 +155,9 @@ pub(crate) fn write_book(
         let is_kept = judge.map_or(Ok(true), |judge| is_passed_by(judge, position))?;
         Ok::<_, Error>(is_kept.then(|| position.moves().to_vec()))
     };
-    let (mut seen, mut dealt, mut repeats) = (HashSet::new(), 0, 0);
+    let mut seen = HashSet::new();
+    let mut dealt = 0;
+    let mut repeats = 0;
     loop {
         let wanted = dealt..dealt + (count - seen.len() as u64).clamp(4, 512);
         dealt = wanted.end;

@@ -226,7 +226,8 @@ mod tests {
     #[test]
     fn a_test_ends_at_its_pair_however_the_games_are_chunked() {
         let experiment = experiment("agents = 'pattern,random'\nsprt = '0,200'");
-        let (mut singly, mut at_once) = (Ledger::new(&experiment), Ledger::new(&experiment));
+        let mut singly = Ledger::new(&experiment);
+        let mut at_once = Ledger::new(&experiment);
         let rows: Vec<String> =
             (0..50).map(|pair| deliver(&mut singly, &experiment, 2 * pair..2 * pair + 2)).collect();
         deliver(&mut at_once, &experiment, 100..102);

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::labels::read_labels;
+use crate::arena::experiment::Names;
 use crate::arena::folder::files;
 use crate::error::{Error, Result};
 use crate::game::notation::replay;
@@ -318,6 +319,7 @@ pub(crate) fn read_samples(
     paths: &[PathBuf],
     assumed: PartialRules,
     board: PartialRules,
+    excluded: &Names,
     encoding: Encoding,
     all_symmetries: bool,
     poll: &dyn Fn() -> Result<()>,
@@ -335,7 +337,8 @@ pub(crate) fn read_samples(
         let Some(outcome) = game.outcome().filter(|&outcome| is_trainable(outcome)) else { return Ok(()) };
         let rules = game.position.rules();
         number += 1;
-        if board.or(rules.into()) == rules.into() {
+        let is_excluded = game.record.names().iter().any(|name| excluded.mentions(name));
+        if board.or(rules.into()) == rules.into() && !is_excluded {
             boards.insert(rules);
             let (moves, opening_plies) = (game.record.moves, game.record.opening_plies);
             let target = |ply| Target { ply: ply as u16, root_value: f32::NAN };

@@ -305,7 +305,8 @@ impl Standing {
     /// The mean time of a move. Pairings time different shares of their moves, so each one's
     /// mean is weighted by all the moves made in it.
     pub fn seconds_per_move(&self) -> Option<f64> {
-        let (mut nanos, mut moves) = (0.0, 0.0);
+        let mut nanos = 0.0;
+        let mut moves = 0.0;
         for (tally, seat) in self.tallies().filter(|&(tally, seat)| tally.timings[seat].moves > 0) {
             let timing = tally.timings[seat];
             let made = tally.moves[seat] as f64;

@@ -50,7 +50,8 @@ fn rating_intervals_hold_the_truth_in_round_robins() {
         ("a book of 12", 80.0, 0.0, 120, Some(12)),
         ("a book of 40 and near-sweeps", 250.0, 600.0, 120, Some(40)),
     ] {
-        let (mut held, mut intervals) = ([0.0; 2], [0.0; 2]);
+        let mut held = [0.0; 2];
+        let mut intervals = [0.0; 2];
         for agents in (3..=8).cycle().take(900) {
             let truth = Vec::from_iter(
                 (0..agents).map(|agent| gap * agent as f64 - if agent == 0 { outlier } else { 0.0 }),

@@ -100,8 +100,15 @@ pub(crate) fn run(request: &AnalyseRequest, registry: &Registry, front: &dyn Pro
     let _guard = experiment.guard_engines();
     monitor.prepare(|halt| preflight(&experiment, halt))?;
     let is_kept = request.out.is_some() || (request.is_of_many() && !request.json);
-    let claim =
-        || Folder::claim(request.out.as_deref(), FolderKind::Analysis, &[files::ANALYSIS], request.force);
+    let claim = || {
+        Folder::claim(
+            request.out.as_deref(),
+            &front.results(),
+            FolderKind::Analysis,
+            &[files::ANALYSIS],
+            request.force,
+        )
+    };
     let folder = is_kept.then(claim).transpose()?;
 
     let entrant = Arc::clone(&experiment.entrants[0]);

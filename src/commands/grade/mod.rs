@@ -122,8 +122,7 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     let usual = if request.from.is_some() { Count(MAX_POSITIONS) } else { DEFAULT_POSITIONS };
     let positions = request.positions.unwrap_or(usual).up_to(MAX_POSITIONS, "positions")? as usize;
     let (experiment, notices) = spec.resolve(registry)?;
-    // A lone agent's copy is not graded.
-    let agents = &experiment.entrants[..experiment.entrants.len() - usize::from(notices.added_a_copy)];
+    let agents = notices.named(&experiment);
     let seed = experiment.seed;
     let threads = experiment.threads(spec.threads)?;
     let pool = thread_pool(rayon::ThreadPoolBuilder::new(), threads_or_cores(spec.threads)?)?;
@@ -133,7 +132,10 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     let books = request.from.as_deref().map(|path| read_books(path, &experiment.boards)).transpose()?;
     let _guard = experiment.guard_engines();
     monitor.prepare(|halt| preflight(&experiment, halt))?;
-    let folder = request.out.as_ref().map_or_else(|| Folder::fresh("grade"), |out| Folder::make(out))?;
+    let folder = request
+        .out
+        .as_ref()
+        .map_or_else(|| Folder::fresh(&monitor.front.results(), "grade"), |out| Folder::make(out))?;
     monitor.say(Level::Status, &format!("Grading {}, seed {seed}", counted(agents.len() as u64, "agent")));
     let sets: Vec<_> = match &books {
         Some(books) => {

@@ -93,7 +93,10 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
         Some((position.key(), test?))
     };
     let mut by_depth = BTreeMap::<Option<u8>, Vec<TestPosition>>::new();
-    let (mut seen, mut tried, mut spent, mut last_new) = (HashSet::new(), 0, 0, 0);
+    let mut seen = HashSet::new();
+    let mut tried = 0;
+    let mut spent = 0;
+    let mut last_new = 0;
     let has_budget =
         |spent, last_new: u64| spent < FRUITLESS_NODES + last_new.min(count as u64 * NODES_PER_POSITION);
     // Only exact values give wins that are deeper than the deepest task.

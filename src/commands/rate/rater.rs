@@ -51,7 +51,7 @@ impl Rater {
         let (experiment, notices) = spec.resolve(registry)?;
         let for_scale = threads_or_cores(spec.threads)?.min(threads_or_cores(None)?);
         let rater = Self {
-            agents: experiment.entrants.len() - usize::from(notices.added_a_copy),
+            agents: notices.named(&experiment).len(),
             threads: [experiment.threads(spec.threads)?, for_scale],
             precision: Precision { within, most_games },
             experiment,
@@ -115,7 +115,7 @@ impl Rater {
     pub fn run(&self, monitor: Monitor<'_>) -> Result<(Vec<Rated>, Ratings, PathBuf)> {
         let path = match &self.output.out {
             Some(out) => out.clone(),
-            None => Folder::fresh("rate")?.path().to_owned(),
+            None => Folder::fresh(&monitor.front.results(), "rate")?.path().to_owned(),
         };
         let mut ratings = self.open(&path)?;
         let mut rows = Vec::new();

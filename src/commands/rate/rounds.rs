@@ -1,12 +1,11 @@
 //! Playing `rate`'s rounds of matches, in which no game may be lost by a crash or on time.
 
 use std::path::Path;
-use std::sync::atomic::Ordering;
 
 use super::scale::{Rung, Scale};
 use crate::arena::experiment::Experiment;
 use crate::arena::folder::{Folder, files};
-use crate::arena::runner::{self, FEWEST_CHANGES, Ledger, Replay, Replayer, Sink};
+use crate::arena::runner::{FEWEST_CHANGES, Replay, Replayer, Sink};
 use crate::arena::standings::Tally;
 use crate::commands::Monitor;
 use crate::error::{Error, Result};
@@ -139,18 +138,10 @@ fn play_once(
     what: &str,
     monitor: Monitor<'_>,
 ) -> Result<Vec<Tally>> {
-    let mut ledger = Ledger::new(round);
-    let before = records.games;
-    let mut progress = |ledger: &Ledger| monitor.advance(before + ledger.reached(), what);
-    progress(&ledger);
-    let halt = monitor.front.halt();
-    let played = runner::run(round, &mut ledger, threads, records, &mut progress, &halt);
-    if halt.load(Ordering::Relaxed) {
-        return Err(Error::failure(
-            "interrupted: the ratings that were finished are kept, and so is the scale",
-        ));
-    }
-    played.map(|()| ledger.tallies)
+    let played = records.games;
+    let interrupted =
+        || Error::failure("interrupted: the ratings that were finished are kept, and so is the scale");
+    monitor.play_round(round, threads, records, played, what).ok_or_else(interrupted)?
 }
 
 /// Works out the next rungs of a scale, unless it is complete.

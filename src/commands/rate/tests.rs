@@ -114,7 +114,9 @@ fn each_shipped_scale_is_whole_and_as_its_command_writes_it() {
 #[test]
 fn intervals_are_as_narrow_as_asked_and_hold_the_true_rating() {
     let mut scale = whole_scale(&TRUTH);
-    let (mut held, mut games, mut warned) = (0, 0, 0);
+    let mut held = 0;
+    let mut games = 0;
+    let mut warned = 0;
     for seed in 0..1000 {
         let truth = -100.0 + 4.5 * seed as f64;
         let rated = place(&mut scale, USUAL, seed, |rung| score_of(truth - rung));

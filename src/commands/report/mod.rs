@@ -125,9 +125,8 @@ fn publish(request: &ReportRequest, monitor: Monitor<'_>) -> Result<Publication>
     let folder = match &request.out {
         _ if in_place => Folder::open(&paths[0])?,
         Some(out) => report_folder(out, paths, request.force)?,
-        None => {
-            Folder::fresh("report").and_then(|folder| folder.mark(FolderKind::Report).map(|()| folder))?
-        }
+        None => Folder::fresh(&monitor.front.results(), "report")
+            .and_then(|folder| folder.mark(FolderKind::Report).map(|()| folder))?,
     };
     if unfinished && !in_place {
         folder.mark_partial()?;

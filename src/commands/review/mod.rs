@@ -90,7 +90,8 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     monitor.say(Level::Status, &format!("Reviewing {}{advice}", counted(wanted, "game")));
     let halt = front.halt();
     let own = [tables::REVIEW, tables::TURNING_POINTS, PAGE_DATA, files::PAGE];
-    let folder = Folder::claim(request.out.as_deref(), FolderKind::Review, &own, request.force)?;
+    let folder =
+        Folder::claim(request.out.as_deref(), &front.results(), FolderKind::Review, &own, request.force)?;
     folder.mark_partial()?;
 
     let done = AtomicU64::new(0);
@@ -158,8 +159,12 @@ fn read_games(request: &ReviewRequest) -> Result<(Vec<GameToReview>, Vec<String>
     let &ReviewRequest { ref paths, board, games: most, .. } = request;
     let agent = request.agent.as_deref();
     let wanted = most.map_or(Ok(MAX_GAMES + 1), |most| most.up_to(MAX_GAMES, "games"))? as usize;
-    let (mut games, mut names, mut annotator) = (Vec::new(), BTreeSet::new(), Annotator::default());
-    let (mut notes, mut number, mut contradicted) = (Vec::new(), 0, Vec::new());
+    let mut games = Vec::new();
+    let mut names = BTreeSet::new();
+    let mut annotator = Annotator::default();
+    let mut notes = Vec::new();
+    let mut number = 0;
+    let mut contradicted = Vec::new();
     let mut specs = HashMap::new();
     read_first_records(paths, board, &mut notes, &mut |path, game| {
         let mut game = game?;

@@ -114,8 +114,10 @@ impl Plan {
         let Output { out, force, .. } = &self.output;
         let Some((folder, mut stored)) = self.stored.take() else {
             self.roster = Roster::of(&self.manifest.experiment);
-            let folder =
-                out.as_ref().map_or_else(|| Folder::fresh("run"), |out| Folder::create(out, *force))?;
+            let folder = out.as_ref().map_or_else(
+                || Folder::fresh(&monitor.front.results(), "run"),
+                |out| Folder::create(out, *force),
+            )?;
             folder.begin(&self.manifest).map_err(Error::into_input)?;
             return Ok((folder, Ledger::new(self.experiment()), Checksum::default()));
         };

@@ -29,7 +29,9 @@ impl Shards {
         let first = StoredRun::read(&paths[0])?;
         let count = shard_of(&first).count;
         let mut is_annotated = false;
-        let (mut found, mut problems, mut with_games) = (BTreeMap::new(), Vec::new(), 0);
+        let mut found = BTreeMap::new();
+        let mut problems = Vec::new();
+        let mut with_games = 0;
         let mut sound = BTreeMap::new();
         let mut roster = Roster::default();
         let mut tallies = Ledger::new(first.experiment());

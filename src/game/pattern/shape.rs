@@ -193,7 +193,9 @@ mod tests {
             let own = u64::from(line.stones[side.index()] | 1 << bit);
             let foe = u64::from(line.stones[(!side).index()]);
             let usable = u64::from(line.span) & !foe;
-            let (mut fewest, mut openings, mut last_gaps) = (u32::MAX, 0, None);
+            let mut fewest = u32::MAX;
+            let mut openings = 0;
+            let mut last_gaps = None;
             for start in bit.saturating_sub(k - 1)..=bit {
                 let window = ((1u64 << k) - 1) << start;
                 let ends = (window << 1 | window >> 1) & !window;

@@ -100,7 +100,7 @@ impl Searcher {
         &mut self,
         patterns: &mut Patterns,
         depth: Depth,
-        favourites: &[Cell],
+        earlier_best: &[Cell],
         context: &Context<'_>,
     ) -> Result<BestMoves, Stopped> {
         let mut moves = Vec::new();
@@ -111,7 +111,7 @@ impl Searcher {
             return Ok(BestMoves { cells: moves, value: None });
         }
         moves.sort_by_cached_key(|&cell| {
-            (!favourites.contains(&cell), Reverse(self.tree.urgency(patterns, cell)))
+            (!earlier_best.contains(&cell), Reverse(self.tree.urgency(patterns, cell)))
         });
         let mut cells = Vec::new();
         let mut highest = -INFINITY;
@@ -123,7 +123,7 @@ impl Searcher {
             ) {
                 Ok(value) => value,
                 // Any of these moves is better than none.
-                Err(Stopped) if favourites.is_empty() => {
+                Err(Stopped) if earlier_best.is_empty() => {
                     return Ok(BestMoves { cells: vec![moves[0]], value: None });
                 }
                 Err(Stopped) => return Err(Stopped),

@@ -21,7 +21,9 @@ impl Spec {
             return Err(Error::input("the config has both size and [[board]] tables: keep one of them"));
         }
         let top_level = self.top_level_boards();
-        let (mut boards, mut skipped, mut books) = (Vec::<Board>::new(), Vec::new(), BookCache::default());
+        let mut boards = Vec::<Board>::new();
+        let mut skipped = Vec::new();
+        let mut books = BookCache::default();
         let mut room = MAX_BOARDS;
         for table in if self.board.is_empty() { &top_level[..] } else { &self.board } {
             let openings = table.openings.as_ref().or(self.openings.as_ref()).unwrap_or(&OpeningSpec::Auto);

@@ -30,6 +30,13 @@ pub(crate) struct Notices {
     pub revised: Vec<String>,
 }
 
+impl Notices {
+    /// The entrants that were asked for, without the copy of a lone one.
+    pub fn named<'a>(&self, experiment: &'a Experiment) -> &'a [Arc<Entrant>] {
+        &experiment.entrants[..experiment.entrants.len() - usize::from(self.added_a_copy)]
+    }
+}
+
 impl Spec {
     pub fn resolve(&self, registry: &Registry) -> Result<(Experiment, Notices)> {
         let (mut experiment, mut notices) =

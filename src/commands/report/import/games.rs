@@ -125,8 +125,11 @@ pub(super) fn read(
     copies: &mut Copies,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Matchup>> {
-    let (mut counter, mut seatings, mut remembered) = (GameCounter::default(), HashMap::new(), 0);
-    let (mut key, mut moves) = (Vec::new(), Vec::new());
+    let mut counter = GameCounter::default();
+    let mut seatings = HashMap::new();
+    let mut remembered = 0;
+    let mut key = Vec::new();
+    let mut moves = Vec::new();
     while table.sheet.advance()? {
         table.seating_key(&mut key);
         let seating = match seatings.get(&key) {

@@ -1,16 +1,21 @@
 //! Many games that a learner steps together, against an agent or against itself.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+mod episodes;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use crate::agents::{Agent, AgentError, Batch, BatchAgent, Registry};
 use crate::arena::experiment::threads_or_cores;
 use crate::arena::openings::{BookCache, OpeningSpec, Openings};
-use crate::arena::referee::{Conditions, Game, State};
+use crate::arena::referee::State;
 use crate::error::{Error, Result};
-use crate::game::{Cell, Position, Rules, Side, Stream, entropy, prefetch};
-use crate::game::{Encoder, Encoding, Observations, Planes, cell_at, cell_of};
+use crate::game::{Encoder, Encoding, Observations, Planes};
+use crate::game::{Position, Rules, Side, Stream, prefetch};
 use crate::units::{Count, grouped};
+use episodes::{Episode, Slice};
 
 const MAX_ENVIRONMENTS: u64 = 1 << 20;
 /// About what a game keeps besides its [`Episode`], and what each of its cells adds to that.
@@ -67,7 +72,6 @@ pub struct Interruption<'a> {
 /// Each game depends only on its own seed and actions.
 pub struct Environments {
     setup: Setup,
-    /// A thread's share of the games.
     slices: Vec<Slice>,
     count: usize,
     /// An opponent that answers all the games at once, in place of the slices' own.
@@ -93,27 +97,6 @@ struct Setup {
     encoding: Encoding,
     openings: Openings,
     side: Option<Side>,
-}
-
-struct Slice {
-    /// The number of its first game.
-    first: usize,
-    episodes: Vec<Episode>,
-    /// None, one for all the games, or one for each.
-    opponents: Vec<Box<dyn Agent + Send>>,
-    /// Where openings are dealt.
-    start: Position,
-}
-
-#[repr(C)]
-struct Episode {
-    /// The side that the reward is for.
-    learner: Side,
-    /// Whether the learner has been told that the game is over.
-    has_ended: bool,
-    /// It gives each new game its seed, side and opening.
-    stream: Stream,
-    game: Game,
 }
 
 impl Environments {
@@ -372,171 +355,4 @@ fn check_memory(Setup { rules, encoding, .. }: &Setup, count: usize, opponent_by
 
 fn opponent_failure(error: AgentError) -> Error {
     Error::failure(error).at("the opponent")
-}
-
-impl Episode {
-    /// Plays the learner's action, unless a new game is about to replace this one.
-    #[inline]
-    fn act(&mut self, action: i64, autoreset: Autoreset) -> Result<()> {
-        let game = &mut self.game;
-        self.learner = match game.state() {
-            State::ToMove(side) => side,
-            State::Over(_) if autoreset == Autoreset::NextStep => return Ok(()),
-            State::Over(_) => return Err(Error::input("the game is over: call reset")),
-        };
-        match cell_at(game.position().grid(), action) {
-            Some(cell) => game.answer(Ok(cell)),
-            None => game.answer(cell_of(game.position(), action).map_err(AgentError::Illegal)),
-        }
-        .map_err(Error::failure)
-    }
-
-    #[inline]
-    fn awaits_opponent(&self) -> bool {
-        self.game.state() == State::ToMove(!self.learner)
-    }
-
-    /// An illegal reply loses. A crash is an error, since the learner would be trained on it as a win.
-    #[inline]
-    fn take_reply(&mut self, answer: Result<Cell, AgentError>) -> Result<()> {
-        match answer {
-            Err(crash @ AgentError::Crash(_)) => Err(crash),
-            answer => self.game.answer(answer),
-        }
-        .map_err(opponent_failure)
-    }
-}
-
-impl Slice {
-    fn new(rules: Rules, first: usize, count: usize, opponents: Vec<Box<dyn Agent + Send>>) -> Self {
-        let start = Position::new(rules);
-        let mut seeds = Stream::new(entropy());
-        let episode = |_| Episode {
-            game: Game::new(start.clone(), Conditions::default()),
-            learner: Side::Black,
-            has_ended: false,
-            stream: Stream::new(seeds.word()),
-        };
-        Self { first, episodes: (0..count).map(episode).collect(), opponents, start }
-    }
-
-    /// Starts a game, and plays up to the learner's first move.
-    fn restart(
-        &mut self,
-        setup: &Setup,
-        index: usize,
-        Interruption { halt, poll }: Interruption<'_>,
-    ) -> Result<()> {
-        for _ in 0..MAX_FALSE_STARTS {
-            poll();
-            if halt.load(Ordering::Relaxed) {
-                return Err(Error::failure(AgentError::Interrupted));
-            }
-            let Episode { learner, has_ended, stream, game } = &mut self.episodes[index];
-            *has_ended = false;
-            setup.openings.deal(stream.word(), &mut self.start)?;
-            game.restart(
-                &self.start,
-                Conditions { seed: stream.word(), interleaved: true, ..Conditions::default() },
-            );
-            *learner = setup.side.unwrap_or_else(|| Side::after(stream.below(2)));
-            self.reply(index, halt)?;
-            if let State::ToMove(_) = self.episodes[index].game.state() {
-                return Ok(());
-            }
-        }
-        Err(Error::input(FALSE_STARTS))
-    }
-
-    /// Has the opponent move, if there is one and it is its turn.
-    #[inline]
-    fn reply(&mut self, index: usize, halt: &AtomicBool) -> Result<()> {
-        let episode = &mut self.episodes[index];
-        let Some(last) = self.opponents.len().checked_sub(1).filter(|_| episode.awaits_opponent()) else {
-            return Ok(());
-        };
-        let game = &mut episode.game;
-        let agent = &mut self.opponents[index.min(last)];
-        let begun =
-            game.first_turn_seed().map_or(Ok(()), |seed| agent.new_game(game.position().rules(), seed));
-        let (position, mut context) = game.ask(halt);
-        let answer = begun.and_then(|()| agent.choose(position, &mut context));
-        let answer = if context.is_halted() { Err(AgentError::Interrupted) } else { answer };
-        episode.take_reply(answer)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::game::naive::freestyle;
-
-    static HALT: AtomicBool = AtomicBool::new(false);
-    static NEVER: Interruption<'_> = Interruption { halt: &HALT, poll: &|| {} };
-
-    fn environments(count: u64, opponent: Option<&str>, threads: u64) -> Environments {
-        let rules = freestyle(6, 6, 4);
-        let threads = Some(threads);
-        Environments::new(EnvSettings {
-            rules,
-            count,
-            encoding: Encoding::default(),
-            opponent: opponent.map(Opponent::BuiltIn),
-            openings: "random:2",
-            side: "random",
-            threads,
-        })
-        .unwrap()
-    }
-
-    /// The reward, the end and the last move of one game's steps, when each plays its first legal action.
-    fn history(mut games: Environments, seeds: &[Option<u64>], watched: usize) -> Vec<(f32, bool, i64)> {
-        let mut legal = games.reset(seeds, &[], NEVER).unwrap().legal;
-        let step = |_| {
-            games.took = WORTH_THREADS;
-            let first = |legal: &[bool]| legal.iter().position(|&legal| legal).unwrap() as i64;
-            let Step { seen, rewards, ended, replaced, .. } =
-                games.step(&Vec::from_iter(legal.chunks(36).map(first)), Autoreset::SameStep, NEVER).unwrap();
-            assert_eq!(replaced.last_move.len(), ended.iter().filter(|&&ended| ended).count());
-            legal = seen.legal;
-            (rewards[watched], ended[watched], seen.last_move[watched])
-        };
-        (0..40).map(step).collect()
-    }
-
-    #[test]
-    fn a_game_depends_on_its_seed_and_not_on_its_neighbours_or_threads() {
-        for opponent in ["random", "pattern", "minimax:depth=2", "mcts:sims=20", "expert:nodes=100"] {
-            let alone = history(environments(1, Some(opponent), 1), &[Some(3)], 0);
-            assert_eq!(
-                alone,
-                history(environments(5, Some(opponent), 2), &[0, 1, 2, 3, 4].map(Some), 3),
-                "{opponent}"
-            );
-            assert!(alone.iter().any(|&(_, ended, _)| ended));
-        }
-    }
-
-    #[test]
-    fn an_illegal_action_loses_and_a_line_rewards_the_side_that_made_it() {
-        let rules = freestyle(3, 3, 3);
-        let openings = "empty";
-        let side = "random";
-        let mut games = Environments::new(EnvSettings {
-            rules,
-            count: 3,
-            encoding: Encoding::default(),
-            opponent: None,
-            openings,
-            side,
-            threads: None,
-        })
-        .unwrap();
-        games.reset(&[], &[], NEVER).unwrap();
-        for actions in [[0, 0, 0], [3, 3, 3], [1, 1, 1], [4, 4, 4], [8, 8, 8]] {
-            assert_eq!(games.step(&actions, Autoreset::Disabled, NEVER).unwrap().ended, [false; 3]);
-        }
-        assert_eq!(games.step(&[5, 0, 9], Autoreset::Disabled, NEVER).unwrap().rewards, [1.0, -1.0, -1.0]);
-        assert!(games.step(&[2; 3], Autoreset::Disabled, NEVER).is_err_and(|error| error.is_bad_input()));
-    }
 }
