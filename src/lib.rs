@@ -36,6 +36,7 @@ mod fuzz;
 mod game;
 mod records;
 mod render;
+mod sorting;
 mod units;
 
 pub use agents::{Agent, AgentError, Batch, BatchAgent, Context, Kind, Options, Registry};

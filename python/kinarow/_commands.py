@@ -217,6 +217,7 @@ def analyse(
     agent: Agent | None = None,
     top: int = 1,
     *,
+    engines: Engines | None = None,
     engine: str | None = None,
     size: Size | None = None,
     k: int | None = None,
@@ -238,7 +239,6 @@ def analyse(
         **locals(),
         "size": size_text(size),
         "agents": None if agent is None else [agent],
-        "engines": None,
     }
     del keywords["games_or_file"], keywords["agent"]
     return _run("analyse", *_request(keywords | _positions(games_or_file)))

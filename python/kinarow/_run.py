@@ -135,7 +135,9 @@ class Run:
         encoding = _native.Encoding(feature_names(features), type_name(dtype))
         stem = "analysis" if _native.folder_kind(self.folder) == "analysis" else "games"
         paths = self._records or [self._path(stem)]
-        return Samples(_native.Rows.read(paths, self._assumed, board, self._excluded, encoding, bool(symmetries)))
+        return Samples(
+            _native.Rows.read(paths, self._assumed, board, self._excluded, encoding, bool(symmetries))
+        )
 
     def _path(self, stem: str) -> Path:
         path = self.folder / f"{stem}.csv"

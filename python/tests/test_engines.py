@@ -40,7 +40,7 @@ def test_a_list_of_engine_flags_brings_in_each():
 
 def test_the_position_is_the_games_and_prints_do_no_harm():
     checks = """
-assert (p.rows, p.cols, p.k, p.rule, p.time_left) == (7, 9, 5, "renju", 30.0)
+assert (p.rows, p.cols, p.k, p.rule) == (7, 9, 5, "renju") and 29 < p.time_left <= 30  # Its clock is running.
 assert [p.grid[r][c] for r, c in p.moves] == [(1, -1)[ply % 2] for ply in range(len(p.moves))]
 assert p.to_move == ("black", "white")[len(p.moves) % 2] and all(p.grid[r][c] == 0 for r, c in p.legal)
 if len(p.legal) + len(p.moves) < 63: open("saw-forbidden", "w").close()

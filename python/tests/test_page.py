@@ -215,7 +215,7 @@ def test_rare_results_are_kept_and_the_longest_is_true(visit):
     menu(page, "Result").select_option("wins")
     won = games.query("winner == 'pattern' and result != 'draw'")
     assert (
-        f"{listed.count()} of {len(won)} games. A run has them all in games.csv"
+        f"{listed.count()} of {len(won)} games. A run has every game in games.csv"
         in shown(page, ".count").inner_text()
     )
     for side, plies in won.groupby("result").plies:
@@ -228,6 +228,22 @@ def test_the_viewer_stays_with_many_agents(visit):
     page = visit(run)
     assert stones(page) > 0 and re.match(r"Showing [\d,]+ of 1,560 games", shown(page, ".count").inner_text())
     assert (run.folder / "report.html").stat().st_size < 3e6
+
+
+def test_a_pairing_that_the_page_has_no_room_for_is_not_said_to_have_no_games(visit):
+    page = visit(field(map(str, range(34)), size="3..12", k=3, games=2))
+    shown(page, "[data-pairing='32 33']").click()
+    assert re.search(r"first 500 of 561 pairings.*games\.csv", shown(page, ".count").inner_text())
+
+
+def test_an_address_opens_the_same_game_after_the_run_has_grown(visit):
+    run = kinarow.tournament("random,pattern", size=3, games=20, seed=1, quiet=True)
+    page = visit(run)
+    menu(page, "Game").select_option("4 random v pattern")
+    before = status(page)
+    kinarow.resume(run, games=400, quiet=True)
+    page.reload()
+    assert menu(page, "Game").input_value() == "4 random v pattern" and status(page) == before
 
 
 def test_pages_are_bounded_in_bytes(visit):

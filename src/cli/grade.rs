@@ -32,7 +32,7 @@ pub(super) struct Args {
     /// Take the boards, built-in agents, clocks and seed from a tournament's config
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Grade on this file's positions, one a line, such as Pons' test sets
+    /// Grade on this file's positions, one a line, such as Pons' test sets. Those with no provable answer are left out
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// Positions for each board [default: 1000, or all of --from]

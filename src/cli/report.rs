@@ -12,6 +12,8 @@ use crate::render::files::Drawing;
 use crate::render::screen::render;
 
 const EXAMPLES: &str = "\
+`plot` is another name for this command.
+
 Examples:
   kinarow report results/run-1 --png
   kinarow report results/run-1 results/run-2 --exclude random --out results/both

@@ -8,6 +8,7 @@ use crate::commands::Level;
 use crate::commands::solve::{self, DEFAULT_TIME, Proved, Solution, SolveRequest};
 use crate::error::Result;
 use crate::game::notation::{Diagram, move_name};
+use crate::sorting::Order;
 use crate::units::{Bytes, Count, Time, counted, duration};
 
 #[derive(clap::Args)]
@@ -92,7 +93,7 @@ fn to_text(solution @ Solution { position, .. }: &Solution) -> String {
         let mut scores = Vec::from_iter(
             solution.moves.iter().filter_map(|(cell, proved)| Some((cell.col() + 1, proved.score?))),
         );
-        scores.sort_unstable();
+        scores.order_by(Ord::cmp);
         let scores = Vec::from_iter(scores.iter().map(|(column, score)| format!("{column}: {score}")));
         text.extend(
             (!scores.is_empty()).then(|| format!("The scores by column are {}\n", scores.join(", "))),

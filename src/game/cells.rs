@@ -23,7 +23,17 @@ impl<const W: usize> Cells<W> {
     /// worth compiling it twice.
     #[inline(always)]
     pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-        if W <= 4 { vectorised(work) } else { work() }
+        if const { W <= 4 } { vectorised(work) } else { work() }
+    }
+
+    /// Does a large step of such a node. On the largest sets it is not inlined, since each copy would take seconds to compile.
+    #[inline(always)]
+    pub fn outlined<T>(work: impl FnOnce() -> T) -> T {
+        #[inline(never)]
+        fn call<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        if const { W <= 4 } { work() } else { call(work) }
     }
 
     #[inline(always)]

@@ -162,20 +162,25 @@ impl<const W: usize> GravityMasks<W> {
     /// run off the board.
     #[inline(always)]
     pub fn windows_lacking<const N: usize>(&self, cells: Cells<W>) -> [WindowStarts<W>; N] {
-        let mut lacking = [[Cells::ALL; 4]; N];
-        let mut next = [cells; 4];
-        for _ in 0..self.k() {
-            for n in (0..N).rev() {
-                for i in 0..4 {
-                    lacking[n][i] =
-                        lacking[n][i] & next[i] | if n > 0 { lacking[n - 1][i] } else { Cells::NONE };
+        Cells::<W>::outlined(
+            #[inline(always)]
+            || {
+                let mut lacking = [[Cells::ALL; 4]; N];
+                let mut next = [cells; 4];
+                for _ in 0..self.k() {
+                    for n in (0..N).rev() {
+                        for i in 0..4 {
+                            lacking[n][i] =
+                                lacking[n][i] & next[i] | if n > 0 { lacking[n - 1][i] } else { Cells::NONE };
+                        }
+                    }
+                    for (next, &step) in next.iter_mut().zip(&self.steps) {
+                        *next = next.lowered(step);
+                    }
                 }
-            }
-            for (next, &step) in next.iter_mut().zip(&self.steps) {
-                *next = next.lowered(step);
-            }
-        }
-        lacking
+                lacking
+            },
+        )
     }
 
     /// The windows that lie wholly in `cells`.
@@ -210,7 +215,10 @@ impl<const W: usize> GravityMasks<W> {
     /// Among other cells, which are not empty, those that would complete a line of `stones`.
     #[inline(always)]
     fn threats(&self, stones: Cells<W>) -> Cells<W> {
-        self.covered_by(self.windows_lacking::<2>(stones)[1])
+        Cells::<W>::outlined(
+            #[inline(always)]
+            || self.covered_by(self.windows_lacking::<2>(stones)[1]),
+        )
     }
 }
 

@@ -9,6 +9,7 @@ use super::spreadsheet::{Column, CsvReader};
 use super::text::{TextFile, on_one_line};
 use crate::error::{Error, Result};
 use crate::game::{Cell, Rules};
+use crate::sorting::Order;
 use crate::units::{abridged, counted, duration};
 
 pub(crate) const ANNOTATIONS_HEADER: &str =
@@ -131,7 +132,7 @@ impl AnnotationReader {
             self.passed.entry(other).or_default().extend(moves);
         }
         let mut found = self.passed.remove(game).unwrap_or_default();
-        found.sort_unstable_by_key(|(_, annotation)| annotation.ply);
+        found.order_by_key(|(_, annotation)| annotation.ply);
         let fits =
             |(cell, annotation): &(Cell, Annotation)| moves.get(annotation.ply.wrapping_sub(1)) == Some(cell);
         Ok(found.into_iter().filter(fits).map(|(_, annotation)| annotation).collect())

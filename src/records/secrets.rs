@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::sorting::Order;
 const MARK: &str = "<secret:";
 /// A shorter value is not looked for in other text, where it would mostly be found by chance.
 const SHORTEST: usize = 4;
@@ -103,7 +104,7 @@ impl Secrets {
             self.0.iter().filter(|(_, value)| value.len() >= SHORTEST && text.contains(*value)),
         );
         // One secret may be part of another, or of a mark.
-        found.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        found.order_by_key(|(_, value)| std::cmp::Reverse(value.len()));
         found.into_iter().fold(text, |text, (name, value)| {
             let pieces = text.split(MARK).enumerate().map(|(index, piece)| {
                 let (marked, rest) =

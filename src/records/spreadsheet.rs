@@ -139,15 +139,16 @@ impl CsvReader {
         Ok((Self { path, reader, separator, header, row: ByteRecord::new() }, layout))
     }
 
-    /// Reads one of kinarow's own tables. `each` gets every row, with its board and those of the `columns` that are there.
-    /// The first two must be.
+    /// Reads one of kinarow's own tables. `each` gets every row, with its board and its `columns`. Only `unsettled` may be
+    /// missing, since earlier releases had none.
     pub fn read_own<const N: usize>(
         path: &Path,
         columns: [&'static str; N],
         mut each: impl FnMut(&Self, Rules, [Option<Column>; N]) -> Result<()>,
     ) -> Result<()> {
-        let mut table =
-            Self::open(TextFile::open(path)?, &[&["rows", "cols", "k", "rule", columns[0], columns[1]]])?.0;
+        let required =
+            ["rows", "cols", "k", "rule"].into_iter().chain(columns).filter(|&name| name != "unsettled");
+        let mut table = Self::open(TextFile::open(path)?, &[&Vec::from_iter(required)])?.0;
         let board = table.board_columns()?;
         let columns = table.columns(columns)?;
         while table.advance()? {

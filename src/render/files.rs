@@ -1,13 +1,12 @@
 //! Tables and charts as a folder's files.
 
-use std::collections::BTreeSet;
-
 use super::charts::Chart;
 use super::data_tables::DataTable;
 use super::labels::Key;
 use super::picture::Medium;
 use crate::arena::folder::{Folder, files};
 use crate::error::Result;
+use crate::sorting::distinct;
 
 pub(crate) fn write_tables<'a>(
     tables: impl IntoIterator<Item = &'a DataTable>,
@@ -44,7 +43,7 @@ pub(crate) fn write_charts(charts: &[Chart], folder: &Folder, drawing: Drawing) 
             continue;
         }
         let mut scene = scene.clone();
-        let numbers = BTreeSet::from_iter(scene.texts().flat_map(|text| key.number(text)));
+        let numbers = distinct(scene.texts().flat_map(|text| key.number(text)));
         if !numbers.is_empty() {
             let name = format!("{stem}{}", files::CHART_KEY);
             scene.subtitle += &format!(". The numbers in brackets stand for the names in {name}");

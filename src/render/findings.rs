@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::text_tables::{self, percent, signed};
 use crate::arena::standings::{BoardStandings, Comparison, Finding, Reservations, Standings};
 use crate::arena::stats::{Elo, elo_of};
+use crate::sorting::Order;
 
 /// Only so many of the strongest agents are compared in words.
 const MOST_AGENTS: usize = 4;
@@ -108,7 +109,7 @@ fn in_words(standings: &Standings, [agent, other]: [&str; 2], all: &[Comparison]
     {
         let unclear = groups.entry(Finding::Unclear).or_default();
         unclear.extend(drawn);
-        unclear.sort_by_key(|comparison| comparison.board);
+        unclear.order_by_key(|comparison| comparison.board);
     }
     let parts = groups.iter().enumerate().map(|(index, (finding, group))| {
         let place = on_boards(standings, group.iter().map(|comparison| comparison.board));
@@ -164,7 +165,7 @@ fn colours(standings: &Standings) -> Option<String> {
     let shares =
         standings.boards.iter().enumerate().map(|(index, board)| Some((board.black()?.score(), index)));
     let mut shares = shares.collect::<Option<Vec<_>>>()?;
-    shares.sort_by(|one, other| one.0.total_cmp(&other.0));
+    shares.order_by(|one, other| one.0.total_cmp(&other.0));
     let at = |&(score, board): &(f64, usize)| percent(score) + &on_boards(standings, [board]);
     let agent = &standings.boards.first()?.matchups[0].agents[0];
     Some(match &shares[..] {

@@ -1,7 +1,5 @@
 //! What a person reads of the results, on the screen or on the page.
 
-use std::collections::BTreeSet;
-
 use super::labels::{labels, labels_by_name};
 use crate::arena::experiment::Experiment;
 use crate::arena::standings::{
@@ -10,6 +8,7 @@ use crate::arena::standings::{
 use crate::arena::standings::{Tally, Wdl};
 use crate::arena::stats::{Elo, EloModel, Estimate, Verdict};
 use crate::game::Reason;
+use crate::sorting::{Order, distinct};
 use crate::units::{counted, duration, grouped};
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest are figures.
@@ -83,7 +82,8 @@ fn lead_over_next(standing: &Standing) -> String {
         return String::new();
     };
     match (lead.low, lead.high) {
-        (Some(low), Some(high)) => {
+        // A lopsided interval as a ± could seem to hold 0.
+        (Some(low), Some(high)) if !comparison.is_sure() || (high - low) / 2.0 < lead.estimate.abs() => {
             let doubt = if comparison.is_sure() { "" } else { "unsure: " };
             format!("{doubt}{} ±{:.0}", signed(lead.estimate), (high - low) / 2.0)
         }
@@ -205,7 +205,7 @@ pub(crate) fn short_titles(standings: &Standings) -> Vec<String> {
     };
     let mut forms = [&[0][..], &[1], &[2], &[0, 1], &[0, 2]].into_iter().map(with);
     forms
-        .find(|names| BTreeSet::from_iter(names).len() == names.len() && !names.contains(&String::new()))
+        .find(|names| distinct(names).len() == names.len() && !names.contains(&String::new()))
         .unwrap_or(titles)
 }
 
@@ -371,7 +371,7 @@ pub(crate) fn scores_so_far(experiment: &Experiment, tallies: &[Tally]) -> TextT
         (0..2).for_each(|seat| agents[pairing.seats[seat]].1 += tally.wdl().for_seat(seat));
     }
     agents.retain(|(_, wdl)| wdl.games() > 0);
-    agents.sort_by(|one, other| other.1.score().total_cmp(&one.1.score()));
+    agents.order_by(|one, other| other.1.score().total_cmp(&one.1.score()));
     let row = |&(name, wdl): &(&String, Wdl)| {
         [
             [name.clone(), percent(wdl.score())].to_vec(),

@@ -24,6 +24,10 @@ fn plot_draws_grades_and_reviews_again() {
         sandbox.assert_same(folder, "paper", &["report.html"]);
         assert!(sandbox.path(&format!("paper/plots/{chart}-3x3-k3-freestyle.png")).exists());
     }
+    sandbox.ok(&format!("{GRADE} -o others"));
+    assert_has(&sandbox.refused("plot grades -o others"), "holds grades of its own");
+    sandbox.write("others/grades.csv", sandbox.read("others/grades.csv").replace(",blunders,", ",errors,"));
+    assert_has(&sandbox.refused("plot others"), "lacks blunders");
     sandbox.write("review/review.json", "{");
     assert_has(&sandbox.refused("plot review"), "review.json is damaged");
     sandbox.write("grades/mistakes.csv", sandbox.read("grades/mistakes.csv").replace("random", "other"));
@@ -40,6 +44,10 @@ fn grades_share_a_folder_with_other_results_in_either_order() {
         for (order, commands) in [[GRADE, other], [other, GRADE]].into_iter().enumerate() {
             let out = format!("out-{number}-{order}");
             commands.iter().for_each(|command| drop(sandbox.ok(&format!("{command} -o {out}"))));
+            if number != 2 {
+                fs::remove_file(sandbox.path(&format!("{out}/grades.html"))).unwrap();
+                sandbox.ok(&format!("plot {out}"));
+            }
             let [own, other] = ["grades", "report"].map(|page| sandbox.read(&format!("{out}/{page}.html")));
             assert!(own.contains("kinarow grades") && !other.contains("kinarow grades"), "{out}");
         }

@@ -7,6 +7,7 @@ use crate::agents::solver::{
 };
 use crate::agents::{Agent, AgentError, RankedMove};
 use crate::game::{Cell, Position, Rules, Side};
+use crate::sorting::Order;
 use crate::units::grouped;
 
 /// The most positions that are searched for how soon a game ends. The search is its own, so that the solver may change.
@@ -166,7 +167,7 @@ impl DistanceSearch {
         }
         // A block is the likeliest refutation, so it goes first.
         let mut moves = position.legal_moves();
-        moves.sort_by_cached_key(|&cell| (!position.would_win(!side, cell), cell));
+        moves.order_by_key(|&cell| (!position.would_win(!side, cell), cell));
         for cell in moves {
             position.play(cell).expect("the move is legal");
             let is_won = self.is_won_within(position, plies - 1);

@@ -19,6 +19,7 @@ use crate::agents::{RankedMove, Ranking};
 use crate::game::{
     Cell, Grid, Position, Rules, action_count, action_of, bits, cell_at, forbidden_actions, mix, prefetch,
 };
+use crate::sorting::Order;
 
 pub(super) const ROOT: usize = 0;
 
@@ -448,7 +449,7 @@ impl Tree {
             self.child_indices(ROOT).filter(|&child| child != chosen).map(ranked).chain(untried),
         );
         let merit = |one: &RankedMove| (one.nodes, one.score, one.prior);
-        moves.sort_by(|one, other| merit(other).partial_cmp(&merit(one)).expect("no score or prior is NaN"));
+        moves.order_by(|one, other| merit(other).partial_cmp(&merit(one)).expect("no score or prior is NaN"));
         moves.insert(0, RankedMove { score: Some(self.best_move(search).1), ..ranked(chosen) });
         moves.truncate(top);
         moves.shrink_to_fit();

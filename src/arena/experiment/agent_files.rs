@@ -11,6 +11,7 @@ use crate::agents::gomocup::PROGRAM;
 use crate::agents::{Registry, check_name};
 use crate::error::{Error, Result};
 use crate::records::text::on_one_line;
+use crate::sorting::Order;
 
 /// Python puts the working folder first on its path, where an agent named `random.py` would stand in for the library's.
 const IMPORT: &str = "import sys; del sys.path[0]; import kinarow";
@@ -93,7 +94,7 @@ fn agent_files(path: &Path) -> Result<Vec<(String, PathBuf)>> {
     let entries = path.read_dir().map_err(|error| Error::reading(path, &error))?;
     let agents = entries.flatten().filter_map(|entry| agent(entry.path()));
     let mut files = Vec::from_iter(agents.filter(|(name, _)| !name.starts_with(['_', '.'])));
-    files.sort();
+    files.order_by(Ord::cmp);
     if files.is_empty() {
         return Err(Error::input(format!(
             "{} holds no .py file: name the folder that has the agents",

@@ -22,6 +22,7 @@ use crate::arena::referee::{Conditions, Entrant, Source};
 use crate::arena::stats::Sprt;
 use crate::game::{Rules, mix, mix_text};
 use crate::records::{GameId, RowFormat};
+use crate::sorting::Order;
 
 pub(crate) use agent_spec::{AgentSpec, Lineup};
 pub(crate) use config::{Config, Output, Settings};
@@ -173,7 +174,7 @@ impl Experiment {
     pub fn books(&self) -> Vec<&BookFile> {
         let mut files: Vec<&BookFile> =
             self.boards.iter().filter_map(|board| Some(&*board.openings.book()?.file)).collect();
-        files.sort_by_key(|file| file.number);
+        files.order_by_key(|file| file.number);
         files.dedup_by_key(|file| file.number);
         files
     }

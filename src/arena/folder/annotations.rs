@@ -8,6 +8,7 @@ use super::stored::StoredRun;
 use crate::arena::standings::Crosstable;
 use crate::error::Result;
 use crate::records::{ANNOTATIONS_HEADER, AnnotationReader, GameId, Refereed, annotation_rows};
+use crate::sorting::Order;
 
 impl StoredRun {
     /// Tells whether the ledger has counted a game.
@@ -23,7 +24,7 @@ impl StoredRun {
         let counted = HashMap::<_, _>::from_iter(counted);
         move |game| {
             let mut names = game.players.clone();
-            names.sort();
+            names.order_by(Ord::cmp);
             counted.get(&(game.rules, names)).is_some_and(|&last| game.number <= last)
         }
     }
@@ -82,8 +83,11 @@ pub(crate) fn annotate_samples(results: &mut Crosstable, folder: &Path) -> Optio
             samples.insert(GameId { rules: matchup.board?, number: sample.game, players }, sample);
         }
     }
-    while !samples.is_empty() {
-        let (game, moves) = reader.next_game().ok()??;
+    let last = samples.keys().map(|game| game.number).max()?;
+    // The two games of a pair follow each other, so a later pair's come only once every pairing has had its turn.
+    while let Some((game, moves)) =
+        reader.next_game().ok()?.filter(|(game, _)| game.number <= last.next_multiple_of(2))
+    {
         if let Some(sample) = samples.remove(&game) {
             sample.annotations = moves.into_iter().map(|(_, annotation)| annotation).collect();
         }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use tempfile::TempPath;
 
 use crate::error::{Error, Result};
+use crate::sorting::Order;
 
 pub(crate) const RUN: &str = "run.toml";
 pub(crate) const GAMES: &str = "games.csv";
@@ -20,6 +21,7 @@ pub(crate) const TIMING: &str = "timing.csv";
 pub(crate) const SPRT: &str = "sprt.csv";
 pub(crate) const SCALE: &str = "scale.csv";
 pub(crate) const ANALYSIS: &str = "analysis.csv";
+pub(crate) const GRADES: &str = "grades.csv";
 pub(crate) const RATED: &str = "ratings.json";
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 pub(crate) const PAGE: &str = "report.html";
@@ -55,6 +57,9 @@ pub(crate) const REPORT: [&str; 6] = [WIN_RATES, BOARDS, RATINGS, TIMING, SPRT, 
 pub(crate) const BOARD_CHARTS: [&str; 7] =
     ["option", "pairings", "heatmap", "colours", "ratings", "lengths", "speed"];
 pub(crate) const RUN_CHARTS: [&str; 5] = ["sweep", "grid", "boards", "sprt", "curve"];
+/// The same for grades, and for a review.
+pub(crate) const GRADES_CHART: &str = "grades";
+pub(crate) const MARKS_CHART: &str = "marks";
 
 /// Refuses a file that is in the way, unless `force` is set, or that has no folder to go in.
 pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
@@ -76,7 +81,7 @@ pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
 /// Warnings about the inputs at `paths`, fit for a page that is sent on: they name files, but not where those are.
 pub(crate) fn without_folders(warnings: &[String], paths: &[PathBuf]) -> Vec<String> {
     let mut paths = Vec::from_iter(paths.iter().map(|path| (path.display().to_string(), path.file_name())));
-    paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+    paths.order_by_key(|(path, _)| std::cmp::Reverse(path.len()));
     let shortened = |warning: &String| {
         paths.iter().fold(warning.clone(), |warning, (path, name)| match name {
             Some(name) => {
@@ -144,9 +149,16 @@ pub(crate) fn run_charts(folder: &Path) -> Vec<PathBuf> {
     )
 }
 
-/// Those, and the charts of an imported table's nameless board.
+/// Those, the charts of an imported table's nameless board, and any that were drawn of another folder's review or grades.
 pub(crate) fn report_charts(folder: &Path) -> Vec<PathBuf> {
-    [run_charts(folder), charts(folder, |kind, board| !board && BOARD_CHARTS.contains(&kind))].concat()
+    let nameless = charts(folder, |kind, board| !board && BOARD_CHARTS.contains(&kind));
+    let grades = if folder.join(GRADES).exists() { Vec::new() } else { board_charts(folder, GRADES_CHART) };
+    [run_charts(folder), nameless, board_charts(folder, MARKS_CHART), grades].concat()
+}
+
+/// Those of one kind, for any board.
+pub(crate) fn board_charts(folder: &Path, wanted: &str) -> Vec<PathBuf> {
+    charts(folder, |kind, board| board && kind == wanted)
 }
 
 /// Whether a run's charts have been drawn as PNG too.
@@ -155,7 +167,7 @@ pub(crate) fn has_pngs(folder: &Path) -> bool {
 }
 
 /// The pictures that `wanted` accepts, by their kind and whether they are named after a board.
-pub(crate) fn charts(folder: &Path, wanted: impl Fn(&str, bool) -> bool) -> Vec<PathBuf> {
+fn charts(folder: &Path, wanted: impl Fn(&str, bool) -> bool) -> Vec<PathBuf> {
     listing(&folder.join(PLOTS), |name| {
         let stem = [".svg", ".png", CHART_KEY]
             .into_iter()

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::files::{KIND, LOCK, PAGE, RATED, RUN};
+use super::files::{GRADES, KIND, LOCK, PAGE, RATED, RUN};
 use crate::error::{Error, Result, excerpt};
 use crate::records::text;
 
@@ -24,7 +24,7 @@ const KINDS: [(FolderKind, &str, &str, &[&str]); 8] = [
     (FolderKind::Ratings, "ratings", "ratings on a fixed scale", &[RATED]),
     (FolderKind::Review, "review", "a review", &["review.csv"]),
     (FolderKind::Report, "report", "a report", &[LOCK, PAGE]),
-    (FolderKind::Grades, "grades", "grades", &["grades.csv"]),
+    (FolderKind::Grades, "grades", "grades", &[GRADES]),
     (FolderKind::Analysis, "analysis", "an analysis", &[KIND]),
     (FolderKind::Exploits, "exploits", "a search for exploits", &[KIND]),
     (FolderKind::SelfPlay, "self-play", "games of self-play", &[KIND]),

@@ -8,6 +8,7 @@ use crate::agents::{RankedMove, Ranking, answer_seed};
 use crate::arena::referee::{BatchPlayer, Conditions, Entrant, Game, Player};
 use crate::error::Result;
 use crate::game::{Position, mix};
+use crate::sorting::Order;
 
 /// At least one move, or the fault that was committed in place of any.
 pub(crate) type Answer = Result<Ranking, String>;
@@ -35,7 +36,7 @@ impl Questions {
             Some(player) => self.ask_in_batches(player, &mut answers, progress),
             None => self.ask_on_threads(threads, &mut answers, progress),
         });
-        answers.sort_by_key(|&(index, _)| index);
+        answers.order_by_key(|&(index, _)| index);
         (answers, result)
     }
 

@@ -9,6 +9,7 @@ use crate::arena::standings::{SampleGame, Tally};
 use crate::error::Result;
 use crate::game::notation::{parse_cells, replay};
 use crate::game::{Cell, Position};
+use crate::sorting::Order;
 
 /// An agent that is slow, or is paid for by the move, is asked for only this long...
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -81,7 +82,7 @@ impl Replayer<'_> {
         let mut games = Vec::from_iter(
             own.flat_map(|(number, (_, tally))| tally.samples.games.iter().map(move |game| (number, game))),
         );
-        games.sort_by_key(|(_, game)| game.game);
+        games.order_by_key(|(_, game)| game.game);
         for (pairing, game) in games {
             let slot = ScheduledGame::of_game(game.game, pairing, self.experiment.pairings.len());
             if !self.ask_in(slot, game, players, listener)? {

@@ -24,6 +24,7 @@ use crate::error::{Error, Result};
 use crate::game::notation::replay;
 use crate::game::{Cell, Position, Rules, Stream, action_count, mix, mix_text};
 use crate::records::PartialRules;
+use crate::sorting::Order;
 use crate::units::{Count, grouped};
 use games_folder::GamesFolder;
 use player::{Exploration, SelfPlayer, TARGETS_AT_A_TIME};
@@ -180,7 +181,7 @@ impl SelfPlay {
     pub fn take(&mut self) -> (Samples, Option<String>) {
         let mut games = Vec::from_iter(self.ended.drain(..self.wanted.min(self.ended.len())));
         self.untaken_targets -= games.iter().map(|game| game.targets.len()).sum::<usize>();
-        games.sort_unstable_by_key(|game| game.number);
+        games.order_by_key(|game| game.number);
         let warning = (games.len() < self.wanted && self.over < self.limit).then(|| {
             let (played, wanted) = (grouped(games.len() as u64), grouped(self.wanted as u64));
             format!("memory ran short, so these are {played} of the {wanted} games: save them, and free them before playing more")

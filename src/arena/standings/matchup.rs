@@ -1,11 +1,10 @@
 //! Two agents' games on one board, and the score that follows from them.
 
-use std::collections::BTreeSet;
-
 use super::sequential::TestResult;
 use super::tally::{Tally, Wdl};
 use crate::arena::stats::{Edge, Estimate, Interval, Noise, Unit};
 use crate::game::Rules;
+use crate::sorting::distinct;
 
 /// What games have shown, whether they were played here or imported.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +19,7 @@ impl Crosstable {
     /// Every agent's name, once.
     pub fn names(&self) -> Vec<&str> {
         let names = self.matchups.iter().flat_map(|matchup| &matchup.agents).map(String::as_str);
-        Vec::from_iter(BTreeSet::from_iter(names))
+        distinct(names)
     }
 }
 

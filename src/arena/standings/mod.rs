@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use crate::arena::referee::Timing;
 use crate::arena::stats::{Estimate, Payoffs, Rating, RatingNote, rate};
 use crate::game::{Reason, Rules};
+use crate::sorting::{Order, distinct};
 
 pub(crate) use matchup::{Crosstable, Matchup};
 pub(crate) use samples::{Extreme, SampleGame, SampleGames, SampleSieve};
@@ -56,9 +57,7 @@ impl Standings {
         let mut boards =
             Vec::from_iter(boards.into_iter().map(|matchups| BoardStandings::new(matchups, anchors)));
         let neighbours = boards.iter().flat_map(|board| board.ranking.array_windows());
-        for [agent, next] in
-            BTreeSet::from_iter(neighbours.map(|two| two.each_ref().map(|one| one.name.clone())))
-        {
+        for [agent, next] in distinct(neighbours.map(|two| two.each_ref().map(|one| one.name.clone()))) {
             for comparison in verdict::compare(&boards, &agent, &next) {
                 let ranking = &mut boards[comparison.board].ranking;
                 if let Some(rank) =
@@ -111,7 +110,7 @@ impl Standings {
         }
         if self.boards.len() > 1 {
             let mean = |agent: &str| elos[agent].iter().sum::<f64>() / elos[agent].len() as f64;
-            agents.sort_by(|one, other| mean(other).total_cmp(&mean(one)));
+            agents.order_by(|one, other| mean(other).total_cmp(&mean(one)));
         }
         agents
     }
@@ -130,9 +129,9 @@ impl Standings {
 impl BoardStandings {
     fn new(mut matchups: Vec<Arc<Matchup>>, anchors: &[(String, f64)]) -> Self {
         // Sorted, so that the order in which results arrived changes no digit.
-        matchups.sort_by(|one, other| one.agents.cmp(&other.agents));
+        matchups.order_by(|one, other| one.agents.cmp(&other.agents));
         let names = matchups.iter().flat_map(|matchup| &matchup.agents).map(String::as_str);
-        let names = Vec::from_iter(BTreeSet::from_iter(names));
+        let names = distinct(names);
         let number = |name: &str| names.binary_search(&name).ok();
         let mut edges = Vec::new();
         let mut by_agent = vec![Vec::new(); names.len()];
@@ -145,10 +144,10 @@ impl BoardStandings {
         let ratings = rate(names.len(), &edges, &anchors.collect::<Vec<_>>());
         let groups = ratings.iter().map(|rating| rating.group + 1).max().unwrap_or(0);
         let mut ranked: Vec<_> = names.iter().copied().zip(by_agent).zip(ratings).collect();
-        ranked.sort_by_key(|(_, rating)| rating.rank);
+        ranked.order_by_key(|(_, rating)| rating.rank);
         let ranks: HashMap<&str, usize> = ranked.iter().map(|((name, _), _)| *name).zip(0..).collect();
         let ranking = ranked.into_iter().map(|((name, mut matchups), rating)| {
-            matchups.sort_by_key(|matchup| ranks[matchup.opponent(name)]);
+            matchups.order_by_key(|matchup| ranks[matchup.opponent(name)]);
             let standing =
                 Standing { name: name.to_owned(), matchups, rating, over_next: None, note: String::new() };
             Standing { note: standing.describe_rating(&names, groups), ..standing }

@@ -1,5 +1,7 @@
 //! 95% intervals for a score.
 
+use crate::sorting::Order;
+
 /// The normal quantile of a two-sided 95% interval.
 pub(crate) const Z: f64 = 1.959_963_984_540_054;
 /// From this many independent units on, the normal quantile serves.
@@ -54,7 +56,7 @@ pub(super) fn normal_tails(z: f64) -> f64 {
 /// Which of several tests are significant by Holm's method, so that 5% of such families have a false one at most.
 pub(crate) fn holm(p_values: &[f64]) -> Vec<bool> {
     let mut sorted = p_values.to_vec();
-    sorted.sort_by(f64::total_cmp);
+    sorted.order_by(f64::total_cmp);
     let first_failure = sorted.iter().zip((1..=sorted.len()).rev()).find(|&(p, left)| p * left as f64 > 0.05);
     p_values.iter().map(|p| first_failure.is_none_or(|(failure, _)| p < failure)).collect()
 }

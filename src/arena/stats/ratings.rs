@@ -8,6 +8,7 @@
 //! Anchors fix the scale. With none, zero is the mean of the main tier's *core*: the agents that
 //! more than a few upsets tie together. So neither a prior nor one lucky game moves every rating.
 
+use crate::sorting::Order;
 use std::collections::BTreeMap;
 
 use super::bradley_terry::{Cholesky, Edge, SLOPE, ScoreCovariance, elo_of, fit, information, score_of};
@@ -131,7 +132,7 @@ pub(crate) fn rate(agents: usize, edges: &[Edge], anchors: &[(usize, f64)]) -> V
             ratings[agent] =
                 Rating { elo: elo.plus(handicap(agent)), group: number, notes, ..Rating::default() };
         }
-        members.sort_by_key(|&agent| -(ratings[agent].elo.estimate * 1e4).round() as i64);
+        members.order_by_key(|&agent| -(ratings[agent].elo.estimate * 1e4).round() as i64);
         members.iter().zip(&mut ranks).for_each(|(&agent, rank)| ratings[agent].rank = rank);
         for &[a, b] in members.array_windows() {
             ratings[a].lead = Some(group.lead(player(a), player(b)).plus(handicap(a) - handicap(b)));
@@ -191,7 +192,7 @@ impl Tier {
             self.edges.iter().filter(|edge| weaker_score(edge) >= NEAR_SWEEP || upsets(edge) >= FEW_UPSETS);
         let tied = reach(self.ratings.len(), firm.flat_map(both_arrows));
         let mut parts = classes(self.places().into_iter(), &tied);
-        parts.sort_by(|a, b| a.len().cmp(&b.len()).then(self.ratings[a[0]].total_cmp(&self.ratings[b[0]])));
+        parts.order_by(|a, b| a.len().cmp(&b.len()).then(self.ratings[a[0]].total_cmp(&self.ratings[b[0]])));
         let Some(mut core) = parts.pop().filter(|core| core.len() > 1) else { return self.places() };
         // A part joins it by enough upsets against all of the others together.
         for part in parts {

@@ -2,7 +2,6 @@
 
 mod subjects;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -21,6 +20,7 @@ use crate::game::notation::spaced;
 use crate::game::{Cell, MAX_CELLS, Side, fingerprint};
 use crate::records::PartialRules;
 use crate::render::data_tables::{DataTable, Field};
+use crate::sorting::distinct;
 use crate::units::{Count, Time, counted};
 pub(crate) use subjects::Subject;
 
@@ -61,7 +61,7 @@ impl AnalyseRequest {
     /// Its agent and its boards, checked. The experiment's own games are never played.
     fn experiment(&self, subjects: &[Subject], registry: &Registry) -> Result<Experiment> {
         let agents = Some(self.lineup.tables()?).filter(|agents| !agents.is_empty());
-        let boards = BTreeSet::from_iter(subjects.iter().map(|subject| subject.rules));
+        let boards = distinct(subjects.iter().map(|subject| subject.rules));
         let spec = Spec {
             board: boards.into_iter().map(Into::into).collect(),
             agent: agents.unwrap_or_else(|| AgentSpec::of_list(STRONGEST)),

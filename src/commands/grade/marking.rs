@@ -17,6 +17,7 @@ use crate::arena::stats::Estimate;
 use crate::commands::polling;
 use crate::error::{Error, Result};
 use crate::game::{Cell, Position, mix, mix_text};
+use crate::sorting::Order;
 
 /// One agent's answers to one set of positions.
 pub(crate) struct Grade {
@@ -165,7 +166,7 @@ pub(crate) fn grade_agent(
         .collect();
     mistakes.extend(doubtful.into_iter().filter(|(.., mistake)| mistake.is_one()));
     mistakes
-        .sort_by_key(|(index, _, mistake)| (Reverse(mistake.severity()), set.positions[*index].moves.len()));
+        .order_by_key(|(index, _, mistake)| (Reverse(mistake.severity()), set.positions[*index].moves.len()));
     let faults = answers.into_iter().filter_map(|(_, answer)| answer.err()).collect();
     Ok(Grade { agent: entrant.name.clone(), set: Arc::clone(set), mistakes, unsettled, faults, values })
 }

@@ -28,9 +28,9 @@ use crate::render::data_tables::{DataTable, with_tables};
 use crate::render::files::{Drawing, write_tables};
 use crate::units::{Count, Size, Time, counted};
 use marking::{Grade, grade_agent, interrupted};
-use page::{CHART, page_name};
+use page::page_name;
 use positions::{PositionSet, draw_positions, prove_positions};
-use tables::{GRADES, GRADES_BY_DEPTH, MISTAKES, grade_tables};
+use tables::{GRADES_BY_DEPTH, MISTAKES, grade_tables};
 
 pub(crate) use page::draw;
 pub(crate) use positions::has_exact_values;
@@ -126,7 +126,8 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
     let seed = experiment.seed;
     let threads = experiment.threads(spec.threads)?;
     let pool = thread_pool(rayon::ThreadPoolBuilder::new(), threads_or_cores(spec.threads)?)?;
-    for file in request.out.as_deref().map(own_files).transpose()?.unwrap_or_default() {
+    let page = request.out.as_deref().map_or(Ok(files::PAGE), page_name)?;
+    for file in request.out.iter().flat_map(|out| own_files(out, page)) {
         files::check_free(&file, request.force)?;
     }
     let books = request.from.as_deref().map(|path| read_books(path, &experiment.boards)).transpose()?;
@@ -178,7 +179,7 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
             faults.iter().find(|fault| fault.starts_with(GIVEN_UP)).unwrap_or(&faults[0])
         ));
     }
-    publish(&boards, &folder, seed, request.png)
+    publish(&boards, &folder, page, seed, request.png)
 }
 
 fn read_books(path: &Path, boards: &[Board]) -> Result<Vec<Book>> {
@@ -227,23 +228,26 @@ fn given_set(
     Ok(Arc::new(set))
 }
 
-fn publish(boards: &[Vec<Grade>], folder: &Folder, seed: u64, png: bool) -> Result<Grades> {
+fn publish(boards: &[Vec<Grade>], folder: &Folder, page: &str, seed: u64, png: bool) -> Result<Grades> {
     let path = folder.path();
-    own_files(path)?.iter().try_for_each(|file| files::remove(file))?;
+    own_files(path, page).iter().try_for_each(|file| files::remove(file))?;
     // Grades may lie beside other results.
-    if FolderKind::of(path)?.is_none() {
+    if page == files::PAGE {
         folder.mark(FolderKind::Grades)?;
     }
     let tables = grade_tables(boards.iter().flatten());
     write_tables(&tables, folder)?;
     let boards = read_marksheets(path)?;
-    let page = draw(&boards, folder, page_name(path)?, Drawing::usual(png))?;
+    let page = draw(&boards, folder, page, Drawing::usual(png))?;
     Ok(Grades { folder: path.to_owned(), seed, page, boards, tables })
 }
 
 /// The tables, page and charts of any grades that a folder holds.
-fn own_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let named = [GRADES, GRADES_BY_DEPTH, MISTAKES, page_name(folder)?].map(|name| folder.join(name));
-    let charts = files::charts(folder, |kind, has_board| has_board && kind == CHART);
-    Ok(named.into_iter().filter(|file| file.exists()).chain(charts).collect())
+fn own_files(folder: &Path, page: &str) -> Vec<PathBuf> {
+    let named = [files::GRADES, GRADES_BY_DEPTH, MISTAKES, page].map(|name| folder.join(name));
+    named
+        .into_iter()
+        .filter(|file| file.exists())
+        .chain(files::board_charts(folder, files::GRADES_CHART))
+        .collect()
 }

@@ -1,6 +1,5 @@
 //! Grades for people: a ranked table, a chart, and a page with the mistakes on the board.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use maud::{Markup, html};
@@ -13,7 +12,7 @@ use crate::arena::folder::{Folder, FolderKind, files};
 use crate::error::Result;
 use crate::game::Rules;
 use crate::render::charts::Chart;
-use crate::render::charts::parts::{Axis, ROW, WIDTH};
+use crate::render::charts::parts::{Axis, MOST_AGENTS, ROW, WIDTH, the_top_of};
 use crate::render::charts::scene::Scene;
 use crate::render::colour::{BAD, INK};
 use crate::render::files::{Drawing, write_charts};
@@ -21,10 +20,9 @@ use crate::render::labels::labels;
 use crate::render::page::viewer::{GameResult, MoveMark, ShownGame, Viewer};
 use crate::render::page::{Heading, document, figure, table_card, tabs};
 use crate::render::text_tables::{TextTable, percent};
+use crate::sorting::{Order, distinct};
 use crate::units::{counted, grouped};
 
-/// How the charts' names begin.
-pub(super) const CHART: &str = "grades";
 /// Only so many boards get a sentence.
 const MOST_BOARDS: usize = 4;
 
@@ -44,8 +42,7 @@ pub(crate) fn draw(
     let charts = Vec::from_iter(marksheets.iter().map(Marksheet::chart));
     write_charts(&charts, folder, drawing)?;
     let panels = marksheets.iter().zip(&charts).map(|(sheet, chart)| sheet.section(chart, marksheets.len()));
-    let agents =
-        BTreeSet::from_iter(marksheets.iter().flat_map(|sheet| &sheet.agents).map(|agent| &agent.name));
+    let agents = distinct(marksheets.iter().flat_map(|sheet| &sheet.agents).map(|agent| &agent.name));
     let heading = Heading {
         kind: "grades",
         title: &match agents.first() {
@@ -131,7 +128,7 @@ impl Marksheet {
     /// Each agent's rate of blunders on each task.
     fn by_task(&self) -> TextTable {
         let mut tasks = Vec::from_iter(self.agents[0].by_task.keys());
-        tasks.sort_by_key(|task| (task.is_defence, task.depth.unwrap_or(u8::MAX)));
+        tasks.order_by_key(|task| (task.is_defence, task.depth.unwrap_or(u8::MAX)));
         let name = |task: &&Task| match task.depth {
             Some(depth) => format!("{} in {depth}", task.name()),
             None => format!("other {}", task.name()),
@@ -145,20 +142,24 @@ impl Marksheet {
     }
 
     fn chart(&self) -> Chart {
-        let mut scene = Scene::new(&format!("Blunders, {}", self.rules), "Lower is better; 95% intervals");
-        let rates = Vec::from_iter(self.agents.iter().map(|agent| rate(agent.blunders)));
-        scene.rows_with_figures(&labels(self.agents.iter().map(|agent| agent.name.as_str())), &rates);
+        let mut scene = Scene::new(
+            &format!("Blunders, {}", self.rules),
+            &format!("Lower is better; 95% intervals{}", the_top_of(self.agents.len())),
+        );
+        let agents = &self.agents[..self.agents.len().min(MOST_AGENTS)];
+        let rates = Vec::from_iter(agents.iter().map(|agent| rate(agent.blunders)));
+        scene.rows_with_figures(&labels(agents.iter().map(|agent| agent.name.as_str())), &rates);
         let x = Axis { values: [0.0, 100.0], pixels: [0.0, WIDTH] };
         scene.x_axis(x, [0.0, rates.len() as f64 * ROW], 1.0, "share of positions", |percent| {
             format!("{percent:.0}%")
         });
-        for (row, agent) in self.agents.iter().enumerate() {
+        for (row, agent) in agents.iter().enumerate() {
             let Some(rate) = agent.blunders.rate() else { continue };
             let y = (row as f64 + 0.5) * ROW;
             scene.fill((0.0, y - 8.0), (WIDTH * rate.score, 16.0), BAD);
             scene.line([rate.interval.low, rate.interval.high].map(|end| (x.at(100.0 * end), y)), INK, 2.0);
         }
-        Chart { stem: format!("{CHART}-{}", self.rules.label()), board: None, scene }
+        Chart { stem: format!("{}-{}", files::GRADES_CHART, self.rules.label()), board: None, scene }
     }
 
     /// One of so many `boards`.
@@ -173,10 +174,11 @@ impl Marksheet {
         let results = Vec::from_iter(
             mistakes.iter().map(|&(agent, _)| GameResult { players: [agent; 2], winner: None }),
         );
-        let viewer = Viewer::new(&names, &results, None, boards, |index| {
+        let mut viewer = Viewer::new(&names, &results, None, boards, |index| {
             let (agent, (mistake, number)) = mistakes[index];
             ShownGame { number, ..mistake.shown(self.rules, agent) }
         });
+        viewer.is_partial = true;
         let by_task = self.by_task();
         let depths = "A win is to be kept, and a defence is to prevent one. The number is the moves that the winner needs.";
         html! {
@@ -184,7 +186,7 @@ impl Marksheet {
             p.note { (counted(self.positions(), "position")) }
             div.cards { (table_card("Grades", &self.table(), [self.key()])) (figure(chart)) }
             @if !mistakes.is_empty() {
-                (viewer.of_mistakes(self.rules, &format!("They are from mistakes.csv, which has each agent's {WORST} worst.")))
+                (viewer.of_mistakes(self.rules, &format!("The page and mistakes.csv have each agent's {WORST} worst.")))
             }
             @if by_task.header.len() > 1 { (table_card("Blunders by depth", &by_task, [depths.to_owned()])) }
         }

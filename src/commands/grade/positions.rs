@@ -12,6 +12,7 @@ use crate::agents::solver::{SOLVABLE_CELLS, Solver};
 use crate::arena::referee::{Conditions, Game, Player, State};
 use crate::game::{Cell, Position, Rules, Stream, mix};
 use crate::records::Book;
+use crate::sorting::Order;
 
 /// A board of up to this many cells has few enough positions to list them all.
 const LISTABLE_CELLS: usize = 12;
@@ -120,7 +121,7 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
         tried += CHUNK;
     }
     let mut turns = Vec::from_iter(by_depth.into_values().flat_map(|found| found.into_iter().enumerate()));
-    turns.sort_by_key(|&(turn, _)| turn);
+    turns.order_by_key(|&(turn, _)| turn);
     set.positions = turns.into_iter().take(count).map(|(_, test)| test).collect();
     set
 }

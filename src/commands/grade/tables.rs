@@ -5,13 +5,14 @@ use std::path::Path;
 
 use super::marking::{Blunders, Grade};
 use super::test_position::Task;
+use crate::arena::folder::files::GRADES;
 use crate::error::Result;
 use crate::game::notation::{parse_cells, spaced};
 use crate::game::{Cell, Rules};
 use crate::records::CsvReader;
 use crate::render::data_tables::{DataTable, Field};
+use crate::sorting::Order;
 
-pub(super) const GRADES: &str = "grades.csv";
 pub(super) const GRADES_BY_DEPTH: &str = "grades_by_depth.csv";
 pub(super) const MISTAKES: &str = "mistakes.csv";
 /// How many of each agent's mistakes are written.
@@ -172,7 +173,7 @@ pub(crate) fn read_marksheets(folder: &Path) -> Result<Vec<Marksheet>> {
         },
     )?;
     let rate = |marks: &AgentMarks| marks.blunders.rate().map_or(f64::INFINITY, |rate| rate.score);
-    agents.sort_by(|(_, one), (_, other)| rate(one).total_cmp(&rate(other)));
+    agents.order_by(|(_, one), (_, other)| rate(one).total_cmp(&rate(other)));
     let marksheet = |rules: Rules| {
         let own = agents.extract_if(.., |(own, _)| *own == rules);
         Marksheet { rules, agents: own.map(|(_, marks)| marks).collect() }

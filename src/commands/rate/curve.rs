@@ -1,7 +1,5 @@
 //! A learning curve: Elo against the step of training, with the scale's rungs behind it.
 
-use std::collections::BTreeSet;
-
 use super::ratings::{Rated, Ratings};
 use crate::render::charts::Chart;
 use crate::render::charts::parts::{Axis, BandPoint};
@@ -9,6 +7,7 @@ use crate::render::charts::scene::Scene;
 use crate::render::colour::{MUTED, PALETTE};
 use crate::render::labels::labels_by_name;
 use crate::render::picture::Align;
+use crate::sorting::distinct;
 use crate::units::grouped;
 
 const RIGHT: f64 = 420.0;
@@ -66,7 +65,7 @@ pub(crate) fn curve_chart(ratings: &Ratings, log_step: bool) -> Option<Chart> {
     for (curve, colour) in curves.iter().zip(PALETTE) {
         scene.band(&Vec::from_iter(curve.iter().map(|row| point(row))), [x, y], colour);
     }
-    let short = labels_by_name(BTreeSet::from_iter(ratings.rows.iter().map(|row| row.name.as_str())));
+    let short = labels_by_name(distinct(ratings.rows.iter().map(|row| row.name.as_str())));
     let label = |curve: &Vec<&Rated>| {
         let [first, last] = [curve[0], curve[curve.len() - 1]].map(|row| &short[row.name.as_str()]);
         let names = if first == last { first.clone() } else { format!("{first} to {last}") };

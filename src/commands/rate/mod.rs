@@ -15,7 +15,7 @@ pub(crate) mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -116,14 +116,13 @@ pub(crate) fn run(request: &RateRequest, registry: &Registry, front: &dyn Progre
     Ok(Placed::Ratings(RatingResults { folder, seed: Some(seed), ratings, rows }.announced(monitor)))
 }
 
-/// Draws the ratings at `path` again, into `folder`.
+/// Draws some ratings again, into `folder`.
 pub(super) fn redraw(
-    path: &Path,
+    ratings: Ratings,
     folder: &Folder,
     drawing: Drawing,
     monitor: Monitor<'_>,
 ) -> Result<RatingResults> {
-    let ratings = open_ratings(path)?;
     publish(&ratings, folder, Some(drawing))?;
     let rows = ratings.rows.clone();
     Ok(RatingResults { folder: folder.path().to_owned(), seed: None, ratings, rows }.announced(monitor))

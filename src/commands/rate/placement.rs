@@ -6,6 +6,7 @@ use super::evidence::{Evidence, Misfit, OVERHANG, binomial_variance, weights};
 use super::{Rated, Scale};
 use crate::arena::standings::Tally;
 use crate::arena::stats::{Elo, score_of};
+use crate::sorting::Order;
 use crate::units::{counted, grouped};
 
 /// An agent plays this many games against a rung before it meets the slow one above.
@@ -165,7 +166,7 @@ impl Placement {
         }
         let mut tallies =
             Vec::from_iter(self.tallies.into_iter().map(|(rung, tally)| (&scale.rungs[rung], tally)));
-        tallies.sort_by(|one, other| one.0.elo.total_cmp(&other.0.elo));
+        tallies.order_by(|one, other| one.0.elo.total_cmp(&other.0.elo));
         row.tallies = tallies
             .into_iter()
             .map(|(rung, tally)| (rung.spec.clone(), super::ratings::without_samples(tally)))
@@ -176,7 +177,7 @@ impl Placement {
     /// Where a `rating` stands among the rungs that were played.
     fn standing(&self, scale: &Scale, rating: f64) -> String {
         let mut played = Vec::from_iter(self.tallies.keys().map(|&rung| &scale.rungs[rung]));
-        played.sort_by(|one, other| one.elo.total_cmp(&other.elo));
+        played.order_by(|one, other| one.elo.total_cmp(&other.elo));
         let (below, above) = played.split_at(played.partition_point(|rung| rung.elo < rating));
         match (below.last(), above.first()) {
             _ if rating <= -OVERHANG => format!("far weaker than random: no rating is lower than {rating}"),

@@ -8,6 +8,7 @@ use super::scale::Scale;
 use crate::arena::standings::{Matchup, Tally};
 use crate::arena::stats::{Elo, score_of};
 use crate::game::Rules;
+use crate::sorting::{Order, distinct};
 
 /// One board's scale, and the agents that have been placed on it.
 pub(crate) struct Ratings {
@@ -168,7 +169,7 @@ impl Ratings {
         }
         let singles: Vec<&Rated> =
             curves.iter().filter(|curve| curve.len() == 1).map(|curve| curve[0]).collect();
-        let steps = std::collections::BTreeSet::from_iter(singles.iter().map(|row| row.step));
+        let steps = distinct(singles.iter().map(|row| row.step));
         if singles.len() > 1
             && steps.len() == singles.len()
             && singles.iter().all(|row| row.clock == singles[0].clock)
@@ -176,7 +177,7 @@ impl Ratings {
             curves.retain(|curve| curve.len() > 1);
             curves.push(singles);
         }
-        curves.iter_mut().for_each(|curve| curve.sort_by_key(|row| row.step));
+        curves.iter_mut().for_each(|curve| curve.order_by_key(|row| row.step));
         curves
     }
 }

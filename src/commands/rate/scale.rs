@@ -14,6 +14,7 @@ use crate::arena::standings::Wdl;
 use crate::arena::stats::{Edge, fit};
 use crate::error::Result;
 use crate::game::{Rules, mix};
+use crate::sorting::Order;
 
 /// Specs and their revisions, roughly from the weakest. Each stretch of the scale has rungs of two families, where
 /// there are two that strong.
@@ -217,7 +218,7 @@ impl Scale {
     /// Weakest first.
     pub fn ranked(&self) -> Vec<&Rung> {
         let mut rungs = Vec::from_iter(&self.rungs);
-        rungs.sort_by(|one, other| one.elo.total_cmp(&other.elo));
+        rungs.order_by(|one, other| one.elo.total_cmp(&other.elo));
         rungs
     }
 

@@ -11,6 +11,7 @@ use crate::render::data_tables::{
 };
 use crate::render::page::{Heading, document, figure, table, table_card};
 use crate::render::text_tables::{TextTable, elo_interval, percent, score, signed};
+use crate::sorting::Order;
 use crate::units::grouped;
 
 /// `ratings.csv`, `winrates.csv` and `scale.csv`.
@@ -95,7 +96,7 @@ pub(crate) fn matches_of_rated(rows: &[&Rated]) -> Option<TextTable> {
 
 pub(crate) fn ratings_page(ratings: &Ratings, charts: &[Chart]) -> String {
     let mut rows = Vec::from_iter(&ratings.rows);
-    rows.sort_by_key(|row| row.step);
+    rows.order_by_key(|row| row.step);
     let mut placements = placements(&rows);
     placements.header.insert(1, "stands".to_owned());
     placements.rows.iter_mut().zip(&rows).for_each(|(cells, row)| cells.insert(1, row.note.clone()));

@@ -3,14 +3,14 @@
 mod import;
 mod pool;
 mod publication;
+mod redraw;
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::rate::{self, RatingResults};
-use super::review::StoredReview;
-use super::{Monitor, Progress, grade};
+use super::rate::RatingResults;
+use super::{Monitor, Progress};
 use crate::arena::experiment::{Names, one_board, one_or_many};
 use crate::arena::folder::files::{self, is_same};
 use crate::arena::folder::{Folder, FolderKind, StoredRun, annotate_samples, resume_command};
@@ -18,6 +18,7 @@ use crate::arena::standings::Crosstable;
 use crate::error::{Error, Result};
 use crate::records::PartialRules;
 use crate::render::files::Drawing;
+use redraw::Redraw;
 
 pub(crate) use pool::{Overlap, Pool};
 pub(crate) use publication::{Publication, public_settings};
@@ -50,50 +51,25 @@ pub(crate) enum Report {
 pub(crate) fn run(request: &ReportRequest, front: &dyn Progress) -> Result<Report> {
     let monitor = Monitor { front, quiet: request.quiet };
     let lone = match &request.paths[..] {
+        [] => return Err(Error::input("there is nothing to report: name a run's folder, or a table")),
         [path] if request.exclude.is_empty() && request.anchor.0.is_empty() => {
             FolderKind::of(path)?.map(|kind| (kind, path))
         }
         _ => None,
     };
-    let drawing = request.drawing;
-    let elsewhere = |path: &Path| request.out.as_ref().filter(|out| !is_same(out, path));
-    let folder_for = |path: &Path| match elsewhere(path) {
-        Some(out) => report_folder(out, &[], request.force),
-        None => Folder::wait_for(path),
-    };
-    match lone {
-        Some((FolderKind::Ratings, path)) => {
-            rate::open_ratings(path)?;
-            return rate::redraw(path, &folder_for(path)?, drawing, monitor).map(Report::Ratings);
-        }
-        _ if drawing.log_step => {
+    let redraw = |path| Redraw { path, request, monitor };
+    let report = match lone {
+        Some((FolderKind::Ratings, path)) => Report::Ratings(redraw(path).ratings()?),
+        _ if request.drawing.log_step => {
             let remedy = "name one folder of `kinarow rate`, or leave it out";
             return Err(Error::input(format!("⟨log_step=true⟩ is for a learning curve: {remedy}")));
         }
-        Some((FolderKind::Grades, path)) => {
-            let marksheets = grade::read_marksheets(path)?;
-            let folder = folder_for(path)?;
-            // With a page and no mark, an older release's folder would pass for a report.
-            if elsewhere(path).is_none() {
-                folder.mark(FolderKind::Grades)?;
-            }
-            return grade::draw(&marksheets, &folder, files::PAGE, drawing).map(Report::Page);
-        }
-        Some((FolderKind::Review, path)) => {
-            let review = StoredReview::read(path)?;
-            let folder = folder_for(path)?;
-            review.draw(&folder, drawing)?;
-            if !review.has_page() {
-                monitor.warning("this review has no review.json, so only its charts are drawn: for a new page, review the games again");
-            }
-            return Ok(Report::Page(folder.path().join(files::PAGE)));
-        }
-        _ if request.paths.is_empty() => {
-            return Err(Error::input("there is nothing to report: name a run's folder, or a table"));
-        }
-        _ => {}
-    }
-    Ok(Report::Results(Box::new(publish(request, monitor)?.announced(monitor))))
+        Some((FolderKind::Grades, path)) => return redraw(path).grades().map(Report::Page),
+        Some((FolderKind::Review, path)) => Report::Page(redraw(path).review()?),
+        _ => Report::Results(Box::new(publish(request, monitor)?.announced(monitor))),
+    };
+    lone.iter().try_for_each(|(_, path)| redraw(path).grades_beside())?;
+    Ok(report)
 }
 
 /// Writes the tables, charts and page of the pooled inputs.

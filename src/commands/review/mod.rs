@@ -113,8 +113,9 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     let sources = request.paths.iter().map(|path| name_of_source(path)).collect();
     let page = PageData::new(&review, sources, files::without_folders(&warnings, &request.paths));
     folder.write(PAGE_DATA, json!(page).to_string().as_bytes())?;
-    let earlier_charts = files::charts(folder.path(), |kind, has_board| has_board && kind == page::CHART);
-    earlier_charts.iter().try_for_each(|chart| files::remove(chart))?;
+    files::board_charts(folder.path(), files::MARKS_CHART)
+        .iter()
+        .try_for_each(|chart| files::remove(chart))?;
     StoredReview::read(folder.path())?.draw(&folder, Drawing::default())?;
     if review.is_complete() {
         folder.finish()?;

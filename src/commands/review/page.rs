@@ -1,6 +1,6 @@
 //! The page and the charts of a review. They are drawn from `review.csv` and `review.json`, so that `plot` can draw them again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use maud::html;
@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::game::{Outcome, Rules, Side};
 use crate::records::text;
 use crate::render::charts::Chart;
-use crate::render::charts::parts::{Axis, MOST_AGENTS, ROW, WIDTH};
+use crate::render::charts::parts::{Axis, MOST_AGENTS, ROW, WIDTH, the_top_of};
 use crate::render::charts::scene::Scene;
 use crate::render::colour::{BAD, Colour, GREY, PALETTE};
 use crate::render::files::{Drawing, write_charts};
@@ -21,11 +21,10 @@ use crate::render::labels::labels;
 use crate::render::page::viewer::{GameResult, Graph, MoveMark, ShownGame, Viewer, point};
 use crate::render::page::{Heading, document, figure, games_on_boards, table_card, tabs};
 use crate::render::text_tables::listed;
+use crate::sorting::{Order, distinct};
 
 pub(super) const PAGE_DATA: &str = "review.json";
 const MOST_PAGE_DATA_MB: u64 = 256;
-/// How the charts' names begin.
-pub(super) const CHART: &str = "marks";
 /// The title names so many inputs at most.
 const MOST_SOURCES: usize = 3;
 /// By [`Mark`].
@@ -49,7 +48,7 @@ impl PageData {
         review.games.iter().for_each(|game| boards.entry(game.rules).or_default().push(game));
         let viewers = boards.len();
         let viewer = |(rules, mut games): (Rules, Vec<&GameReview>)| {
-            games.sort_by_key(|game| {
+            games.order_by_key(|game| {
                 !game.turning_point().is_some_and(|index| review.concerns(game.mover(&game.moves[index])))
             });
             (rules.to_string(), viewer_of_reviews(&games, review.agent.as_deref(), viewers))
@@ -131,14 +130,10 @@ fn marks_chart(rules: Rules, agents: &[(String, AgentReview)]) -> Chart {
     let mut rows = Vec::from_iter(
         agents.iter().map(|(name, agent)| (name.as_str(), rates(agent), rates(agent).iter().sum::<f64>())),
     );
-    rows.sort_by(|one, other| one.2.total_cmp(&other.2));
-    let more =
-        (rows.len() > MOST_AGENTS).then(|| format!("; the top {MOST_AGENTS} of {} agents", rows.len()));
+    rows.order_by(|one, other| one.2.total_cmp(&other.2));
+    let hint = format!("Lower is better{}", the_top_of(rows.len()));
     rows.truncate(MOST_AGENTS);
-    let mut scene = Scene::new(
-        &format!("Marks for every 100 moves, {rules}"),
-        &format!("Lower is better{}", more.unwrap_or_default()),
-    );
+    let mut scene = Scene::new(&format!("Marks for every 100 moves, {rules}"), &hint);
     scene.rows_with_figures(
         &labels(rows.iter().map(|row| row.0)),
         &Vec::from_iter(rows.iter().map(|row| format!("{:.1}", row.2))),
@@ -154,12 +149,12 @@ fn marks_chart(rules: Rules, agents: &[(String, AgentReview)]) -> Chart {
         }
     }
     scene.legend((0.0, bottom + 58.0), Mark::ALL.map(Mark::name).into_iter().zip(COLOURS).rev());
-    Chart { stem: format!("{CHART}-{}", rules.label()), board: None, scene }
+    Chart { stem: format!("{}-{}", files::MARKS_CHART, rules.label()), board: None, scene }
 }
 
 /// Some games on one board, to be seen from the side of `agent`, in one of so many `viewers` on a page.
 pub(crate) fn viewer_of_reviews(games: &[&GameReview], agent: Option<&str>, viewers: usize) -> Viewer {
-    let names = Vec::from_iter(BTreeSet::from_iter(games.iter().flat_map(|game| game.record.names())));
+    let names = distinct(games.iter().flat_map(|game| game.record.names()));
     let result = |game: &&GameReview| GameResult {
         players: game.record.names().map(|name| names.partition_point(|other| *other < name)),
         winner: game.outcome.and_then(Outcome::winner).map(Side::index),

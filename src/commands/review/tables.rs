@@ -1,6 +1,6 @@
 //! The tables of a review, and its findings in words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::marks::{AgentReview, Review};
@@ -10,6 +10,7 @@ use crate::game::notation::spaced;
 use crate::records::CsvReader;
 use crate::render::data_tables::{DataTable, Field};
 use crate::render::text_tables::{self, TextTable};
+use crate::sorting::{Order, distinct};
 use crate::units::{counted, grouped};
 
 pub(crate) const REVIEW: &str = "review.csv";
@@ -64,7 +65,7 @@ pub(super) fn read_summary(folder: &Path) -> Result<BTreeMap<Rules, Vec<(String,
 
 /// Each agent's marked moves and losses, with its board if there are several.
 pub(crate) fn summary_table(agents: &BTreeMap<(Rules, &str), AgentReview>) -> TextTable {
-    let first = usize::from(BTreeSet::from_iter(agents.keys().map(|(rules, _)| rules)).len() <= 1);
+    let first = usize::from(distinct(agents.keys().map(|(rules, _)| rules)).len() <= 1);
     let row = |(&(rules, name), agent): (&(Rules, &str), &AgentReview)| {
         let counts = [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses]].concat();
         [rules.to_string(), name.to_owned()]
@@ -105,7 +106,7 @@ pub(crate) fn review_findings(review: &Review) -> Vec<String> {
         }
     };
     let mut losers = Vec::from_iter(&agents);
-    losers.sort_by_key(|(_, agent)| std::cmp::Reverse(agent.losses));
+    losers.order_by_key(|(_, agent)| std::cmp::Reverse(agent.losses));
     let moves = || review.games.iter().flat_map(|game| &game.moves);
     let all = moves().count() as u64;
     let proved = moves().filter(|reviewed| reviewed.is_proved).count() as u64;
@@ -124,5 +125,9 @@ pub(crate) fn review_findings(review: &Review) -> Vec<String> {
         let wanted = counted(review.wanted as u64, "game");
         format!("This review is partial: it was interrupted after {done} of its {wanted}.")
     });
-    partial.into_iter().chain(losers.into_iter().take(MOST_AGENTS).map(why)).chain([judges]).collect()
+    partial
+        .into_iter()
+        .chain(losers.into_iter().take(MOST_AGENTS).map(why))
+        .chain((all > 0).then_some(judges))
+        .collect()
 }

@@ -28,31 +28,39 @@ impl EvalWeights {
         bitboards: &GravityPosition<W>,
         open: [WindowStarts<W>; 2],
     ) -> [i32; 2] {
-        // Whoever would play the board's last cell gets every second row from the top.
-        let plays_last = (masks.rules.area() as i32 - bitboards.stones) % 2 == 1;
-        let own_rows = if plays_last { masks.alternate_rows } else { masks.cells - masks.alternate_rows };
-        let playable = masks.playable(bitboards);
-        let mut totals = [0; 2];
-        let (own, other) = (bitboards.own_threats - playable, bitboards.other_threats - playable);
-        let first = masks.cells - masks.above(own & own_rows | (other - own_rows));
-        let sides =
-            [(bitboards.own, own, other, own_rows), (bitboards.other, other, own, masks.cells - own_rows)];
-        for (side, (stones, threats, against, rows)) in sides.into_iter().enumerate() {
-            let [.., two, three] = masks.windows_lacking::<4>(stones);
-            let threats = threats - against.raised(1);
-            let mut add = |worth: i32, cells: Cells<W>| totals[side] += worth * cells.len() as i32;
-            for direction in 1..4 {
-                let open = open[side][direction];
-                add(self.open, open);
-                add(self.lacks_three, open & three[direction]);
-                add(self.lacks_two, open & two[direction]);
-            }
-            add(self.threat, threats);
-            add(self.imminent[0], threats & playable.raised(1));
-            add(self.imminent[1], threats & playable.raised(2));
-            add(self.stacked, threats & threats.raised(1));
-            add(self.zugzwang, threats & rows & first);
-        }
-        totals
+        Cells::<W>::outlined(
+            #[inline(always)]
+            || {
+                // Whoever would play the board's last cell gets every second row from the top.
+                let plays_last = (masks.rules.area() as i32 - bitboards.stones) % 2 == 1;
+                let own_rows =
+                    if plays_last { masks.alternate_rows } else { masks.cells - masks.alternate_rows };
+                let playable = masks.playable(bitboards);
+                let mut totals = [0; 2];
+                let (own, other) = (bitboards.own_threats - playable, bitboards.other_threats - playable);
+                let first = masks.cells - masks.above(own & own_rows | (other - own_rows));
+                let sides = [
+                    (bitboards.own, own, other, own_rows),
+                    (bitboards.other, other, own, masks.cells - own_rows),
+                ];
+                for (side, (stones, threats, against, rows)) in sides.into_iter().enumerate() {
+                    let [.., two, three] = masks.windows_lacking::<4>(stones);
+                    let threats = threats - against.raised(1);
+                    let mut add = |worth: i32, cells: Cells<W>| totals[side] += worth * cells.len() as i32;
+                    for direction in 1..4 {
+                        let open = open[side][direction];
+                        add(self.open, open);
+                        add(self.lacks_three, open & three[direction]);
+                        add(self.lacks_two, open & two[direction]);
+                    }
+                    add(self.threat, threats);
+                    add(self.imminent[0], threats & playable.raised(1));
+                    add(self.imminent[1], threats & playable.raised(2));
+                    add(self.stacked, threats & threats.raised(1));
+                    add(self.zugzwang, threats & rows & first);
+                }
+                totals
+            },
+        )
     }
 }

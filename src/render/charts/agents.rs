@@ -6,6 +6,7 @@ use crate::arena::standings::{BoardStandings, Wdl};
 use crate::render::colour::{BAD, Colour, FAINT, GOOD, GREY, INK, MUTED, PAPER};
 use crate::render::picture::{Align, Point, text_width};
 use crate::render::text_tables::{rounded_score, signed};
+use crate::sorting::Order;
 use crate::units::duration;
 
 const MOST_PAIRINGS: usize = 45;
@@ -124,7 +125,7 @@ pub(crate) fn speed(board: &BoardStandings) -> Option<Scene> {
         .iter()
         .filter_map(|standing| Some((standing, standing.seconds_per_move()?.max(1e-9).log10())));
     let mut points: Vec<_> = timed.collect();
-    points.sort_by(|a, b| b.0.rating.elo.estimate.total_cmp(&a.0.rating.elo.estimate));
+    points.order_by(|a, b| b.0.rating.elo.estimate.total_cmp(&a.0.rating.elo.estimate));
     points.first()?;
     let hint = if points.iter().any(|(standing, _)| standing.rating.is_set_by_prior()) {
         "Up and to the left is better; a ring's rating is a guess"

@@ -1,6 +1,6 @@
 //! Results across boards: against the size or k, as a grid of the two, or board by board.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::parts::{Axis, BandPoint, HEIGHT, ROW, WIDTH};
 use super::scene::Scene;
@@ -11,6 +11,7 @@ use crate::render::colour::{FAINT, GOOD, GREY, INK, PALETTE};
 use crate::render::labels::labels;
 use crate::render::picture::Align;
 use crate::render::text_tables::short_titles;
+use crate::sorting::{Order, distinct};
 
 const MOST_BOARDS: usize = 120;
 const MOST_PANELS: usize = 8;
@@ -71,8 +72,7 @@ impl<'a> Sweep<'a> {
     fn of(standings: &'a Standings) -> Option<Self> {
         let boards: Vec<_> =
             standings.boards.iter().map(|board| Some((board.rules?, board))).collect::<Option<_>>()?;
-        let sizes =
-            Vec::from_iter(BTreeSet::from_iter(boards.iter().map(|(rules, _)| (rules.area(), rules.rows()))));
+        let sizes = distinct(boards.iter().map(|(rules, _)| (rules.area(), rules.rows())));
         Some(Self { boards, sizes })
     }
 
@@ -109,7 +109,7 @@ impl<'a> Sweep<'a> {
                 .push(board);
         }
         let named = families.into_iter().map(|((rule, k), mut boards)| {
-            boards.sort_by_key(|(rules, _)| (rules.area(), *rules));
+            boards.order_by_key(|(rules, _)| (rules.area(), *rules));
             let words = [k.map(|k| format!("k={k}")), rule.map(|rule| rule.to_string())];
             (Vec::from_iter(words.into_iter().flatten()).join(" "), boards)
         });
@@ -124,13 +124,13 @@ pub(crate) fn sweep(standings: &Standings) -> Option<Scene> {
     let mut families = sweep.families();
     families.iter().find(|(_, boards)| boards.len() > 1)?;
     let mut ticks = Vec::from_iter(sweep.boards.iter().map(|(rules, _)| sweep.tick(*rules)));
-    ticks.sort_by(|one, other| one.0.total_cmp(&other.0));
+    ticks.order_by(|one, other| one.0.total_cmp(&other.0));
     let mut hint = format!("{}, with 95% bands", describe(standings, subjects.len()));
     hint.extend(
         (families.len() > MOST_PANELS)
             .then(|| format!("; the first {MOST_PANELS} of {} kinds of board", families.len())),
     );
-    let ks = BTreeSet::from_iter(sweep.boards.iter().map(|(rules, _)| rules.k()));
+    let ks = distinct(sweep.boards.iter().map(|(rules, _)| rules.k()));
     let (what, axis) = match (sweep.sizes.len(), Vec::from_iter(ks)) {
         (1, _) => ("k", "k, the length of a winning line".to_owned()),
         (_, ks) if ks.len() == 1 => ("board size", format!("board size N, with k={}", ks[0])),

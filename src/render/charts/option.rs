@@ -8,6 +8,7 @@ use crate::arena::standings::{BoardStandings, Standing};
 use crate::render::colour::PALETTE;
 use crate::render::labels::labels;
 use crate::render::text_tables::signed;
+use crate::sorting::Order;
 use crate::units::Count;
 
 /// Fewer values than this show no trend.
@@ -61,7 +62,7 @@ fn swept(board: &BoardStandings) -> Option<(&str, Families<'_>)> {
         families.retain(|_, members| members.len() >= FEWEST_VALUES);
         families
             .values_mut()
-            .for_each(|members| members.sort_by(|one, other| one.0.value.total_cmp(&other.0.value)));
+            .for_each(|members| members.order_by(|one, other| one.0.value.total_cmp(&other.0.value)));
     }
     let size = |families: &Families<'_>| {
         (families.values().map(Vec::len).sum::<usize>(), usize::MAX - families.len())
@@ -99,7 +100,7 @@ pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
     let y = Axis::around(elos, 20.0, [HEIGHT, 0.0]);
     let mut ticks =
         Vec::from_iter(members().map(|(setting, _)| (place(setting.value), setting.written.to_owned())));
-    ticks.sort_by(|one, other| one.0.total_cmp(&other.0));
+    ticks.order_by(|one, other| one.0.total_cmp(&other.0));
     scene.labelled_x_axis(
         x,
         [0.0, HEIGHT],

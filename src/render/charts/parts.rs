@@ -262,10 +262,10 @@ pub(crate) fn labels_on(board: &BoardStandings) -> HashMap<&str, String> {
 /// A scene headed with what it shows, and on which board.
 pub(crate) fn board_scene(board: &BoardStandings, title: &str, how_to_read: &str) -> Scene {
     let title = board.rules.map_or_else(|| title.to_owned(), |rules| format!("{title}, {rules}"));
-    match board.ranking.len() {
-        agents if agents > MOST_AGENTS => {
-            Scene::new(&title, &format!("{how_to_read}; the top {MOST_AGENTS} of {agents} agents"))
-        }
-        _ => Scene::new(&title, how_to_read),
-    }
+    Scene::new(&title, &format!("{how_to_read}{}", the_top_of(board.ranking.len())))
+}
+
+/// What a chart's subtitle ends with, if it cannot show all its agents.
+pub(crate) fn the_top_of(agents: usize) -> String {
+    if agents > MOST_AGENTS { format!("; the top {MOST_AGENTS} of {agents} agents") } else { String::new() }
 }

@@ -107,7 +107,7 @@ pub(crate) fn tabs(titles: &[String], panels: impl Iterator<Item = Markup>) -> M
             }
         }
         @if panels.len() < titles.len() {
-            p.note { "The page has room for " (grouped(panels.len() as u64)) " of " (grouped(titles.len() as u64)) " tabs. The CSV tables beside it have everything." }
+            p.note { "The page has room for " (grouped(panels.len() as u64)) " of " (grouped(titles.len() as u64)) " tabs. The CSV tables beside it have the rest, and a run of fewer boards shows them all." }
         }
         @for (index, panel) in panels.iter().enumerate() {
             section id={ "tab-" (index) } role=[(titles.len() > 1).then_some("tabpanel")] aria-label=(titles[index]) { (panel) }

@@ -48,7 +48,7 @@ function followAddress() {
 
 tabs.forEach((tab, index) => {
   tab.addEventListener("click", ({ detail: clicks }) => {
-    visit({ tab: tab.textContent });
+    if (sections[index].hidden) visit({ tab: tab.textContent });
     // After a click the arrow keys are for the game. From the keyboard they go on moving between the tabs.
     if (clicks && viewer) tab.blur();
   });
@@ -63,7 +63,8 @@ tabs.forEach((tab, index) => {
 
 addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!step || !viewer?.game || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+  const isTaken = event.defaultPrevented || event.target.matches(".scroll");
+  if (!step || !viewer?.game || isTaken || event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   viewer.stepTo(viewer.ply + step, event.repeat);
 });

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use maud::{Markup, html};
+use maud::Markup;
 
 use super::viewer::{GameResult, Graph, ShownGame, Viewer, point};
 use crate::arena::standings::{BoardStandings, Extreme, SampleGame, Tally};
 use crate::game::notation::parse_cells;
-use crate::game::{Rules, Side};
+use crate::game::{Reason, Rules, Side};
+use crate::sorting::Order;
 use crate::units::grouped;
 
 /// The viewers of one page cover so many pairings in all, since they count each one's results.
@@ -29,7 +30,7 @@ pub(super) fn viewer_of_samples(board: &BoardStandings, viewers: usize) -> Optio
         .iter()
         .map(|matchup| (matchup.agents.each_ref().map(|name| ranks[name.as_str()]), &matchup.tally));
     let mut pairings = Vec::from_iter(seated);
-    pairings.sort_by_key(|&([one, other], _): &([usize; 2], _)| (one.min(other), one.max(other)));
+    pairings.order_by_key(|&([one, other], _): &([usize; 2], _)| (one.min(other), one.max(other)));
     pairings.truncate(MOST_PAIRINGS.div_ceil(viewers));
 
     let candidates = Vec::from_iter(pairings.iter().flat_map(|&(seats, tally)| candidates(seats, tally)));
@@ -44,15 +45,22 @@ pub(super) fn viewer_of_samples(board: &BoardStandings, viewers: usize) -> Optio
         }
     }
     let results = Vec::from_iter(candidates.iter().map(|candidate| candidate.result));
-    let viewer =
+    let mut viewer =
         Viewer::new(&names, &results, Some(totals), viewers, |index| show(&candidates[index], rules, &names));
-    let rest = "A run has them all in games.csv, and kinarow review shows more of them.";
-    Some(html! {
-        (viewer.of_games(rules, rest))
-        @if pairings.len() < board.matchups.len() {
-            p.note { "These are of the leaders' " (grouped(pairings.len() as u64)) " pairings, of " (grouped(board.matchups.len() as u64)) ". " (rest) }
-        }
-    })
+    viewer.is_partial = pairings.len() < board.matchups.len();
+    let scope = if viewer.is_partial {
+        format!(
+            "The page has room for the first {} of {} pairings. ",
+            grouped(pairings.len() as u64),
+            grouped(board.matchups.len() as u64)
+        )
+    } else {
+        String::new()
+    };
+    Some(viewer.of_games(
+        rules,
+        &format!("{scope}A run has every game in games.csv, and kinarow review shows more of them."),
+    ))
 }
 
 /// A pairing's samples, with any upset first, and then from the quickest. `seats` are its agents' ranks.
@@ -63,8 +71,9 @@ fn candidates(seats: [usize; 2], tally: &Tally) -> Vec<Candidate<'_>> {
         let (black_seat, winner, is_forfeit) = sample.ending();
         let count = |ending| samples.games.iter().filter(|other| other.ending() == ending).count();
         let extreme = samples.extreme(index).filter(|_| knows_extremes && count(sample.ending()) > 1);
-        let forfeits = if count((black_seat, winner, true)) > 0 { " without a forfeit" } else { "" };
+        let forfeits = if count((black_seat, winner, true)) > 0 { " won by a line" } else { "" };
         let why = match extreme {
+            _ if sample.summary.outcome.reason() == Reason::Forbidden => "by a foul".to_owned(),
             _ if is_forfeit => "by forfeit".to_owned(),
             Some(Extreme::Quickest) => format!("the quickest{forfeits}"),
             Some(Extreme::Longest) => format!("the longest{forfeits}"),
@@ -78,7 +87,7 @@ fn candidates(seats: [usize; 2], tally: &Tally) -> Vec<Candidate<'_>> {
         }
     };
     let mut candidates = Vec::from_iter(samples.games.iter().enumerate().map(candidate));
-    candidates.sort_by_key(|Candidate { result, sample, .. }| {
+    candidates.order_by_key(|Candidate { result, sample, .. }| {
         (std::cmp::Reverse(result.winner.map(|side| result.players[side])), sample.summary.plies)
     });
     candidates

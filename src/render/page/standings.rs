@@ -118,7 +118,8 @@ fn section(board: &BoardStandings, figures: Markup, boards: usize) -> Markup {
     let sides = board.rules.map_or(["black", "white"], |rules| BoardArt::new(rules).sides());
     html! {
         h2 { (board.title()) }
-        p.note { (text_tables::subtitle(board)) @if let Some(shares) = text_tables::shares(board, sides) { "; " (shares) } }
+        p.note { (text_tables::subtitle(board)) @if let Some(shares) = text_tables::shares(board, sides) { "; " (shares) }
+            @if sides[0] != "black" { ". " "In tables and charts, " (sides[0]) " is black and " (sides[1]) " is white." } }
         div.cards {
             (table_card("Standings", &text_tables::standings(board), text_tables::notes(board)))
             @if board.ranking.len() <= MOST_IN_MATRIX { (matrix(board, viewer.is_some())) }

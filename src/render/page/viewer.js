@@ -36,6 +36,16 @@ function coordinates(cell) {
   return [26 * (letters.length - 1) + letters.charCodeAt(letters.length - 1) - 96, Number(row)];
 }
 
+/** What each game is called in the address. It stays the same when a longer run's page is drawn. @returns {string[]} */
+function gameIds({ names, games }) {
+  const seen = new Map();
+  return games.map(({ number, result }) => {
+    const id = `${number} ${[...new Set(result.players)].map((player) => names[player]).join(" v ")}`;
+    seen.set(id, (seen.get(id) ?? 0) + 1);
+    return seen.get(id) > 1 ? `${id} ${seen.get(id)}` : id;
+  });
+}
+
 class Viewer {
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -47,6 +57,7 @@ class Viewer {
     this.board.setAttribute("role", "img");
     this.board.setAttribute("aria-label", "The board");
     this.pieces = add(this.board, "g");
+    this.ids = gameIds(this.data);
     this.addFilters();
     this.addControls();
   }
@@ -106,12 +117,14 @@ class Viewer {
     const fits = (result) => fitsAs(result, 0) || fitsAs(result, 1);
 
     this.games.replaceChildren();
-    games.forEach((one, index) => fits(one.result) && add(this.games, "option", { value: index + 1 }, this.title(one)));
-    this.games.selectedIndex = Math.max(0, [...this.games.options].findIndex((option) => option.value === game));
-    this.game = games[this.games.value - 1];
+    games.forEach((one, index) => fits(one.result) && add(this.games, "option", { value: this.ids[index] }, this.title(one)));
+    const asked = [...this.games.options].findIndex((option) => option.value === game);
+    this.games.selectedIndex = Math.max(0, asked);
+    this.isAskedGameMissing = Boolean(game) && asked < 0;
+    this.game = games[this.ids.indexOf(this.games.value)];
     this.moves = cells(this.game?.moves);
     this.showCount(this.games.length, totals.reduce((sum, [result, count]) => sum + (fits(result) ? count : 0), 0));
-    this.showPly(/^\d+$/.test(ply) ? Number(ply) : (this.game?.turn ?? Infinity));
+    this.showPly(/^\d+$/.test(ply) && !this.isAskedGameMissing ? Number(ply) : (this.game?.turn ?? Infinity));
   }
 
   /** @param {Game} game @returns {string} */
@@ -122,22 +135,24 @@ class Viewer {
       winner === null
         ? `${names[0]} v ${names[1]}, ${ending ? "drawn" : "unfinished"}`
         : `${names[winner]} beats ${names[1 - winner]} as ${this.sides[winner]}`;
-    return `${number}: ${outcome}${why && `, ${why}`} (${cells(moves).length} plies)`;
+    const plies = cells(moves).length;
+    return `${number}: ${outcome}${why && `, ${why}`} (${plies} ${plies === 1 ? "ply" : "plies"})`;
   }
 
   /** @param {number} shown @param {number} all */
   showCount(shown, all) {
     const { noun, rest } = this.root.dataset;
     const counted = (count) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-    const text = this.isOfGames
-      ? `Showing ${shown.toLocaleString("en")} of ${counted(all)}. ${shown < all ? rest : ""}`
-      : `Showing ${counted(shown)}. ${rest}`;
-    this.root.querySelector(".count").textContent = all ? text : `There is no such ${noun}.`;
+    const count = this.root.querySelector(".count");
+    if (this.data.is_partial) count.textContent = `Showing ${counted(shown)}. ${rest}`;
+    else if (all) count.textContent = `Showing ${shown.toLocaleString("en")} of ${counted(all)}. ${shown < all ? rest : ""}`;
+    else count.textContent = `There is no such ${noun}.`;
   }
 
   /** A step that `isPassing` is one of many in quick succession. @param {number} ply @param {boolean} isPassing */
   stepTo(ply, isPassing = false) {
     if (!this.game) return;
+    this.isAskedGameMissing = false;
     this.showPly(ply);
     Object.assign(place, { game: this.games.value, ply: String(this.ply) });
     if (!isPassing) remember();
@@ -222,6 +237,7 @@ class Viewer {
         ? `${this.data.names[game.result.players[side]]} (${this.sides[side]}) plays ${move}`
         : `${this.sides[side]} ${move}${this.isOfGames ? " (opening)" : ""}`;
     return [
+      this.isAskedGameMissing && "The game in the address is not on this page, so this is another.",
       `Ply ${ply} of ${moves.length}${ply ? `: ${played}` : ""}.`,
       ply === moves.length && game.ending && `The end: ${game.ending}.`,
       game.marks?.[ply]?.text,

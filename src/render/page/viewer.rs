@@ -12,6 +12,7 @@ use crate::game::{Cell, Outcome, Position, Rule, Rules, Side};
 use crate::records::{Annotation, ending};
 use crate::render::board::{BoardArt, Piece, fouls};
 use crate::render::picture::{Medium, Primitive, elements};
+use crate::sorting::Order;
 
 /// The viewers of one page share so many bytes for their games...
 const GAME_BYTES: usize = 1_000_000;
@@ -132,6 +133,8 @@ pub(crate) struct Viewer {
     pub agent: Option<usize>,
     /// How many games had each result, whether they are shown or not.
     totals: Vec<(GameResult, u64)>,
+    /// Whether there are games that even `totals` leaves out.
+    pub is_partial: bool,
     games: Vec<ShownGame>,
 }
 
@@ -151,7 +154,7 @@ impl Viewer {
         );
         let totals = totals.unwrap_or(counts);
         let mut order = Vec::from_iter(0..results.len());
-        order.sort_by_key(|&index| (rounds[index], totals.get(&results[index])));
+        order.order_by_key(|&index| (rounds[index], totals.get(&results[index])));
 
         let mut games = BTreeMap::new();
         let mut game_bytes = 0;
@@ -160,8 +163,9 @@ impl Viewer {
             let mut game = show(index);
             let said = std::mem::take(&mut game.said);
             game_bytes += for_script(&game).len();
-            comment_bytes += if said.is_empty() { 0 } else { for_script(&said).len() };
-            if comment_bytes <= COMMENT_BYTES / viewers {
+            let said_bytes = for_script(&said).len();
+            if comment_bytes + said_bytes <= COMMENT_BYTES / viewers {
+                comment_bytes += said_bytes;
                 game.said = said;
             } else {
                 game.said_more = !said.is_empty();
@@ -174,6 +178,7 @@ impl Viewer {
         Self {
             names: names.iter().map(|&name| name.to_owned()).collect(),
             agent: None,
+            is_partial: false,
             totals: totals.into_iter().filter(|&(_, games)| games > 0).collect(),
             games: games.into_values().collect(),
         }

@@ -3,7 +3,6 @@
 mod boards;
 mod entrants;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::setting::{Chance, EloBounds};
@@ -14,6 +13,7 @@ use crate::arena::referee::{Entrant, Source};
 use crate::arena::stats::{EloModel, Sprt};
 use crate::error::{Error, Result};
 use crate::game::{MAX_CELLS, entropy};
+use crate::sorting::distinct;
 use crate::units::{Count, counted, grouped};
 
 const DEFAULT_GAMES: u64 = 1000;
@@ -189,7 +189,7 @@ impl Experiment {
 
     fn make_openings_playable(&mut self) -> Vec<String> {
         let changes = self.boards.iter_mut().filter_map(|board| board.openings.make_playable());
-        Vec::from_iter(BTreeSet::from_iter(changes))
+        distinct(changes)
     }
 }
 

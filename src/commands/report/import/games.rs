@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::game::notation::spaced;
 use crate::game::{Cell, MAX_CELLS, Outcome, Rules, fingerprint, mix_text};
 use crate::records::{GameTable, PartialRules};
+use crate::sorting::Order;
 use crate::units::counted;
 
 /// The bytes to spend on remembering which matchup a row's text stands for.
@@ -114,7 +115,7 @@ impl GameCounter {
         for (matchup, pairer) in matchups.iter_mut().zip(self.pairers) {
             pairer.finish(matchup, copies.is_wanted());
         }
-        matchups.sort_unstable_by(|a, b| (a.board, &a.agents).cmp(&(b.board, &b.agents)));
+        matchups.order_by(|a, b| (a.board, &a.agents).cmp(&(b.board, &b.agents)));
         matchups
     }
 }

@@ -1,0 +1,62 @@
+//! Stable sorts for all that is not hot. The standard library compiles a whole sort for each type and each closure, which
+//! adds up to a tenth of a release build. These share one.
+
+use std::cmp::Ordering;
+
+pub(crate) trait Order<T> {
+    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+
+    fn order_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        self.order_by(|one, other| key(one).cmp(&key(other)));
+    }
+}
+
+impl<T> Order<T> for [T] {
+    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        let swaps = swaps_that_sort(self.len(), &|one, other| compare(&self[one], &self[other]));
+        swaps.into_iter().enumerate().for_each(|(place, other)| self.swap(place, other));
+    }
+}
+
+/// Each item once, in order.
+pub(crate) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.order_by(T::cmp);
+    items.dedup();
+    items
+}
+
+/// For each place in turn, the one to swap it with.
+#[inline(never)]
+fn swaps_that_sort(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut sorted = Vec::from_iter(0..count);
+    let mut place_of = sorted.clone();
+    let mut item_at = sorted.clone();
+    sorted.sort_by(|&one, &other| compare(one, other));
+    let swap = |(place, item): (usize, usize)| {
+        let from = place_of[item];
+        item_at[from] = item_at[place];
+        place_of[item_at[from]] = from;
+        from
+    };
+    sorted.into_iter().enumerate().map(swap).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Stream;
+
+    #[test]
+    fn it_sorts_as_the_standard_library_does() {
+        let mut stream = Stream::new(1);
+        for count in 0..200 {
+            let mut ours = Vec::from_iter((0..count).map(|index| (stream.below(20), index)));
+            let mut standard = ours.clone();
+            ours.order_by_key(|item| item.0);
+            standard.sort_by_key(|item| item.0);
+            assert_eq!(ours, standard);
+        }
+        assert_eq!(distinct([3, 1, 3, 2, 1]), [1, 2, 3]);
+    }
+}
