@@ -21,6 +21,8 @@ SIGNATURES = {
     "report": "paths *",
     "review": "paths *",
     "solve": "game *",
+    "analyse": "games_or_file agent top * engines size k rule out",
+    "exploit": "agents * engines size k rule games openings nodes seed out",
     "load": "folder *",
     "serve": "choose * name",
     "batched": "function batch_size *",
@@ -40,6 +42,7 @@ SIGNATURES = {
     "Game": "size k rule * moves seed",
     "Game.play": "self move *",
     "Game.ask": "self agent *",
+    "Game.analyse": "self agent top *",
     "envs.Env": "size k rule * opponent openings side render_mode",
     "envs.VectorEnv": "num_envs size k rule * opponent openings side threads render_mode",
     "envs.aec_env": "size k rule * openings render_mode",
@@ -59,8 +62,8 @@ def test_parameters_keep_their_names_and_places(name, promised):
 def test_objects_keep_their_attributes():
     tables = "winrates ratings boards timing games sprt annotations scale review turning_points"
     for thing, names in [
-        (kinarow.Run("."), f"folder complete {tables} grades grades_by_depth mistakes"),
-        (kinarow.Game(), "rows cols k rule moves legal to_move result position batch undo copy"),
+        (kinarow.Run("."), f"folder complete {tables} grades grades_by_depth mistakes analysis exploits"),
+        (kinarow.Game(), "rows cols k rule moves legal to_move result position batch undo copy svg"),
         (kinarow.envs.Env(), "action_masks"),
         (kinarow.envs.VectorEnv(1), "action_masks"),
         (
@@ -80,3 +83,17 @@ def test_a_stored_run_of_agents_in_memory_resumes():
     }
     games = kinarow.resume("run", games=4, agents=agents).games
     assert list(games.moves) == 2 * list(kinarow.load(STORED / "python").games.moves)
+
+
+def test_stored_folders_of_format_3_open():
+    stored = STORED.with_name("format-3")
+    analysis = kinarow.load(stored / "analysis")
+    assert analysis.analysis.position.unique().tolist() == ["b2", "b2 a1"] and len(analysis.samples()) == 2
+    assert kinarow.load(stored / "exploits").exploits.agent.tolist() == ["random"]
+    shutil.copytree(stored / "logged", "run")
+    function = {"function": lambda position: kinarow.Move(position.legal[0], comment="first")}
+    kinarow.resume("run", games=4, agents=function)
+    before, after = (
+        (folder / "transcripts.jsonl").read_text() for folder in (stored / "logged", Path("run"))
+    )
+    assert after.startswith(before) and len(after) > len(before)

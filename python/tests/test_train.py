@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -86,6 +87,13 @@ def test_a_stored_checkpoint_still_plays():
     assert run.ratings.set_index("agent").score["net"] > 0.65
     with pytest.raises(kinarow.Error, match="only on 6x6"):
         kinarow.Game(7).ask(net)
+
+
+def test_a_stored_training_continues():
+    shutil.copytree(ROOT / "tests/data/format-3/training", "out")
+    subprocess.run([*TRAIN, "--size", "3", "--minutes", "0.08", "--out", "out"], check=True)
+    steps = kinarow.load("out").ratings.step.tolist()
+    assert steps[:2] == [0, 32] and steps[-1] > 32
 
 
 def test_it_learns_and_after_ctrl_c_or_a_kill_the_same_command_continues():

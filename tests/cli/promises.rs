@@ -169,6 +169,27 @@ fn no_game_is_called_the_longest_where_format_2_looked_at_only_some() {
 }
 
 #[test]
+fn format_3_folders_open_resume_and_are_drawn() {
+    let sandbox = stored_in("format-3", &["finished", "half", "ratings", "grades", "review", "exploits"]);
+    sandbox.ok("resume half --games 4");
+    sandbox.ok("tournament --config finished/run.toml -o again");
+    ["half", "again"].iter().for_each(|folder| assert_kept(&sandbox, "finished", folder, &REPEATABLE));
+    for (folder, shown) in [
+        ("finished", "nodes"),
+        ("ratings", "pattern at step 1"),
+        ("grades", "Better was"),
+        ("review", "This lost the game"),
+    ] {
+        sandbox.ok(&format!("plot {folder}"));
+        assert_has(&sandbox.read(&format!("{folder}/report.html")), shown);
+    }
+    sandbox.ok("rate -n 3 -a pattern --step 2 --within 300 -o ratings");
+    assert_eq!(sandbox.rows("ratings/ratings.csv").len(), 2);
+    assert_has(&sandbox.ok("judge exploits").out, "adversary");
+    assert_has(&sandbox.ok("grade -a perfect --from exploits/weak-spots.txt").out, "of the file");
+}
+
+#[test]
 fn every_released_table_keeps_its_columns() {
     let sandbox = Sandbox::new();
     sandbox.ok("tournament -n 3 -a random -g 2 --annotate --no-report -o run");
@@ -176,7 +197,11 @@ fn every_released_table_keeps_its_columns() {
     sandbox.ok("review run -o review");
     sandbox.ok("grade -a random --positions 5 -o grade");
     sandbox.ok("rate -n 3 -a random --within 300 --no-report -o rate");
-    for line in fs::read_to_string(data("format-2/columns.txt")).unwrap().lines() {
+    sandbox.ok("analyse run -o analysis");
+    sandbox.ok("exploit -n 3 -a random -g 2 -o exploits");
+    let lists =
+        [2, 3].map(|format| fs::read_to_string(data(&format!("format-{format}/columns.txt"))).unwrap());
+    for line in lists.concat().lines() {
         let (table, columns) = line.split_once(": ").unwrap();
         let header = sandbox.read(table).lines().next().unwrap().to_owned() + ",";
         assert!(header.starts_with(&format!("{columns},")), "{table} has {header}");
@@ -185,8 +210,8 @@ fn every_released_table_keeps_its_columns() {
 
 #[test]
 fn every_released_command_keeps_its_flags() {
-    let lists =
-        ["format-1/flags.txt", "format-2/flags.txt"].map(|list| fs::read_to_string(data(list)).unwrap());
+    let lists = ["format-1/flags.txt", "format-2/flags.txt", "format-3/flags.txt"]
+        .map(|list| fs::read_to_string(data(list)).unwrap());
     for line in lists.concat().lines() {
         let (command, flags) = line.split_once(':').unwrap();
         let help = Sandbox::new().ok(&format!("{command} --help")).out;
