@@ -1,4 +1,4 @@
-"""The README's commands, run as written with the installed program, and the manual's links."""
+"""The commands of the README and the tutorial, run as written, and the links of the manual."""
 
 import re
 import shutil
@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 
+import kinarow
+
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text()
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", README, re.DOTALL)
+def blocks(language, page=README):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 def shell(line):
@@ -44,9 +46,29 @@ def test_the_other_commands_run_without_a_warning():
 
 
 @pytest.mark.slow
+def test_the_readmes_training_learns_gomoku():
+    install, train = blocks("console")[0].splitlines()
+    assert install == "pip install '.[train]'"  # `.ci/release` installs it.
+    shell(train)
+    ratings = kinarow.load("results/gomoku").ratings.sort_values("step")
+    assert ratings.elo_low.iloc[-1] > ratings.elo_high.iloc[0]
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_from_an_empty_folder():
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    tournament, train, play = blocks("sh", tutorial)
+    assert blocks("text", tutorial)[0] in shell(tournament)
+    shell(train)
+    subprocess.run([sys.executable, "-c", "\n".join(blocks("python", tutorial))], check=True)
+    assert "net plays" in shell(f"printf 'c3\\nquit\\n' | {play}")
+    assert all(Path(name).exists() for name in re.findall(r"`([\w-]+/[\w-]+\.\w+)`", tutorial))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/self-play.md", "docs/analysis.md"])
 def test_the_python_examples_run(page):
-    code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    code = "\n".join(blocks("python", (ROOT / page).read_text()))
     subprocess.run([sys.executable, "-c", code], check=True)
     assert list(Path("results").glob("*/report.html"))
 
