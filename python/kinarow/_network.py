@@ -20,6 +20,7 @@ from ._agents import (
 )
 from ._calls import as_json
 from ._error import BadInput
+from ._game import Size, size_text
 from ._native import Board, Search
 from ._position import Cell
 from ._threads import calling_back
@@ -46,6 +47,8 @@ class Network(Batched):
     fpu: float
     tactics: bool
     cache: int
+    size: str | None
+    k: int | None
     _said: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def _batching(self) -> Search:
@@ -100,6 +103,8 @@ def network(
     features: Features = (),
     dtype: DTypeLike = "float32",
     cache: int = 0,
+    size: Size | None = None,
+    k: int | None = None,
 ) -> Network:
     """Makes an agent that searches with a network, `sims` simulations for each move.
 
@@ -110,7 +115,8 @@ def network(
     `search` is `"gumbel"`, whose constants are `considered`, `c_visit` and `c_scale`, or `"puct"`, with
     `c_puct` and `fpu`. `sims=0` plays the policy alone. With `tactics` the tree plays and proves wins, forced
     blocks and wins by fours. `features` and `dtype` are as for `batched`. `cache` keeps so many evaluations,
-    and suits only a function whose answers depend on nothing but the planes.
+    and suits only a function whose answers depend on nothing but the planes. With `size` or `k`, it refuses
+    to play on any other.
     """
     if not callable(evaluate):
         raise BadInput(f"network takes a function of a batch, not {evaluate!r}")
@@ -128,6 +134,8 @@ def network(
         fpu=fpu,
         tactics=bool(tactics),
         cache=whole_number("cache", cache),
+        size=size_text(size),
+        k=None if k is None else whole_number("k", k),
     )
     made._batching()
     return made

@@ -201,6 +201,15 @@ impl BatchAgent for BatchFunction {
         })
     }
 
+    fn check_board(&self, rules: Rules) -> Result<(), AgentError> {
+        match self.batching {
+            Batching::Size(..) => Ok(()),
+            Batching::Search(Search(search)) => {
+                search.check_board(rules).map_err(|error| AgentError::Fatal(error.to_string()))
+            }
+        }
+    }
+
     fn batch_size(&self) -> usize {
         match self.batching {
             Batching::Size(size, _) => size,

@@ -87,6 +87,9 @@ def test_a_stored_checkpoint_still_plays():
     assert run.ratings.set_index("agent").score["net"] > 0.65
     with pytest.raises(kinarow.Error, match="only on 6x6"):
         kinarow.Game(7).ask(net)
+    with pytest.raises(kinarow.Error, match=r"net cannot play 6x6 k=5.*only on 6x6 with k=4"):
+        kinarow.tournament({"net": net, "other": "random"}, size=6, out="never")
+    assert not Path("never").exists()
 
 
 def test_a_stored_training_continues():

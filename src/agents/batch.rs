@@ -35,6 +35,12 @@ pub trait BatchAgent {
     fn batch_size(&self) -> usize {
         256
     }
+
+    /// Refuses a board before any game is played on it. It is not promised.
+    #[doc(hidden)]
+    fn check_board(&self, _: Rules) -> Result<(), AgentError> {
+        Ok(())
+    }
 }
 
 /// Positions of unfinished games, at least one, all on the same board.
@@ -108,9 +114,9 @@ impl Singly {
 }
 
 impl Agent for Singly {
-    fn new_game(&mut self, _: Rules, seed: u64) -> Result<(), AgentError> {
+    fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), AgentError> {
         self.game_seed = seed;
-        Ok(())
+        self.agent.check_board(rules)
     }
 
     fn choose(&mut self, position: &Position, context: &mut Context<'_>) -> Result<Cell, AgentError> {

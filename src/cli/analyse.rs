@@ -147,7 +147,7 @@ fn position_text(subject: &Subject, moves: &[RankedMove], agent: &str) -> String
     };
     let side = position.to_move();
     format!(
-        "{}, {side} to move, by {agent}\n\n{}\n\n{}\n  A score is {side}'s expected share of the points. One in words is proved.\n",
+        "{}, {side} to move, by {agent}\n\n{}\n\n{}\n  A score is {side}'s expected share of the points. Win, draw and loss are proved.\n",
         subject.rules,
         board.join("\n"),
         aligned(&table)

@@ -84,8 +84,8 @@ def check_is_the_same(recipe: Recipe, flags: argparse.Namespace) -> None:
     )
     if not is_on_board or asked != recipe or flags.seed not in (None, recipe.seed):
         raise kinarow.Error(
-            f"{flags.out} holds a training with other settings, which its recipe.json lists: "
-            "give those to continue it, or choose another --out",
+            f"{flags.out} holds a training on {board['size']} k={recipe.k} {recipe.rule} with other "
+            "settings, which its recipe.json lists: give those to continue it, or choose another --out",
             2,
         )
 
@@ -140,7 +140,8 @@ def train(flags: argparse.Namespace) -> int:
         return 130
     engine = "net=" + shlex.join(["python", "-m", "kinarow.train", "--serve", "--out", str(flags.out)])
     board = " ".join(f"--{name} {value}" for name, value in recipe.board.items())
-    say(f"\nThe curves are in {flags.out / 'training.svg'}. More --minutes train it further. To play it:")
+    say(f"\nThe curves are in {flags.out / 'training.svg'}. --minutes is the total: raise it to go on.")
+    say("To play it:")
     say(f"kinarow play {board} --engine {shlex.quote(engine)}")
     return 0
 

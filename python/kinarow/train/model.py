@@ -83,8 +83,6 @@ class Model(nn.Module):
 
     @torch.inference_mode()
     def evaluate(self, batch: kinarow.Batch) -> tuple[Tensor, Tensor]:
-        if batch.planes.shape[2:] != self.place.shape[2:]:
-            raise kinarow.Error(f"this network plays only on {self.recipe.board['size']}: use that size")
         logits, values = self(torch.from_numpy(batch.planes).to(self.place.device))
         return logits, values.tanh()
 
@@ -104,6 +102,8 @@ class Model(nn.Module):
             "features": recipe.features,
             "dtype": "uint8",
             "cache": recipe.cache,
+            "size": recipe.board["size"],
+            "k": recipe.k,
         }
         return kinarow.network(self.evaluate, sims, **own | options)
 

@@ -20,7 +20,7 @@ use serde::Deserialize;
 use super::{Batch, Ranking};
 use crate::error::{Error, Result, suggest};
 use crate::game::{Cell, Encoding, Rules};
-use crate::units::grouped;
+use crate::units::{Size, grouped};
 use gumbel::Gumbel;
 use puct::Puct;
 
@@ -53,6 +53,9 @@ pub struct SearchRequest {
     pub features: Vec<String>,
     pub dtype: String,
     pub cache: usize,
+    /// The board that the network is for, as far as that is said.
+    pub size: Option<String>,
+    pub k: Option<usize>,
 }
 
 /// mctx's constants, AlphaZero's 1.25 for values that span 2 and not 1, and KataGo's reduction.
@@ -71,6 +74,8 @@ impl Default for SearchRequest {
             features: Vec::new(),
             dtype: "float32".to_owned(),
             cache: 0,
+            size: None,
+            k: None,
         }
     }
 }
@@ -91,6 +96,8 @@ pub struct NetworkSearch {
     tactics: bool,
     pub encoding: Encoding,
     cache: usize,
+    size: Option<Size>,
+    k: Option<usize>,
 }
 
 /// A setting's number, if it is within a range.
@@ -136,7 +143,21 @@ impl NetworkSearch {
             tactics: request.tactics,
             encoding: Encoding::new(&request.features, &request.dtype)?,
             cache: request.cache,
+            size: request.size.as_deref().map(str::parse).transpose().map_err(Error::input)?,
+            k: request.k,
         })
+    }
+
+    /// # Errors
+    /// If the network is for another board.
+    pub fn check_board(&self, rules: Rules) -> Result<()> {
+        let given = (Size { rows: rules.rows(), cols: rules.cols() }, rules.k());
+        match (self.size.unwrap_or(given.0), self.k.unwrap_or(given.1)) {
+            own if own == given => Ok(()),
+            (size, k) => Err(Error::input(format!(
+                "this network plays only on {size} with k={k}: give that size and k"
+            ))),
+        }
     }
 
     pub(crate) fn is_puct(&self) -> bool {
@@ -189,6 +210,7 @@ impl Searcher {
 
     /// The searches for a batch's moves, which are then to be driven until they are done.
     pub fn questions<'a>(&'a mut self, batch: &'a Batch<'a>) -> Result<Questions<'a>> {
+        self.search.check_board(batch.positions()[0].rules())?;
         let rules = batch.positions()[0].rules();
         let pipeline = match self.pipeline.take().filter(|pipeline| pipeline.rules() == rules) {
             Some(pipeline) => pipeline,

@@ -134,6 +134,7 @@ impl SelfPlay {
     /// If a setting is bad, the opponent refuses the board, or the folder is taken.
     pub fn new(request: &SelfPlayRequest, search: NetworkSearch, registry: &Registry) -> Result<Self> {
         let rules = request.board.rules()?;
+        search.check_board(rules)?;
         let seed = seed_or_random(request.seed);
         let opponent = request.opponent.as_ref().map(|spec| registry.single(spec)).transpose()?;
         let opponent = opponent.map(|factory| Arc::new(Entrant::from(factory)));

@@ -232,7 +232,7 @@ fn describe(misfit: &Misfit, scale: &Scale, rating: f64) -> String {
     let further = if rung.elo < rating { " and weaker rungs" } else { " and stronger rungs" };
     format!(
         "scored {:.0}% in {} games against {}{}, where its rating predicts {:.0}%, so its interval is widened. \
-         It may blunder now and then, or suit some opponents: see winrates.csv",
+         Its strength depends on the opponent more than one rating can say: see winrates.csv",
         100.0 * misfit.score,
         grouped(misfit.games),
         rung.spec,

@@ -163,7 +163,10 @@ fn headline(experiment: &Experiment, played: u64, threads: usize) -> String {
         counted(span.end - span.start, "game"),
         experiment.shard.map(|shard| format!(" as shard {shard}")).unwrap_or_default(),
         counted(experiment.entrants.len() as u64, "agent"),
-        counted(experiment.boards.len() as u64, "board"),
+        match &experiment.boards[..] {
+            [only] => only.rules.to_string(),
+            all => counted(all.len() as u64, "board"),
+        },
         experiment.seed,
         counted(threads as u64, "thread"),
     )
