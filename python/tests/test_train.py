@@ -1,5 +1,6 @@
 """`python -m kinarow.train`, and the example's loop."""
 
+import functools
 import os
 import re
 import shutil
@@ -27,7 +28,9 @@ ROOT = Path(__file__).parents[2]
 
 def stopped(command, after, how):
     """What a command prints if it gets a signal at a line that matches."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and its children would too.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         assert any(re.search(after, line) for line in process.stdout)
         process.send_signal(how)
         return process.stdout.read(), process.wait()
