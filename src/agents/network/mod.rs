@@ -210,8 +210,8 @@ impl Searcher {
 
     /// The searches for a batch's moves, which are then to be driven until they are done.
     pub fn questions<'a>(&'a mut self, batch: &'a Batch<'a>) -> Result<Questions<'a>> {
-        self.search.check_board(batch.positions()[0].rules())?;
         let rules = batch.positions()[0].rules();
+        self.search.check_board(rules)?;
         let pipeline = match self.pipeline.take().filter(|pipeline| pipeline.rules() == rules) {
             Some(pipeline) => pipeline,
             None => {

@@ -8,7 +8,6 @@ use super::stored::StoredRun;
 use crate::arena::standings::Crosstable;
 use crate::error::Result;
 use crate::records::{ANNOTATIONS_HEADER, AnnotationReader, GameId, Refereed, annotation_rows};
-use crate::sorting::Order;
 
 impl StoredRun {
     /// Tells whether the ledger has counted a game.
@@ -24,7 +23,7 @@ impl StoredRun {
         let counted = HashMap::<_, _>::from_iter(counted);
         move |game| {
             let mut names = game.players.clone();
-            names.order_by(Ord::cmp);
+            names.sort();
             counted.get(&(game.rules, names)).is_some_and(|&last| game.number <= last)
         }
     }

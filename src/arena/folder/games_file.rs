@@ -9,7 +9,7 @@ use super::checksum::Checksum;
 use super::files::GAMES;
 use crate::arena::experiment::Experiment;
 use crate::arena::runner::{Chunk, GameDetails, Ledger};
-use crate::arena::standings::GameSummary;
+use crate::arena::standings::{GameSummary, SampleSieve};
 use crate::error::{Error, Result};
 use crate::game::notation::{parse_cells, spaced};
 use crate::game::{Cell, Outcome, Reason};
@@ -181,6 +181,8 @@ pub(crate) struct Recount<'a> {
     experiment: &'a Experiment,
     formats: Vec<[RowFormat; 2]>,
     has_header: bool,
+    /// One for each pairing.
+    sieves: Vec<SampleSieve>,
     pair: Chunk,
     /// Reused from line to line, to avoid allocating.
     scratch: (Vec<u8>, Vec<Cell>),
@@ -193,7 +195,8 @@ impl<'a> Recount<'a> {
         ledger.tallies.iter_mut().for_each(|tally| _ = tally.sent_back.take_if(|_| experiment.retries > 0));
         let formats = experiment.row_formats();
         let pair = Chunk { start: ledger.next, ..Chunk::default() };
-        Self { ledger, experiment, formats, has_header: false, pair, scratch: Default::default() }
+        let sieves = vec![SampleSieve::default(); experiment.pairings.len()];
+        Self { ledger, experiment, formats, has_header: false, sieves, pair, scratch: Default::default() }
     }
 
     /// Takes the next line, and says whether it was the one due.
@@ -212,11 +215,10 @@ impl<'a> Recount<'a> {
             return false;
         }
         self.pair.games.push(GameSummary::new(outcome, opening_plies, moves));
-        self.pair.details.push(GameDetails {
-            offset: slot.leg,
-            moves: Some(spaced(moves)),
-            ..GameDetails::default()
-        });
+        if self.sieves[slot.pairing].passes(slot.game(), slot.leg, outcome, moves.len() as u16) {
+            let moves = Some(spaced(moves));
+            self.pair.details.push(GameDetails { offset: slot.leg, moves, ..GameDetails::default() });
+        }
         if slot.leg == 1 {
             self.ledger.count(self.experiment, &mut self.pair);
             self.pair = Chunk { start: self.ledger.next, ..Chunk::default() };

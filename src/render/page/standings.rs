@@ -8,16 +8,14 @@ use crate::arena::standings::{BoardStandings, Matchup, Standings};
 use crate::game::Reason;
 use crate::render::board::BoardArt;
 use crate::render::charts::Chart;
-use crate::render::charts::parts::names;
+use crate::render::charts::parts::{MOST_AGENTS, names};
 use crate::render::colour::Colour;
 use crate::render::findings::findings;
 use crate::render::text_tables::{self, TextTable, head_to_head_score, percent, rounded_score};
 use crate::units::{counted, grouped};
 
-/// Beyond this many agents, a table of scores leaves out their margins...
+/// Beyond this many agents, a table of scores leaves out their margins.
 const MOST_WITH_MARGINS: usize = 6;
-/// ...and beyond this, it is left out itself.
-const MOST_IN_MATRIX: usize = 40;
 /// A phone has room for so many characters of agents' scores side by side...
 const MOST_ON_A_PHONE: usize = 28;
 /// ...and each takes at least so many.
@@ -122,7 +120,7 @@ fn section(board: &BoardStandings, figures: Markup, boards: usize) -> Markup {
             @if sides[0] != "black" { ". " "In tables and charts, " (sides[0]) " is black and " (sides[1]) " is white." } }
         div.cards {
             (table_card("Standings", &text_tables::standings(board), text_tables::notes(board)))
-            @if board.ranking.len() <= MOST_IN_MATRIX { (matrix(board, viewer.is_some())) }
+            @if board.ranking.len() <= MOST_AGENTS { (matrix(board, viewer.is_some())) }
         }
         @if let Some(viewer) = viewer { (viewer) }
         div.cards { (figures) }
