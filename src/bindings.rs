@@ -131,6 +131,7 @@ pub fn run(
         },
         "review" => review::run(&request(keywords)?, front)?.folder,
         "analyse" => match analyse::run(&request(keywords)?, &registry, front)? {
+            analyse::Analysis { ending: Err(error), .. } => return Err(error),
             analyse::Analysis { folder: Some(folder), .. } => folder,
             analysis => return Ok(analysis.to_json().next().unwrap_or_default().to_string()),
         },

@@ -34,6 +34,7 @@ mod error;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod game;
+mod parallel;
 mod records;
 mod render;
 mod sorting;

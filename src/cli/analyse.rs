@@ -87,12 +87,11 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
     };
     let analysis = analyse::run(&request, registry, &Console::new())?;
     if json {
-        analysis.to_json().try_for_each(|object| print(&format!("{object}\n")))
-    } else if quiet {
-        Ok(())
-    } else {
-        print(&to_text(&analysis))
+        analysis.to_json().try_for_each(|object| print(&format!("{object}\n")))?;
+    } else if !quiet && analysis.ending.is_ok() {
+        print(&to_text(&analysis))?;
     }
+    analysis.ending
 }
 
 /// The first position, and where the rest are.

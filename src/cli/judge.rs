@@ -107,6 +107,7 @@ fn to_json(file: Option<&Path>, game: &Refereed) -> serde_json::Value {
     json!({
         "result": outcome.map_or("unfinished", |outcome| outcome.result()),
         "reason": outcome.map(|outcome| outcome.reason().name()),
+        "foul": game.position.foul().map(|foul| foul.split_once(' ').map_or(foul, |(_article, name)| name)),
         "plies": record.moves.len(),
         "forbidden": game.position.forbidden_cells().map(|cell| cell.to_string()).collect::<Vec<_>>(),
         "recorded": record.recorded.map(|outcome| outcome.result()),

@@ -67,14 +67,23 @@ impl Progress for () {}
 
 /// Does `work` on another thread, and calls `poll` on this one several times a second.
 pub fn polling<T: Send>(mut poll: impl FnMut(), work: impl FnOnce() -> T + Send) -> T {
+    let mut result = None;
+    poll_during(&mut poll, Box::new(|| result = Some(work())));
+    result.expect("the work has been done")
+}
+
+fn poll_during(poll: &mut dyn FnMut(), work: Box<dyn FnOnce() + Send + '_>) {
     let (done, waiting) = mpsc::channel::<()>();
     thread::scope(|scope| {
-        let worker = scope.spawn(move || (work(), drop(done)).0);
+        let worker = scope.spawn(move || {
+            work();
+            drop(done);
+        });
         while waiting.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
             poll();
         }
-        worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-    })
+        worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+    });
 }
 
 /// A command's hold on its front. If the request is `quiet`, only warnings and errors are passed on.

@@ -3,7 +3,7 @@
 use super::labels::{labels, labels_by_name};
 use crate::arena::experiment::Experiment;
 use crate::arena::standings::{
-    BoardStandings, Comparison, Matchup, Reservations, Standing, Standings, TestResult, advice_on_repeats,
+    BoardStandings, Comparison, Reservations, Standing, Standings, TestResult, advice_on_repeats,
 };
 use crate::arena::standings::{Tally, Wdl};
 use crate::arena::stats::{Elo, EloModel, Estimate, Verdict};
@@ -33,11 +33,22 @@ impl TextTable {
     }
 }
 
-/// A share as a percentage, never rounded to 0% or 100% unless it is exactly that.
-pub(crate) fn percent(share: f64) -> String {
-    let shown = if share > 0.0 && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
+/// A share as a whole number of `steps`. A tie goes to the even number, so two sides' scores add up to the whole. Only a
+/// share of exactly 0 or 1 gives either end.
+fn in_steps(share: f64, steps: f64) -> f64 {
     // Two ways of summing one score may differ in the last bit, which must not decide a tie.
-    format!("{:.1}%", (shown * 1e12).round() / 1e10)
+    let rounded = ((share * steps * 1e9).round() / 1e9).round_ties_even();
+    if share > 0.0 && share < 1.0 { rounded.clamp(1.0, steps - 1.0) } else { rounded }
+}
+
+/// Such as `16.4%`.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", in_steps(share, 1000.0) / 10.0)
+}
+
+/// Such as `16`.
+pub(crate) fn whole_percent(share: f64) -> String {
+    in_steps(share, 100.0).to_string()
 }
 
 pub(crate) fn signed(elo: f64) -> String {
@@ -128,15 +139,6 @@ pub(crate) fn standings(board: &BoardStandings) -> TextTable {
     TextTable::ranking(&board.ranking, columns.into_iter().flatten())
 }
 
-pub(crate) fn head_to_head_score(matchup: &Matchup, agent: &str, compact: bool) -> String {
-    let estimate = matchup.estimate(agent);
-    score(estimate, compact).replacen(
-        &percent(estimate.score),
-        &percent(rounded_score(matchup, agent, 1000.0)),
-        1,
-    )
-}
-
 /// Each row's score against each column. A `compact` one numbers its columns and drops the margins.
 pub(crate) fn head_to_head(board: &BoardStandings, compact: bool) -> TextTable {
     let row = |(standing, rank): (&Standing, usize)| {
@@ -144,7 +146,7 @@ pub(crate) fn head_to_head(board: &BoardStandings, compact: bool) -> TextTable {
         let agent = &standing.name;
         let against = |other: &Standing| {
             let matchup = matchups.next_if(|m| m.opponent(agent) == other.name);
-            matchup.map_or("-".to_owned(), |matchup| head_to_head_score(matchup, agent, compact))
+            matchup.map_or("-".to_owned(), |matchup| score(matchup.estimate(agent), compact))
         };
         [rank.to_string(), standing.name.to_owned()]
             .into_iter()
@@ -207,14 +209,6 @@ pub(crate) fn short_titles(standings: &Standings) -> Vec<String> {
     forms
         .find(|names| distinct(names).len() == names.len() && !names.contains(&String::new()))
         .unwrap_or(titles)
-}
-
-/// An agent's score in a matchup, rounded to one of so many `steps` such that the two sides add up to the whole. Only
-/// a sweep gives 0 or 1.
-pub(crate) fn rounded_score(matchup: &Matchup, agent: &str, steps: f64) -> f64 {
-    let first = matchup.tally.wdl().score() * steps;
-    let first = if first > 0.0 && first < steps { first.round().clamp(1.0, steps - 1.0) } else { first };
-    (if matchup.seat(agent) == 0 { first } else { steps - first }) / steps
 }
 
 /// Black's wins, white's wins and the draws.

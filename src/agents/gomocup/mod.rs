@@ -20,4 +20,4 @@ pub(crate) use engine::Engine;
 pub(crate) use messages::Messages;
 pub(crate) use process::{GUARD_COMMAND, Guard, PROGRAM, new_tag, run_guard};
 pub use server::{Served, Server};
-pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, GIVEN_UP, UNTIMED_HINT, UNTIMED_LIMIT};
+pub(crate) use settings::{DEFAULT_STARTUP, EngineSettings, GivenUp, UNTIMED_HINT, UNTIMED_LIMIT};

@@ -56,7 +56,7 @@ pub(crate) struct EngineSettings {
 }
 
 /// How the error of an engine that has been given up on begins.
-pub(crate) const GIVEN_UP: &str = "it was given up on, since";
+const GIVEN_UP: &str = "it was given up on, since";
 
 /// The boards on which an engine forfeits each further game at once, and why. `None` is every board.
 #[derive(Debug, Default)]
@@ -69,6 +69,11 @@ impl GivenUp {
             .unwrap_or_else(PoisonError::into_inner)
             .entry(board)
             .or_insert(format!("{GIVEN_UP} {why}"));
+    }
+
+    /// Whether a fault is only that its engine had been given up on. A checkpoint keeps a fault as text, so the text must tell.
+    pub fn explains(fault: &str) -> bool {
+        fault.contains(GIVEN_UP)
     }
 
     pub fn on(&self, rules: Rules) -> Option<AgentError> {

@@ -3,6 +3,7 @@
 //! A batch has one leaf from each of many searches. No search sees another, so a game is the same in any batch.
 
 mod cache;
+mod choice;
 mod group;
 mod gumbel;
 mod pipeline;

@@ -46,6 +46,24 @@ impl FolderKind {
         })
     }
 
+    /// Refuses a folder that holds results which these would spoil, even under `force`. Grades may share a folder with
+    /// anything, and `force` lets a run replace most other results.
+    pub fn check_may_go_in(self, folder: &Path) -> Result<()> {
+        let is_spoilt = |held: &Self| match (self, held) {
+            (_, Self::Grades) => false,
+            (Self::Run, _) => matches!(held, Self::Analysis | Self::Exploits),
+            _ => *held != self,
+        };
+        let Some(held) = Self::of(folder)?.filter(is_spoilt) else { return Ok(()) };
+        Err(Error::input(format!(
+            "{} holds {}, which {} would spoil: choose another ⟨out⟩, such as {}",
+            folder.display(),
+            held.description(),
+            self.description(),
+            folder.join(self.word()).display()
+        )))
+    }
+
     pub fn word(self) -> &'static str {
         KINDS[self as usize].1
     }

@@ -45,13 +45,7 @@ impl Folder {
     /// Refuses a path that is no folder, or that holds results. With `force`, a run may be replaced.
     pub fn check(path: &Path, force: bool) -> Result<()> {
         Self::check_is_no_file(path)?;
-        if let Some(kind @ (FolderKind::Analysis | FolderKind::Exploits)) = FolderKind::of(path)? {
-            return Err(Error::input(format!(
-                "{} holds {}: choose another ⟨out⟩",
-                path.display(),
-                kind.description()
-            )));
-        }
+        FolderKind::Run.check_may_go_in(path)?;
         let taken = own_files(path).into_iter().find(|file| !force && file.exists());
         match taken.as_ref().and_then(|file| file.strip_prefix(path).ok()) {
             Some(name) if name == RUN && path.join(INCOMPLETE).exists() => Err(Error::input(format!(
@@ -102,7 +96,7 @@ impl Folder {
     }
 
     /// Makes and marks the folder for results of this `kind`, which are the files `names`: a [fresh](Self::fresh) one in `parent` unless
-    /// `out` is given. One that holds results of another kind is refused, unless they are grades.
+    /// `out` is given.
     pub fn claim(
         out: Option<&Path>,
         parent: &Path,
@@ -112,17 +106,7 @@ impl Folder {
     ) -> Result<Self> {
         if let Some(path) = out {
             Self::check_is_no_file(path)?;
-            if let Some(other) =
-                FolderKind::of(path)?.filter(|other| ![kind, FolderKind::Grades].contains(other))
-            {
-                return Err(Error::input(format!(
-                    "{} holds {}, which {} would spoil: choose another ⟨out⟩, such as {}",
-                    path.display(),
-                    other.description(),
-                    kind.description(),
-                    path.join(kind.word()).display()
-                )));
-            }
+            kind.check_may_go_in(path)?;
             let own = names.iter().map(|name| path.join(name));
             own.filter(|file| file.exists() && !is_page_of_grades(file))
                 .try_for_each(|file| files::check_free(&file, force))?;

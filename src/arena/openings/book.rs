@@ -4,13 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::balanced::{MARGIN, is_drawn};
 use super::judges::{Balance, Judges};
 use super::{OpeningSpec, Openings};
 use crate::error::{Error, Result};
 use crate::game::{Cell, Position, Rules, Stream, Symmetry, fingerprint, mix};
+use crate::parallel;
 use crate::records::{Book, MAX_BOOK_MB, text};
 use crate::units::counted;
 
@@ -159,9 +158,11 @@ pub(crate) fn write_book(
     let mut dealt = 0;
     let mut repeats = 0;
     loop {
-        let wanted = dealt..dealt + (count - seen.len() as u64).clamp(4, 512);
-        dealt = wanted.end;
-        for moves in wanted.into_par_iter().map_init(|| Position::new(rules), deal).collect::<Vec<_>>() {
+        let wanted = (count as usize - seen.len()).clamp(4, 512);
+        let deal_next = |position: &mut Position, index| deal(position, dealt + index as u64);
+        let candidates = parallel::map_with(wanted, wanted.div_ceil(64), || Position::new(rules), deal_next);
+        dealt += wanted as u64;
+        for moves in candidates {
             repeats += 1;
             if let Some(moves) = moves?.filter(|moves| seen.insert(Symmetry::canonical_hash(rules, moves))) {
                 write(&moves);

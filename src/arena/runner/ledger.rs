@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::chunk::{Chunk, GameDetails};
-use crate::agents::gomocup::GIVEN_UP;
+use crate::agents::gomocup::GivenUp;
 use crate::arena::experiment::{Experiment, ScheduledGame};
 use crate::arena::standings::{Crosstable, GameSummary, Matchup, Tally, TestResult, TestState};
 
@@ -156,7 +156,7 @@ fn add_details(tally: &mut Tally, slot: ScheduledGame, summary: GameSummary, det
     if let Some((fault, winner)) = details.fault.as_ref().zip(summary.outcome.winner()) {
         let first = &mut tally.first_faults[(!winner).index() ^ black_seat];
         // Being given up on explains more of its losses than any earlier fault.
-        first.take_if(|earlier| fault.starts_with(GIVEN_UP) && !earlier.contains(GIVEN_UP));
+        first.take_if(|earlier| GivenUp::explains(fault) && !GivenUp::explains(earlier));
         first.get_or_insert_with(|| format!("game {}: {fault}", slot.game()));
     }
     if let Some(moves) = &details.moves {

@@ -8,7 +8,7 @@ use super::chunk::{Chunk, GameDetails};
 use super::dispatch::Dispatcher;
 use super::threads::{TICK, Threads};
 use super::{Driver, Shared};
-use crate::agents::gomocup::GIVEN_UP;
+use crate::agents::gomocup::GivenUp;
 use crate::arena::experiment::{Experiment, Pairing, ScheduledGame};
 use crate::arena::referee::{Conditions, Game, Player, Timing, play_out};
 use crate::arena::standings::SampleSieve;
@@ -247,7 +247,7 @@ pub(super) fn transcript(
     mut said: impl FnMut(usize, bool) -> Option<String>,
 ) -> Option<String> {
     // An engine that has been given up on has nothing new to say.
-    let is_news = game.fault().is_none_or(|fault| !fault.starts_with(GIVEN_UP));
+    let is_news = game.fault().is_none_or(|fault| !GivenUp::explains(fault));
     let wanted = shared.all_transcripts || (outcome.reason().is_fault() && is_news);
     let said = (0..2).filter_map(|side| said(side, wanted)).reduce(|black, white| black + "\n" + &white)?;
     let ending = game.fault().map(|fault| format!(": {fault}")).unwrap_or_default();

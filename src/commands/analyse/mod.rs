@@ -86,6 +86,8 @@ pub(crate) struct Analysis {
     /// Each with the index of its subject.
     pub answers: Vec<(usize, Answer)>,
     pub folder: Option<PathBuf>,
+    /// What cut it short, if anything did. A front gives this error once it has shown the answers.
+    pub ending: Result<()>,
 }
 
 pub(crate) fn run(request: &AnalyseRequest, registry: &Registry, front: &dyn Progress) -> Result<Analysis> {
@@ -128,22 +130,20 @@ pub(crate) fn run(request: &AnalyseRequest, registry: &Registry, front: &dyn Pro
         });
     front.end();
 
-    let analysis =
-        Analysis { agent, subjects, answers, folder: folder.as_ref().map(|folder| folder.path().to_owned()) };
+    let path = folder.as_ref().map(|folder| folder.path().to_owned());
+    let analysis = Analysis { agent, subjects, answers, folder: path, ending: Ok(()) };
     let fault = analysis.answers.iter().find_map(|(_, answer)| answer.as_ref().err());
     if analysis.labelled() == 0 {
         let why = fault.map_or("", String::as_str);
         return result.and(Err(Error::failure(format!("{} gave no legal move: {why}", analysis.agent))));
     }
     folder.iter().try_for_each(|folder| analysis.write(folder))?;
-    let kept = analysis.folder.as_ref().map(|folder| {
-        format!(
-            "; the analysis of {} is in {}",
-            counted(analysis.labelled() as u64, "position"),
-            folder.display()
-        )
-    });
-    result.map_err(|error| Error::failure(format!("{error}{}", kept.unwrap_or_default())))?;
+    if let Err(error) = result {
+        let done = counted(analysis.labelled() as u64, "position");
+        let place = folder.map_or("above".to_owned(), |folder| format!("in {}", folder.path().display()));
+        let ending = Err(Error::failure(format!("{error}; the analysis of {done} is {place}")));
+        return Ok(Analysis { ending, ..analysis });
+    }
     if let Some(first) = fault {
         let positions = counted((count - analysis.labelled()) as u64, "position");
         monitor.warning(&format!(

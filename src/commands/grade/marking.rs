@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 use super::positions::{PositionSet, has_exact_values};
 use super::test_position::{Mistake, Task, TestPosition};
@@ -17,6 +16,7 @@ use crate::arena::stats::Estimate;
 use crate::commands::polling;
 use crate::error::{Error, Result};
 use crate::game::{Cell, Position, mix, mix_text};
+use crate::parallel;
 use crate::sorting::Order;
 
 /// One agent's answers to one set of positions.
@@ -145,18 +145,20 @@ pub(crate) fn grade_agent(
     };
     let mut mistakes = Vec::new();
     for answers in answers.chunks(MARKED_AT_ONCE) {
-        let work = || pool.install(|| mistakes.par_extend(answers.par_iter().filter_map(mark)));
-        polling(|| drop(progress(0)), work);
+        let work = || pool.install(|| parallel::map(answers.len(), |index| mark(&answers[index])));
+        mistakes.extend(polling(|| drop(progress(0)), work).into_iter().flatten());
         progress(0)?;
     }
     let is_unsettled = |(.., mistake): &(_, _, Mistake)| mistake.is_unsettled;
     let mut doubtful = Vec::from_iter(mistakes.extract_if(.., |marked| is_unsettled(marked)));
     let nodes = (SETTLING_NODES / doubtful.len().max(1) as u64).clamp(NODES_FOR_ONE[0], NODES_FOR_ONE[1]);
     for some in doubtful.chunks_mut((NODES_FOR_ONE[1] / nodes) as usize * pool.current_num_threads()) {
-        let settle = |(index, cell, mistake): &mut (usize, _, _)| {
-            set.positions[*index].settle(set.rules, *cell, nodes, mistake)
+        let settle = |place: usize| {
+            let (index, cell, mistake) = some[place];
+            (index, cell, set.positions[index].settle(set.rules, cell, nodes, mistake))
         };
-        pool.install(|| some.par_iter_mut().for_each(settle));
+        let settled = pool.install(|| parallel::map(some.len(), settle));
+        some.copy_from_slice(&settled);
         progress(0)?;
     }
     let unsettled = doubtful

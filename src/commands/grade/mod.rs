@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::{Level, Monitor, Progress, polling};
 use crate::agents::Registry;
-use crate::agents::gomocup::GIVEN_UP;
+use crate::agents::gomocup::GivenUp;
 use crate::arena::experiment::{Board, Config, Lineup, List, Output, Spec, threads_or_cores};
 use crate::arena::folder::{Folder, FolderKind, files};
 use crate::arena::openings::OpeningSpec;
@@ -176,7 +176,7 @@ pub(crate) fn run(request: &GradeRequest, registry: &Registry, front: &dyn Progr
         let positions = counted(faults.len() as u64, "position");
         monitor.warning(&format!(
             "{agent} gave no legal answer in {positions}, which count as lost: {}",
-            faults.iter().find(|fault| fault.starts_with(GIVEN_UP)).unwrap_or(&faults[0])
+            faults.iter().find(|fault| GivenUp::explains(fault)).unwrap_or(&faults[0])
         ));
     }
     publish(&boards, &folder, page, seed, request.png)

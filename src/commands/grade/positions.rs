@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use super::test_position::{DEEPEST_TASK, TestPosition};
 use crate::agents::Registry;
 use crate::agents::solver::{SOLVABLE_CELLS, Solver};
 use crate::arena::referee::{Conditions, Game, Player, State};
 use crate::game::{Cell, Position, Rules, Stream, mix};
+use crate::parallel;
 use crate::records::Book;
 use crate::sorting::Order;
 
@@ -56,6 +55,9 @@ pub(crate) fn prove_positions(
     let mut set = PositionSet { rules, positions: Vec::new() };
     let is_exact = has_exact_values(set.rules);
     let prove = |index: usize| {
+        if halt.load(Ordering::Relaxed) {
+            return None;
+        }
         let position = Position::set_up(rules, book.opening(index)).expect("a book's moves are legal");
         let test = if is_exact {
             TestPosition::by_solver(&position, halt)
@@ -67,8 +69,7 @@ pub(crate) fn prove_positions(
         done.fetch_add(1, Ordering::Relaxed);
         test
     };
-    let indices = (0..book.len().min(count)).into_par_iter().with_max_len(1);
-    set.positions = indices.filter(|_| !halt.load(Ordering::Relaxed)).filter_map(prove).collect();
+    set.positions = parallel::map(book.len().min(count), prove).into_iter().flatten().collect();
     set
 }
 
@@ -111,7 +112,7 @@ pub(crate) fn draw_positions(rules: Rules, count: usize, seed: u64, halt: &Atomi
             let mut solver = Solver::small(rules);
             (candidate(index, &mut solver), SET_UP_NODES * rules.area() as u64 + solver.nodes)
         };
-        for (found, nodes) in (tried..tried + CHUNK).into_par_iter().map(charged).collect::<Vec<_>>() {
+        for (found, nodes) in parallel::map(CHUNK, |index| charged(tried + index)) {
             spent += nodes;
             if let Some((_, test)) = found.filter(|(key, _)| seen.insert(*key)) {
                 by_depth.entry(test.task.depth).or_default().push(test);

@@ -52,6 +52,7 @@ pub(crate) struct TestPosition {
 }
 
 /// What is wrong with an answer.
+#[derive(Clone, Copy)]
 pub(crate) struct Mistake {
     /// The position's value and the answer's, if the answer is proved to give some away. The first is `None` where
     /// a defence leaves no forced win for either side.
@@ -245,14 +246,14 @@ impl TestPosition {
     }
 
     /// Has the solver search an unsettled answer, for at most so many nodes.
-    pub(super) fn settle(&self, rules: Rules, answer: Option<Cell>, nodes: u64, mistake: &mut Mistake) {
+    pub(super) fn settle(&self, rules: Rules, answer: Option<Cell>, nodes: u64, mistake: Mistake) -> Mistake {
         let position = self.position(rules);
         let value = answer.and_then(|cell| {
             Solver::medium(rules).value(&position.after(cell), position.to_move(), &mut |spent| spent > nodes)
         });
-        mistake.is_unsettled = value.is_none();
         let had = if let AnswerKey::Solver(value) = self.key { value } else { Value::Win };
-        mistake.blunder = value.filter(|&value| value < had).map(|value| [Some(had), Some(value)]);
+        let blunder = value.filter(|&value| value < had).map(|value| [Some(had), Some(value)]);
+        Mistake { blunder, is_unsettled: value.is_none(), ..mistake }
     }
 }
 

@@ -151,23 +151,9 @@ fn report_folder(out: &Path, paths: &[PathBuf], force: bool) -> Result<Folder> {
             out.display()
         )));
     }
-    let kind = FolderKind::of(out)?;
-    if let Some(
-        kind @ (FolderKind::Ratings
-        | FolderKind::Review
-        | FolderKind::SelfPlay
-        | FolderKind::Analysis
-        | FolderKind::Exploits),
-    ) = kind
-    {
-        let held = kind.description();
-        return Err(Error::input(format!(
-            "{} holds {held}, which a report would spoil: choose another ⟨out⟩",
-            out.display()
-        )));
-    }
+    FolderKind::Report.check_may_go_in(out)?;
     // Tables and pictures that are no earlier report's are replaced only with `force`.
-    let force = force || kind == Some(FolderKind::Report);
+    let force = force || FolderKind::of(out)? == Some(FolderKind::Report);
     Folder::check(out, force)?;
     let charts = files::report_charts(out);
     charts.iter().try_for_each(|chart| files::check_free(chart, force))?;

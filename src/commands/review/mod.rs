@@ -11,9 +11,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use rayon::prelude::*;
+use rayon::ThreadPool;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -24,6 +24,7 @@ use crate::arena::referee::Entrant;
 use crate::arena::runner::thread_pool;
 use crate::error::{Error, Result, Spelling, spelled};
 use crate::game::{Outcome, Rules};
+use crate::parallel;
 use crate::records::{GameRecord, PartialRules, read_first_records};
 use crate::render::data_tables::{DataTable, with_tables};
 use crate::render::files::{Drawing, write_tables};
@@ -38,6 +39,8 @@ pub(crate) use page::{StoredReview, viewer_of_reviews};
 /// More games than this may take minutes.
 const MANY_GAMES: u64 = 1000;
 const MAX_GAMES: u64 = 100_000;
+/// A judge is slow to make, but the threads must also end together.
+const MOST_FOR_ONE_JUDGE: usize = 4;
 pub(crate) const MAX_NODES: u64 = 1_000_000_000;
 
 #[derive(Default, Deserialize)]
@@ -88,23 +91,13 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     let wanted = games.len() as u64;
     let advice = if wanted > MANY_GAMES { "; for fewer, give ⟨games⟩ or press Ctrl-C" } else { "" };
     monitor.say(Level::Status, &format!("Reviewing {}{advice}", counted(wanted, "game")));
-    let halt = front.halt();
     let own = [tables::REVIEW, tables::TURNING_POINTS, PAGE_DATA, files::PAGE];
     let folder =
         Folder::claim(request.out.as_deref(), &front.results(), FolderKind::Review, &own, request.force)?;
     folder.mark_partial()?;
 
-    let done = AtomicU64::new(0);
-    let judge = |judge: &mut Judge, GameToReview { file, rules, record, outcome, is_perfect }| {
-        let review = judge.review(rules, record, outcome, is_perfect)?;
-        done.fetch_add(1, Ordering::Relaxed);
-        Some(GameReview { file, ..review })
-    };
-    let reviews =
-        games.into_par_iter().with_max_len(4).map_init(|| Judge::new(nodes, Arc::clone(&halt)), judge);
     monitor.begin(0, Some(wanted), "games");
-    let poll = || monitor.advance(done.load(Ordering::Relaxed), "");
-    let games = polling(poll, || pool.install(|| reviews.flatten().collect()));
+    let games = review_games(&games, nodes, &pool, &front.halt(), &|done| monitor.advance(done, ""));
     front.end();
 
     let review = Review { games, agent: request.agent.clone(), nodes, wanted: wanted as usize };
@@ -123,6 +116,27 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     Ok(ReviewResults { folder: folder.path().to_owned(), review, tables, warnings })
 }
 
+/// Has the judge go through each game, unless it is halted first. `progress` hears how many are done.
+pub(crate) fn review_games(
+    games: &[GameToReview],
+    nodes: u64,
+    pool: &ThreadPool,
+    halt: &Arc<AtomicBool>,
+    progress: &dyn Fn(u64),
+) -> Vec<GameReview> {
+    let done = AtomicU64::new(0);
+    let new_judge = || (!halt.load(Ordering::Relaxed)).then(|| Judge::new(nodes, Arc::clone(halt)));
+    let review = |judge: &mut Option<Judge>, index: usize| {
+        let GameToReview { file, rules, record, outcome, is_perfect } = games[index].clone();
+        let review = judge.as_mut()?.review(rules, record, outcome, is_perfect)?;
+        done.fetch_add(1, Ordering::Relaxed);
+        Some(GameReview { file, ..review })
+    };
+    let stretch = (games.len() / (4 * pool.current_num_threads())).clamp(1, MOST_FOR_ONE_JUDGE);
+    let work = || pool.install(|| parallel::map_with(games.len(), stretch, new_judge, review));
+    polling(|| progress(done.load(Ordering::Relaxed)), work).into_iter().flatten().collect()
+}
+
 /// A run's or a file's own name, which does not say where it is, and a run's seed.
 fn name_of_source(path: &Path) -> String {
     let path = StoredRun::folder_of(path).or(path.canonicalize().ok()).unwrap_or_default();
@@ -133,13 +147,14 @@ fn name_of_source(path: &Path) -> String {
     }
 }
 
-struct GameToReview {
-    file: String,
-    rules: Rules,
-    record: GameRecord,
-    outcome: Option<Outcome>,
+#[derive(Clone)]
+pub(crate) struct GameToReview {
+    pub file: String,
+    pub rules: Rules,
+    pub record: GameRecord,
+    pub outcome: Option<Outcome>,
     /// Whether black and white are the built-in `perfect`.
-    is_perfect: [bool; 2],
+    pub is_perfect: [bool; 2],
 }
 
 /// The agents' specs by their names, if a file is a run's.

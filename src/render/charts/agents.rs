@@ -5,7 +5,7 @@ use super::scene::{LINE, Scene};
 use crate::arena::standings::{BoardStandings, Wdl};
 use crate::render::colour::{BAD, Colour, FAINT, GOOD, GREY, INK, MUTED, PAPER};
 use crate::render::picture::{Align, Point, text_width};
-use crate::render::text_tables::{rounded_score, signed};
+use crate::render::text_tables::signed;
 use crate::sorting::Order;
 use crate::units::duration;
 
@@ -111,7 +111,7 @@ pub(crate) fn heatmap(board: &BoardStandings) -> Option<Scene> {
         let agent = &agents[row].name;
         let matchup =
             agents[row].matchups.iter().find(|matchup| matchup.opponent(agent) == agents[col].name)?;
-        Some(rounded_score(matchup, agent, 100.0))
+        Some(matchup.wdl(agent).score())
     });
     Some(scene)
 }

@@ -8,6 +8,7 @@ use crate::arena::stats::Elo;
 use crate::render::colour::{Colour, FAINT, GREY, INK, MUTED};
 use crate::render::labels::labels_by_name;
 use crate::render::picture::{Align, Point, text_width};
+use crate::render::text_tables::whole_percent;
 
 /// The height of a row.
 pub(crate) const ROW: f64 = 24.0;
@@ -236,11 +237,6 @@ impl BandPoint {
     pub fn ends(&self) -> [f64; 2] {
         self.interval.map(|end| end.unwrap_or(self.y))
     }
-}
-
-/// A share out of 100, never rounded to 0 or 100 unless it is exactly that.
-pub(crate) fn whole_percent(share: f64) -> String {
-    format!("{:.0}", 100.0 * if share > 0.0 && share < 1.0 { share.clamp(0.01, 0.99) } else { share })
 }
 
 /// The agents that a board's charts show.

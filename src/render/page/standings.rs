@@ -11,7 +11,7 @@ use crate::render::charts::Chart;
 use crate::render::charts::parts::{MOST_AGENTS, names};
 use crate::render::colour::Colour;
 use crate::render::findings::findings;
-use crate::render::text_tables::{self, TextTable, head_to_head_score, percent, rounded_score};
+use crate::render::text_tables::{self, TextTable, percent, whole_percent};
 use crate::units::{counted, grouped};
 
 /// Beyond this many agents, a table of scores leaves out their margins.
@@ -134,13 +134,14 @@ fn matrix(board: &BoardStandings, has_games: bool) -> Markup {
     let names = names(board);
     let compact = agents.len() > MOST_WITH_MARGINS;
     let button = |matchup: &Matchup, [row, col]: [usize; 2]| {
-        let colour = Colour::of_score(matchup.wdl(agents[row]).score());
-        let score = head_to_head_score(matchup, agents[row], false);
+        let estimate = matchup.estimate(agents[row]);
+        let colour = Colour::of_score(estimate.score);
+        let score = text_tables::score(estimate, false);
         let (share, margin) = score.split_once(' ').unwrap_or_default();
         html! {
             button type="button" disabled[!has_games] data-pairing={ (row) " " (col) } title=[compact.then_some(&score)]
                 style={ "--light:" (colour.light) ";--dark:" (colour.dark) } {
-                @if compact { ((100.0 * rounded_score(matchup, agents[row], 100.0)).round()) } @else { (share) " " small { (margin) } }
+                @if compact { (whole_percent(estimate.score)) } @else { (share) " " small { (margin) } }
             }
         }
     };
