@@ -1,5 +1,5 @@
-//! Stable sorts for all that is not hot. The standard library compiles a whole sort for each type and each closure, which
-//! adds up to a tenth of a release build. These share one.
+//! Sorting and grouping for all that is not hot. The standard library compiles a whole sort for each type and each closure,
+//! and a whole B-tree for each type of map, which adds up to a fifth of a release build. These share one stable sort.
 
 use std::cmp::Ordering;
 
@@ -24,6 +24,20 @@ pub(crate) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items.order_by(T::cmp);
     items.dedup();
     items
+}
+
+/// Each key once, in order, with its values in the order in which they came.
+pub(crate) fn groups<K: Ord, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut pairs = Vec::from_iter(pairs);
+    pairs.order_by(|one, other| one.0.cmp(&other.0));
+    let mut groups = Vec::<(K, Vec<V>)>::new();
+    for (key, value) in pairs {
+        match groups.last_mut() {
+            Some((last, values)) if *last == key => values.push(value),
+            _ => groups.push((key, vec![value])),
+        }
+    }
+    groups
 }
 
 /// For each place in turn, the one to swap it with.
@@ -58,5 +72,6 @@ mod tests {
             assert_eq!(ours, standard);
         }
         assert_eq!(distinct([3, 1, 3, 2, 1]), [1, 2, 3]);
+        assert_eq!(groups([(2, 'c'), (1, 'b'), (2, 'a')]), [(1, vec!['b']), (2, vec!['c', 'a'])]);
     }
 }

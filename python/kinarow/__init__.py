@@ -7,12 +7,13 @@ beaten. `analyse` labels positions, and `serve` makes an engine out of an agent.
 """
 
 from ._agents import Batch, batched, planes
+from ._analysis import RankedMove
 from ._commands import analyse, exploit, grade, rate, report, resume, review, tournament
 from ._connectx import connectx
 from ._engine import serve
 from ._error import Error
 from ._game import Game, Solution, solve
-from ._network import network
+from ._network import Network, network
 from ._position import Move, Position
 from ._run import Run, load
 from ._samples import Samples
@@ -23,7 +24,9 @@ __all__ = [
     "Error",
     "Game",
     "Move",
+    "Network",
     "Position",
+    "RankedMove",
     "Run",
     "Samples",
     "SelfPlay",

@@ -68,9 +68,10 @@ def tournament(
     """Plays a tournament, and returns its tables. The keywords mean what the command's flags do.
 
     `agents` are specs, files, functions, `batched` agents and networks: a list, or a dict that names them.
-    `engines` maps names to commands; they come before `agents`, so `sprt` tests the first engine. `anchor`
-    may map names to ratings. With a Dask `client` the run is played there as `shards` shards, by default four
-    a worker thread, or 256 if there is no worker yet.
+    `engines` maps names to commands; they come before `agents`, so `sprt` tests the first engine. `engine`
+    takes more in the flag's form, `NAME=COMMAND`. `anchor` may map names to ratings. With a Dask `client` the
+    run is played there as `shards` shards, by default four a worker thread, or 256 if there is no worker
+    yet.
 
         run = kinarow.tournament(agents=[choose, "pattern"], size=9, games=200, seed=1)
     """

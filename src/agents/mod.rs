@@ -5,6 +5,7 @@ pub(crate) mod builtin;
 mod context;
 pub(crate) mod gomocup;
 mod kind;
+#[cfg(any(test, feature = "python"))]
 #[allow(missing_docs)]
 pub(crate) mod network;
 mod ranking;

@@ -84,8 +84,6 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
         "starts with =, +, - or @, which a spreadsheet takes for a formula"
     } else if name.chars().any(char::is_control) {
         "holds a control character"
-    } else if name.contains(char::REPLACEMENT_CHARACTER) {
-        "holds an unreadable character"
     } else if name.trim() != name {
         "starts or ends with a space"
     } else if copy.map_or(name, |(original, _)| original).chars().count() > MAX_NAME_CHARS {

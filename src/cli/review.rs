@@ -81,7 +81,7 @@ fn to_text(ReviewResults { folder, review, .. }: &ReviewResults) -> String {
     format!(
         "\n{}\n{}\nTables in {}: {REVIEW}, {TURNING_POINTS}\nEach game, with its turning point: {}\n",
         paragraphs(&review_findings(review), console::width()),
-        aligned(&summary_table(&review.agents())),
+        aligned(&summary_table(&review.summary())),
         folder.display(),
         folder.join(files::PAGE).display()
     )

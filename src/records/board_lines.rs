@@ -1,11 +1,10 @@
 //! A file with a [board](crate::game::boards) on each line, which may be a table with a header and other columns.
 
-use std::collections::BTreeMap;
-
 use super::text::numbered_lines;
 use crate::error::{Error, Result};
 use crate::game::boards::parse_board;
 use crate::game::{Cell, MAX_CELLS, Rules};
+use crate::sorting::groups;
 
 const FIELD_ENDS: [char; 3] = [',', ';', '\t'];
 /// The most columns that a table may have beside its cells'.
@@ -86,15 +85,16 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
 
 /// Each set of columns whose names differ only in their numbers, such as `pos_01` to `pos_42`, in the order of those.
 fn numbered_columns(header: &str, area: usize) -> impl Iterator<Item = Vec<usize>> {
-    let mut by_stem = BTreeMap::<String, BTreeMap<Vec<u64>, usize>>::new();
+    let mut numbered = Vec::new();
     for (column, name) in header.split(FIELD_ENDS).take(area + MOST_OTHERS).enumerate() {
-        let numbers = Vec::from_iter(
+        let numbers = Vec::<u64>::from_iter(
             name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()),
         );
         if !numbers.is_empty() {
             let stem = name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-            by_stem.entry(stem).or_default().insert(numbers, column);
+            numbered.push((stem, (numbers, column)));
         }
     }
-    by_stem.into_values().map(|columns| columns.into_values().collect())
+    let in_order = |columns| groups(columns).into_iter().filter_map(|(_, mut alike)| alike.pop()).collect();
+    groups(numbered).into_iter().map(move |(_, columns)| in_order(columns))
 }

@@ -139,18 +139,18 @@ impl CsvReader {
         Ok((Self { path, reader, separator, header, row: ByteRecord::new() }, layout))
     }
 
-    /// Reads one of kinarow's own tables. `each` gets every row, with its board and its `columns`. Only `unsettled` may be
-    /// missing, since earlier releases had none.
+    /// Reads one of kinarow's own tables. `each` gets every row, with its board and its `columns`. A name that ends in `?`
+    /// is of a column that may be missing.
     pub fn read_own<const N: usize>(
         path: &Path,
         columns: [&'static str; N],
         mut each: impl FnMut(&Self, Rules, [Option<Column>; N]) -> Result<()>,
     ) -> Result<()> {
         let required =
-            ["rows", "cols", "k", "rule"].into_iter().chain(columns).filter(|&name| name != "unsettled");
+            ["rows", "cols", "k", "rule"].into_iter().chain(columns).filter(|name| !name.ends_with('?'));
         let mut table = Self::open(TextFile::open(path)?, &[&Vec::from_iter(required)])?.0;
         let board = table.board_columns()?;
-        let columns = table.columns(columns)?;
+        let columns = table.columns(columns.map(|name| name.trim_end_matches('?')))?;
         while table.advance()? {
             let rules = table.board(board)?.rules().map_err(|error| table.error(error))?;
             each(&table, rules, columns)?;
@@ -236,10 +236,15 @@ impl CsvReader {
         str::from_utf8(self.bytes(column)).expect("the file has been decoded").trim()
     }
 
-    /// An agent's name, as it was before any guard against formulas.
+    /// An agent's name in a table that anyone may have saved, and that may so have lost characters.
     pub fn name(&self, column: Option<Column>) -> Result<String> {
+        check_name(self.text(column)).map_err(|error| self.error(error))?;
+        self.own_name(column)
+    }
+
+    /// An agent's name, as it was before any guard against formulas.
+    pub fn own_name(&self, column: Option<Column>) -> Result<String> {
         let text = self.text(column);
-        check_name(text).map_err(|error| self.error(error))?;
         match text.chars().count() {
             1..=1000 => Ok(on_one_line(unguard(text))),
             _ => Err(self.error(format!(

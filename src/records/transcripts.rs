@@ -60,7 +60,7 @@ impl TranscriptLine {
     }
 
     pub fn parse(line: &[u8]) -> Option<Self> {
-        serde_json::from_slice(line).ok()
+        serde_json::from_str(str::from_utf8(line).ok()?).ok()
     }
 
     pub fn game_id(&self) -> Option<GameId> {

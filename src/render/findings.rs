@@ -1,11 +1,9 @@
 //! The answer, in a few plain sentences: who is stronger than whom, by how much, where, and what casts doubt on that.
 
-use std::collections::BTreeMap;
-
 use super::text_tables::{self, percent, signed};
 use crate::arena::standings::{BoardStandings, Comparison, Finding, Reservations, Standings};
 use crate::arena::stats::{Elo, elo_of};
-use crate::sorting::Order;
+use crate::sorting::{Order, groups};
 
 /// Only so many of the strongest agents are compared in words.
 const MOST_AGENTS: usize = 4;
@@ -102,15 +100,11 @@ fn against_the_field(standings: &Standings, agent: &str, most: usize) -> Vec<Str
 }
 
 fn in_words(standings: &Standings, [agent, other]: [&str; 2], all: &[Comparison]) -> Option<String> {
-    let mut groups = BTreeMap::<Finding, Vec<&Comparison>>::new();
-    all.iter().for_each(|comparison| groups.entry(comparison.finding).or_default().push(comparison));
-    if groups.contains_key(&Finding::Unclear)
-        && let Some(drawn) = groups.remove(&Finding::AllDrawn)
-    {
-        let unclear = groups.entry(Finding::Unclear).or_default();
-        unclear.extend(drawn);
-        unclear.order_by_key(|comparison| comparison.board);
-    }
+    let is_any_unclear = all.iter().any(|comparison| comparison.finding == Finding::Unclear);
+    let groups = groups(all.iter().map(|comparison| match comparison.finding {
+        Finding::AllDrawn if is_any_unclear => (Finding::Unclear, comparison),
+        finding => (finding, comparison),
+    }));
     let parts = groups.iter().enumerate().map(|(index, (finding, group))| {
         let place = on_boards(standings, group.iter().map(|comparison| comparison.board));
         let between = if index == 0 { format!(" between {agent} and {other}") } else { String::new() };
@@ -181,11 +175,7 @@ fn colours(standings: &Standings) -> Option<String> {
 }
 
 fn caution(standings: &Standings) -> Option<String> {
-    let mut boards = BTreeMap::<&str, Vec<usize>>::new();
-    standings
-        .warnings()
-        .iter()
-        .for_each(|warning| boards.entry(warning.gist).or_default().push(warning.board));
+    let boards = groups(standings.warnings().iter().map(|warning| (warning.gist, warning.board)));
     let placed = boards.into_iter().map(|(gist, mut boards)| {
         boards.dedup();
         format!("{gist}{}", on_boards(standings, boards))

@@ -376,3 +376,19 @@ pub(crate) fn scores_so_far(experiment: &Experiment, tallies: &[Tally]) -> TextT
     let header = ["so far", "score", "wins", "draws", "losses"].map(str::to_owned).to_vec();
     TextTable { header, rows: agents.iter().take(MOST_SO_FAR).map(row).collect(), labels: 1 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_two_sides_of_a_match_add_up_to_the_whole() {
+        assert_eq!([0.1635, 0.8365, 1e-9, 1.0].map(percent), ["16.4%", "83.6%", "0.1%", "100.0%"]);
+        for half_points in 0..=2000 {
+            let share = f64::from(half_points) / 2000.0;
+            for steps in [100.0, 1000.0] {
+                assert_eq!(in_steps(share, steps) + in_steps(1.0 - share, steps), steps, "{share}");
+            }
+        }
+    }
+}

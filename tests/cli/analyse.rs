@@ -105,6 +105,31 @@ fn any_other_agent_gives_one_move_and_a_file_keeps_its_repeats() {
     assert!(!sandbox.path("results").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn an_interrupted_analysis_prints_the_positions_that_it_has() {
+    use std::process::Stdio;
+
+    use crate::harness::{signal, wait_until};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("positions.txt", "h8 i9\nh8 j9\n");
+    let answers_once = "while read -r line; do case $line in
+        START*|RESTART*) echo OK ;;
+        ABOUT*) echo 'name=\"once\"' ;;
+        DONE*) if [ -e answered ]; then touch thinking; else touch answered; echo 0,0; fi ;;
+        esac; done";
+    sandbox.write("once.sh", answers_once);
+    let mut command = sandbox.command("analyse positions.txt --engine 'once=sh once.sh' --json -j 1");
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("it is at the second position", || sandbox.path("thinking").exists());
+    signal("TERM", child.id());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["position"], "h8 i9");
+    assert_has(&String::from_utf8_lossy(&output.stderr), "the analysis of 1 position is above");
+}
+
 #[test]
 fn bad_input_is_refused_by_its_cause() {
     let sandbox = Sandbox::new();

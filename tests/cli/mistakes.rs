@@ -78,6 +78,13 @@ fn grade_counts_only_proved_blunders() {
 }
 
 #[test]
+fn a_name_with_a_replacement_character_is_graded() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("grade -n 3 --positions 20 -a random:name=caf\u{fffd} -o grades");
+    assert_has(&sandbox.read("grades/report.html"), "caf\u{fffd}");
+}
+
+#[test]
 fn a_hint_asks_the_solver_first() {
     let moves = "f6 e6 d6 b6 f5 d5 b5 g6 b4 f4 f3 a6 e5 e4 e3 f2 e2";
     let out =

@@ -173,5 +173,8 @@ fn a_foul_is_called_by_its_name() {
             &Sandbox::new().ok(&format!("judge --rule renju --moves '{moves}'")).out,
             &format!("black loses by {foul}"),
         );
+        let name = foul.split_once(' ').unwrap().1;
+        let json = Sandbox::new().ok(&format!("judge --rule renju --moves '{moves}' --json")).out;
+        assert_has(&json, &format!(r#""foul":"{name}""#));
     }
 }

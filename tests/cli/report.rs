@@ -297,6 +297,7 @@ fn a_pairings_two_scores_add_up_to_100() {
     let sandbox = Sandbox::new();
     sandbox.write("table.csv", "agent,opponent,wins,losses\na,b,5,3\nc,d,57,23\n");
     let out = sandbox.ok("report table.csv --all-charts -o out").out;
-    ["71.3%", "28.7%"].iter().for_each(|score| assert_has(&out, score));
-    [">63<", ">37<"].iter().for_each(|score| assert_has(&sandbox.read("out/plots/heatmap.svg"), score));
+    // Each stands in the ranking and in the matrix.
+    ["71.2%", "28.8%"].iter().for_each(|score| assert_eq!(out.matches(score).count(), 2, "{out}"));
+    [">62<", ">38<"].iter().for_each(|score| assert_has(&sandbox.read("out/plots/heatmap.svg"), score));
 }

@@ -86,11 +86,11 @@ class Model(nn.Module):
         logits, values = self(torch.from_numpy(batch.planes).to(self.place.device))
         return logits, values.tanh()
 
-    def player(self) -> Any:
+    def player(self) -> kinarow.Network:
         """The agent of self-play."""
         return self.agent(self.recipe.sims, considered=None)
 
-    def agent(self, sims: int, **options: Any) -> Any:
+    def agent(self, sims: int, **options: Any) -> kinarow.Network:
         recipe = self.recipe
         own: dict[str, Any] = {
             "search": recipe.search,
@@ -127,7 +127,7 @@ def read_tensors(path: Path) -> Any:
         ) from None
 
 
-def agent(path: str | os.PathLike[str], sims: int = 32, **options: Any) -> Any:
+def agent(path: str | os.PathLike[str], sims: int = 32, **options: Any) -> kinarow.Network:
     """A checkpoint, or a folder's latest weights, as an agent. `options` are those of `kinarow.network`."""
     path = Path(path, "weights.pt") if Path(path).is_dir() else Path(path)
     weights = read_tensors(path)

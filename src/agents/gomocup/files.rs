@@ -1,10 +1,10 @@
 //! The files that an engine's command names, which are as much a part of the agent as the command is.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::settings::EngineSettings;
+use crate::sorting::Order;
 
 /// Programs that run an engine and are no part of it. They may differ from machine to machine.
 const INTERPRETERS: [&str; 10] =
@@ -32,7 +32,7 @@ impl FileStamp {
 impl EngineSettings {
     /// The files that its command, `env` and `info` name, by the text that names them: a word, or a part of one, as in
     /// `--net=latest.npz`.
-    fn named_files(&self) -> BTreeMap<String, FileStamp> {
+    fn named_files(&self) -> Vec<(String, FileStamp)> {
         let is_separator = |c: char| c.is_whitespace() || "=,:;'\"".contains(c);
         let words = self.command.iter().chain(self.env.values()).chain(self.info.values());
         let names = words.flat_map(|word| {
@@ -40,10 +40,15 @@ impl EngineSettings {
             word.split(is_separator).chain([word, value])
         });
         let named = names.map(|name| (name, self.dir.join(name))).chain(self.program_on_path());
-        named
+        let mut files: Vec<_> = named
             .filter(|(name, _)| !is_interpreter(name) && !name.ends_with(".log"))
             .filter_map(|(name, path)| Some((name.to_owned(), FileStamp::of(path)?)))
-            .collect()
+            .collect();
+        // Of two with one name, the later is the program on the path.
+        files.reverse();
+        files.order_by(|one, other| one.0.cmp(&other.0));
+        files.dedup_by(|one, other| one.0 == other.0);
+        files
     }
 
     fn program_on_path(&self) -> Option<(&str, PathBuf)> {
@@ -58,7 +63,7 @@ impl EngineSettings {
     pub fn find_files<T>(&self, try_out: impl FnOnce() -> T) -> T {
         let mut files = self.named_files();
         let result = try_out();
-        files.retain(|_, stamp| stamp.still_holds());
+        files.retain(|(_, stamp)| stamp.still_holds());
         self.files.get_or_init(|| files);
         result
     }

@@ -1,6 +1,6 @@
 //! How to run an external engine, and what to tell it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -52,7 +52,7 @@ pub(crate) struct EngineSettings {
     pub secrets: Secrets,
     pub hearing: Hearing,
     /// Its files as they were before its first game.
-    pub files: OnceLock<BTreeMap<String, FileStamp>>,
+    pub files: OnceLock<Vec<(String, FileStamp)>>,
 }
 
 /// How the error of an engine that has been given up on begins.
@@ -60,7 +60,7 @@ const GIVEN_UP: &str = "it was given up on, since";
 
 /// The boards on which an engine forfeits each further game at once, and why. `None` is every board.
 #[derive(Debug, Default)]
-pub(crate) struct GivenUp(RwLock<BTreeMap<Option<Rules>, String>>);
+pub(crate) struct GivenUp(RwLock<HashMap<Option<Rules>, String>>);
 
 impl GivenUp {
     pub(super) fn add(&self, board: Option<Rules>, why: &str) {

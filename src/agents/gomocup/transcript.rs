@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::protocol::EXTENSION;
 use crate::records::text::on_one_line;
+use crate::sorting::Order;
 
 const MAX_BYTES: usize = 256 << 10;
 
@@ -53,7 +54,7 @@ impl Transcript {
         };
         let mut lines: Vec<(usize, String)> =
             latest(Speaker::Stdout, 3).chain(latest(Speaker::Stderr, 16)).collect();
-        lines.sort();
+        lines.order_by_key(|&(index, _)| index);
         lines.dedup_by(|later, earlier| later.1 == earlier.1);
         let quoted: String = lines.iter().map(|(_, line)| format!("\n  | {line}")).collect();
         if quoted.is_empty() { quoted } else { format!(". Its last output:{quoted}") }

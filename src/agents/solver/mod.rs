@@ -18,7 +18,7 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use crate::game::{Cell, Position, Rule, Rules, Side};
@@ -36,7 +36,7 @@ const LASTING_BYTES: u64 = 256 << 20;
 
 /// Whether a board is solvable: within [`SOLVABLE_NODES`], or under gravity no larger than Connect Four.
 pub(crate) fn is_solvable(rules: Rules) -> bool {
-    static KNOWN: Mutex<BTreeMap<Rules, bool>> = Mutex::new(BTreeMap::new());
+    static KNOWN: LazyLock<Mutex<HashMap<Rules, bool>>> = LazyLock::new(Mutex::default);
     let is_within_budget = || {
         let should_stop = &mut |nodes| nodes > SOLVABLE_NODES;
         Solver::new(rules, LASTING_BYTES).move_values(&Position::new(rules), should_stop).is_some()

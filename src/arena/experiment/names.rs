@@ -1,6 +1,6 @@
 //! Settings that name agents: `gauntlet`, `anchor` and `exclude`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ impl Names {
 
     /// Refuses anchors that are not `known`, or that are given two ratings.
     pub fn check_anchors(&self, known: &[&str]) -> Result<()> {
-        let mut ratings = BTreeMap::new();
+        let mut ratings = HashMap::new();
         self.anchors(known).into_iter().try_for_each(|anchor| {
             let (name, elo) = anchor?;
             if ratings.insert(name.clone(), elo).is_some_and(|other| other != elo) {

@@ -30,7 +30,7 @@ impl Folder {
     /// A new folder in `parent`, named after the time.
     pub fn fresh(parent: &Path, prefix: &str) -> Result<Self> {
         fs::create_dir_all(parent).map_err(|error| unwritable(parent, &error))?;
-        let stem = format!("{prefix}-{}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
+        let stem = format!("{prefix}-{}", chrono::Local::now().format("%Y%m%d-%H%M%S"));
         for copy in 1.. {
             let path = parent.join(if copy == 1 { stem.clone() } else { format!("{stem}-{copy}") });
             match fs::create_dir(&path) {

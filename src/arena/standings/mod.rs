@@ -9,7 +9,7 @@ mod tests;
 mod verdict;
 mod warnings;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use crate::arena::referee::Timing;
@@ -82,7 +82,7 @@ impl Standings {
 
     /// If these are a gauntlet's results, its agents, strongest first: those that met everyone, where no two others met.
     pub fn gauntlet(&self) -> Vec<&str> {
-        let mut opponents = HashMap::<&str, BTreeSet<&str>>::new();
+        let mut opponents = HashMap::<&str, HashSet<&str>>::new();
         for [one, other] in
             self.boards.iter().flat_map(|board| &board.matchups).map(|matchup| &matchup.agents)
         {
@@ -189,9 +189,8 @@ impl BoardStandings {
 
     /// Where its games started, if that is known.
     pub fn openings(&self) -> Option<String> {
-        let kinds: BTreeSet<&str> =
-            self.matchups.iter().filter_map(|matchup| matchup.openings.as_deref()).collect();
-        (!kinds.is_empty()).then(|| Vec::from_iter(kinds).join(" and "))
+        let kinds = distinct(self.matchups.iter().filter_map(|matchup| matchup.openings.as_deref()));
+        (!kinds.is_empty()).then(|| kinds.join(" and "))
     }
 
     /// Whether one agent only played its copy.

@@ -9,7 +9,7 @@
 //! more than a few upsets tie together. So neither a prior nor one lucky game moves every rating.
 
 use crate::sorting::Order;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::bradley_terry::{Cholesky, Edge, SLOPE, ScoreCovariance, elo_of, fit, information, score_of};
 use super::interval::{Estimate, Z, normal_tails};
@@ -108,7 +108,7 @@ pub(crate) enum RatingNote {
 pub(crate) fn rate(agents: usize, edges: &[Edge], anchors: &[(usize, f64)]) -> Vec<Rating> {
     // The anchors are fitted as one player at 0, and each one's rating is its handicap.
     let anchor = anchors.first().map(|&(first, _)| first);
-    let held = BTreeMap::from_iter(anchors.iter().copied());
+    let held = HashMap::<_, _>::from_iter(anchors.iter().copied());
     let player = |agent: usize| anchor.filter(|_| held.contains_key(&agent)).unwrap_or(agent);
     let handicap = |agent: usize| held.get(&agent).copied().unwrap_or(0.0);
     let fitted = edges.iter().filter(|edge| player(edge.players[0]) != player(edge.players[1])).map(|edge| {
@@ -212,7 +212,7 @@ impl Tier {
 struct Group<'a> {
     tiers: Vec<Tier>,
     /// Each player's tier and its place there.
-    places: BTreeMap<usize, [usize; 2]>,
+    places: HashMap<usize, [usize; 2]>,
     anchor: Option<usize>,
     /// The tier that intervals refer to: the anchor's, or else the largest and then the strongest.
     main: usize,
@@ -231,7 +231,7 @@ const BOUND: usize = 1;
 impl<'a> Group<'a> {
     fn new(players: &[usize], edges: &[Edge], anchor: Option<usize>, took_points: &'a [Vec<bool>]) -> Self {
         let members = classes(players.iter().copied(), took_points);
-        let mut places = BTreeMap::new();
+        let mut places = HashMap::new();
         for (tier, members) in members.iter().enumerate() {
             places.extend(members.iter().zip(0..).map(|(&player, place)| (player, [tier, place])));
         }
@@ -339,7 +339,7 @@ fn place_tiers(
     (virtual_units, virtual_points): (f64, f64),
 ) -> Vec<f64> {
     let key = |[a, b]: [[usize; 2]; 2]| (a[0].min(b[0]), a[0].max(b[0]));
-    let mut units = BTreeMap::new();
+    let mut units = HashMap::new();
     across.iter().for_each(|&(edge, ends)| *units.entry(key(ends)).or_insert(0.0) += edge.units);
     let with_prior = |&(edge, [a, b]): &(&Edge, [[usize; 2]; 2])| {
         let share = edge.units / units[&key([a, b])];

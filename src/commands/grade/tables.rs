@@ -110,7 +110,8 @@ pub(crate) fn read_marksheets(folder: &Path) -> Result<Vec<Marksheet>> {
         }
         _ => Err(row.error("there are more blunders than positions: restore the table, or grade again")),
     };
-    let columns = ["agent", "positions", "blunders", "unsettled", "missed_wins", "missed_blocks", "faults"];
+    // Earlier releases had no column `unsettled`.
+    let columns = ["agent", "positions", "blunders", "unsettled?", "missed_wins", "missed_blocks", "faults"];
     CsvReader::read_own(
         &folder.join(GRADES),
         columns,
@@ -120,7 +121,7 @@ pub(crate) fn read_marksheets(folder: &Path) -> Result<Vec<Marksheet>> {
             agents.push((
                 rules,
                 AgentMarks {
-                    name: row.name(agent)?,
+                    name: row.own_name(agent)?,
                     blunders: blunders(row, counts)?,
                     misses,
                     ..AgentMarks::default()
@@ -134,11 +135,11 @@ pub(crate) fn read_marksheets(folder: &Path) -> Result<Vec<Marksheet>> {
     let place = |row: &CsvReader, rules, agent| {
         let unknown =
             || row.error(format!("{GRADES} lacks this agent or board: restore the tables, or grade again"));
-        places.get(&(rules, row.name(agent)?)).copied().ok_or_else(unknown)
+        places.get(&(rules, row.own_name(agent)?)).copied().ok_or_else(unknown)
     };
     // Release 1 wrote no such table.
     if folder.join(GRADES_BY_DEPTH).exists() {
-        let columns = ["agent", "task", "depth", "positions", "blunders", "unsettled"];
+        let columns = ["agent", "task", "depth", "positions", "blunders", "unsettled?"];
         CsvReader::read_own(
             &folder.join(GRADES_BY_DEPTH),
             columns,

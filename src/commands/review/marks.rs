@@ -1,9 +1,8 @@
 //! The marks that a game's moves get, and why it was lost.
 
-use std::collections::BTreeMap;
-
 use crate::game::{Cell, Outcome, Position, Rules, Side};
 use crate::records::GameRecord;
+use crate::sorting::groups;
 
 use super::judge::Judge;
 
@@ -203,27 +202,42 @@ impl Review {
         self.agent.as_deref().is_none_or(|wanted| goes_by(agent, wanted))
     }
 
-    /// By board and name.
-    pub fn agents(&self) -> BTreeMap<(Rules, &str), AgentReview> {
-        let mut agents = BTreeMap::<_, AgentReview>::new();
-        for game in &self.games {
-            for (side, name) in
-                Side::BOTH.into_iter().zip(game.record.names()).filter(|(_, name)| self.concerns(name))
-            {
-                let agent = agents.entry((game.rules, name)).or_default();
-                agent.games += 1;
-                for reviewed in game.moves.iter().filter(|reviewed| reviewed.side() == side) {
-                    agent.moves += 1;
-                    reviewed.mark.into_iter().for_each(|mark| agent.marks[mark as usize] += 1);
-                }
-                if game.outcome.and_then(Outcome::winner) == Some(!side) {
-                    agent.losses += 1;
-                    agent.lost_from_opening += u64::from(game.cause == Some(Cause::Opening));
-                    agent.lost_by_a_move += u64::from(game.turning_point().is_some());
-                    agent.conceded += u64::from(game.cause == Some(Cause::Conceded));
-                }
+    pub fn summary(&self) -> Summary {
+        let of_board = |games: Vec<&GameReview>| {
+            let sides = games.into_iter().flat_map(|game| Side::BOTH.map(|side| (game, side)));
+            let named = sides.map(|(game, side)| (game.record.names()[side.index()], (game, side)));
+            let agents = groups(named.filter(|(name, _)| self.concerns(name)));
+            agents.into_iter().map(|(name, sides)| (name.to_owned(), AgentReview::of(&sides))).collect()
+        };
+        self.boards().into_iter().map(|(rules, games)| (rules, of_board(games))).collect()
+    }
+
+    /// Its games by their boards.
+    pub fn boards(&self) -> Vec<(Rules, Vec<&GameReview>)> {
+        groups(self.games.iter().map(|game| (game.rules, game)))
+    }
+}
+
+/// Each board's agents, by name.
+pub(crate) type Summary = Vec<(Rules, Vec<(String, AgentReview)>)>;
+
+impl AgentReview {
+    /// From an agent's games, and the side that it had in each.
+    fn of(games: &[(&GameReview, Side)]) -> Self {
+        let mut agent = Self::default();
+        for &(game, side) in games {
+            agent.games += 1;
+            for reviewed in game.moves.iter().filter(|reviewed| reviewed.side() == side) {
+                agent.moves += 1;
+                reviewed.mark.into_iter().for_each(|mark| agent.marks[mark as usize] += 1);
+            }
+            if game.outcome.and_then(Outcome::winner) == Some(!side) {
+                agent.losses += 1;
+                agent.lost_from_opening += u64::from(game.cause == Some(Cause::Opening));
+                agent.lost_by_a_move += u64::from(game.turning_point().is_some());
+                agent.conceded += u64::from(game.cause == Some(Cause::Conceded));
             }
         }
-        agents
+        agent
     }
 }

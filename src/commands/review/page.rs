@@ -6,7 +6,7 @@ use std::path::Path;
 use maud::html;
 use serde::{Deserialize, Serialize};
 
-use super::marks::{AgentReview, Cause, GameReview, Mark, Review, ReviewedMove};
+use super::marks::{AgentReview, Cause, GameReview, Mark, Review, ReviewedMove, Summary};
 use super::tables::{read_summary, review_findings, summary_table};
 use crate::arena::folder::{Folder, files};
 use crate::error::{Error, Result};
@@ -44,8 +44,7 @@ pub(super) struct PageData {
 
 impl PageData {
     pub fn new(review: &Review, sources: Vec<String>, warnings: Vec<String>) -> Self {
-        let mut boards = BTreeMap::<Rules, Vec<&GameReview>>::new();
-        review.games.iter().for_each(|game| boards.entry(game.rules).or_default().push(game));
+        let boards = review.boards();
         let viewers = boards.len();
         let viewer = |(rules, mut games): (Rules, Vec<&GameReview>)| {
             games.order_by_key(|game| {
@@ -74,7 +73,7 @@ impl PageData {
 
 /// All that a review's page and charts are drawn from.
 pub(crate) struct StoredReview {
-    boards: BTreeMap<Rules, Vec<(String, AgentReview)>>,
+    boards: Summary,
     page: Option<PageData>,
 }
 
@@ -88,7 +87,7 @@ impl StoredReview {
     }
 
     pub fn draw(&self, folder: &Folder, drawing: Drawing) -> Result<()> {
-        let charts = Vec::from_iter(self.boards.iter().map(|(&rules, agents)| marks_chart(rules, agents)));
+        let charts = Vec::from_iter(self.boards.iter().map(|(rules, agents)| marks_chart(*rules, agents)));
         write_charts(&charts, folder, drawing)?;
         self.page
             .iter()
@@ -100,11 +99,10 @@ impl StoredReview {
         PageData { sources, games, findings, warnings, viewers }: &PageData,
         charts: &[Chart],
     ) -> String {
-        let panels = self.boards.iter().zip(charts).map(|((rules, agents), chart)| {
-            let rows = agents.iter().map(|(name, agent)| ((*rules, name.as_str()), *agent));
+        let panels = self.boards.iter().zip(charts).map(|(board @ (rules, _), chart)| {
             html! {
                 h2 { (rules) }
-                div.cards { (table_card("Marked moves", &summary_table(&rows.collect()), None)) (figure(chart)) }
+                div.cards { (table_card("Marked moves", &summary_table(std::slice::from_ref(board)), None)) (figure(chart)) }
                 @if let Some(viewer) = viewers.get(&rules.to_string()) {
                     (viewer.of_games(*rules, "turning_points.csv has every marked move, and a review with --agent shows more of one agent's games."))
                 }
@@ -119,7 +117,10 @@ impl StoredReview {
         let subtitle = games_on_boards(*games, self.boards.len());
         let heading =
             Heading { kind: "review", title: &title, subtitle: &subtitle, answer: findings, warnings };
-        document(heading, tabs(&Vec::from_iter(self.boards.keys().map(Rules::to_string)), panels))
+        document(
+            heading,
+            tabs(&Vec::from_iter(self.boards.iter().map(|(rules, _)| rules.to_string())), panels),
+        )
     }
 }
 

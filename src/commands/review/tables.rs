@@ -1,16 +1,15 @@
 //! The tables of a review, and its findings in words.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::marks::{AgentReview, Review};
+use super::marks::{AgentReview, Review, Summary};
 use crate::error::Result;
 use crate::game::Rules;
 use crate::game::notation::spaced;
 use crate::records::CsvReader;
 use crate::render::data_tables::{DataTable, Field};
 use crate::render::text_tables::{self, TextTable};
-use crate::sorting::{Order, distinct};
+use crate::sorting::{Order, groups};
 use crate::units::{counted, grouped};
 
 pub(crate) const REVIEW: &str = "review.csv";
@@ -22,7 +21,7 @@ const MOST_AGENTS: usize = 4;
 pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
     let columns = "agent,games,moves,inaccuracies,mistakes,blunders,losses,lost_from_opening";
     let mut summary = DataTable::new(REVIEW, columns);
-    for ((rules, name), agent) in review.agents() {
+    for (rules, name, agent) in each_agent(&review.summary()) {
         let counts =
             [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses, agent.lost_from_opening]]
                 .concat();
@@ -50,23 +49,31 @@ pub(crate) fn review_tables(review: &Review) -> [DataTable; 2] {
     [summary, marked]
 }
 
+fn each_agent(
+    boards: &[(Rules, Vec<(String, AgentReview)>)],
+) -> impl Iterator<Item = (Rules, &str, &AgentReview)> {
+    boards
+        .iter()
+        .flat_map(|(rules, agents)| agents.iter().map(|(name, agent)| (*rules, name.as_str(), agent)))
+}
+
 /// The counts in a folder's `review.csv`, but for the causes of losses.
-pub(super) fn read_summary(folder: &Path) -> Result<BTreeMap<Rules, Vec<(String, AgentReview)>>> {
+pub(super) fn read_summary(folder: &Path) -> Result<Summary> {
     let columns = ["agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "losses"];
-    let mut boards = BTreeMap::<_, Vec<_>>::new();
+    let mut rows = Vec::new();
     CsvReader::read_own(&folder.join(REVIEW), columns, |row, rules, [agent, counts @ ..]| {
         let [games, moves, marks @ .., losses] = row.counts(counts)?;
         let counts = AgentReview { games, moves, marks, losses, ..AgentReview::default() };
-        boards.entry(rules).or_default().push((row.name(agent)?, counts));
+        rows.push((rules, (row.own_name(agent)?, counts)));
         Ok(())
     })?;
-    Ok(boards)
+    Ok(groups(rows))
 }
 
 /// Each agent's marked moves and losses, with its board if there are several.
-pub(crate) fn summary_table(agents: &BTreeMap<(Rules, &str), AgentReview>) -> TextTable {
-    let first = usize::from(distinct(agents.keys().map(|(rules, _)| rules)).len() <= 1);
-    let row = |(&(rules, name), agent): (&(Rules, &str), &AgentReview)| {
+pub(crate) fn summary_table(boards: &[(Rules, Vec<(String, AgentReview)>)]) -> TextTable {
+    let first = usize::from(boards.len() <= 1);
+    let row = |(rules, name, agent): (Rules, &str, &AgentReview)| {
         let counts = [&[agent.games, agent.moves][..], &agent.marks, &[agent.losses]].concat();
         [rules.to_string(), name.to_owned()]
             .into_iter()
@@ -76,16 +83,18 @@ pub(crate) fn summary_table(agents: &BTreeMap<(Rules, &str), AgentReview>) -> Te
     };
     let header = ["board", "agent", "games", "moves", "inaccuracies", "mistakes", "blunders", "lost"]
         .map(str::to_owned);
-    TextTable { header: header[first..].to_vec(), rows: agents.iter().map(row).collect(), labels: 2 - first }
+    TextTable {
+        header: header[first..].to_vec(),
+        rows: each_agent(boards).map(row).collect(),
+        labels: 2 - first,
+    }
 }
 
 /// Why each agent lost, and who says so.
 pub(crate) fn review_findings(review: &Review) -> Vec<String> {
-    let agents = review.agents();
-    let has_one_board =
-        agents.keys().all(|(rules, _)| Some(*rules) == review.games.first().map(|game| game.rules));
-    let why = |(&(rules, name), agent): (&(Rules, &str), &AgentReview)| {
-        let place = if has_one_board { String::new() } else { format!(" on {rules}") };
+    let boards = review.summary();
+    let why = |(rules, name, agent): (Rules, &str, &AgentReview)| {
+        let place = if boards.len() == 1 { String::new() } else { format!(" on {rules}") };
         let causes = [
             (agent.lost_from_opening, "already lost when the opening ended"),
             (agent.lost_by_a_move, "lost by a move of its own"),
@@ -105,8 +114,8 @@ pub(crate) fn review_findings(review: &Review) -> Vec<String> {
             (losses, games) => format!("{name} lost {} of its {games}{place}: {causes}.", grouped(losses)),
         }
     };
-    let mut losers = Vec::from_iter(&agents);
-    losers.order_by_key(|(_, agent)| std::cmp::Reverse(agent.losses));
+    let mut losers = Vec::from_iter(each_agent(&boards));
+    losers.order_by_key(|(.., agent)| std::cmp::Reverse(agent.losses));
     let moves = || review.games.iter().flat_map(|game| &game.moves);
     let all = moves().count() as u64;
     let proved = moves().filter(|reviewed| reviewed.is_proved).count() as u64;

@@ -1,6 +1,5 @@
 //! Playing a plan: the checks before game 1, what is said of it, and the results that it leaves.
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use serde_json::json;
@@ -17,6 +16,7 @@ use crate::commands::{Level, Monitor};
 use crate::error::{Error, Result, Spelling, spelled};
 use crate::render::files::Drawing;
 use crate::render::text_tables::scores_so_far;
+use crate::sorting::groups;
 use crate::units::{Time, counted, duration, grouped};
 
 impl Plan {
@@ -186,7 +186,7 @@ fn clocks(experiment: &Experiment) -> Vec<String> {
     if !experiment.entrants.iter().any(|entrant| entrant.clock.is_set() || entrant.is_engine()) {
         return Vec::new();
     }
-    let mut groups = BTreeMap::<String, Vec<&str>>::new();
+    let mut all_terms = Vec::new();
     for entrant in &experiment.entrants {
         let terms = match &entrant.source {
             _ if entrant.clock.is_set() => {
@@ -200,10 +200,10 @@ fn clocks(experiment: &Experiment) -> Vec<String> {
             Source::Kind(factory) if let Some(budget) = factory.budget() => format!("no clock: {budget}"),
             _ => "no clock".to_owned(),
         };
-        groups.entry(terms).or_default().push(&entrant.name);
+        all_terms.push((terms, entrant.name.as_str()));
     }
     let whose = |names: Vec<&str>| {
         if names.len() == experiment.entrants.len() { "every agent".to_owned() } else { names.join(", ") }
     };
-    groups.into_iter().map(|(terms, names)| format!("for {}, {terms}", whose(names))).collect()
+    groups(all_terms).into_iter().map(|(terms, names)| format!("for {}, {terms}", whose(names))).collect()
 }

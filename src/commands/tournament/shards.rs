@@ -1,7 +1,7 @@
 //! Joins the shards of one experiment. Each is a stretch of the schedule, so their tallies add up
 //! and their games follow on from each other.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::arena::experiment::{Manifest, Shard};
@@ -10,6 +10,7 @@ use crate::arena::referee::Entrant;
 use crate::arena::runner::{Ledger, Sink};
 use crate::arena::standings::Matchup;
 use crate::error::{Error, Result};
+use crate::sorting::Order;
 
 /// How many missing shards an error names.
 const MOST_NAMED: usize = 20;
@@ -29,10 +30,10 @@ impl Shards {
         let first = StoredRun::read(&paths[0])?;
         let count = shard_of(&first).count;
         let mut is_annotated = false;
-        let mut found = BTreeMap::new();
+        let mut found = HashMap::new();
         let mut problems = Vec::new();
         let mut with_games = 0;
-        let mut sound = BTreeMap::new();
+        let mut sound = Vec::new();
         let mut roster = Roster::default();
         let mut tallies = Ledger::new(first.experiment());
         for path in paths {
@@ -66,7 +67,7 @@ impl Shards {
                 ));
             } else {
                 match run.check_games() {
-                    Ok(saved) => drop(sound.insert(shard.index, (path.clone(), saved))),
+                    Ok(saved) => sound.push((shard.index, (path.clone(), saved))),
                     Err(error) => problems.push(error.to_string()),
                 }
             }
@@ -83,7 +84,8 @@ impl Shards {
             .contains(&with_games)
             .then(|| "some shards have no games.csv, so the whole run has none".to_owned());
         let warnings = roster.warnings().chain(dropped).collect();
-        Ok(Self { manifest, paths: sound.into_values().collect(), roster, warnings })
+        sound.order_by_key(|&(index, _)| index);
+        Ok(Self { manifest, paths: sound.into_iter().map(|(_, shard)| shard).collect(), roster, warnings })
     }
 
     /// Writes the whole run's games and checkpoint into `folder`.
@@ -142,7 +144,7 @@ fn change_of_agent(run: &StoredRun, roster: &mut Roster, ledger: &mut Ledger) ->
 }
 
 /// The problem with a set that lacks some of its `count` shards.
-fn missing(found: &BTreeMap<u32, PathBuf>, count: u32) -> Option<String> {
+fn missing(found: &HashMap<u32, PathBuf>, count: u32) -> Option<String> {
     let missing = (1..=count).filter(|index| !found.contains_key(index)).take(MOST_NAMED + 1);
     let missing: Vec<String> = missing
         .enumerate()

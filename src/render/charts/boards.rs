@@ -1,17 +1,15 @@
 //! Results across boards: against the size or k, as a grid of the two, or board by board.
 
-use std::collections::BTreeMap;
-
 use super::parts::{Axis, BandPoint, HEIGHT, ROW, WIDTH};
 use super::scene::Scene;
 use crate::arena::standings::{BoardStandings, Standings};
 use crate::arena::stats::Estimate;
-use crate::game::{Rule, Rules};
+use crate::game::Rules;
 use crate::render::colour::{FAINT, GOOD, GREY, INK, PALETTE};
 use crate::render::labels::labels;
 use crate::render::picture::Align;
 use crate::render::text_tables::short_titles;
-use crate::sorting::{Order, distinct};
+use crate::sorting::{Order, distinct, groups};
 
 const MOST_BOARDS: usize = 120;
 const MOST_PANELS: usize = 8;
@@ -101,13 +99,8 @@ impl<'a> Sweep<'a> {
     fn families(&self) -> Vec<(String, Vec<(Rules, &'a BoardStandings)>)> {
         let has_ks = (2..self.boards.len()).contains(&self.sizes.len());
         let has_rules = self.boards.iter().any(|(rules, _)| rules.rule() != self.boards[0].0.rule());
-        let mut families = BTreeMap::<(Option<Rule>, Option<usize>), Vec<_>>::new();
-        for &board @ (rules, _) in &self.boards {
-            families
-                .entry((has_rules.then_some(rules.rule()), has_ks.then_some(rules.k())))
-                .or_default()
-                .push(board);
-        }
+        let shared = |rules: Rules| (has_rules.then_some(rules.rule()), has_ks.then_some(rules.k()));
+        let families = groups(self.boards.iter().map(|&board @ (rules, _)| (shared(rules), board)));
         let named = families.into_iter().map(|((rule, k), mut boards)| {
             boards.order_by_key(|(rules, _)| (rules.area(), *rules));
             let words = [k.map(|k| format!("k={k}")), rule.map(|rule| rule.to_string())];

@@ -1,14 +1,12 @@
 //! Elo against the value of an option, for agents that differ only in that.
 
-use std::collections::BTreeMap;
-
 use super::parts::{Axis, BandPoint, HEIGHT, WIDTH, board_scene, labels_on};
 use super::scene::Scene;
 use crate::arena::standings::{BoardStandings, Standing};
 use crate::render::colour::PALETTE;
 use crate::render::labels::labels;
 use crate::render::text_tables::signed;
-use crate::sorting::Order;
+use crate::sorting::{Order, groups};
 use crate::units::Count;
 
 /// Fewer values than this show no trend.
@@ -44,30 +42,25 @@ fn settings(name: &str) -> impl Iterator<Item = OptionValue<'_>> {
     })
 }
 
-type Families<'a> = BTreeMap<String, Vec<(OptionValue<'a>, &'a Standing)>>;
+type Families<'a> = Vec<(String, Vec<(OptionValue<'a>, &'a Standing)>)>;
 
 /// The option that most agents are a sweep of, and those agents in its order.
 fn swept(board: &BoardStandings) -> Option<(&str, Families<'_>)> {
-    let mut keys = BTreeMap::<&str, Families<'_>>::new();
+    let mut members = Vec::new();
     for standing in &board.ranking {
-        for setting in settings(&standing.name) {
-            keys.entry(setting.key)
-                .or_default()
-                .entry(setting.family.clone())
-                .or_default()
-                .push((setting, standing));
-        }
+        members.extend(settings(&standing.name).map(|setting| (setting, standing)));
     }
-    for families in keys.values_mut() {
-        families.retain(|_, members| members.len() >= FEWEST_VALUES);
-        families
-            .values_mut()
-            .for_each(|members| members.order_by(|one, other| one.0.value.total_cmp(&other.0.value)));
-    }
+    members.order_by(|one, other| one.0.value.total_cmp(&other.0.value));
+    let by_key = groups(members.into_iter().map(|member| (member.0.key, member)));
+    let sweeps = by_key.into_iter().map(|(key, members)| {
+        let mut families = groups(members.into_iter().map(|member| (member.0.family.clone(), member)));
+        families.retain(|(_, members)| members.len() >= FEWEST_VALUES);
+        (key, families)
+    });
     let size = |families: &Families<'_>| {
-        (families.values().map(Vec::len).sum::<usize>(), usize::MAX - families.len())
+        (families.iter().map(|(_, members)| members.len()).sum::<usize>(), usize::MAX - families.len())
     };
-    keys.into_iter().filter(|(_, families)| !families.is_empty()).max_by_key(|(_, families)| size(families))
+    sweeps.filter(|(_, families)| !families.is_empty()).max_by_key(|(_, families)| size(families))
 }
 
 pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
@@ -79,7 +72,7 @@ pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
         &format!("Elo against {key}"),
         &format!("With 95% bands{}", more.unwrap_or_default()),
     );
-    let members = || families.values().take(PALETTE.len()).flatten();
+    let members = || families.iter().take(PALETTE.len()).flat_map(|(_, members)| members);
     let numbers = || members().map(|(setting, _)| setting.value).filter(|value| value.is_finite());
     let [least, most] = [numbers().reduce(f64::min)?, numbers().reduce(f64::max)?];
     let is_wide = least > 0.0 && most >= WIDE * least;
@@ -89,8 +82,9 @@ pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
         BandPoint::of_elo(place(setting.value), agent.rating.elo)
     };
 
-    let is_member =
-        |agent: &&Standing| families.values().flatten().any(|(_, member)| member.name == agent.name);
+    let is_member = |agent: &&Standing| {
+        families.iter().flat_map(|(_, members)| members).any(|(_, member)| member.name == agent.name)
+    };
     let others = board.ranking.iter().filter(|agent| !is_member(agent) && agent.rating.elo.is_bounded());
     let others = Vec::from_iter(others.take(MOST_OTHERS));
     let elos = members()
@@ -113,9 +107,12 @@ pub(crate) fn draw(board: &BoardStandings) -> Option<Scene> {
         WIDTH,
         others.iter().map(|agent| (y.at(agent.rating.elo.estimate), names[agent.name.as_str()].clone())),
     );
-    for (members, colour) in families.values().zip(PALETTE) {
+    for ((_, members), colour) in families.iter().zip(PALETTE) {
         scene.band(&Vec::from_iter(members.iter().map(point)), [x, y], colour);
     }
-    scene.legend((0.0, HEIGHT + 58.0), labels(families.keys().map(String::as_str)).into_iter().zip(PALETTE));
+    scene.legend(
+        (0.0, HEIGHT + 58.0),
+        labels(families.iter().map(|(name, _)| name.as_str())).into_iter().zip(PALETTE),
+    );
     Some(scene)
 }

@@ -40,10 +40,11 @@ pub(crate) fn standings_page(
     };
     let panels =
         boards.iter().enumerate().map(|(index, board)| section(board, figures(Some(index)), boards.len()));
+    let titles = text_tables::short_titles(standings);
     let content = html! {
         @if let Some(test) = &standings.test { @for line in &text_tables::verdict(standings, test)[1..] { p.note { (line) } } }
-        div.cards { (overview(standings)) (figures(None)) }
-        (tabs(&text_tables::short_titles(standings), panels))
+        div.cards { (overview(standings, &titles)) (figures(None)) }
+        (tabs(&titles, panels))
         @if let Some(settings) = settings {
             details.card #repeat {
                 summary { "Repeat this" }
@@ -78,14 +79,11 @@ fn title(standings: &Standings) -> String {
 }
 
 /// A row for each board, if there are several. A narrow screen gets a smaller table.
-fn overview(standings: &Standings) -> Markup {
+fn overview(standings: &Standings, titles: &[String]) -> Markup {
     let boards = standings.boards.len();
     let card = |title: &str, mut text: TextTable| {
         text.rows.truncate(MOST_IN_OVERVIEW);
-        text.rows
-            .iter_mut()
-            .zip(text_tables::short_titles(standings))
-            .for_each(|(row, title)| row[0] = title);
+        text.rows.iter_mut().zip(titles).for_each(|(row, title)| row[0].clone_from(title));
         table_card(
             title,
             &text,

@@ -156,7 +156,7 @@ impl Viewer {
         let mut order = Vec::from_iter(0..results.len());
         order.order_by_key(|&index| (rounds[index], totals.get(&results[index])));
 
-        let mut games = BTreeMap::new();
+        let mut games = Vec::new();
         let mut game_bytes = 0;
         let mut comment_bytes = 0;
         for index in order {
@@ -170,17 +170,18 @@ impl Viewer {
             } else {
                 game.said_more = !said.is_empty();
             }
-            games.insert(index, game);
+            games.push((index, game));
             if game_bytes > GAME_BYTES / viewers {
                 break;
             }
         }
+        games.order_by_key(|&(index, _)| index);
         Self {
             names: names.iter().map(|&name| name.to_owned()).collect(),
             agent: None,
             is_partial: false,
             totals: totals.into_iter().filter(|&(_, games)| games > 0).collect(),
-            games: games.into_values().collect(),
+            games: games.into_iter().map(|(_, game)| game).collect(),
         }
     }
 

@@ -62,7 +62,9 @@ impl Pairer {
     }
 
     fn join(&mut self, mut games: [Leg; 2], pair: Option<u64>, tally: &mut Tally) {
-        games.sort_by_key(|game| game.black_seat);
+        if games[0].black_seat > games[1].black_seat {
+            games.reverse();
+        }
         let half_points = usize::from(games[0].half_points + games[1].half_points);
         tally.join(half_points, games.map(|game| game.fingerprint), None);
         if games[0].opening != 0 {

@@ -3,7 +3,7 @@
 //! A tensor's name is its network's and then its own, as in `k5.renju.black.thresholds`.
 
 use std::array;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -47,10 +47,10 @@ const TENSORS: [(&str, &[usize]); 14] = [
 ];
 
 /// The networks of one file, by name.
-pub(crate) struct NetworkFile(BTreeMap<String, Stored>);
+pub(crate) struct NetworkFile(HashMap<String, Stored>);
 
 struct Stored {
-    tensors: BTreeMap<&'static str, Vec<f32>>,
+    tensors: HashMap<&'static str, Vec<f32>>,
     /// Built when it is first needed.
     network: OnceLock<Arc<Network>>,
 }
@@ -88,7 +88,7 @@ impl NetworkFile {
             return Err(format!("its header does not give the format {FORMAT}"));
         }
         let file = SafeTensors::deserialize(bytes).map_err(unreadable)?;
-        let mut networks = BTreeMap::new();
+        let mut networks = HashMap::new();
         for name in file.names().into_iter().filter_map(|name| name.strip_suffix(".embeddings")) {
             let tensors = TENSORS
                 .into_iter()
