@@ -181,6 +181,22 @@ def scale() -> Table:
     yield row("The same with the checkpoint lost", command("report run --quiet"))
 
 
+def setting_up() -> Table:
+    def row(work: str, line: str, share: float = 1) -> list[str]:
+        return [work, duration(share * command(line).seconds)]
+
+    yield ["Work", "Time"]
+    boards = {"15x15": "--size 15", "9x9": "--size 9", "Connect Four": "--rule gravity"}
+    boards |= {f"{side}x{side}, which has no shipped scale": f"--size {side}" for side in (7, 11)}
+    for name, board in boards.items():
+        yield row(
+            f"Rating `minimax` on {name}", f"rate {board} --agents minimax --seed 1 --threads 1 --quiet"
+        )
+    play = "tournament --agents random,pattern --games 200 --seed 1 --threads 1 --quiet --no-report"
+    yield row("A pool of 100 `auto` openings on 11x11", f"{play} --size 11")
+    yield row("One `balanced:4` opening on 15x15", f"{play} --size 15 --openings balanced:4", 1 / 100)
+
+
 def solver() -> Table:
     yield ["Board", "k", "Value", "Nodes", "One thread", "Two", "Peak memory"]
     boards = [("5x5", 4), ("6x5", 4), ("4x8", 4), ("4x9", 4), ("4x10", 4), ("7x7", 5), ("7x8", 5)]
@@ -212,7 +228,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="openspiel, textbook, kernels, engines, itself, scale or solver (default: all)",
+        help="openspiel, textbook, kernels, engines, itself, scale, setup or solver (default: all)",
     )
     parser.add_argument("--c-gomoku-cli", metavar="PATH", default=shutil.which("c-gomoku-cli"))
     arguments = parser.parse_args()
@@ -226,6 +242,7 @@ def main() -> None:
         "engines": engines(manager) if manager else "Skipped: give --c-gomoku-cli PATH",
         "itself": itself(),
         "scale": scale(),
+        "setup": setting_up(),
         "solver": solver(),
     }
     if not set(arguments.parts) <= set(tables) or not shutil.which("time"):

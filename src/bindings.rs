@@ -31,8 +31,9 @@ pub use crate::arena::environments::{Autoreset, EnvSettings, Environments, Inter
 pub use crate::arena::selfplay::{Columns, Samples, SelfPlay, StoredSamples};
 pub use crate::commands::{Level, Progress, RESULTS, polling};
 pub use crate::game::notation::parse_move;
-pub use crate::game::{Encoding, Observations, action_count, cell_of};
-pub use crate::render::board::{board_pixels, board_svg};
+pub use crate::game::{Encoding, MAX_SIDE, Observations, action_count, cell_of};
+pub use crate::render::board::{RANK_LETTERS, board_pixels, board_svg};
+pub use crate::render::text_tables::percent;
 
 pub const VERSION: &str = crate::VERSION;
 /// The seconds that an agent with no clock is told it has.

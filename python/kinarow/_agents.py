@@ -217,8 +217,11 @@ def is_outage(error: BaseException) -> bool:
 
 
 def summary(error: BaseException) -> str:
-    is_ours = isinstance(error, Error) or is_outage(error)
-    return (str(error) if is_ours else "") or traceback.format_exception_only(error)[-1].strip()
+    if is_outage(error) and not isinstance(error, Error):
+        return summary(next(filter(is_outage, getattr(error, "exceptions", ()))))
+    return (str(error) if isinstance(error, Error) else "") or traceback.format_exception_only(error)[
+        -1
+    ].strip()
 
 
 def trace(error: BaseException) -> str:

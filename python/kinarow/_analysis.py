@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import html
-import string
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ._native import RANK_LETTERS, percent
 from ._position import Cell, cell_name
 
 
@@ -45,7 +45,7 @@ class Analysis(list[RankedMove]):
         has_priors = any(ranked.prior is not None for ranked in self)
         rows = [["", "move", "score", "line", *(["prior", "visits"] if has_priors else [])]]
         for rank, ranked in enumerate(self):
-            letter = string.ascii_uppercase[:14][rank : rank + 1]
+            letter = RANK_LETTERS[rank : rank + 1]
             score = _percent(ranked.score) + (", proved" if ranked.proved else "")
             search = [_percent(ranked.prior), str(ranked.nodes)] if has_priors else []
             rows.append(
@@ -58,4 +58,4 @@ class Analysis(list[RankedMove]):
 
 
 def _percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}"
+    return "" if share is None else percent(share)

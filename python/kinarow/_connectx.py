@@ -49,7 +49,7 @@ class _Episode:
 
 
 # Each game has a generator of its own, so that stands for the game.
-_EPISODES: WeakKeyDictionary[random.Random, dict[tuple[_ConnectX, str], _Episode]] = WeakKeyDictionary()
+_EPISODES: WeakKeyDictionary[random.Random, dict[tuple[object, str], _Episode]] = WeakKeyDictionary()
 
 
 class _ConnectX:
@@ -66,7 +66,9 @@ class _ConnectX:
             raise Error(
                 f'a ConnectX agent drops its stones, so it cannot play {position.rule}: give rule="gravity"'
             )
-        episodes, side = _EPISODES.setdefault(position.rng, {}), (self, position.to_move)
+        episodes = _EPISODES.setdefault(position.rng, {})
+        # `Game.ask` reads a file again for each move.
+        side = (self.source if isinstance(self.source, AgentFile) else self, position.to_move)
         if side not in episodes:
             agent = self.source.run() if isinstance(self.source, AgentFile) else self.source
             episodes[side] = _Episode(agent, min(2, len(_parameters(agent))))

@@ -12,6 +12,7 @@ from ._network import Network
 from ._position import Cell, Position
 
 __all__ = [
+    "RANK_LETTERS",
     "VERSION",
     "Board",
     "Encoding",
@@ -22,12 +23,14 @@ __all__ = [
     "Server",
     "folder_kind",
     "main",
+    "percent",
     "plain_table",
     "read_flags",
     "run",
     "spelled",
 ]
 
+RANK_LETTERS: str
 VERSION: str
 
 _Words: TypeAlias = tuple[str | None, int | None, str | None]
@@ -126,5 +129,6 @@ def run(
 def read_flags(flags: Sequence[str]) -> str: ...
 def spelled(text: str) -> str: ...
 def main(words: Sequence[str], program: Sequence[str]) -> int: ...
+def percent(share: float) -> str: ...
 def plain_table(path: os.PathLike[str], texts: Sequence[str]) -> bytes: ...
 def folder_kind(folder: str | os.PathLike[str]) -> str | None: ...

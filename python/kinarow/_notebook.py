@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ._native import plain_table
+from ._native import percent, plain_table
 
 # What keeps a spreadsheet from taking a name for a formula.
 GUARD = r"^'(?='*\s*[=+\-@])"
@@ -27,8 +27,9 @@ def to_html(folder: Path, complete: bool) -> str | None:
     for board, rows in boards[:_MOST_BOARDS]:
         parts.append(_html_table(board, [_ROWS[stem](row) for row in rows]))
         charts = (folder / "plots").glob("*.svg")
+        kinds = ("marks" if stem == "review" else stem, "pairings")
         wanted = [
-            chart for chart in charts if chart.stem in (f"{stem}-{board}", f"pairings-{board}", "curve")
+            chart for chart in charts if chart.stem in ("curve", *(f"{kind}-{board}" for kind in kinds))
         ]
         parts += [chart.read_text("utf-8") for chart in sorted(wanted, reverse=True)]
     more = f"{len(boards) - _MOST_BOARDS} more boards and the" if len(boards) > _MOST_BOARDS else "The"
@@ -43,7 +44,7 @@ def _standing(row: dict[str, str]) -> dict[str, str]:
         **{key: row[key] for key in ("agent", "step") if key in row},
         "Elo": elo,
         "95% interval": f"{low} to {high}" if low and high else one_sided,
-        "score": f"{float(row['score']):.1%}",
+        "score": percent(float(row["score"])),
         "games": row["games"],
         "forfeits": str(sum(int(row.get(key) or 0) for key in ("forbidden", "illegal", "timeout", "crash"))),
     }

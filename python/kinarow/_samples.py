@@ -97,7 +97,7 @@ class Samples:
         import numpy as np
 
         path = Path(path)
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
+        partial = path.with_name(f".{path.name}.partial")
         try:
             with partial.open("wb") as file:
                 np.savez(file, **self.__getstate__())

@@ -23,6 +23,7 @@ from ._error import BadInput, Error
 if TYPE_CHECKING:
     from distributed import Client
 
+_HOW_TO_RUN = ("force", "quiet", "json", "threads")
 _SHARDS_PER_THREAD = 4
 _THREADS_IF_UNKNOWN = 64
 
@@ -72,7 +73,11 @@ def play(keywords: Mapping[str, Any], agents: InMemory, client: Client, shards: 
     """Plays the shards that are not done yet, merges them, and returns the run's folder."""
     if shards is not None and shards < 1:
         raise BadInput(f"{shards} shards are too few: use 1 or more")
+    if keywords.get("shard") is not None:
+        raise BadInput(_native.spelled("a cluster plays every shard: leave out ⟨shard⟩"))
     pickled = _pickled(agents)
+    # An iterator could be read only once.
+    keywords = json.loads(_calls.as_json(keywords))
 
     def dry_run(*, echo: bool = False, **changes: object) -> dict[str, Any]:
         return _calls.run(
@@ -86,8 +91,7 @@ def play(keywords: Mapping[str, Any], agents: InMemory, client: Client, shards: 
         asked, refusal = {**dry_run(force=True), "force": False}, error
     if "\nsprt = " in asked["config"].partition("\n[")[0]:
         raise BadInput("a test must see its games in order, so it cannot be sharded: play it on one machine")
-    # Named after the request, so that the same command finds its shards again.
-    out = Path(asked["out"] or f"results/cluster-{hashlib.sha256(repr(keywords).encode()).hexdigest()[:10]}")
+    out = Path(asked["out"] or _default_folder(keywords))
     work = out.absolute() / "shards"
     saved = Plan(**json.loads((work / "plan.json").read_bytes())) if (work / "plan.json").exists() else None
     merging = (work / "merging").exists() and (out / "INCOMPLETE").exists()
@@ -113,6 +117,12 @@ def play(keywords: Mapping[str, Any], agents: InMemory, client: Client, shards: 
     _calls.run("merge", {"shards": folders, "out": out, "force": True})
     shutil.rmtree(work)
     return out
+
+
+def _default_folder(keywords: Mapping[str, Any]) -> str:
+    """Named after what is to be played, so that the command finds its shards again."""
+    played = {key: value for key, value in keywords.items() if key not in _HOW_TO_RUN}
+    return f"results/cluster-{hashlib.sha256(repr(played).encode()).hexdigest()[:10]}"
 
 
 def _pickled(agents: InMemory) -> bytes:

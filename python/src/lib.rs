@@ -27,6 +27,12 @@ fn spelled(text: &str) -> String {
     kinarow::bindings::spelled(text, SPEAKS_OF_FLAGS.load(Ordering::Relaxed))
 }
 
+/// A share as every table shows it.
+#[pyfunction]
+fn percent(share: f64) -> String {
+    kinarow::bindings::percent(share)
+}
+
 fn raised(error: kinarow::Error) -> PyErr {
     let message = spelled(&error.to_string());
     if error.is_bad_input() { BadInput::new_err(message) } else { Error::new_err(message) }
@@ -36,6 +42,8 @@ fn raised(error: kinarow::Error) -> PyErr {
 mod _native {
     #[pymodule_export]
     const VERSION: &str = kinarow::bindings::VERSION;
+    #[pymodule_export]
+    const RANK_LETTERS: &str = kinarow::bindings::RANK_LETTERS;
 
     #[pymodule_export]
     use super::{
@@ -44,6 +52,7 @@ mod _native {
         engine::Server,
         environments::Environments,
         front::{main, read_flags, run},
+        percent,
         samples::Rows,
         search::{Games, Search},
         spelled,

@@ -1,12 +1,11 @@
 //! A position as `kinarow.Position`. It is made for each move, so this is written for speed.
 
+use kinarow::bindings::MAX_SIDE;
 use kinarow::{Cell, Position, Side};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple, PyType};
-
-const MAX_SIDE: usize = 32;
 
 /// Cells as `(row, col)`. The tuples are made once.
 pub fn cells<'py>(py: Python<'py>, cells: &[Cell]) -> PyResult<Bound<'py, PyList>> {

@@ -78,7 +78,7 @@ impl Games {
         let mut games = self.0.try_lock().map_err(is_busy)?;
         games.ask_for(count).map_err(raised)?;
         let driven = drive(&mut *games, network);
-        self.1.take_interruption().and(driven)?;
+        self.1.with_cause(network.py(), driven)?;
         let (samples, warning) = games.take();
         Ok((Rows(samples), warning, bindings::stats_as_json(&games)))
     }

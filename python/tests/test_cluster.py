@@ -151,6 +151,15 @@ def test_a_merge_that_was_cut_off_is_made_again_from_the_shards(client, monkeypa
         kinarow.tournament(**run)
 
 
+def test_force_and_threads_find_the_same_folder_and_an_iterator_is_read_once(client):
+    run = {"agents": "random", "size": 4, "games": 4, "seed": 1, "client": client, "shards": 2}
+    first = kinarow.tournament(**run, k=iter([3, 4]))
+    assert list(first.boards.k) == [3, 4]
+    assert kinarow.tournament(**run, k=[3, 4], force=True, threads=2, quiet=True).folder == first.folder
+    with pytest.raises(kinarow.Error, match="leave out shard"):
+        kinarow.tournament(**run, shard="1/2")
+
+
 def test_another_version_a_test_or_other_shards_are_refused(client):
     with pytest.raises(kinarow.Error, match="cannot be sharded"):
         kinarow.tournament(agents="pattern,random", sprt=(0, 10), client=client)

@@ -1,6 +1,7 @@
 """ConnectX agents, as Kaggle plays them."""
 
 import json
+import sys
 import time
 from pathlib import Path
 
@@ -62,7 +63,10 @@ def agent(obs, config):
 
 
 @pytest.fixture
-def submissions():
+def submissions(monkeypatch):
+    # Each test has its own copy of the module, which a process would refuse to take for the last one's.
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    sys.modules.pop("_tables", None)
     Path("field").mkdir()
     Path("field/_tables.py").write_text("OFFSET = 4")
     for name, text in SUBMISSIONS.items():
@@ -119,3 +123,21 @@ def test_being_shown_the_start_of_the_game_costs_none_of_the_first_moves_time():
 
     run = kinarow.tournament([kinarow.connectx(sets_up), "random"], games=2, move_time="5s", **OPTIONS)
     assert run.timing.max_move_us.max() < 300_000
+
+
+def test_one_submission_never_plays_with_a_module_of_anothers():
+    for column, folder in enumerate(map(Path, "ab")):
+        folder.mkdir()
+        (folder / "favourite.py").write_text(f"COLUMN = {column}")
+        (folder / "main.py").write_text("import favourite\ndef agent(obs): return favourite.COLUMN")
+    assert kinarow.Game(rule="gravity").ask("a/main.py") == (5, 0)
+    with pytest.raises(kinarow.Error, match="has a module favourite beside it"):
+        kinarow.connectx("b/main.py")
+    run = kinarow.tournament({"a": "a/main.py", "b": "b/main.py"}, games=2, openings="empty", **OPTIONS)
+    assert sorted(moves[0] for moves in run.games.moves) == ["a", "b"]
+
+
+def test_a_submission_that_a_game_asks_keeps_its_globals_between_moves():
+    Path("counts.py").write_text("asked = []\ndef agent(obs):\n    asked.append(1)\n    return len(asked)")
+    game = kinarow.Game(rule="gravity")
+    assert [game.ask("counts.py")[1] for _ in range(3)] == [1, 2, 3]

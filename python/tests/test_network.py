@@ -168,5 +168,6 @@ def test_an_exception_stops_rate_with_its_cause():
 def test_a_folder_of_ratings_has_its_games_and_is_drawn_again():
     run = kinarow.rate({"net": kinarow.network(lumpy, 0)}, size=6, k=4, step=5, within=200, seed=1)
     assert len(run.games) == run.ratings.games[0] and "net@5" in set(run.games.black)
-    assert list(kinarow.review(run, agent="net", games=2).review.agent) == ["net@5"]
+    review = kinarow.review(run, agent="net", games=2)
+    assert list(review.review.agent) == ["net@5"] and "<svg" in review._repr_html_()
     assert kinarow.report(run, log_step=True).ratings.equals(run.ratings)

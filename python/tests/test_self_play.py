@@ -165,6 +165,12 @@ def test_bad_options_are_refused_by_name(options, message):
         kinarow.self_play(kinarow.network(flat), 3, **options)
 
 
+def test_a_batched_opponents_exception_is_the_cause_of_the_error():
+    with pytest.raises(kinarow.Error) as caught:
+        kinarow.self_play(kinarow.network(flat), 3, opponent=kinarow.batched(lambda batch: 1 / 0))
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
 def test_the_games_are_kept_for_report_review_and_export(capfd):
     net = kinarow.network(flat, 8)
     samples = kinarow.self_play(net, "4x5", 3, "gravity", games=4, seed=1, out="games")

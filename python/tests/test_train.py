@@ -191,3 +191,8 @@ def test_the_example_continues_after_ctrl_c():
     assert stopped(command, " 256 games", signal.SIGINT)[1] == 130
     printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert " 128 games" not in printed and kinarow.load("out").ratings.step.max() > 256
+
+
+def test_a_setting_that_may_be_a_fraction_is_one_in_every_recipe():
+    recipe = Recipe.fitted(kinarow.Game(15), True, 1, 600, 16, 0)
+    assert recipe.sims > 32 and recipe.changed(["uses=2.5"]).uses == 2.5

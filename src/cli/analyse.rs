@@ -88,7 +88,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> Result<()> {
     let analysis = analyse::run(&request, registry, &Console::new())?;
     if json {
         analysis.to_json().try_for_each(|object| print(&format!("{object}\n")))?;
-    } else if !quiet && analysis.ending.is_ok() {
+    } else if !quiet {
         print(&to_text(&analysis))?;
     }
     analysis.ending
@@ -114,7 +114,7 @@ fn to_text(analysis: &Analysis) -> String {
 fn position_text(subject: &Subject, moves: &[RankedMove], agent: &str) -> String {
     let position = subject.position();
     let board = Diagram::new(&position).lines(|cell, face| {
-        let marked = moves.iter().zip(RANK_LETTERS).find(|(ranked, _)| ranked.cell() == cell);
+        let marked = moves.iter().zip(RANK_LETTERS.chars()).find(|(ranked, _)| ranked.cell() == cell);
         marked.map_or(face, |(_, letter)| style(format!(" {letter} ")).green().bold().to_string())
     });
     let row = |(rank, ranked): (usize, &RankedMove)| {
@@ -127,7 +127,7 @@ fn position_text(subject: &Subject, moves: &[RankedMove], agent: &str) -> String
         });
         let shown = &ranked.line[..ranked.line.len().min(MOST_OF_A_LINE)];
         let line = spaced(shown) + if shown.len() < ranked.line.len() { " …" } else { "" };
-        let letter = RANK_LETTERS.clone().nth(rank).map(String::from);
+        let letter = RANK_LETTERS.chars().nth(rank).map(String::from);
         let cells = [
             letter,
             Some(move_name(subject.rules, ranked.cell())),

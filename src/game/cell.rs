@@ -5,7 +5,7 @@ use super::stream::{fold, mix};
 use crate::error::excerpt;
 
 /// The most rows or columns that a board can have.
-pub(crate) const MAX_SIDE: usize = 32;
+pub const MAX_SIDE: usize = 32;
 /// The number of cells on the largest board, and the bound on [`Cell::index`].
 pub(crate) const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 

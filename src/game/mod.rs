@@ -31,7 +31,8 @@ pub use position::{MoveError, Position};
 pub use rules::{Rule, Rules, RulesError, Side};
 pub use stream::Stream;
 
-pub(crate) use cell::{MAX_CELLS, MAX_SIDE, fingerprint};
+pub use cell::MAX_SIDE;
+pub(crate) use cell::{MAX_CELLS, fingerprint};
 pub(crate) use cells::Cells;
 pub(crate) use gravity::{GravityMasks, GravityPosition, MOST_WORDS, WindowStarts, gravity_words};
 pub(crate) use grid::Grid;

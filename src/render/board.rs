@@ -1,14 +1,12 @@
 //! The one drawing of a board. A position is the empty board with pieces on it: here for notebooks, files and an
 //! environment's frames, and in the page's script, which copies the same pieces into place.
 
-use std::ops::RangeInclusive;
-
 use super::colour::Colour;
 use super::picture::{Align, Mark, Medium, Picture, Point, Primitive, label};
 use crate::game::{Cell, Position, Rules, Side};
 
 /// What marks the best moves on a board. Numbers would be taken for stones, and so would the O that comes next.
-pub(crate) const RANK_LETTERS: RangeInclusive<char> = 'A'..='N';
+pub const RANK_LETTERS: &str = "ABCDEFGHIJKLMN";
 
 const BLACK: Colour = Colour::fixed(0x1b1b1b);
 const WHITE: Colour = Colour::fixed(0xffffff);
@@ -42,7 +40,7 @@ fn picture(position: &Position, ranked: &[Cell]) -> Picture {
     pieces.extend(position.moves().last().map(|&cell| (Piece::Last, cell)));
     pieces.extend(position.winning_line().into_iter().map(|cell| (Piece::Winning, cell)));
     pieces.extend(fouls.into_iter().map(|cell| (Piece::Foul, cell)));
-    pieces.extend(RANK_LETTERS.map(Piece::Ranked).zip(ranked.iter().copied()));
+    pieces.extend(RANK_LETTERS.chars().map(Piece::Ranked).zip(ranked.iter().copied()));
     let mut picture = art.empty();
     picture.marks.extend(pieces.into_iter().flat_map(|(piece, cell)| art.piece(piece, art.centre(cell))));
     picture

@@ -42,7 +42,7 @@ fn in_steps(share: f64, steps: f64) -> f64 {
 }
 
 /// Such as `16.4%`.
-pub(crate) fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     format!("{:.1}%", in_steps(share, 1000.0) / 10.0)
 }
 

@@ -142,7 +142,7 @@ fn bad_input_is_refused_by_its_cause() {
         ("--agent minimax:depth=1..2", "an analysis is by one agent"),
         ("--agent perfect", "perfect cannot play 15x15"),
         ("--top 0", "--top"),
-        ("run --out run --force", "holds a run, which an analysis would spoil"),
+        ("run --out run --force", "holds a run, which other results would spoil"),
     ] {
         assert_has(&sandbox.refused(&format!("analyse {flags}")), cause);
     }

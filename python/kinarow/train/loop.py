@@ -124,7 +124,9 @@ class Training:
             # The learning rate falls in a straight line through the last seven tenths of the time.
             rate_share = min(1, progress.steps / WARM_UP_STEPS, 1.4 * (1 - share) + 0.02)
             batch = self.replay.draw(self.recipe.train_batch_size, seed=progress.steps)
-            self.losses.append(self.learner.step(batch, rate_share))
+            losses = self.learner.step(batch, rate_share)
+            if self.rank == 0:
+                self.losses.append(losses)
 
     def is_rating_due(self, share: float) -> bool:
         progress = self.progress

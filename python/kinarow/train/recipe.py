@@ -80,7 +80,7 @@ class Recipe:
             round_games=1024 if gpus else 32,
             train_batch_size=1024 if gpus else 64 * min(math.ceil(scale**0.5), 8),
             # Learning then takes about as long as playing.
-            uses=min(sims / 4, 8),
+            uses=min(sims / 4, 8.0),
             root_value_share=0.5 if sims >= 32 else 0.25,
         )
 

@@ -56,11 +56,9 @@ impl FolderKind {
         };
         let Some(held) = Self::of(folder)?.filter(is_spoilt) else { return Ok(()) };
         Err(Error::input(format!(
-            "{} holds {}, which {} would spoil: choose another ⟨out⟩, such as {}",
+            "{} holds {}, which other results would spoil: choose another ⟨out⟩, such as a new folder inside it",
             folder.display(),
-            held.description(),
-            self.description(),
-            folder.join(self.word()).display()
+            held.description()
         )))
     }
 

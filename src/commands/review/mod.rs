@@ -10,8 +10,8 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use rayon::ThreadPool;
 use serde::Deserialize;
@@ -97,7 +97,7 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
     folder.mark_partial()?;
 
     monitor.begin(0, Some(wanted), "games");
-    let games = review_games(&games, nodes, &pool, &front.halt(), &|done| monitor.advance(done, ""));
+    let games = review_games(games, nodes, &pool, &front.halt(), &|done| monitor.advance(done, ""));
     front.end();
 
     let review = Review { games, agent: request.agent.clone(), nodes, wanted: wanted as usize };
@@ -118,16 +118,17 @@ pub(crate) fn run(request: &ReviewRequest, front: &dyn Progress) -> Result<Revie
 
 /// Has the judge go through each game, unless it is halted first. `progress` hears how many are done.
 pub(crate) fn review_games(
-    games: &[GameToReview],
+    games: Vec<GameToReview>,
     nodes: u64,
     pool: &ThreadPool,
     halt: &Arc<AtomicBool>,
     progress: &dyn Fn(u64),
 ) -> Vec<GameReview> {
+    let games = Vec::from_iter(games.into_iter().map(|game| Mutex::new(Some(game))));
     let done = AtomicU64::new(0);
     let new_judge = || (!halt.load(Ordering::Relaxed)).then(|| Judge::new(nodes, Arc::clone(halt)));
     let review = |judge: &mut Option<Judge>, index: usize| {
-        let GameToReview { file, rules, record, outcome, is_perfect } = games[index].clone();
+        let GameToReview { file, rules, record, outcome, is_perfect } = games[index].lock().ok()?.take()?;
         let review = judge.as_mut()?.review(rules, record, outcome, is_perfect)?;
         done.fetch_add(1, Ordering::Relaxed);
         Some(GameReview { file, ..review })
@@ -147,7 +148,6 @@ fn name_of_source(path: &Path) -> String {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct GameToReview {
     pub file: String,
     pub rules: Rules,

@@ -109,7 +109,9 @@ class Viewer {
     const wanted = RESULTS.indexOf(result);
     [this.agent.selectedIndex, this.against.selectedIndex, this.result.selectedIndex] = [own + 1, other + 1, wanted + 1];
     // With no agent chosen, results are the first player's.
-    RESULTS.forEach((word, i) => (this.result.options[i + 1].text = own < 0 && i !== 1 ? `${this.sides[0]}'s ${word}` : word));
+    const undecided = this.isOfGames && games.some((one) => !one.ending) ? " or unfinished" : "";
+    const label = (word, i) => (i === 1 ? word + undecided : own < 0 ? `${this.sides[0]}'s ${word}` : word);
+    RESULTS.forEach((word, i) => (this.result.options[i + 1].text = label(word, i)));
     const fitsAs = ({ players, winner }, side) =>
       (own < 0 ? side === 0 : players[side] === own) &&
       (other < 0 || players[1 - side] === other || (own < 0 && players[side] === other)) &&
