@@ -84,7 +84,10 @@ impl Slice {
         Interruption { halt, poll }: Interruption<'_>,
     ) -> Result<()> {
         for _ in 0..MAX_FALSE_STARTS {
-            poll();
+            // Polling reads the clock, which is a twentieth of a step of tic-tac-toe.
+            if !setup.openings.is_empty_board() {
+                poll();
+            }
             if halt.load(Ordering::Relaxed) {
                 return Err(Error::failure(AgentError::Interrupted));
             }
