@@ -171,7 +171,7 @@ def scale() -> Table:
     for lines in (100_000, 1_000_000):
         cost = command(f"openings --kind random --plies 8 --count {lines} --seed 1 --out book.txt --force")
         yield row(f"Writing a book of {lines:,} lines", cost)
-        yield row("Loading it, and 1,000 games", tournament("--agents pattern --openings book.txt"))
+        yield row("Loading it, and 1,000 games", tournament("--agents pattern --openings book.txt", "booked"))
     for shard in (1, 2):
         tournament(f"{RANDOM} --games 10M --shard {shard}/2", f"shard-{shard}")
     yield row("`merge` of 10 million kept games", command("merge shard-1 shard-2 --out run --force --quiet"))

@@ -220,11 +220,11 @@ impl Openings {
         }
     }
 
-    /// The book that a user gave, if they come from one.
     pub fn is_empty_board(&self) -> bool {
         matches!(self.generator, Generator::Empty)
     }
 
+    /// The book that a user gave, if they come from one.
     pub fn book(&self) -> Option<&ShuffledBook> {
         if let Generator::Book(book) = &self.generator { Some(book) } else { None }
     }
