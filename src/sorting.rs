@@ -9,13 +9,25 @@ pub(crate) trait Order<T> {
     fn order_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
         self.order_by(|one, other| key(one).cmp(&key(other)));
     }
+
+    /// Works out each key only once.
+    fn order_by_cached_key<K: Ord>(&mut self, key: impl Fn(&T) -> K);
 }
 
 impl<T> Order<T> for [T] {
     fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
         let swaps = swaps_that_sort(self.len(), &|one, other| compare(&self[one], &self[other]));
-        swaps.into_iter().enumerate().for_each(|(place, other)| self.swap(place, other));
+        make_swaps(self, swaps);
     }
+
+    fn order_by_cached_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        let keys = Vec::from_iter(self.iter().map(key));
+        make_swaps(self, swaps_that_sort(keys.len(), &|one, other| keys[one].cmp(&keys[other])));
+    }
+}
+
+fn make_swaps<T>(items: &mut [T], swaps: Vec<usize>) {
+    swaps.into_iter().enumerate().for_each(|(place, other)| items.swap(place, other));
 }
 
 /// Each item once, in order.
@@ -67,9 +79,12 @@ mod tests {
         for count in 0..200 {
             let mut ours = Vec::from_iter((0..count).map(|index| (stream.below(20), index)));
             let mut standard = ours.clone();
+            let mut cached = ours.clone();
             ours.order_by_key(|item| item.0);
+            cached.order_by_cached_key(|item| item.0);
             standard.sort_by_key(|item| item.0);
             assert_eq!(ours, standard);
+            assert_eq!(cached, standard);
         }
         assert_eq!(distinct([3, 1, 3, 2, 1]), [1, 2, 3]);
         assert_eq!(groups([(2, 'c'), (1, 'b'), (2, 'a')]), [(1, vec!['b']), (2, vec!['c', 'a'])]);

@@ -219,9 +219,9 @@ def is_outage(error: BaseException) -> bool:
 def summary(error: BaseException) -> str:
     if is_outage(error) and not isinstance(error, Error):
         return summary(next(filter(is_outage, getattr(error, "exceptions", ()))))
-    return (str(error) if isinstance(error, Error) else "") or traceback.format_exception_only(error)[
-        -1
-    ].strip()
+    if isinstance(error, Error) and str(error):
+        return str(error)
+    return traceback.format_exception_only(error)[-1].strip()
 
 
 def trace(error: BaseException) -> str:

@@ -97,7 +97,7 @@ pub(crate) fn record_files(path: &Path, notes: &mut Vec<String>) -> Result<Vec<P
             entry.map_err(|error| Error::input(format!("cannot read {}: {error}", path.display())))?;
         files.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
     }
-    files.order_by_key(|path| {
+    files.order_by_cached_key(|path| {
         let runs =
             path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run.to_vec()))

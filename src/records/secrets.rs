@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::sorting::Order;
+
 const MARK: &str = "<secret:";
 /// A shorter value is not looked for in other text, where it would mostly be found by chance.
 const SHORTEST: usize = 4;

@@ -167,7 +167,7 @@ impl DistanceSearch {
         }
         // A block is the likeliest refutation, so it goes first.
         let mut moves = position.legal_moves();
-        moves.order_by_key(|&cell| (!position.would_win(!side, cell), cell));
+        moves.order_by_cached_key(|&cell| (!position.would_win(!side, cell), cell));
         for cell in moves {
             position.play(cell).expect("the move is legal");
             let is_won = self.is_won_within(position, plies - 1);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::settings::EngineSettings;
-use crate::sorting::Order;
+use crate::sorting::groups;
 
 /// Programs that run an engine and are no part of it. They may differ from machine to machine.
 const INTERPRETERS: [&str; 10] =
@@ -40,15 +40,11 @@ impl EngineSettings {
             word.split(is_separator).chain([word, value])
         });
         let named = names.map(|name| (name, self.dir.join(name))).chain(self.program_on_path());
-        let mut files: Vec<_> = named
+        let files = named
             .filter(|(name, _)| !is_interpreter(name) && !name.ends_with(".log"))
-            .filter_map(|(name, path)| Some((name.to_owned(), FileStamp::of(path)?)))
-            .collect();
+            .filter_map(|(name, path)| Some((name.to_owned(), FileStamp::of(path)?)));
         // Of two with one name, the later is the program on the path.
-        files.reverse();
-        files.order_by(|one, other| one.0.cmp(&other.0));
-        files.dedup_by(|one, other| one.0 == other.0);
-        files
+        groups(files).into_iter().filter_map(|(name, mut alike)| Some((name, alike.pop()?))).collect()
     }
 
     fn program_on_path(&self) -> Option<(&str, PathBuf)> {

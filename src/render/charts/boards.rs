@@ -124,7 +124,7 @@ pub(crate) fn sweep(standings: &Standings) -> Option<Scene> {
             .then(|| format!("; the first {MOST_PANELS} of {} kinds of board", families.len())),
     );
     let ks = distinct(sweep.boards.iter().map(|(rules, _)| rules.k()));
-    let (what, axis) = match (sweep.sizes.len(), Vec::from_iter(ks)) {
+    let (what, axis) = match (sweep.sizes.len(), ks) {
         (1, _) => ("k", "k, the length of a winning line".to_owned()),
         (_, ks) if ks.len() == 1 => ("board size", format!("board size N, with k={}", ks[0])),
         (_, _) if families.len() == 1 => ("board size", "board size N; k varies with it".to_owned()),
